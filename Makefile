@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# For example: make conformance ARGS="--job jobset --only 'adapter.*'"
+ARGS ?=
+
+.PHONY: conformance test test-unit lint docs bench
+
+conformance: $(VENV)/.installed
+	$(BIN)/conformance run $(ARGS)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+test-unit: $(VENV)/.installed-dev
+	$(BIN)/pytest -m "not e2e" $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the files that are generated from the code. A test fails while they are out of date.
+docs: $(VENV)/.installed-dev
+	$(BIN)/python tools/generate.py
+
+bench: $(VENV)/.installed
+	$(BIN)/python tools/bench.py $(ARGS)
+
+# Debian and Ubuntu ship Python without ensurepip. There, pip comes from PyPI.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
+	$(PYTHON) -m venv $(VENV) >/dev/null || { $(PYTHON) -m venv --clear --without-pip $(VENV) && $(BIN)/python tools/get_pip.py; }
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,16 @@
+name: mpi-operator
+version: v0.8.2
+source:
+  go:
+    module: github.com/kubeflow/mpi-operator
+buildSeconds: 120
+manifests: [deploy/v2beta1/mpi-operator.yaml]
+programs:
+  mpi-operator:
+    package: ./cmd/mpi-operator
+    command: ["${program}", "--lock-namespace=${namespace}"]
+    env: {GOGC: 400}
+    # By default it makes 5 requests and handles 10 events a second.
+    args: [--kube-api-qps=500, --kube-api-burst=1000]
+    optionalArgs: [--controller-queue-rate-limit=1000, --controller-queue-burst=1000]
+    fixedPort: 8080

@@ -1,0 +1,67 @@
+"""The public API, for suites and adapters. All else is private and may change."""
+
+from conformance.errors import Violation
+from conformance.history.assertions import History
+from conformance.kube.objects import (
+    ADMISSION_CHECK,
+    BATCH_JOB,
+    CLUSTER_QUEUE,
+    CONFIG_MAP,
+    EVENT,
+    LOCAL_QUEUE,
+    POD,
+    SECRET,
+    SERVICE,
+    WORKLOAD,
+    WORKLOAD_PRIORITY_CLASS,
+    Kind,
+    Object,
+    Pod,
+    timestamp,
+)
+from conformance.providers.base import Capability
+from conformance.requirements import MUST, SHOULD, requirement
+from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.job import Job
+from conformance.scenario.pods import amount, cpu
+from conformance.scenario.queues import Flavor, Queue, Quota
+from conformance.scenario.scenario import Scenario
+from conformance.scenario.track import Track
+from conformance.scenario.workspace import denied
+from conformance.stack.variant import Variant
+
+__all__ = [
+    "ADMISSION_CHECK",
+    "BATCH_JOB",
+    "CLUSTER_QUEUE",
+    "CONFIG_MAP",
+    "EVENT",
+    "LOCAL_QUEUE",
+    "MUST",
+    "POD",
+    "SECRET",
+    "SERVICE",
+    "SHOULD",
+    "WORKLOAD",
+    "WORKLOAD_PRIORITY_CLASS",
+    "Adapter",
+    "Capability",
+    "Draft",
+    "Flavor",
+    "History",
+    "Job",
+    "Kind",
+    "Object",
+    "Pod",
+    "Queue",
+    "Quota",
+    "Scenario",
+    "Track",
+    "Variant",
+    "Violation",
+    "amount",
+    "cpu",
+    "denied",
+    "requirement",
+    "timestamp",
+]

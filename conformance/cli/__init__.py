@@ -1,0 +1,57 @@
+"""The `conformance` command."""
+
+import argparse
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+from conformance.cli import catalogue, machine, run, warm
+from conformance.errors import HarnessError, UsageError, suggest
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see `{self.prog} --help`")
+
+
+def build_parser() -> Parser:
+    description = "Tests whether Kueue, a job operator and a gang scheduler keep their promises together."
+    parser = Parser(prog="conformance", description=description, allow_abbrev=False)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (run, warm, catalogue, machine):
+        module.add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _dispatch(words)
+    except (UsageError, HarnessError) as error:
+        print(f"conformance: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 3
+    except KeyboardInterrupt:
+        print("conformance: interrupted", file=sys.stderr)
+        return 3
+    except BrokenPipeError:
+        return 3
+    except Exception:  # Python's own status for this is 1, which would read as a failed requirement
+        traceback.print_exc()
+        return 3
+
+
+def _dispatch(words: list[str]) -> int:
+    split = words.index("--") if "--" in words else len(words)
+    options, unknown = build_parser().parse_known_args(words[:split])
+    if unknown:
+        flags = [flag for action in options.parser._actions for flag in action.option_strings]
+        hint = suggest(unknown[0].partition("=")[0], flags)
+        hint = hint if hint.endswith("?") else f"see `{options.parser.prog} --help`"
+        raise UsageError(f"unexpected argument {unknown[0]!r}; {hint}")
+    if words[split + 1 :] and options.command is not run.run:
+        raise UsageError("only `conformance run` takes pytest arguments after --")
+    options.words, options.pytest_args = ["conformance", *words], words[split + 1 :]
+    return int(options.command(options))

@@ -1,0 +1,74 @@
+"""`conformance list` and `conformance explain`."""
+
+import argparse
+import inspect
+import json
+import textwrap
+
+from conformance.cli.common import Commands, add_command, plan_of
+from conformance.errors import UsageError, suggest
+from conformance.plugin.options import RUN_OPTIONS
+from conformance.registry import checks_of, load_registry, select
+from conformance.report.known_failures import load_known_failures
+from conformance.requirements import Case
+from conformance.stack.options import STACK_OPTIONS
+
+
+def add_commands(commands: Commands) -> None:
+    only = [option for option in RUN_OPTIONS if option.flag == "--only"]
+    parser = add_command(commands, "list", list_requirements, [*STACK_OPTIONS, *only])
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_command(commands, "explain", explain, STACK_OPTIONS).add_argument("id", metavar="ID")
+
+
+def list_requirements(options: argparse.Namespace) -> int:
+    """List the requirements."""
+    plan = plan_of(options)
+    checks = select(checks_of(load_registry(plan.stack.suites).cases, plan), options.only or [])
+    requirements = sorted({check.requirement for check in checks}, key=lambda requirement: requirement.id)
+    applying = {check.requirement for check in checks if not check.unsupported(plan)}
+    if options.json:
+        rows = [
+            {"id": r.id, "level": r.level, "method": r.method, "text": r.text, "applies": r in applying}
+            for r in requirements
+        ]
+        print(json.dumps(rows, indent=1))
+        return 0
+    width = max(len(requirement.id) for requirement in requirements)
+    for requirement in requirements:
+        note = "" if requirement in applying else " [unsupported by this job kind or stack]"
+        print(f"{requirement.id:{width}}  {requirement.level:6}  {requirement.text}{note}")
+    return 0
+
+
+def explain(options: argparse.Namespace) -> int:
+    """Show a requirement, its known failures and its test."""
+    plan = plan_of(options)
+    registry = load_registry(plan.stack.suites)
+    if not (requirement := registry.requirements.get(options.id)):
+        hint = suggest(options.id, registry.requirements)
+        raise UsageError(
+            f"unknown requirement {options.id!r}; {hint if hint.endswith('?') else 'see `conformance list`'}"
+        )
+    print(f"{requirement.id} ({requirement.level})\n{requirement.text}")
+    if requirement.method:
+        print(f"Kueue method: {requirement.method}")
+    cases = [case for case in registry.cases if case.requirement is requirement]
+    for case in cases:
+        print(f"Case {case.name or '(the only one)'}: {_conditions(case)}")
+    for entry in load_known_failures(plan, registry):
+        if any(name.partition("/")[0] == requirement.id for name in entry.requirements):
+            versions = ", ".join(f"{name} {wanted}" for name, wanted in entry.versions.items()) or "any version"
+            print(f"\nKnown failure {entry.id} ({versions}): {entry.title}")
+            print(textwrap.indent("\n".join(filter(None, [textwrap.fill(entry.cause, 100), entry.link])), "  "))
+    for function in dict.fromkeys(registry.functions[requirement.id, case.name] for case in cases):
+        source = inspect.getsource(function)
+        print(f"\n{source[source.index('def test_') :].rstrip()}")
+    print(f"\nRun it: conformance run --only {requirement.id}")
+    return 0
+
+
+def _conditions(case: Case) -> str:
+    facts = [f"for kinds and stacks that claim {', '.join(sorted(case.features))}" if case.features else "core"]
+    facts += [f"on the variant {case.variant.name}"] if case.variant.config or case.variant.args else []
+    return "; ".join([*facts, *(["runs alone"] if case.exclusive else [])])

@@ -1,0 +1,27 @@
+"""What the commands share."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from conformance.stack.options import Option, stack_from_options
+from conformance.stack.plan import Plan, resolve
+
+Commands = Any  # argparse has no public name for what add_subparsers returns
+
+
+def add_command(
+    commands: Commands, name: str, function: Callable[[argparse.Namespace], int], options: Sequence[Option] = ()
+) -> argparse.ArgumentParser:
+    """The function's docstring is the command's help."""
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=function.__doc__, description=function.__doc__, allow_abbrev=False
+    )
+    for option in options:
+        parser.add_argument(option.flag, **option.arguments())
+    parser.set_defaults(command=function, parser=parser)
+    return parser
+
+
+def plan_of(options: argparse.Namespace) -> Plan:
+    return resolve(stack_from_options(vars(options)))

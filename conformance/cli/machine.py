@@ -1,0 +1,90 @@
+"""`conformance prepare` and `conformance doctor`."""
+
+import argparse
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from conformance import locations
+from conformance.cli.common import Commands, add_command, plan_of
+from conformance.programs import golang
+from conformance.programs.prepare import estimate, prepare, supplies
+from conformance.providers import ledger
+from conformance.providers.local import isolation
+from conformance.stack.options import STACK_OPTIONS
+from conformance.stack.plan import Plan
+from conformance.supervisor import stacks
+
+OK, NOTE, MISSING, PROBLEM = "ok", "note", "missing", "problem"
+Finding = tuple[str, str]
+_GB = 1 << 30
+_GB_PER_BUILD = 2
+_GB_OF_MEMORY = 2
+
+
+def add_commands(commands: Commands) -> None:
+    add_command(commands, "prepare", fill_cache, STACK_OPTIONS)
+    add_command(commands, "doctor", doctor, STACK_OPTIONS)
+
+
+def fill_cache(options: argparse.Namespace) -> int:
+    """Fetch and build the stack's programs, so that `run` needs no network."""
+    plan = plan_of(options)
+    toolbox = prepare(plan)
+    names = ", ".join(f"{name} {supplied.version or ''}".strip() for name, supplied in toolbox.items())
+    print(f"Ready in {locations.cache_dir()}: {names}")
+    return 0
+
+
+def doctor(options: argparse.Namespace) -> int:
+    """Say what is missing and how to fix it. Exits 3 if something would stop a run."""
+    plan = plan_of(options)
+    findings = [*_cache(plan), *_machine(plan), *_stacks()]
+    for level, text in findings:
+        print(f"{level:8} {text}")
+    return 3 if any(level == PROBLEM for level, _ in findings) else 0
+
+
+def _cache(plan: Plan) -> Iterator[Finding]:
+    needed = [supply for supply in supplies(plan) if not supply.part.component.source.path]
+    lacking = [supply for supply in needed if supply.lacks_programs() or supply.lacks_files()]
+    for supply in needed:
+        yield (MISSING, f"{supply.title} is not cached") if supply in lacking else (OK, f"{supply.title} is cached")
+    if not lacking:
+        return
+    unbuilt = [s for s in lacking if s.lacks_programs() and not s.part.component.source.conda]
+    yield NOTE, f"run `conformance prepare` with the same options; it needs the network, and {estimate(unbuilt)}"
+    go = golang.on_path() or (golang.cached_toolchain().is_dir() and golang.cached_toolchain())
+    yield (OK, f"Go: {go}") if go else (NOTE, "no recent Go is on PATH, so one will be fetched from conda-forge")
+    folder = next(path for path in (locations.cache_dir(), *locations.cache_dir().parents) if path.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        yield PROBLEM, f"cannot write to {folder}; set CONFORMANCE_CACHE_DIR to another folder"
+    elif (free := shutil.disk_usage(folder).free / _GB) < (wanted := _GB_PER_BUILD * len(unbuilt)):
+        yield PROBLEM, f"{folder} has {free:.1f} GB free and the builds need about {wanted}; free some space"
+
+
+def _machine(plan: Plan) -> Iterator[Finding]:
+    if sys.platform not in ("linux", "darwin"):
+        yield PROBLEM, f"{sys.platform} is not supported; use Linux, WSL or macOS"
+    if (available := psutil.virtual_memory().available / _GB) < _GB_OF_MEMORY:
+        yield PROBLEM, f"{available:.1f} GB of memory is available and a run needs about {_GB_OF_MEMORY}"
+    if not (why := isolation.why_no_namespaces()):
+        yield OK, "unprivileged namespaces work, so runs can overlap and fixed ports do not matter"
+        return
+    yield NOTE, f"no namespaces, because {why}: runs take turns. To allow them, see docs/providers.md"
+    for part in plan.parts.values():
+        for name, program in part.programs.items():
+            if program.fixed_port and not isolation.port_is_free(program.fixed_port):
+                yield PROBLEM, f"{name} needs port {program.fixed_port}, which is taken; stop what listens there"
+
+
+def _stacks() -> Iterator[Finding]:
+    warm: Path | None = stacks.warm()
+    if warm:
+        yield NOTE, "a stack is warm; `conformance down` stops it"
+    if abandoned := ledger.abandoned():
+        yield NOTE, f"{len(abandoned)} killed run(s) left something; the next run or `conformance down` clears it"

@@ -1,0 +1,72 @@
+"""`conformance run`."""
+
+import argparse
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from conformance import plugin
+from conformance.cli.common import Commands, add_command
+from conformance.errors import UsageError
+from conformance.plugin.director import Director
+from conformance.plugin.options import RUN_OPTIONS
+from conformance.programs.prepare import cores
+
+# A test mostly waits for controllers, so there are more workers than cores.
+WORKERS_PER_CORE = 3
+MAX_WORKERS = 12
+TESTS_PER_WORKER = 2
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "run", run, RUN_OPTIONS)
+    parser.add_argument("-n", dest="workers", metavar="WORKERS", default="auto", help="tests at a time (default: auto)")
+    parser.epilog = "Arguments after -- go to pytest."
+
+
+def run(options: argparse.Namespace) -> int:
+    """Start the stack, run the suites and give a verdict."""
+    if options.workers != "auto" and not options.workers.isdecimal():
+        raise UsageError(f"-n takes a number of workers or auto, not {options.workers!r}")
+    with contextlib.closing(Director(vars(options), options.words)) as director:
+        director.prepare(eager=True)
+        with _own_pytest_setup():
+            status = pytest.main(_pytest_arguments(director, options), plugins=[director])
+    if director.report:
+        return director.report.exit_status if director.report.results else 2
+    if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED):
+        return 2
+    return 0 if status == pytest.ExitCode.OK else 3
+
+
+def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[str]:
+    files = dict.fromkeys(director.registry.file_of(check.case) for check in director.selected)
+    tests = len(director.runnable(director.selected))
+    automatic = min(cores() * WORKERS_PER_CORE, MAX_WORKERS, tests // TESTS_PER_WORKER)
+    workers = automatic if options.workers == "auto" else int(options.workers)
+    return [
+        *(
+            "-c",
+            str(Path(plugin.__file__).with_name("pytest.ini")),
+            "--rootdir",
+            os.path.commonpath([f.parent for f in files]),
+        ),
+        *("-p", "conformance.plugin", "-p", "xdist.plugin", "-p", "no:cacheprovider", "--noconftest"),
+        *("-q", "--tb=no", "--no-summary", "--no-header"),
+        *(["-n", str(workers), "--maxschedchunk=1"] if workers > 1 else []),
+        *map(str, files),
+        *options.pytest_args,
+    ]
+
+
+@contextlib.contextmanager
+def _own_pytest_setup() -> Iterator[None]:
+    """Neither the user's installed plugins nor their PYTEST_ variables reach the run."""
+    with mock.patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"):
+        for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+            os.environ.pop(name, None)
+        yield

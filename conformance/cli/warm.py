@@ -1,0 +1,71 @@
+"""`conformance up` and `conformance down`."""
+
+import argparse
+import contextlib
+import shlex
+from pathlib import Path
+
+from conformance.cli.common import Commands, add_command, plan_of
+from conformance.errors import UsageError
+from conformance.programs.prepare import Toolbox, prepare
+from conformance.providers import ledger
+from conformance.providers.base import MAIN
+from conformance.providers.choose import preflight
+from conformance.stack.options import STACK_OPTIONS
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+from conformance.supervisor import stacks
+from conformance.supervisor.link import Link
+from conformance.supervisor.protocol import Order
+
+
+def add_commands(commands: Commands) -> None:
+    add_command(commands, "up", up, STACK_OPTIONS)
+    add_command(commands, "down", down)
+
+
+def up(options: argparse.Namespace) -> int:
+    """Start a stack and keep it warm, for `run` with the same options and for kubectl."""
+    plan = plan_of(options)
+    stacks.clear_abandoned()
+    toolbox = prepare(plan)
+    preflight(plan, toolbox)
+    with stacks.warm_lock():
+        directory = stacks.warm()
+        if directory and not stacks.serves(directory, plan, toolbox):
+            raise UsageError("a warm stack with other options is up; run `conformance down` first")
+        directory = directory or _start(plan, toolbox)
+    kubeconfig = shlex.quote(str(directory / MAIN / "kubeconfig"))
+    print(f"The stack is up, with its logs in {directory / 'logs'}. Stop it with `conformance down`.")
+    print(f"export KUBECONFIG={kubeconfig}")
+    print(f"alias kubectl={shlex.quote(str(toolbox['kubernetes'].programs['kubectl']))}")
+    return 0
+
+
+def _start(plan: Plan, toolbox: Toolbox) -> Path:
+    directory, setting = ledger.new_directory(), Setting(next(iter(plan.gang_schedulers)))
+    process = stacks.start(directory, Order(plan, toolbox, setting))
+    try:
+        with contextlib.closing(Link(directory)) as link:
+            link.begin_test(setting, exclusive=False)
+            status = link.status()
+    except BaseException:
+        stacks.end(directory)
+        process.communicate()
+        raise
+    for remark in (*status.notes, *status.errors):
+        print(f"Note: {remark}")
+    stacks.keep_warm(directory, process, plan, toolbox)
+    return directory
+
+
+def down(options: argparse.Namespace) -> int:
+    """Stop the warm stack, and clear what killed runs left."""
+    with stacks.warm_lock():
+        if directory := stacks.warm():
+            stacks.end(directory)
+    cleared = stacks.clear_abandoned()
+    print("The warm stack is down." if directory else "No stack was warm.")
+    if cleared:
+        print(f"Cleared what {cleared} killed run(s) had left.")
+    return 0

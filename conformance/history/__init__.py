@@ -1,0 +1,1 @@
+"""Recording every change that the API server shows, and judging that record."""

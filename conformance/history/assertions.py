@@ -1,0 +1,129 @@
+"""Eventually, never and in order."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from conformance.errors import Violation
+from conformance.history.describe import summaries, summary
+from conformance.history.record import Change, Record
+from conformance.kube.objects import Kind, Object
+
+T = TypeVar("T")
+Predicate = Callable[[Object], object]
+# How often a wait that sees no change asks whether something has crashed.
+_GUARD_SECONDS = 0.25
+
+
+class Feed(Protocol):
+    """What the assertions need of whatever fills the record."""
+
+    def barrier(self, kind: Kind) -> None:
+        """Returns once the record has every change to the kind that was made before the call."""
+
+    def catch_up(self) -> None:
+        """Returns once the record shows the present state of every kind. Raises if the cluster is unwell."""
+
+
+@dataclass
+class _Ban:
+    step: str
+    kind: Kind
+    predicate: Predicate
+    since: int
+
+
+class History(Record):
+    """Each assertion takes a `step`: what should hold, in words that a failure's reader will see."""
+
+    def __init__(self, feed: Feed, timeout: float, guard: Callable[[str], None] = lambda step: None) -> None:
+        """`guard` is called with the step now and then during a wait, and raises to end it."""
+        super().__init__()
+        self.timeout = timeout
+        self.guard = guard
+        self._feed = feed
+        self._bans: list[_Ban] = []
+
+    def eventually(
+        self, step: str, probe: Callable[[], T | None], observed: Callable[[], str], extra_seconds: float = 0
+    ) -> T:
+        """Waits until `probe` returns something true, and returns that.
+
+        `extra_seconds` is for a step that follows a timer of the subject's own.
+        """
+        __tracebackhide__ = True
+        began = guarded = time.monotonic()
+        while True:
+            seen = self.mark()
+            if result := self._try(probe):
+                return result
+            now = time.monotonic()
+            if now - began > self.timeout + extra_seconds:
+                break
+            if now - guarded >= _GUARD_SECONDS:
+                self.guard(step)
+                guarded = now
+            with self.changed:
+                if self.mark() == seen:
+                    self.changed.wait(_GUARD_SECONDS)
+        self._feed.catch_up()  # a subject is late only if the record is not
+        if result := self._try(probe):
+            return result
+        raise Violation(step, f"after {self.timeout + extra_seconds:g} s, {observed()}")
+
+    def _try(self, probe: Callable[[], T | None]) -> T | None:
+        self.check_whole()
+        result = probe()
+        for ban in self._bans:
+            self._enforce(ban)
+        return result
+
+    def ever(self, step: str, kind: Kind, predicate: Predicate, since: int = 0, extra_seconds: float = 0) -> Change:
+        """Waits for a version of an object that satisfies `predicate`, however briefly it lived."""
+        __tracebackhide__ = True
+        return self.eventually(
+            step,
+            lambda: next((change for change in self.changes(kind, since) if predicate(change.object)), None),
+            lambda: summaries(self.current(kind), kind.kind),
+            extra_seconds,
+        )
+
+    def never(
+        self, step: str, kind: Kind, predicate: Predicate, *, until: Callable[[], object], since: int = 0
+    ) -> None:
+        """No version of any object satisfies `predicate`, from `since` up to a barrier.
+
+        `until` waits for every actor to acknowledge the state under test: without that, "never" would only mean
+        "not yet". A match during that wait fails at once.
+        """
+        __tracebackhide__ = True
+        ban = _Ban(step, kind, predicate, since)
+        self._bans.append(ban)
+        try:
+            until()
+        finally:
+            self._bans.remove(ban)
+        self._feed.barrier(kind)
+        self.check_whole()
+        self._enforce(ban)
+
+    def _enforce(self, ban: _Ban) -> None:
+        __tracebackhide__ = True
+        for change in self.changes(ban.kind, ban.since):
+            if ban.predicate(change.object):
+                raise Violation(ban.step, summary(change.object), change.index)
+
+    def in_order(self, step: str, kind: Kind, *predicates: Predicate, since: int = 0) -> list[Change]:
+        """Each predicate comes true, and for the first time only after the one before it has.
+
+        All are about one kind, because changes to two kinds arrive in no particular order.
+        """
+        __tracebackhide__ = True
+        firsts: list[Change] = []
+        for position, predicate in enumerate(predicates, 1):
+            first = self.ever(step, kind, predicate, since)
+            if firsts and first.index <= firsts[-1].index:
+                raise Violation(step, f"stage {position} came too early: {summary(first.object)}", first.index)
+            firsts.append(first)
+        return firsts

@@ -1,0 +1,102 @@
+"""The changes that one test saw, and its own actions among them."""
+
+import threading
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from conformance.errors import HarnessError
+from conformance.kube.objects import Kind, Object
+
+
+@dataclass(frozen=True)
+class Change:
+    index: int
+    seconds: float
+    type: str
+    """ADDED, MODIFIED or DELETED."""
+    object: Object
+
+
+@dataclass(frozen=True)
+class Action:
+    index: int
+    seconds: float
+    text: str
+
+
+class Record:
+    """In order of arrival. That is the true order within a kind, and proves nothing across kinds."""
+
+    def __init__(self) -> None:
+        self.changed = threading.Condition()
+        self.entries: list[Change | Action] = []
+        self.last_action = 0
+        self._began = time.monotonic()
+        self._changes: dict[Kind, list[Change]] = {}
+        self._current: dict[Kind, dict[str, Object]] = defaultdict(dict)
+        self._gap: str | None = None
+
+    def age(self) -> float:
+        return time.monotonic() - self._began
+
+    def open(self, kind: Kind) -> None:
+        self._changes.setdefault(kind, [])
+
+    def add(self, type: str, changed: Object) -> None:
+        with self.changed:
+            change = Change(len(self.entries), self.age(), type, changed)
+            self.entries.append(change)
+            self._changes[changed.kind].append(change)
+            if type == "DELETED":
+                self._current[changed.kind].pop(changed.uid, None)
+            else:
+                self._current[changed.kind][changed.uid] = changed
+            self.changed.notify_all()
+
+    def note(self, action: str) -> None:
+        """Call it before acting, so that the action precedes its effects."""
+        with self.changed:
+            self.last_action = len(self.entries)
+            self.entries.append(Action(len(self.entries), self.age(), action))
+
+    def report_gap(self, cause: str) -> None:
+        with self.changed:
+            self._gap = self._gap or cause
+            self.changed.notify_all()
+
+    def check_whole(self) -> None:
+        if self._gap:
+            raise HarnessError(self._gap)
+
+    def mark(self) -> int:
+        """The place of the next entry, for use as `since`."""
+        return len(self.entries)
+
+    def _of(self, kind: Kind) -> list[Change]:
+        if kind not in self._changes:  # an empty list would make every "never" true
+            raise HarnessError(f"{kind.kind} objects are not being recorded; call scenario.watch() first")
+        return self._changes[kind]
+
+    def current(self, kind: Kind) -> list[Object]:
+        with self.changed:
+            self._of(kind)
+            return list(self._current[kind].values())
+
+    def changes(self, kind: Kind, since: int = 0) -> list[Change]:
+        """How each object stood at `since`, and then every change."""
+        with self.changed:
+            changes = self._of(kind)
+            standing = {change.object.uid: change for change in changes if change.index < since}
+            before = sorted((c for c in standing.values() if c.type != "DELETED"), key=lambda change: change.index)
+            return before + [change for change in changes if change.index >= since]
+
+    def view(self, every_version: bool = False) -> dict[str, list[Any]]:
+        """The objects by the name of their kind, for JMESPath."""
+        found: dict[str, list[Any]] = defaultdict(list)
+        with self.changed:
+            for kind, changes in self._changes.items():
+                objects = [change.object for change in changes] if every_version else self.current(kind)
+                found[kind.kind] += [item.data for item in objects]
+        return dict(found)

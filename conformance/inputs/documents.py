@@ -1,0 +1,179 @@
+"""YAML and JSON as people save them, within limits, with the line of every value."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from conformance.errors import UsageError
+
+MAX_BYTES = 1 << 20
+MAX_MANIFEST_BYTES = 32 << 20
+MAX_DEPTH = 100
+MAX_ALIASED_NODES = 100_000
+
+Location = Sequence[str | int]
+_MERGE = "tag:yaml.org,2002:merge"
+_BOMS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+class Written(float):
+    """A number that remembers its spelling, so that the version 1.30 is not read as 1.3."""
+
+    text: str
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    def construct_written(self, node: yaml.ScalarNode) -> Written:
+        number = Written(self.construct_yaml_float(node))
+        number.text = node.value
+        return number
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
+        self.flatten_mapping(node)
+        # Keys are text, as in JSON: a key spelt `on` or `1` is not a boolean or a number.
+        return {self.construct_scalar(key): self.construct_object(value, deep=deep) for key, value in node.value}
+
+
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_written)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
+_Loader.add_constructor("tag:yaml.org,2002:value", _Loader.construct_scalar)
+for _tag in ("binary", "set", "omap", "pairs"):  # nothing that JSON cannot hold
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_undefined)
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str
+    data: Any
+    node: yaml.Node
+
+    def line(self, location: Location) -> int:
+        """The line of the value at `location`, or of its nearest parent that exists."""
+        node, line = self.node, self.node.start_mark.line
+        for step in location:
+            if isinstance(node, yaml.MappingNode):
+                if found := [(key, value) for key, value in node.value if key.value == step]:
+                    line, node = found[-1][0].start_mark.line, found[-1][1]
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+                line = node.start_mark.line
+        return int(line) + 1
+
+    def error(self, location: Location, message: str) -> UsageError:
+        return UsageError(f"{self.source}:{self.line(location)}: {message}")
+
+
+def read_documents(path: Path, max_bytes: int = MAX_BYTES) -> list[Document]:
+    """Every document of the file that is not empty."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(max_bytes + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(raw) > max_bytes:
+        raise UsageError(f"{path}: larger than the limit of {max_bytes >> 20} MiB")
+    return parse_documents(decode(raw, str(path)), str(path))
+
+
+def read_document(path: Path) -> Document:
+    documents = read_documents(path)
+    if not documents:
+        raise UsageError(f"{path}: the file is empty")
+    if len(documents) > 1:
+        raise documents[1].error((), "a second document starts here; this file takes one")
+    return documents[0]
+
+
+def parse_documents(text: str, source: str) -> list[Document]:
+    if re.match(r"\s*[{\[]", text):
+        # JSON allows a tab wherever it allows a space and never inside a string; YAML does not.
+        text = re.sub(r"(?m)^[ \t]+", lambda indent: " " * len(indent[0]), text)
+    try:
+        _check_limits(text, source)
+        return [document for document in _construct(text, source) if document.data is not None]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{source}:{line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise UsageError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def decode(raw: bytes, source: str) -> str:
+    encoding = next((name for bom, name in _BOMS if raw.startswith(bom)), None)
+    if encoding is None and b"\0" in raw[:2]:
+        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    try:
+        return raw.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{source}:{line}: not UTF-8 or UTF-16 text; save the file as UTF-8") from None
+
+
+def _construct(text: str, source: str) -> Iterator[Document]:
+    loader = _Loader(text)
+    while loader.check_node():
+        node = loader.get_node()
+        _check_keys(node, source, set())
+        yield Document(source, loader.construct_document(node), node)
+
+
+def _check_limits(text: str, source: str) -> None:
+    """Works on the event stream, so a hostile file is refused before anything recurses into it or expands it."""
+    anchors: dict[str, tuple[int, int]] = {}  # the size and height that each would expand to
+    open_nodes: list[list[Any]] = [[None, 0, 0]]  # anchor, size, height
+    aliased = 0
+    for event in yaml.parse(text, _Loader):
+        where = f"{source}:{event.start_mark.line + 1 if event.start_mark else 1}"
+        anchor, size, height = None, 1, 0
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append([event.anchor, 1, 0])
+            size = 0
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, size, height = open_nodes.pop()
+            height += 1
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise UsageError(f"{where}: the alias *{event.anchor} does not follow a complete anchor of that name")
+            size, height = anchors[event.anchor]
+            aliased += size
+        elif isinstance(event, yaml.ScalarEvent):
+            anchor = event.anchor
+        if anchor:
+            anchors[anchor] = (size, height)
+        open_nodes[-1][1] += size
+        open_nodes[-1][2] = max(open_nodes[-1][2], height)
+        if len(open_nodes) - 1 + height > MAX_DEPTH:
+            raise UsageError(f"{where}: nested deeper than the limit of {MAX_DEPTH} levels")
+        if aliased > MAX_ALIASED_NODES:
+            raise UsageError(f"{where}: aliases expand to more than the limit of {MAX_ALIASED_NODES:,} values")
+
+
+def _check_keys(node: yaml.Node, source: str, visited: set[int]) -> None:
+    if isinstance(node, yaml.ScalarNode) or id(node) in visited:
+        return
+    visited.add(id(node))
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _check_keys(item, source, visited)
+        return
+    first: dict[str, int] = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise UsageError(f"{source}:{line}: a key must be plain text; quote the value if it holds braces")
+        if key.value in first and key.tag != _MERGE:
+            raise UsageError(
+                f"{source}:{line}: duplicate key {key.value!r}, first on line {first[key.value]}; keep one of them"
+            )
+        first[key.value] = line
+        _check_keys(value, source, visited)

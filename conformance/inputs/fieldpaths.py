@@ -1,0 +1,105 @@
+"""Paths to one field of an object, as in `spec.jobs[0].template` or `metadata.labels."a.b/c"`, and merging."""
+
+import copy
+import difflib
+import functools
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from conformance.errors import suggest
+
+Step = str | int
+_STEP = re.compile(r'(?:^|(?<!^)\.)(?:"(?P<quoted>[^"]+)"|(?P<key>[^.\[\]"\s]+))|\[(?P<index>\d+)\]')
+
+
+@functools.lru_cache(maxsize=1024)
+def parse(path: str) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    position = 0
+    while position < len(path) or not steps:
+        match = _STEP.match(path, position)
+        if not match:
+            raise ValueError(f"{path!r} is not a field path; write it like spec.jobs[0].template")
+        steps.append(int(match["index"]) if match["index"] else match["quoted"] or match["key"])
+        position = match.end()
+    return tuple(steps)
+
+
+def spell(steps: Sequence[Step]) -> str:
+    parts = (f"[{s}]" if isinstance(s, int) else f".{s}" if re.fullmatch(r"[\w-]+", s) else f'."{s}"' for s in steps)
+    return "".join(parts).removeprefix(".")
+
+
+def _child(parent: Any, step: Step) -> Any:
+    if isinstance(step, int):
+        return parent[step] if isinstance(parent, list) and step < len(parent) else None
+    return parent.get(step) if isinstance(parent, dict) else None
+
+
+def get(data: Any, path: str, default: Any = None) -> Any:
+    for step in parse(path):
+        data = _child(data, step)
+    return default if data is None else data
+
+
+def put(data: Any, path: str, value: Any) -> None:
+    """Sets the field, creating the maps above it. `None` removes it."""
+    *parents, last = parse(path)
+    for step in parents:
+        if _child(data, step) is None:
+            if value is None:
+                return
+            data[step] = {}
+        data = data[step]
+    if value is not None:
+        data[last] = copy.deepcopy(value)
+    elif _child(data, last) is not None:
+        del data[last]
+
+
+def why_missing(data: Any, path: str) -> str | None:
+    """Where the path leaves the object and what is there instead; None if it matches."""
+    steps = parse(path)
+    for depth, step in enumerate(steps):
+        if _child(data, step) is None:
+            parent = spell(steps[:depth]) or "the top level"
+            if isinstance(data, dict):
+                return f"{parent} has no {step!r}; {suggest(str(step), data)}"
+            if isinstance(data, list):
+                return f"{parent} is a list of {len(data)}; give an index from [0] to [{len(data) - 1}]"
+            return f"{parent} is a plain value with nothing below it"
+        data = data[step]
+    return None
+
+
+def cannot_create(data: Any, path: str, slips: bool = True) -> bool:
+    """Whether the absent part of the path needs a list item or, with `slips`, is one typo from a key that is there."""
+    steps = parse(path)
+    for depth, step in enumerate(steps):
+        if _child(data, step) is None:
+            if not isinstance(data, dict) or any(isinstance(later, int) for later in steps[depth:]):
+                return True
+            return slips and bool(difflib.get_close_matches(str(step), list(data), cutoff=0.85))
+        data = data[step]
+    return False
+
+
+def merge(base: Mapping[str, Any], patch: Mapping[str, Any]) -> dict[str, Any]:
+    """A JSON merge patch (RFC 7386): maps merge, `None` removes, and anything else replaces."""
+    merged = dict(base)
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, Mapping):
+            merged[key] = merge(merged[key] if isinstance(merged.get(key), Mapping) else {}, value)
+        else:
+            merged[key] = copy.deepcopy(value)
+    return merged
+
+
+def leaves(data: Any, steps: tuple[Step, ...] = ()) -> dict[str, Any]:
+    """Every value that is not a map, by its path."""
+    if not isinstance(data, Mapping):
+        return {spell(steps): data}
+    return {path: leaf for key, value in data.items() for path, leaf in leaves(value, (*steps, key)).items()}

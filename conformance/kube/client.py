@@ -1,0 +1,184 @@
+"""A thread-safe client for any kind, in which every call has a time limit."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import orjson
+import urllib3
+from urllib3.exceptions import HTTPError, NewConnectionError
+
+from conformance.errors import HarnessError
+from conformance.kube.endpoint import Endpoint
+from conformance.kube.objects import Kind, Object, wrap
+
+FIELD_MANAGER = "batch-conformance"
+
+
+class ApiError(HarnessError):
+    """The API server answered with a refusal."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(f"the API server answered {status} {reason}: {message}")
+        self.status = status
+        self.reason = reason
+        self.message = message
+
+    @property
+    def from_webhook(self) -> bool:
+        """A subject's webhook denied the request or could not be reached."""
+        return any(sign in self.message for sign in ("admission webhook", "calling webhook", "conversion webhook"))
+
+
+class Unreachable(HarnessError):
+    """The API server did not answer."""
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint, timeout: float, guard: Callable[[], None] = lambda: None) -> None:
+        """`guard` is called before each repeat of a request, and raises if there is no point in waiting."""
+        self.endpoint = endpoint
+        self.guard = guard
+        self._timeout = timeout
+        self._pool = urllib3.PoolManager(maxsize=16, retries=False, ssl_context=endpoint.tls())
+        self._resources: dict[Kind, tuple[str, bool]] = {}
+
+    def close(self) -> None:
+        self._pool.clear()
+
+    def request(
+        self, method: str, path: str, body: object = None, content_type: str = "application/json", **query: str
+    ) -> Any:
+        """Repeats only what cannot have taken effect: a read, a 429, or a connection that was never made."""
+        deadline, pause = time.monotonic() + self._timeout, 0.05
+        while True:
+            try:
+                response = self._send(method, path, query, body, content_type)
+                if response.status < 300:
+                    return orjson.loads(response.data) if response.data[:1] == b"{" else response.data.decode()
+                error: HarnessError = refusal(response.status, response.data)
+                repeatable = response.status == 429 or (method == "GET" and response.status >= 500)
+            except HTTPError as cause:
+                error = Unreachable(f"no answer from the API server to {method} {path}: {cause}")
+                repeatable = method == "GET" or isinstance(cause, NewConnectionError)
+            if not repeatable or time.monotonic() + pause > deadline:
+                raise error
+            self.guard()
+            time.sleep(pause)
+            pause = min(pause * 2, 0.5)
+
+    def stream(self, path: str, read_timeout: float | None, **query: str) -> urllib3.BaseHTTPResponse:
+        timeout = urllib3.Timeout(connect=self._timeout, read=read_timeout)
+        try:
+            response = self._send("GET", path, query, timeout=timeout, preload_content=False)
+            if response.status != 200:
+                raise refusal(response.status, response.data)
+        except HTTPError as cause:
+            raise Unreachable(f"no answer from the API server to a watch of {path}: {cause}") from cause
+        return response
+
+    def _send(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, str],
+        body: object = None,
+        content_type: str = "application/json",
+        **options: Any,
+    ) -> urllib3.BaseHTTPResponse:
+        given = {key: value for key, value in query.items() if value}
+        url = self.endpoint.server + path + (f"?{urlencode(given)}" if given else "")
+        headers = {**self.endpoint.headers(), "Content-Type": content_type, "User-Agent": FIELD_MANAGER}
+        data = None if body is None else orjson.dumps(body, default=float)
+        return self._pool.urlopen(method, url, body=data, headers=headers, **{"timeout": self._timeout, **options})
+
+    def _resource(self, kind: Kind) -> tuple[str, bool]:
+        if kind not in self._resources:
+            for resource in self.request("GET", _root(kind))["resources"]:
+                if "/" not in resource["name"]:
+                    found = Kind(kind.api_version, resource["kind"])
+                    self._resources[found] = (resource["name"], resource["namespaced"])
+        if kind not in self._resources:
+            raise ApiError(404, "NotFound", f"the cluster does not serve {kind.kind} in {kind.api_version}")
+        return self._resources[kind]
+
+    def serves(self, kind: Kind) -> bool:
+        try:
+            return bool(self._resource(kind))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return False
+
+    def namespaced(self, kind: Kind) -> bool:
+        return self._resource(kind)[1]
+
+    def path(self, kind: Kind, namespace: str | None = None, name: str = "", subresource: str = "") -> str:
+        plural, namespaced = self._resource(kind)
+        steps = [*(["namespaces", namespace] if namespaced and namespace else []), plural, name, subresource]
+        return "/".join([_root(kind), *(quote(step, safe=":") for step in steps if step)])
+
+    def _path_of(self, target: Object, subresource: str = "") -> str:
+        return self.path(target.kind, target.namespace, target.name, subresource)
+
+    def create(self, manifest: Mapping[str, Any], dry_run: bool = False) -> Object:
+        path = self.path(Kind.of(manifest), manifest["metadata"].get("namespace"))
+        return wrap(self.request("POST", path, manifest, fieldValidation="Strict", dryRun="All" if dry_run else ""))
+
+    def apply(self, manifest: dict[str, Any]) -> Object:
+        path, content_type = self._path_of(Object(manifest)), "application/apply-patch+yaml"
+        return wrap(self.request("PATCH", path, manifest, content_type, fieldManager=FIELD_MANAGER, force="true"))
+
+    def get(self, kind: Kind, name: str, namespace: str | None = None) -> Object | None:
+        try:
+            return wrap(self.request("GET", self.path(kind, namespace, name)))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    def snapshot(self, kind: Kind, namespace: str | None = None, **query: str) -> tuple[list[Object], str]:
+        """The objects, and the resourceVersion from which a watch continues."""
+        found = self.request("GET", self.path(kind, namespace), **query)
+        typed = {"apiVersion": kind.api_version, "kind": kind.kind}  # the items of built-in kinds lack these
+        return [wrap(typed | item) for item in found["items"] or []], found["metadata"]["resourceVersion"]
+
+    def find(self, kind: Kind, namespace: str | None = None, selector: str = "") -> list[Object]:
+        return self.snapshot(kind, namespace, labelSelector=selector)[0]
+
+    def patch(self, target: Object, patch: Mapping[str, Any], subresource: str = "") -> Object:
+        path, content_type = self._path_of(target, subresource), "application/merge-patch+json"
+        return wrap(self.request("PATCH", path, patch, content_type, fieldValidation="Strict"))
+
+    def update(self, target: Object, change: Callable[[dict[str, Any]], object], subresource: str = "") -> Object:
+        """Applies `change` to the newest version, afresh whenever a controller writes in between."""
+        deadline = time.monotonic() + self._timeout
+        while True:
+            data = self.request("GET", self._path_of(target))
+            change(data)
+            try:
+                return wrap(self.request("PUT", self._path_of(target, subresource), data, fieldValidation="Strict"))
+            except ApiError as error:
+                if error.status != 409 or time.monotonic() > deadline:
+                    raise
+
+    def delete(self, target: Object, **options: Any) -> None:
+        """Succeeds if the object is gone already."""
+        try:
+            self.request("DELETE", self._path_of(target), {"propagationPolicy": "Background", **options})
+        except ApiError as error:
+            if error.status != 404:
+                raise
+
+
+def _root(kind: Kind) -> str:
+    return "/api/v1" if kind.api_version == "v1" else f"/apis/{kind.api_version}"
+
+
+def refusal(status: int, body: bytes) -> ApiError:
+    try:
+        answer = orjson.loads(body)
+        return ApiError(status, answer.get("reason", ""), answer["message"])
+    except (ValueError, KeyError, AttributeError):
+        return ApiError(status, "", body.decode(errors="replace").strip()[:500])

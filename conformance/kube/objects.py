@@ -1,0 +1,139 @@
+"""Kinds, and read-only views of objects as the API server showed them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from conformance import labels
+from conformance.inputs import fieldpaths
+
+
+@dataclass(frozen=True)
+class Kind:
+    api_version: str
+    kind: str
+
+    @classmethod
+    def of(cls, manifest: Mapping[str, Any]) -> "Kind":
+        return cls(manifest["apiVersion"], manifest["kind"])
+
+    def new(self, name: str, **fields: Any) -> dict[str, Any]:
+        metadata = {"name": name, **fields.pop("metadata", {})}
+        return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata, **fields}
+
+
+CONFIG_MAP = Kind("v1", "ConfigMap")
+EVENT = Kind("v1", "Event")
+NAMESPACE = Kind("v1", "Namespace")
+NODE = Kind("v1", "Node")
+POD = Kind("v1", "Pod")
+SECRET = Kind("v1", "Secret")
+SERVICE = Kind("v1", "Service")
+SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
+BATCH_JOB = Kind("batch/v1", "Job")
+CRD = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition")
+LEASE = Kind("coordination.k8s.io/v1", "Lease")
+PRIORITY_CLASS = Kind("scheduling.k8s.io/v1", "PriorityClass")
+KUEUE_API = f"{labels.KUEUE}/v1beta2"
+ADMISSION_CHECK = Kind(KUEUE_API, "AdmissionCheck")
+CLUSTER_QUEUE = Kind(KUEUE_API, "ClusterQueue")
+LOCAL_QUEUE = Kind(KUEUE_API, "LocalQueue")
+RESOURCE_FLAVOR = Kind(KUEUE_API, "ResourceFlavor")
+WORKLOAD = Kind(KUEUE_API, "Workload")
+WORKLOAD_PRIORITY_CLASS = Kind(KUEUE_API, "WorkloadPriorityClass")
+
+
+class Object:
+    """One version of an object. What it lacks reads as None or empty, so that a test fails rather than breaks."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+
+    def __repr__(self) -> str:
+        return f"{self.data.get('kind')} {self.name}"
+
+    def get(self, path: str, default: Any = None) -> Any:
+        return fieldpaths.get(self.data, path, default)
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.of(self.data)
+
+    @property
+    def name(self) -> str:
+        return str(self.get("metadata.name", ""))
+
+    @property
+    def namespace(self) -> str | None:
+        namespace: str | None = self.get("metadata.namespace")
+        return namespace
+
+    @property
+    def uid(self) -> str:
+        return str(self.get("metadata.uid", ""))
+
+    @property
+    def version(self) -> int:
+        """Orders the changes of one kind."""
+        return int(self.get("metadata.resourceVersion", 0))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self.get("metadata.labels", {}))
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return dict(self.get("metadata.annotations", {}))
+
+    @property
+    def deleting(self) -> bool:
+        return self.get("metadata.deletionTimestamp") is not None
+
+    @property
+    def controller_uid(self) -> str | None:
+        return next((ref["uid"] for ref in self.get("metadata.ownerReferences", []) if ref.get("controller")), None)
+
+    def condition(self, type: str) -> dict[str, Any]:
+        return next((c for c in self.get("status.conditions", []) if c.get("type") == type), {})
+
+    def has(self, type: str, status: bool = True, reason: str | None = None) -> bool:
+        """Whether the condition is there with that status and, if one is given, that reason."""
+        found = self.condition(type)
+        return found.get("status") == str(status) and reason in (None, found.get("reason"))
+
+
+class Pod(Object):
+    @property
+    def phase(self) -> str:
+        return str(self.get("status.phase", "Pending"))
+
+    @property
+    def node(self) -> str | None:
+        node: str | None = self.get("spec.nodeName")
+        return node
+
+    @property
+    def node_selector(self) -> dict[str, str]:
+        return dict(self.get("spec.nodeSelector", {}))
+
+    @property
+    def tolerations(self) -> list[dict[str, Any]]:
+        return list(self.get("spec.tolerations", []))
+
+    @property
+    def live(self) -> bool:
+        """Neither finished nor on its way out."""
+        return self.phase not in ("Succeeded", "Failed") and not self.deleting
+
+    @property
+    def ready(self) -> bool:
+        return self.live and self.phase == "Running" and self.has("Ready")
+
+
+def wrap(data: dict[str, Any]) -> Object:
+    return Pod(data) if data.get("kind") == "Pod" else Object(data)
+
+
+def timestamp(text: str) -> float:
+    return datetime.fromisoformat(text).timestamp()

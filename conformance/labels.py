@@ -1,0 +1,17 @@
+"""The labels and annotations that the harness writes, and those of Kueue that it reads."""
+
+DOMAIN = "batch-conformance.test"
+RUN = f"{DOMAIN}/run"
+TEST = f"{DOMAIN}/test"
+JOB = f"{DOMAIN}/job"
+POD_SET = f"{DOMAIN}/pod-set"
+FLAVOR = f"{DOMAIN}/flavor"
+SENTINEL = f"{DOMAIN}/sentinel"
+SIMULATED = f"{DOMAIN}/simulated"
+# A Pod with this label cannot be deleted.
+PINNED = f"{DOMAIN}/pinned"
+# The annotation that says what a Pod's kubelet should make of it.
+POD_STATE = f"{DOMAIN}/state"
+
+KUEUE = "kueue.x-k8s.io"
+QUEUE_NAME = f"{KUEUE}/queue-name"

@@ -1,0 +1,38 @@
+"""What the process in charge tells those that run tests."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.report.known_failures import KnownFailure
+from conformance.stack.plan import Plan
+
+
+@dataclass
+class Briefing:
+    """Known before collection."""
+
+    plan: Plan
+    only: list[str]
+    known_failures: list[KnownFailure]
+    run: str
+    directory: Path
+    """The run's private folder."""
+
+
+@dataclass
+class Venue:
+    """Known only once the stack is on its way, which under plain pytest is after the workers have started."""
+
+    stack: Path
+    disposable: bool
+    versions: dict[str, str | None]
+    out: Path
+
+    def save(self, directory: Path) -> None:
+        (directory / "venue").write_bytes(pickle.dumps(self))
+
+    @staticmethod
+    def load(directory: Path) -> "Venue":
+        venue: Venue = pickle.loads((directory / "venue").read_bytes())
+        return venue

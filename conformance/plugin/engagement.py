@@ -1,0 +1,54 @@
+"""A run's use of a stack: its own, or the warm one."""
+
+import contextlib
+import subprocess
+from pathlib import Path
+
+from conformance import labels
+from conformance.errors import HarnessError, UsageError
+from conformance.programs import progress
+from conformance.programs.prepare import Toolbox
+from conformance.report.evidence import log_sizes
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+from conformance.supervisor import stacks
+from conformance.supervisor.link import Link
+from conformance.supervisor.protocol import Order, Status
+
+
+class Engagement:
+    def __init__(self, plan: Plan, toolbox: Toolbox, first: Setting, directory: Path) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        warm = stacks.warm()
+        if warm and stacks.serves(warm, plan, toolbox):
+            progress.say("Using the warm stack.")
+            self.directory = warm
+        else:
+            if warm:
+                progress.say("The warm stack was started with other options, so this run starts one of its own.")
+            self.directory = directory
+            self._process = stacks.start(directory, Order(plan, toolbox, first))
+        self.logs = self.directory / "logs"
+        self.log_offsets = {} if self._process else log_sizes(self.logs)
+
+    @property
+    def disposable(self) -> bool:
+        return self._process is not None
+
+    def finish(self, run: str) -> Status:
+        """Stops a stack of the run's own, or clears the run's leftovers from the warm one. The logs stay."""
+        with contextlib.closing(Link(self.directory)) as link:
+            try:
+                status = link.status()
+            except HarnessError as error:
+                return Status([], [], [str(error)], [], None)
+            try:
+                link.stop() if self.disposable else link.sweep(f"{labels.RUN}={run}")
+            except (HarnessError, UsageError) as error:
+                status.errors += [] if str(error) in status.errors else [f"could not clean up: {error}"]
+            return status
+
+    def close(self) -> None:
+        if self._process:
+            stacks.end(self.directory)
+            self._process.communicate()

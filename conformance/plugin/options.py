@@ -1,0 +1,28 @@
+"""The options of a run, for `conformance run` and for plain pytest."""
+
+from typing import Any
+
+import pytest
+
+from conformance.stack.options import STACK_OPTIONS, Option
+
+RUN_OPTIONS = (
+    *STACK_OPTIONS,
+    Option("--only", "GLOB", "run the requirements, or the ID/JOB/SCHEDULER/CASE tests, that match", repeats=True),
+    Option("--strict", None, "count known failures as failures"),
+    Option("--allow-skips", None, "exit 0 even if a selected MUST was skipped"),
+    Option("--out", "DIR", "where the report goes (default: reports/latest)"),
+)
+# pytest itself or pytest-kind owns these names.
+_TAKEN = ("--strict", "--kubeconfig")
+
+
+def add_to(parser: pytest.Parser) -> None:
+    group = parser.getgroup("conformance", "batch conformance")
+    for option in RUN_OPTIONS:
+        flag = option.flag.replace("--", "--conformance-") if option.flag in _TAKEN else option.flag
+        group.addoption(flag, dest=f"conformance_{option.key}", **option.arguments())
+
+
+def values_of(config: pytest.Config) -> dict[str, Any]:
+    return {option.key: config.getoption(f"conformance_{option.key}") for option in RUN_OPTIONS}

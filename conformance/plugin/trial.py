@@ -1,0 +1,153 @@
+"""One test from its lease to its outcome."""
+
+import contextlib
+import traceback
+from pathlib import Path
+
+import pytest
+
+from conformance.errors import HarnessError, UsageError, Violation
+from conformance.kube.client import ApiError, Client
+from conformance.plugin.briefing import Briefing, Venue
+from conformance.providers.base import MAIN
+from conformance.registry import Check
+from conformance.report import evidence
+from conformance.report.known_failures import KnownFailure
+from conformance.report.model import Outcome, Result
+from conformance.scenario import cleanup
+from conformance.scenario.opening import new_scenario
+from conformance.scenario.scenario import Scenario
+from conformance.stack.variant import DEFAULT
+from conformance.supervisor.link import Link
+
+
+class Crashed(Violation):
+    pass
+
+
+def result_for(check: Check, outcome: Outcome, message: str = "") -> Result:
+    return Result(
+        id=check.requirement.id,
+        job=check.job,
+        gang_scheduler=check.gang_scheduler,
+        case=check.case.name,
+        level=check.requirement.level,
+        outcome=outcome,
+        message=message,
+    )
+
+
+class Trial:
+    def __init__(self, check: Check, briefing: Briefing, venue: Venue, link: Link, clients: dict[str, Client]) -> None:
+        self.check = check
+        self._briefing = briefing
+        self._venue = venue
+        self._link = link
+        self._clients = clients
+        plan = briefing.plan
+        self._involved = plan.involved(check.job, check.gang_scheduler)
+        self._expected = [entry for entry in briefing.known_failures if entry.covers(check, plan, venue.versions)]
+        self._excused: frozenset[int] = frozenset()
+        self._scenario: Scenario | None = None
+        self._log: evidence.LogReader | None = None
+        self._passed = False
+
+    def open(self) -> Scenario:
+        check, plan = self.check, self._briefing.plan
+        clusters, self._excused = self._link.begin_test(check.setting, check.case.exclusive)
+        cluster = clusters[MAIN]
+        if cluster.endpoint.server not in self._clients:
+            self._clients[cluster.endpoint.server] = Client(cluster.endpoint, plan.timeouts.request)
+        client = self._clients[cluster.endpoint.server]
+        client.guard = self._check_stack
+        scenario = self._scenario = new_scenario(
+            plan, client, cluster, self._briefing.run, check.job, check.gang_scheduler
+        )
+        self._log = evidence.LogReader(cluster.logs, scenario.id)
+        scenario.history.guard = self._guard
+        scenario.open()
+        return scenario
+
+    def conclude(self) -> None:
+        __tracebackhide__ = True
+        if self._scenario:
+            self._scenario.conclude()
+        self._check_stack()
+
+    def close(self) -> None:
+        if not (scenario := self._scenario):
+            return
+        scenario.workspace.client.guard = self._check_infrastructure
+        try:
+            if not self._venue.disposable or self.check.case.variant != DEFAULT:
+                cleanup.remove(scenario)
+            elif not self._passed or scenario.is_restless():
+                cleanup.stop_jobs(scenario)
+        except HarnessError as error:
+            # The verdict stands. What is left is swept before the next variant, and at the end of the run.
+            print(f"could not clean up: {error}")
+        finally:
+            scenario.workspace.recorder.stop()
+
+    def _check_infrastructure(self) -> None:
+        self._link.crashes(self._excused, set())
+
+    def _check_stack(self) -> None:
+        if crashes := self._link.crashes(self._excused, self._involved):
+            raise Crashed(f"{crashes[0].program} keeps running", crashes[0].trace)
+
+    def _guard(self, step: str) -> None:
+        self._check_stack()
+        if self._scenario and self._recognise(step):
+            raise Violation(step, self._scenario.describe())
+
+    def _recognise(self, step: str) -> KnownFailure | None:
+        if not self._scenario or not self._log:
+            return None
+        history, lines = self._scenario.history, self._log.lines
+        return next((entry for entry in self._expected if entry.signature.holds(step, history, lines)), None)
+
+    def passed(self) -> Result:
+        self._passed = True
+        result = result_for(self.check, Outcome.PASSED)
+        result.stale = [entry.id for entry in self._expected]
+        return result
+
+    def ended_by(self, error: BaseException) -> Result:
+        """A subject is blamed only if the infrastructure and the record are sound."""
+        try:
+            self._check_stack()
+            if self._scenario:
+                self._scenario.history.check_whole()
+        except (Crashed, HarnessError, UsageError) as cause:
+            error = cause
+        if isinstance(error, ApiError) and error.from_webhook:
+            error = Violation("the subjects' webhooks accept a valid request", error.message)
+        if isinstance(error, AssertionError | pytest.fail.Exception):
+            result = self._failed(error)
+        else:
+            result = result_for(self.check, Outcome.ERROR, _explain(error))
+        if self._scenario and self._scenario.history.entries and self._log:
+            with contextlib.suppress(OSError):  # a full disk must not cost the outcome
+                secrets = self._scenario.workspace.cluster.endpoint.secrets()
+                moment = getattr(error, "moment", None)
+                evidence.attach(result, self._scenario.history, moment, self._log, self._venue.out, secrets)
+        return result
+
+    def _failed(self, error: BaseException) -> Result:
+        message = str(error) or "an assertion failed"
+        step = error.step if isinstance(error, Violation) else message.partition("\n")[0]
+        entry = None if isinstance(error, Crashed) else self._recognise(step)
+        if entry is None:
+            return result_for(self.check, Outcome.FAILED, message)
+        result = result_for(self.check, Outcome.KNOWN_FAILURE, f"known failure {entry.id}: {entry.title}\n{message}")
+        result.known_failure = entry.id
+        return result
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, HarnessError | UsageError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    where = " < ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in reversed(frames))
+    return f"{type(error).__name__}: {error} (at {where})"

@@ -1,0 +1,1 @@
+"""Getting, building and caching the programs and manifests of a plan."""

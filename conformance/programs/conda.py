@@ -1,0 +1,36 @@
+"""Ready-made programs from conda-forge."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from conformance.errors import HarnessError
+from conformance.programs import cache
+
+
+class NotOffered(Exception):
+    """The channel answered, and has no such package or version."""
+
+
+def install(specs: Sequence[str], prefix: Path) -> dict[str, str]:
+    """Installs the packages under `prefix` and returns the version of each."""
+    import rattler
+    from rattler.exceptions import SolverError
+
+    async def solve_and_install() -> dict[str, str]:
+        records = await rattler.solve(
+            [os.environ.get("CONFORMANCE_CONDA_CHANNEL", "conda-forge")],
+            specs,
+            gateway=rattler.Gateway(cache_dir=cache.entry("conda", "repodata")),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=cache.entry("conda", "packages"), show_progress=False)
+        return {record.name.normalized: str(record.version) for record in records}
+
+    try:
+        return asyncio.run(solve_and_install())
+    except SolverError as error:
+        raise NotOffered(str(error)) from error
+    except Exception as error:  # rattler's exceptions share no base class
+        raise HarnessError(f"cannot get {', '.join(specs)} from conda-forge: {error}") from error

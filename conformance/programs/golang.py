@@ -1,0 +1,126 @@
+"""The Go toolchain, and building a module's programs without changing its source."""
+
+import functools
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.errors import HarnessError
+from conformance.programs import cache, commands, conda, progress
+from conformance.programs.commands import CommandFailed
+from conformance.stack.component import GoSource
+
+MINIMUM = (1, 26)
+# Unoptimised code builds in 60% of the time. The standard library stays optimised: TLS, JSON and the garbage
+# collector are where a controller spends its time.
+BUILD_FLAGS = ("-trimpath", "-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-gcflags=std=-dwarf=false")
+_REFUSED = re.compile(r"\b(403 Forbidden|404 Not Found|410 Gone|unknown revision|invalid version|no matching versions)")
+
+
+class NoSuchVersion(Exception):
+    """The module proxy answered, and has no such version."""
+
+
+@dataclass(frozen=True)
+class Module:
+    directory: Path
+    version: str
+
+
+def on_path() -> Path | None:
+    """The user's own `go`, if it is new enough."""
+    found = shutil.which("go")
+    try:
+        reported = commands.run([found, "env", "GOVERSION"], {"GOTOOLCHAIN": "local"}) if found else ""
+    except HarnessError:
+        return None
+    match = re.match(r"go(\d+)\.(\d+)", reported)
+    return Path(found) if found and match and (int(match[1]), int(match[2])) >= MINIMUM else None
+
+
+def cached_toolchain() -> Path:
+    return cache.entry("toolchains", "go{}.{}".format(*MINIMUM))
+
+
+class Go:
+    @functools.cached_property
+    def _command(self) -> tuple[Path, dict[str, str]]:
+        env = {"GOWORK": "off", "CGO_ENABLED": "0", "GOGC": "400"}
+        executable = on_path()
+        if executable is None:
+            root = cache.fill(cached_toolchain(), self._install) / "go"
+            executable, env["GOROOT"] = root / "bin" / "go", str(root)
+        # Without `direct`, the proxy's "no such version" is not buried under a failed git clone.
+        proxies = re.split(r"[,|]", commands.run([executable, "env", "GOPROXY"], env).strip())
+        env["GOPROXY"] = ",".join(proxy for proxy in proxies if proxy != "direct") or "direct"
+        return executable, env
+
+    @staticmethod
+    def _install(prefix: Path) -> None:
+        progress.say("  Go: fetching a toolchain from conda-forge")
+        try:
+            conda.install(["go-nocgo >={}.{}".format(*MINIMUM)], prefix)
+        except conda.NotOffered as error:
+            raise HarnessError("conda-forge has no Go here; put Go {}.{} or newer on PATH".format(*MINIMUM)) from error
+
+    def run(self, *args: str | Path, cwd: Path | None = None) -> str:
+        executable, env = self._command
+        return commands.run([executable, *args], env, cwd)
+
+    def download(self, module: str, version: str) -> Module:
+        with tempfile.TemporaryDirectory() as outside_any_module:
+            try:
+                output = self.run("mod", "download", "-json", f"{module}@{version}", cwd=Path(outside_any_module))
+            except CommandFailed as error:
+                cause = json.loads(error.stdout or "{}").get("Error") or error.stderr
+                if refusal := _REFUSED.search(cause):
+                    raise NoSuchVersion(refusal[0]) from error
+                raise HarnessError(f"cannot download {module}@{version}: {cause.strip()}") from error
+        found = json.loads(output)
+        return Module(Path(found["Dir"]), found["Version"])
+
+    def build(self, title: str, module: Module, source: GoSource | None, outputs: Mapping[Path, str]) -> None:
+        """Builds each package of `outputs` into its file."""
+        executable, env = self._command
+        ldflags = " ".join(["-s", "-w", *(_fill(flag, module.version) for flag in (source.ldflags if source else []))])
+        with self._modfile(module, source) as modfile:
+            flags = ["-mod=mod", f"-modfile={modfile}", *BUILD_FLAGS]
+            progress.say(f"  {title}: downloading its dependencies")
+            packages = self.run("list", *flags, "-deps", *outputs.values(), cwd=module.directory).split()
+            with progress.counting(title, len(packages), "packages") as advance:
+                for output, package in outputs.items():
+                    argv: list[str | Path] = [executable, "build", "-v", *flags, f"-ldflags={ldflags}", "-o", output]
+                    commands.run([*argv, package], env, module.directory, lambda _: advance())
+
+    @contextmanager
+    def _modfile(self, module: Module, source: GoSource | None) -> Iterator[Path]:
+        """A go.mod to build with. Unlike `go install`, this honours the module's `replace` lines."""
+        if not (module.directory / "go.mod").is_file():
+            raise HarnessError(f"{module.directory} has no go.mod")
+        with tempfile.TemporaryDirectory() as scratch:
+            modfile = Path(scratch, "go.mod")
+            for name in ("go.mod", "go.sum"):
+                if (module.directory / name).exists():
+                    shutil.copyfile(module.directory / name, modfile.with_name(name))
+            if source and (edits := list(self._edits(module, source, modfile))):
+                self.run("mod", "edit", *edits, modfile, cwd=modfile.parent)
+            yield modfile
+
+    def _edits(self, module: Module, source: GoSource, modfile: Path) -> Iterator[str]:
+        for replace in json.loads(self.run("mod", "edit", "-json", modfile, cwd=modfile.parent))["Replace"] or []:
+            old, new = replace["Old"]["Path"], replace["New"]
+            if substitute := source.replace.get(f"{new['Path']}@{new.get('Version')}"):
+                yield f"-replace={old}={new['Path']}@{substitute}"
+            elif "Version" not in new and not (module.directory / new["Path"] / "go.mod").exists():
+                sibling = source.siblings and _fill(source.siblings, module.version)
+                yield f"-replace={old}={old}@{sibling}" if sibling else f"-dropreplace={old}"
+
+
+def _fill(template: str, version: str) -> str:
+    _, minor, patch = [*version.split(".", 2), "", ""][:3]
+    return template.replace("${version}", version).replace("${minor}", minor).replace("${patch}", patch)

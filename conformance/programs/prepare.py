@@ -1,0 +1,36 @@
+"""Getting all that a plan needs."""
+
+import os
+
+from conformance.programs import progress
+from conformance.programs.golang import Go
+from conformance.programs.supply import Supplied, Supply
+from conformance.stack.plan import Plan
+
+Toolbox = dict[str, Supplied]
+
+
+def supplies(plan: Plan) -> list[Supply]:
+    go = Go()
+    return [Supply(part, go) for part in plan.parts.values()]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def estimate(unbuilt: list[Supply]) -> str:
+    # Linking and the longest chain of packages do not spread over cores, so the gain is less than linear.
+    seconds = sum(supply.part.component.build_seconds for supply in unbuilt) * (2 / cores()) ** 0.7
+    return f"about {progress.duration(seconds)} on {cores()} cores, less if Go's own cache is warm"
+
+
+def prepare(plan: Plan) -> Toolbox:
+    needed = supplies(plan)
+    # The user's own choices first: they are the ones that may be wrong.
+    for supply in sorted(needed, key=lambda supply: supply.part.version == supply.part.component.version):
+        supply.locate()
+    if unbuilt := [supply for supply in needed if supply.lacks_programs()]:
+        progress.say(f"Building {', '.join(supply.title for supply in unbuilt)}, once: {estimate(unbuilt)}.")
+    kubectl = next(supply for supply in needed if supply.part.name == "kubernetes").programs()["kubectl"]
+    return {supply.part.name: supply.supplied(kubectl) for supply in needed}

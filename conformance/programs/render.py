@@ -1,0 +1,47 @@
+"""Turning a manifest source into objects: a file, a folder, a kustomization or a URL."""
+
+from pathlib import Path
+
+import urllib3
+
+from conformance.errors import HarnessError, UsageError
+from conformance.inputs.documents import MAX_MANIFEST_BYTES, decode, parse_documents
+from conformance.inputs.manifests import Manifest, manifests_of, read_manifests
+from conformance.programs import commands
+
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
+
+def render(source: str | Path, kubectl: Path) -> list[Manifest]:
+    if "://" in str(source):
+        return _download(str(source))
+    path = Path(source).absolute()  # kustomize would take a relative `github.com/...` for a repository
+    folder = path.parent if path.name in _KUSTOMIZATIONS else path
+    if not any((folder / name).is_file() for name in _KUSTOMIZATIONS):
+        return read_manifests(path)
+    try:
+        text = commands.run([kubectl, "kustomize", folder], {"KUBECONFIG": "/dev/null", "KUBERC": "off"})
+    except commands.CommandFailed as error:
+        cause = " ".join(line for line in error.stderr.splitlines() if not line.startswith("#"))
+        raise UsageError(f"{folder}: kustomize failed: {cause}") from error
+    return manifests_of(parse_documents(text, str(folder)))
+
+
+def _download(url: str) -> list[Manifest]:
+    import urllib.error
+    import urllib.request
+
+    shown = urllib3.util.parse_url(url)._replace(auth=None, query=None).url
+    if not url.startswith(("http://", "https://")):
+        raise UsageError(f"{shown}: manifests come from a path or an http(s) URL")
+    try:
+        with urllib.request.urlopen(url, timeout=60) as response:
+            raw = response.read(MAX_MANIFEST_BYTES + 1)
+    except urllib.error.HTTPError as error:
+        error.close()
+        raise (UsageError if error.code < 500 else HarnessError)(f"{shown}: {error.code} {error.reason}") from None
+    except OSError as error:
+        raise HarnessError(f"cannot download {shown}: {error}") from error
+    if len(raw) > MAX_MANIFEST_BYTES:
+        raise UsageError(f"{shown}: larger than the limit of {MAX_MANIFEST_BYTES >> 20} MiB")
+    return manifests_of(parse_documents(decode(raw, shown), shown))

@@ -1,0 +1,138 @@
+"""One component's programs and manifests: what the cache has of them, and how to get the rest."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import orjson
+
+from conformance.errors import HarnessError, UsageError
+from conformance.inputs.manifests import Manifest
+from conformance.programs import cache, conda, folders, progress
+from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
+from conformance.programs.render import render
+from conformance.stack.plan import Part
+
+
+@dataclass
+class Supplied:
+    """A component that is ready to run, with no need for Go or the network."""
+
+    version: str | None
+    programs: dict[str, Path] = field(default_factory=dict)
+    manifests: bytes = b"[]"
+    """JSON: far quicker to pass between processes than Kueue's CRDs as objects."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The text of the configuration files that its programs start from."""
+
+
+class Supply:
+    def __init__(self, part: Part, go: Go) -> None:
+        self.part = part
+        self._go = go
+        self._source = part.component.source
+        self._module: Module | None = None
+        self.title = f"{part.name} {part.version or ''}".strip()
+        self._wanted = [
+            name
+            for name, program in part.programs.items()
+            if name not in part.binaries and (program.package or self._source.conda)
+        ]
+        self._config_files = sorted({p.config.file for p in part.programs.values() if p.config and p.config.file})
+        self._shipped = [] if part.manifests else part.component.manifests
+
+    def _entry(self, kind: str, *recipe: object) -> Path:
+        source = self._source.model_dump(exclude={"path"})
+        return cache.entry(kind, self.part.name, f"{self.part.version or 'folder'}-{cache.digest(source, *recipe)}")
+
+    def _programs_entry(self) -> Path:
+        packages = {name: self.part.programs[name].package for name in self._wanted}
+        folder = self._source.path
+        content = folder and folders.fingerprint(self._go, folder, [p for p in packages.values() if p])
+        return self._entry("programs", packages, BUILD_FLAGS, content)
+
+    def _files_entry(self) -> Path:
+        return self._entry("manifests", self._shipped, self._config_files)
+
+    def lacks_programs(self) -> bool:
+        return bool(self._wanted) and not self._programs_entry().is_dir()
+
+    def lacks_files(self) -> bool:
+        return bool(self._shipped or self._config_files) and not self._source.path and not self._files_entry().is_dir()
+
+    def locate(self) -> None:
+        """Downloads the source if it will be needed, so that a wrong version is refused before any build."""
+        if self._source.conda and self.lacks_programs():
+            try:
+                cache.fill(self._programs_entry(), self._from_conda, self._waiting)
+            except conda.NotOffered:
+                if not self._source.go:
+                    raise UsageError(f"conda-forge has no {self.title}") from None
+        if self.lacks_programs() or self.lacks_files():
+            self._get_module()
+
+    def programs(self) -> dict[str, Path]:
+        if not self._wanted:
+            return dict(self.part.binaries)
+        folder = cache.fill(self._programs_entry(), self._build, self._waiting)
+        return {name: folder / name for name in self._wanted} | self.part.binaries
+
+    def supplied(self, kubectl: Path) -> Supplied:
+        result = Supplied(self.part.version, self.programs())
+        if self._source.conda and self._wanted:
+            result.version = (self._programs_entry() / "version").read_text()
+        if self._source.path:
+            result.manifests, result.files = self._read(self._source.path, kubectl)
+        elif self._shipped or self._config_files:
+            folder = cache.fill(self._files_entry(), lambda scratch: self._store(scratch, kubectl), self._waiting)
+            result.manifests = (folder / "manifests.json").read_bytes()
+            result.files = orjson.loads((folder / "files.json").read_bytes())
+        if self.part.manifests:
+            result.manifests = orjson.dumps(render(self.part.manifests, kubectl))
+        return result
+
+    def _waiting(self) -> None:
+        progress.say(f"  {self.title}: waiting for another process that is preparing it")
+
+    def _get_module(self) -> Module:
+        if self._source.path:
+            return Module(self._source.path, "")
+        if not self._source.go or not self.part.version:
+            raise HarnessError(f"{self.part.name} has no Go source to build from")
+        try:
+            self._module = self._module or self._go.download(self._source.go.module, self.part.version)
+        except NoSuchVersion as error:
+            raise UsageError(
+                f"unknown version {self.part.version} of {self.part.name}: "
+                f"the Go module proxy answers '{error}' for {self._source.go.module}"
+            ) from None
+        return self._module
+
+    def _from_conda(self, scratch: Path) -> None:
+        progress.say(f"  {self.title}: fetching from conda-forge")
+        version = (self.part.version or "").removeprefix("v")
+        wanted = f"{version}.*" if version.count(".") == 1 else f"=={version}"
+        versions = conda.install([f"{package} {wanted}" for package in self._source.conda], scratch / "prefix")
+        for name in self._wanted:
+            os.rename((scratch / "prefix" / "bin" / name).resolve(), scratch / name)
+        shutil.rmtree(scratch / "prefix")
+        (scratch / "version").write_text(f"v{versions[self._source.conda[0]]}")
+
+    def _build(self, scratch: Path) -> None:
+        module = self._get_module()
+        outputs = {scratch / name: self.part.programs[name].package or "." for name in self._wanted}
+        self._go.build(self.title, module, self._source.go, outputs)
+        (scratch / "version").write_text(module.version)
+
+    def _store(self, scratch: Path, kubectl: Path) -> None:
+        manifests, files = self._read(self._get_module().directory, kubectl)
+        (scratch / "manifests.json").write_bytes(manifests)
+        (scratch / "files.json").write_bytes(orjson.dumps(files))
+
+    def _read(self, root: Path, kubectl: Path) -> tuple[bytes, dict[str, str]]:
+        for name in [*self._shipped, *self._config_files]:
+            if not (root / name).exists():
+                raise UsageError(f"{self.title} has no {name}; give its manifests with --manifests {self.part.name}=")
+        manifests: list[Manifest] = [manifest for name in self._shipped for manifest in render(root / name, kubectl)]
+        return orjson.dumps(manifests), {name: (root / name).read_text() for name in self._config_files}

@@ -1,0 +1,1 @@
+"""Providers turn a plan into running clusters."""

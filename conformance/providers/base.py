@@ -1,0 +1,72 @@
+"""What every provider offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from conformance.kube.endpoint import Endpoint
+from conformance.programs.prepare import Toolbox
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+MAIN = "main"
+
+
+class Capability(StrEnum):
+    """What a test may need of a provider. The value completes "it needs ..."."""
+
+    VARIANTS = "to restart controllers with another configuration"
+    PINNED_PODS = "an admission policy that holds back a Pod's deletion"
+    SIMULATED_NODES = "nodes of its own"
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """All that a test needs in order to use a running cluster."""
+
+    endpoint: Endpoint
+    logs: Path
+    """A folder with a growing PROGRAM.log for each program."""
+    capabilities: frozenset[Capability]
+
+
+@dataclass(frozen=True)
+class Crash:
+    component: str
+    program: str
+    trace: str
+
+
+@dataclass
+class Health:
+    broken: str | None = None
+    """Why no verdict can be trusted from here on."""
+    crashes: list[Crash] = field(default_factory=list)
+
+
+class Provider(ABC):
+    """The supervisor calls `enter` and `mend` from one thread at a time, and `health` and `stop` from any."""
+
+    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
+        self.plan = plan
+        self.toolbox = toolbox
+        self.directory = directory
+        self.deviations: list[str] = []
+        """How what runs differs from the shipped manifests."""
+        self.notes: list[str] = []
+
+    @abstractmethod
+    def enter(self, setting: Setting) -> dict[str, Cluster]:
+        """Starts the clusters, or restarts those controllers that the setting changes."""
+
+    @abstractmethod
+    def health(self) -> Health:
+        """As of now, with every crash since the start."""
+
+    @abstractmethod
+    def mend(self) -> None:
+        """Restarts the subjects that have crashed, and waits for them."""
+
+    @abstractmethod
+    def stop(self) -> None: ...

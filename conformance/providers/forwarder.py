@@ -1,0 +1,44 @@
+"""Relays the connections of a listening socket to a port on loopback."""
+
+import contextlib
+import socket
+import threading
+
+
+class Forwarder:
+    def __init__(self, listener: socket.socket, port: int) -> None:
+        self._listener = listener
+        self._port = port
+        self._open: set[socket.socket] = {listener}
+        threading.Thread(target=self._accept, name="forwarder", daemon=True).start()
+
+    def close(self) -> None:
+        """Refuses new connections and cuts those that are open."""
+        for connection in list(self._open):
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+    def _accept(self) -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                threading.Thread(target=self._relay, args=(self._listener.accept()[0],), daemon=True).start()
+
+    def _relay(self, near: socket.socket) -> None:
+        self._open.add(near)
+        with contextlib.suppress(OSError), near, socket.create_connection(("127.0.0.1", self._port)) as far:
+            for end in (near, far):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            back = threading.Thread(target=_copy, args=(far, near), daemon=True)
+            back.start()
+            _copy(near, far)
+            back.join()
+        self._open.discard(near)
+
+
+def _copy(source: socket.socket, target: socket.socket) -> None:
+    with contextlib.suppress(OSError):
+        while data := source.recv(1 << 16):
+            target.sendall(data)
+    with contextlib.suppress(OSError):
+        target.shutdown(socket.SHUT_RDWR)

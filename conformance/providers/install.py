@@ -1,0 +1,48 @@
+"""Putting manifests into a cluster in an order that works."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from conformance.errors import HarnessError, UsageError
+from conformance.inputs.manifests import Manifest
+from conformance.kube.client import ApiError, Client
+from conformance.kube.objects import Kind
+from conformance.kube.polling import poll
+
+_FIRST = ("Namespace", "CustomResourceDefinition")
+_LAST = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+
+
+def install(client: Client, manifests: Sequence[Manifest], timeout: float) -> None:
+    """Returns once the CRDs among them are served."""
+    # Of two manifests for one object the later wins, whatever the order of the threads.
+    unique = {(m["kind"], m["metadata"].get("namespace"), m["metadata"].get("name")): m for m in manifests}.values()
+    crds = [manifest for manifest in unique if manifest["kind"] == "CustomResourceDefinition"]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] in _FIRST]))
+        for kind in (kind for crd in crds for kind in served_kinds(crd)):
+            _await_served(client, kind, timeout)
+        list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] not in _FIRST + _LAST]))
+        list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] in _LAST]))
+
+
+def served_kinds(crd: Manifest) -> list[Kind]:
+    spec = crd["spec"]
+    return [Kind(f"{spec['group']}/{v['name']}", spec["names"]["kind"]) for v in spec["versions"] if v.get("served")]
+
+
+def _await_served(client: Client, kind: Kind, timeout: float) -> None:
+    if not poll(lambda: client.serves(kind), timeout):
+        raise HarnessError(f"the API server does not serve {kind.kind} {timeout:g} s after its CRD was created")
+
+
+def _put(client: Client, manifest: Manifest) -> None:
+    try:
+        if client.namespaced(Kind.of(manifest)):
+            manifest["metadata"].setdefault("namespace", "default")
+        client.apply(manifest)
+    except ApiError as error:
+        if error.status >= 500 and "failed to create typed patch object" not in error.message:
+            raise
+        name = f"{manifest['kind']} {manifest['metadata'].get('name')}"
+        raise UsageError(f"the API server refused {name}: {' '.join(error.message.split())}") from error

@@ -1,0 +1,81 @@
+"""Each stack's private folder lists its processes, so that the next run can clear what a SIGKILL left."""
+
+import contextlib
+import os
+import shutil
+import signal
+import tempfile
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+
+from conformance import locations
+
+
+def _identity(pid: int) -> str | None:
+    """A process ID alone is not enough, because IDs are reused. None for a process that has ended."""
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else f"{pid} {_start_time(process)}"
+    except psutil.Error:
+        return None
+
+
+def _start_time(process: psutil.Process) -> str:
+    try:  # in ticks since boot, which unlike psutil's figure does not move when the clock is set
+        return Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[19]
+    except OSError:
+        return str(process.create_time())
+
+
+def _alive(file: Path) -> list[int]:
+    try:
+        entries = file.read_text().splitlines()
+    except FileNotFoundError:
+        return []
+    pids = {entry: int(entry.split()[0]) for entry in entries if entry.partition(" ")[0].isdigit()}
+    return [pid for entry, pid in pids.items() if _identity(pid) == entry]
+
+
+def _append(file: Path, pid: int) -> None:
+    if identity := _identity(pid):
+        with file.open("a") as output:
+            output.write(f"{identity}\n")
+
+
+def record(directory: Path, pid: int) -> None:
+    """`pid` must lead a process group of its own."""
+    _append(directory / "processes", pid)
+
+
+def supervise(directory: Path, pid: int) -> None:
+    _append(directory / "supervisor", pid)
+
+
+def supervisor_of(directory: Path) -> int | None:
+    return next(iter(_alive(directory / "supervisor")), None)
+
+
+def new_directory() -> Path:
+    with FileLock(locations.state_dir() / "lock"):
+        directory = Path(tempfile.mkdtemp(prefix="run-", dir=locations.state_dir()))
+        _append(directory / "creator", os.getpid())
+    return directory
+
+
+def kill_group(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def clear(directory: Path) -> None:
+    for pid in _alive(directory / "processes"):
+        kill_group(pid)
+    shutil.rmtree(directory, ignore_errors=True)
+
+
+def abandoned() -> list[Path]:
+    with FileLock(locations.state_dir() / "lock"):
+        found = locations.state_dir().glob("run-*")
+        return [directory for directory in found if not _alive(directory / "creator") and not supervisor_of(directory)]

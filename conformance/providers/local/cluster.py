@@ -1,0 +1,164 @@
+"""One cluster made of processes."""
+
+import json
+import secrets
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from conformance.errors import HarnessError, UsageError
+from conformance.inputs.manifests import Manifest
+from conformance.kube.client import Client
+from conformance.kube.endpoint import Endpoint
+from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
+from conformance.programs.prepare import Toolbox
+from conformance.providers import pki, webhooks
+from conformance.providers.base import Health
+from conformance.providers.install import install
+from conformance.providers.local import isolation
+from conformance.providers.local.process import Launch
+from conformance.providers.local.processes import Processes
+from conformance.providers.local.service import Service, Site
+from conformance.providers.shipped import Shipped
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+_TOKEN_SECONDS = 30 * 24 * 3600
+
+
+class LocalCluster:
+    def __init__(self, plan: Plan, toolbox: Toolbox, stack_directory: Path, name: str, prefix: str, health: Health):
+        """`prefix` goes before the names of its programs in logs and messages."""
+        self.deviations: list[str] = []
+        self.notes: list[str] = []
+        self._plan = plan
+        held = ExitStack()
+        programs = [program for part in plan.parts.values() for program in part.programs.values()]
+        authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
+        self._site = Site(plan, stack_directory / name, isolation.reserve_port(held), authority, held)
+        self.processes = Processes(stack_directory / "logs", prefix, stack_directory, plan.timeouts, health)
+        self.endpoint = Endpoint(f"https://127.0.0.1:{self._site.api_port}", self._site.authority.pem, _token())
+        self._client = Client(self.endpoint, plan.timeouts.request, self.processes.guard)
+        self._shipped = [Shipped(part, toolbox[part.name]) for part in plan.parts.values()]
+        self._services = self._site.services
+        for shipped in self._shipped:
+            self._add_services(shipped)
+        self._booted = False
+
+    def _add_services(self, shipped: Shipped) -> None:
+        self.deviations += shipped.deviations
+        for name, program in shipped.part.programs.items():
+            if not program.command:
+                continue
+            service = self._services[name] = Service(name, shipped, self._site)
+            self.deviations += shipped.tuning(name, program)
+            if service.take_over_webhooks():
+                self.deviations.append(f"{name}: its webhooks are called on loopback, with a certificate of ours")
+            if service.account:
+                self.deviations.append(f"{name}: a process with its Deployment's ServiceAccount, not a Pod")
+        if next(webhooks.client_configs(shipped.manifests), None) and not shipped.part.crds_only:
+            raise UsageError(f"{shipped.part.name} has webhooks, but none of its programs is given ${{port.webhook}}")
+
+    def launches(self, setting: Setting) -> dict[Service, Launch]:
+        running = {part.name for part in self._plan.running(setting)}
+        return {service: service.launch(setting) for service in self._services.values() if service.part.name in running}
+
+    def enter(self, setting: Setting) -> None:
+        wanted = self.launches(setting)
+        first = not self._booted
+        if first:
+            self._boot(wanted)
+        controllers = [service for service in self._services.values() if service.program.phase == "controller"]
+        changed = [service for service in controllers if self.processes.launch_of(service) != wanted.get(service)]
+        for service in changed:
+            self.processes.kill(service)
+        self._start({service: wanted[service] for service in changed if service in wanted})
+        if first:
+            install(self._client, self._applied(late=True), self._plan.timeouts.start)
+
+    def mend(self) -> None:
+        self._start(self.processes.crashed())
+
+    def stop(self) -> None:
+        self.processes.stop()
+        self._site.held.close()
+
+    def _start(self, launches: dict[Service, Launch]) -> None:
+        for service, launch in launches.items():
+            self._drop_leases(service)
+            self.processes.start(service, launch)
+        for service in launches:
+            if not self.processes.await_ready(service) and service not in self.processes.crashed():
+                self.notes.append(f"{service.name} did not become ready")
+
+    def _drop_leases(self, service: Service) -> None:
+        """A successor would otherwise wait for the lease of the process that it replaces."""
+        if service.account and service.account[0] not in ("kube-system", "default"):
+            others = {s.account[0] for s in self._services.values() if s.account and s is not service}
+            if service.account[0] not in others:
+                for lease in self._client.find(LEASE, service.account[0]):
+                    self._client.delete(lease)
+
+    def _boot(self, launches: dict[Service, Launch]) -> None:
+        self._booted = True
+        self._write_credentials()
+        for service in self._in_phase("store"):
+            self.processes.start(service, launches[service])
+            self.processes.await_ready(service, (self._site.directory / "etcd.sock:0").exists)
+        for service in self._in_phase("api"):
+            self.processes.start(service, launches[service])
+            self.processes.await_ready(service, self._api_is_ready)
+        # The controller manager starts after this: its garbage collector looks for new kinds only every 30 s.
+        install(self._client, self._manifests(), self._plan.timeouts.start)
+        install(self._client, self._applied(late=False), self._plan.timeouts.start)
+        for service in self._services.values():
+            if service.account:
+                self._write_kubeconfig(service, self._account_token(*service.account))
+
+    def _in_phase(self, phase: str) -> Iterable[Service]:
+        return (service for service in self._services.values() if service.program.phase == phase)
+
+    def _manifests(self) -> list[Manifest]:
+        found = (manifest for shipped in self._shipped for manifest in shipped.manifests)
+        return [m for m in found if m["kind"] != "Deployment" and not webhooks.is_for_cert_manager(m)]
+
+    def _applied(self, late: bool) -> list[Manifest]:
+        """RBAC and CRDs must be there before controllers start; other objects may need their webhooks."""
+        early = ("rbac.authorization.k8s.io/v1", "apiextensions.k8s.io/v1", "v1")
+        found = (manifest for manifests in self._plan.applied.values() for manifest in manifests)
+        return [m for m in found if (m["apiVersion"] not in early or m["kind"] == "Pod") == late]
+
+    def _api_is_ready(self) -> bool:
+        try:
+            self._client.stream("/readyz", 2).drain_conn()
+        except HarnessError:
+            return False
+        return True
+
+    def _write_credentials(self) -> None:
+        directory = self._site.directory
+        pki.write_certificate(self._site.authority.issue("127.0.0.1", "localhost"), directory / "serving")
+        (directory / "service-account.key").write_bytes(pki.signing_key())
+        lines = [f"{self.endpoint.token},batch-conformance,batch-conformance,system:masters"]
+        for service in self._services.values():
+            if user := service.program.user:
+                token = _token()
+                lines.append(f"{token},{user},{user}" + (",system:masters" if not service.is_subject else ""))
+                self._write_kubeconfig(service, token)
+        (directory / "tokens.csv").write_text("\n".join(lines) + "\n")
+        (directory / "kubeconfig").write_text(json.dumps(self.endpoint.kubeconfig()))
+
+    def _write_kubeconfig(self, service: Service, token: str) -> None:
+        service.kubeconfig.write_text(json.dumps(replace(self.endpoint, token=token).kubeconfig()))
+
+    def _account_token(self, namespace: str, name: str) -> str:
+        if not self._client.get(SERVICE_ACCOUNT, name, namespace):
+            install(self._client, [SERVICE_ACCOUNT.new(name, metadata={"namespace": namespace})], 0)
+        request = Kind("authentication.k8s.io/v1", "TokenRequest").new(name, spec={"expirationSeconds": _TOKEN_SECONDS})
+        answer = self._client.request("POST", self._client.path(SERVICE_ACCOUNT, namespace, name, "token"), request)
+        return str(answer["status"]["token"])
+
+
+def _token() -> str:
+    return secrets.token_urlsafe(32)

@@ -1,0 +1,68 @@
+"""Runs a program in Linux namespaces of its own, without root. A script: it imports nothing of the harness.
+
+With `--port`, the program has a network of its own. A socket listening on that port inside it is handed back over
+`--channel`, for the parent to forward to the API server. With `--mount`, it has a /tmp of its own, which holds the
+given folders.
+"""
+
+import argparse
+import ctypes
+import fcntl
+import os
+import socket
+import struct
+
+CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWNET = 0x00020000, 0x10000000, 0x40000000
+MS_BIND, MS_REC = 0x1000, 0x4000
+SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
+
+
+def _call(function: str, *args: object) -> None:
+    if getattr(ctypes.CDLL(None, use_errno=True), function)(*args) != 0:
+        raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
+
+
+def _unshare(flags: int) -> None:
+    uid, gid = os.getuid(), os.getgid()
+    _call("unshare", CLONE_NEWUSER | flags)
+    for name, text in (("setgroups", "deny"), ("uid_map", f"{uid} {uid} 1"), ("gid_map", f"{gid} {gid} 1")):
+        with open(f"/proc/self/{name}", "w") as file:
+            file.write(text)
+
+
+def _hand_back_listener(port: int, channel: int | None) -> None:
+    with socket.socket() as listener:
+        fcntl.ioctl(listener, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+        listener.bind(("127.0.0.1", port))
+        listener.listen(128)
+        if channel is not None:
+            with socket.socket(fileno=channel) as parent:
+                socket.send_fds(parent, [b"."], [listener.fileno()])
+
+
+def _replace_tmp(mounts: list[list[str]]) -> None:
+    sources = [(os.open(source, os.O_RDONLY), target) for source, target in mounts]  # before /tmp hides them
+    _call("mount", b"tmpfs", b"/tmp", b"tmpfs", 0, None)
+    for descriptor, target in sources:
+        os.makedirs(target, exist_ok=True)
+        _call("mount", f"/proc/self/fd/{descriptor}".encode(), os.fsencode(target), None, MS_BIND | MS_REC, None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--port", type=int)
+    parser.add_argument("--channel", type=int)
+    parser.add_argument("--mount", nargs=2, action="append", default=[])
+    parser.add_argument("command", nargs="*")
+    options = parser.parse_args()
+    _unshare((CLONE_NEWNET if options.port else 0) | (CLONE_NEWNS if options.mount else 0))
+    if options.port:
+        _hand_back_listener(options.port, options.channel)
+    if options.mount:
+        _replace_tmp(options.mount)
+    if options.command:
+        os.execv(options.command[0], options.command)
+
+
+if __name__ == "__main__":
+    main()

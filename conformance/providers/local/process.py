@@ -1,0 +1,94 @@
+"""One running program."""
+
+import socket
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from conformance.errors import HarnessError
+from conformance.providers import ledger, logs
+from conformance.providers.forwarder import Forwarder
+from conformance.providers.local import isolation
+
+
+@dataclass(frozen=True)
+class Launch:
+    """All that decides how a program behaves. A variant restarts those programs whose launch it changes."""
+
+    argv: tuple[str, ...]
+    env: dict[str, str]
+    cwd: Path
+    files: dict[Path, str]
+    own_network: int | None = None
+    """The port of the API server, which is all that the program can then reach."""
+    own_tmp: tuple[tuple[Path, Path], ...] = ()
+
+
+class Process:
+    def __init__(self, launch: Launch, log: Path, stack_directory: Path) -> None:
+        self.launch = launch
+        self._log = log
+        self._forwarder: Forwarder | None = None
+        for path, text in launch.files.items():
+            scratch = path.with_name(f"{path.name}.{log.stem}")  # another program may be reading the file
+            scratch.write_text(text)
+            scratch.replace(path)
+        ours, theirs = socket.socketpair()
+        with ours, log.open("ab") as output:
+            self._log_start = output.tell()
+            with theirs:
+                self._popen = self._spawn(output.fileno(), theirs.fileno())
+            ledger.record(stack_directory, self._popen.pid)
+            if launch.own_network:
+                for descriptor in socket.recv_fds(ours, 1, 1)[1]:
+                    self._forwarder = Forwarder(socket.socket(fileno=descriptor), launch.own_network)
+
+    def _spawn(self, output: int, channel: int) -> subprocess.Popen[bytes]:
+        launch = self.launch
+        wrapper = [f"--port={launch.own_network}", f"--channel={channel}"] if launch.own_network else []
+        wrapper += [str(word) for mount in launch.own_tmp for word in ("--mount", *mount)]
+        try:
+            return subprocess.Popen(
+                [*isolation.SCRIPT, *wrapper, "--", *launch.argv] if wrapper else launch.argv,
+                cwd=launch.cwd,
+                env=launch.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[channel] if launch.own_network else [],
+                start_new_session=True,  # Ctrl-C is for the harness, which stops things in order
+            )
+        except OSError as error:
+            raise HarnessError(f"cannot run {launch.argv[0]}: {error.strerror}") from error
+
+    @property
+    def pid(self) -> int:
+        return self._popen.pid
+
+    def ending(self) -> str | None:
+        """How it ended; None while it runs."""
+        code = self._popen.poll()
+        if code is None:
+            return None
+        return f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+
+    def frozen(self) -> bool:
+        try:
+            return psutil.Process(self.pid).status() == psutil.STATUS_STOPPED
+        except psutil.Error:
+            return False
+
+    def tail(self) -> str:
+        return logs.tail(self._log, self._log_start)
+
+    def stack_trace(self) -> str:
+        return logs.stack_trace(self._log, self._log_start)
+
+    def kill(self) -> None:
+        """Nothing of a stack is worth a graceful stop."""
+        ledger.kill_group(self.pid)
+        self._popen.wait()
+        if self._forwarder:
+            self._forwarder.close()

@@ -1,0 +1,126 @@
+"""The processes of one cluster: starting them, waiting for them, and telling a crash from a breakdown."""
+
+import socket
+import threading
+import urllib.request
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from conformance.errors import HarnessError
+from conformance.kube.polling import poll
+from conformance.providers.base import Crash, Health
+from conformance.providers.local import isolation
+from conformance.providers.local.process import Launch, Process
+from conformance.providers.local.service import Service
+from conformance.stack.timeouts import Timeouts
+
+# What a program says when the machine, not the program, is at fault.
+_NOT_ITS_FAULT = ("address already in use", "no space left on device", "too many open files", "enter_namespaces.py")
+
+
+class Processes:
+    def __init__(self, logs: Path, log_prefix: str, stack_directory: Path, timeouts: Timeouts, health: Health) -> None:
+        self._logs = logs
+        self._log_prefix = log_prefix
+        self._stack_directory = stack_directory
+        self._timeouts = timeouts
+        self._health = health
+        self._lock = threading.RLock()
+        self._running: dict[Service, Process] = {}
+        self._crashed: dict[Service, Launch] = {}
+        self._turns: dict[Service, ExitStack] = {}
+        self._stopped = False
+
+    def launch_of(self, service: Service) -> Launch | None:
+        with self._lock:
+            return self._running[service].launch if service in self._running else self._crashed.get(service)
+
+    def start(self, service: Service, launch: Launch) -> None:
+        program = service.program
+        fixed = program.fixed_port or program.fixed_cert_dir
+        if fixed and isolation.why_no_namespaces() and service not in self._turns:
+            turn = isolation.take_turn(service.name, program, service.cert_dir, self._timeouts.port, self.guard)
+            self._turns[service] = turn
+        with self._lock:
+            self.guard()
+            self._crashed.pop(service, None)
+            log = self._logs / f"{self._log_prefix}{service.name}.log"
+            self._running[service] = Process(launch, log, self._stack_directory)
+
+    def kill(self, service: Service) -> None:
+        with self._lock:
+            self.check()
+            self._crashed.pop(service, None)
+            if process := self._running.pop(service, None):
+                process.kill()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            while self._running:
+                self._running.popitem()[1].kill()
+            while self._turns:
+                self._turns.popitem()[1].close()
+
+    def guard(self) -> None:
+        """Raises if there is no point in waiting for anything."""
+        self.check()
+        if self._health.broken or self._stopped:
+            raise HarnessError(self._health.broken or "the stack is stopping")
+
+    def check(self) -> None:
+        """Infrastructure first: subjects that die because the API server did are not to blame."""
+        with self._lock:
+            for service, process in sorted(self._running.items(), key=lambda item: item[0].is_subject):
+                if ending := process.ending() or (not service.is_subject and process.frozen() and "is frozen"):
+                    self._note_end(service, process, ending)
+
+    def _note_end(self, service: Service, process: Process, ending: str) -> None:
+        name = self._log_prefix + service.name
+        self._running.pop(service).kill()
+        last_words = "\n".join(process.tail().splitlines()[-5:])
+        if not service.is_subject or any(sign in last_words for sign in _NOT_ITS_FAULT):
+            self._health.broken = self._health.broken or f"{name} {ending}. The end of its log:\n{process.tail()}"
+        elif not self._health.broken:
+            self._crashed[service] = process.launch
+            trace = f"{name} {ending}:\n{process.stack_trace()}"
+            self._health.crashes.append(Crash(service.part.name, name, trace))
+
+    def crashed(self) -> dict[Service, Launch]:
+        with self._lock:
+            self.check()
+            return dict(self._crashed)
+
+    def await_ready(self, service: Service, probe: Callable[[], bool] | None = None) -> bool:
+        """False for a subject that is not ready in time or has crashed. Infrastructure that is not ready raises."""
+        url, port = service.ready_url, service.webhook_port
+
+        def settled() -> bool:
+            self.guard()
+            if service not in self._running:
+                return True
+            return probe() if probe else (not url or _answers(url)) and (not port or _listens(port))
+
+        timeouts = self._timeouts
+        timeout = min(timeouts.start, max(timeouts.step * 3, 15)) if service.is_subject else timeouts.start
+        ready = poll(settled, timeout)
+        process = self._running.get(service)
+        if process and not ready and not service.is_subject:
+            raise HarnessError(
+                f"{service.name} is not ready after {timeout:g} s. The end of its log:\n{process.tail()}"
+            )
+        return ready and process is not None
+
+
+def _answers(url: str) -> bool:
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=2):
+            return True
+    except OSError:
+        return False
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

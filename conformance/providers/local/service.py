@@ -1,0 +1,151 @@
+"""One program of a component on one cluster: its identity, certificate, ports and command line."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from conformance import locations
+from conformance.errors import UsageError
+from conformance.inputs.fieldpaths import merge
+from conformance.providers import pki, webhooks
+from conformance.providers.local import isolation
+from conformance.providers.local.process import Launch
+from conformance.providers.shipped import Shipped, service_account
+from conformance.stack.component import PLACEHOLDER
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+# Nothing else of the user's environment, so that neither their kubeconfig nor their proxy is ever used.
+_INHERITED = ("PATH", "LANG", "TZ", "LD_LIBRARY_PATH", "GOCOVERDIR")
+
+
+@dataclass
+class Site:
+    """What the programs of one cluster share."""
+
+    plan: Plan
+    directory: Path
+    api_port: int
+    authority: pki.Authority
+    held: ExitStack
+    services: dict[str, "Service"] = field(default_factory=dict)
+
+
+class Service:
+    def __init__(self, name: str, shipped: Shipped, site: Site) -> None:
+        self.name = name
+        self.part = shipped.part
+        self.program = shipped.part.programs[name]
+        self.is_subject = self.part.component.role == "subject"
+        self._shipped = shipped
+        self._site = site
+        self._ports: dict[str, int] = {}
+        self.home = site.directory / name
+        self.kubeconfig = self.home / "kubeconfig"
+        # Where controller-runtime looks by default, given that TMPDIR is the program's home.
+        self.cert_dir = self.home / "k8s-webhook-server" / "serving-certs"
+        self.cert_dir.mkdir(parents=True)
+        deployment = shipped.deployment(self.program)
+        self.account = service_account(deployment) if deployment else None
+        self._args = shipped.args(name, self.program)
+        self._config = shipped.config(self.program)
+
+    def port(self, name: str) -> int:
+        if name not in self._ports:
+            self._ports[name] = isolation.reserve_port(self._site.held)
+        return self._ports[name]
+
+    def take_over_webhooks(self) -> bool:
+        """Points the component's webhooks at this process, if it is the one that has a `${port.webhook}`."""
+        configs = list(webhooks.client_configs(self._shipped.manifests, self.program.webhook.service))
+        if not configs or "${port.webhook}" not in self.program.model_dump_json():
+            return False
+        entries = self._site.authority.issue("127.0.0.1", *webhooks.dns_names(configs))
+        pki.write_certificate(entries, self.cert_dir)
+        for secret in self._shipped.of_kind("Secret"):
+            if secret["metadata"]["name"] == self.program.webhook.secret:
+                secret["data"] = {key: webhooks.encode(value) for key, value in entries.items()}
+        for config in configs:
+            config["url"] = f"https://127.0.0.1:{self.port('webhook')}{config.pop('service').get('path', '')}"
+            config["caBundle"] = webhooks.encode(entries["ca.crt"])
+        return True
+
+    @property
+    def ready_url(self) -> str | None:
+        return self.program.ready and self._fill(self.program.ready, set())
+
+    @property
+    def webhook_port(self) -> int | None:
+        return self._ports.get("webhook")
+
+    def launch(self, setting: Setting) -> Launch:
+        readers: set[Service] = set()  # the services whose configuration files it is given
+        argv = [self._fill(word, readers) for word in self.program.command]
+        argv[0] = str(self._executable(argv[0]))
+        argv += [*self._args, *self._site.plan.args(self.part, self.name, setting)]
+        env = {key: os.environ[key] for key in _INHERITED if key in os.environ}
+        env |= {"HOME": str(self.home), "TMPDIR": str(self.home), "KUBECONFIG": str(self.kubeconfig)}
+        env |= {key: self._fill(value, readers) for key, value in self.program.env.items()}
+        files = {service.home / "config.yaml": service._config_text(setting) for service in readers}
+        fixed = self.program.fixed_port or self.program.fixed_cert_dir
+        if not fixed or isolation.why_no_namespaces():
+            return Launch(tuple(argv), env, self._site.directory, files)
+        network = self._site.api_port if self.program.fixed_port else None
+        return Launch(tuple(argv), env, self._site.directory, files, network, self._mounts(Path(argv[0])))
+
+    def _mounts(self, executable: Path) -> tuple[tuple[Path, Path], ...]:
+        if not self.program.fixed_cert_dir:
+            return ()
+        needed = (self._site.directory, executable.parent, executable.resolve().parent)
+        kept = sorted({folder for folder in needed if Path("/tmp") in folder.parents})
+        return (*((folder, folder) for folder in kept), (self.cert_dir, Path(self.program.fixed_cert_dir)))
+
+    def _executable(self, word: str) -> Path:
+        found = self.part.binaries.get(self.name) or isolation.find_executable(word, self.part.component.source.path)
+        if found is None:
+            raise UsageError(f"the command of {self.name} starts with {word}, which is not an executable")
+        return found
+
+    def _config_text(self, setting: Setting) -> str:
+        local = self._fill_all(self.program.config.local_patch if self.program.config else {})
+        return json.dumps(self._site.plan.config(self.part, merge(self._config, local), setting))
+
+    def _fill_all(self, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: self._fill_all(item) for key, item in value.items()}
+        if not isinstance(value, str):
+            return value
+        filled = self._fill(value, set())
+        return int(filled) if value.startswith("${port.") and filled.isdigit() else filled
+
+    def _fill(self, text: str, readers: set["Service"]) -> str:
+        return PLACEHOLDER.sub(lambda match: str(self._value(match[1], readers)), text)
+
+    def _value(self, placeholder: str, readers: set["Service"]) -> object:
+        prefix, _, rest = placeholder.partition(".")
+        if prefix == "port":
+            return self.port(rest)
+        if prefix == "config":
+            owner = self._site.services.get(rest or self.name)
+            if owner is None or not owner.program.config:
+                raise UsageError(f"{self.name} uses ${{{placeholder}}}, but {rest or 'it'} has no configuration file")
+            readers.add(owner)
+            return owner.home / "config.yaml"
+        value = {
+            "program": self._shipped.supplied.programs.get(self.name),
+            "kubeconfig": self.kubeconfig,
+            "certDir": self.cert_dir,
+            "source": self.part.component.source.path,
+            "dir": self._site.directory,
+            "namespace": self.account and self.account[0],
+            "clusters": locations.CLUSTERS,
+            "apiPort": self._site.api_port,
+        }[placeholder]
+        if value is None:
+            hint = f"; give it a `package`, or pass --binary {self.name}=PATH" if placeholder == "program" else ""
+            raise UsageError(f"{self.name} uses ${{{placeholder}}} but has none{hint}")
+        return value

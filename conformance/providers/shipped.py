@@ -1,0 +1,92 @@
+"""A component's shipped manifests, and what they say about how its programs run."""
+
+import mmap
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from conformance.errors import UsageError, suggest
+from conformance.inputs.documents import parse_documents
+from conformance.inputs.fieldpaths import get, leaves, merge
+from conformance.inputs.manifests import Manifest
+from conformance.programs.supply import Supplied
+from conformance.stack.component import Program
+from conformance.stack.plan import Part
+
+
+class Shipped:
+    def __init__(self, part: Part, supplied: Supplied) -> None:
+        self.part = part
+        self.supplied = supplied
+        found: list[Manifest] = orjson.loads(supplied.manifests) + orjson.loads(orjson.dumps(part.component.objects))
+        if part.crds_only:
+            found = [manifest for manifest in found if manifest["kind"] == "CustomResourceDefinition"]
+        self.deviations: list[str] = []
+        for omission in part.component.omit:
+            kept = [m for m in found if m["kind"] != omission.kind or omission.name not in (None, _name(m))]
+            if len(kept) < len(found):
+                self.deviations.append(f"{part.name}: {omission.name or omission.kind} left out: {omission.why}")
+            found = kept
+        self.manifests = found
+
+    def of_kind(self, *kinds: str) -> list[Manifest]:
+        return [manifest for manifest in self.manifests if manifest["kind"] in kinds]
+
+    def _named(self, kind: str, name: str) -> Manifest:
+        found = {_name(manifest): manifest for manifest in self.of_kind(kind)}
+        if name not in found:
+            raise UsageError(f"the manifests of {self.part.name} have no {kind} {name!r}; {suggest(name, found)}")
+        return found[name]
+
+    def deployment(self, program: Program) -> Manifest | None:
+        """None for a program that runs as a user rather than as a ServiceAccount."""
+        if program.deployment:
+            return self._named("Deployment", program.deployment)
+        if program.user or program.phase != "controller":
+            return None
+        found = self.of_kind("Deployment")
+        if len(found) != 1:
+            raise UsageError(
+                f"the manifests of {self.part.name} have {len(found)} Deployments; "
+                "give each program the `deployment` whose ServiceAccount it runs as, or a `user`"
+            )
+        return found[0]
+
+    def config(self, program: Program) -> dict[str, Any]:
+        """The shipped configuration with the component's own patch."""
+        if not program.config:
+            return {}
+        text = self.supplied.files.get(program.config.file or "", "")
+        if program.config.config_map:
+            text = next(iter(self._named("ConfigMap", program.config.config_map)["data"].values()))
+        documents = parse_documents(text, f"the configuration of {self.part.name}")
+        return merge(documents[0].data if documents else {}, program.config.patch)
+
+    def args(self, name: str, program: Program) -> list[str]:
+        binary = self.supplied.programs.get(name)
+        return [*program.args, *(arg for arg in program.optional_args if binary and _knows(binary, arg))]
+
+    def tuning(self, name: str, program: Program) -> list[str]:
+        """The component's own flags and configuration, for the report."""
+        patch = leaves(program.config.patch) if program.config and program.config.patch else {}
+        changes = [*self.args(name, program), *(f"{path}={orjson.dumps(v).decode()}" for path, v in patch.items())]
+        return [f"{name}: runs with {' '.join(changes)}"] if changes else []
+
+
+def service_account(deployment: Manifest) -> tuple[str, str]:
+    """Its namespace and name."""
+    namespace = get(deployment, "metadata.namespace", "default")
+    return namespace, get(deployment, "spec.template.spec.serviceAccountName", "default")
+
+
+def _name(manifest: Manifest) -> str:
+    return str(manifest["metadata"].get("name"))
+
+
+def _knows(binary: Path, arg: str) -> bool:
+    """Looks for the flag's name in the file: asking a stranger's binary for --help might start it."""
+    if binary.stat().st_size == 0:
+        return False
+    with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(arg.lstrip("-").partition("=")[0].encode()) >= 0

@@ -1,0 +1,111 @@
+"""Every requirement and every test of a plan, known without collecting anything."""
+
+import fnmatch
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from conformance import locations
+from conformance.errors import UsageError, suggest
+from conformance.inputs.python import import_file
+from conformance.requirements import Case, Requirement, cases_of
+from conformance.stack import features
+from conformance.stack.plan import Plan
+from conformance.stack.variant import DEFAULT, Setting
+
+
+@dataclass(frozen=True)
+class Check:
+    """One case of a requirement, for one job kind under one gang scheduler."""
+
+    case: Case
+    job: str
+    gang_scheduler: str
+
+    @property
+    def requirement(self) -> Requirement:
+        return self.case.requirement
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, [self.requirement.id, self.job, self.gang_scheduler, self.case.name]))
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.gang_scheduler, self.case.variant)
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """Tests that share a setting run together. The default variant is last: it is spared a clean-up."""
+        return self.case.variant == DEFAULT, self.case.variant.name, self.gang_scheduler, self.case.exclusive
+
+    def unsupported(self, plan: Plan) -> str | None:
+        lacking = self.case.features - plan.claims(self.job, self.gang_scheduler)
+        if of_the_job := sorted(lacking - features.OF_THE_STACK):
+            return f"{self.job} does not claim {', '.join(of_the_job)}"
+        return f"the stack does not claim {', '.join(sorted(lacking))}" if lacking else None
+
+    def matches(self, glob: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, glob) for name in (self.requirement.id, self.name))
+
+
+def checks_of(cases: Iterable[Case], plan: Plan) -> list[Check]:
+    return [Check(case, job, gang) for case in cases for gang in plan.gang_schedulers for job in plan.adapters]
+
+
+@dataclass
+class Registry:
+    requirements: dict[str, Requirement] = field(default_factory=dict)
+    cases: list[Case] = field(default_factory=list)
+    functions: dict[tuple[str, str], Callable[..., None]] = field(default_factory=dict)
+    """By requirement ID and case."""
+
+    def file_of(self, case: Case) -> Path:
+        return Path(inspect.getfile(self.functions[case.requirement.id, case.name]))
+
+    def _add(self, case: Case, function: Callable[..., None]) -> None:
+        requirement = case.requirement
+        where = f"{inspect.getfile(function)}:{function.__code__.co_firstlineno}"
+        if not function.__name__.startswith("test_"):
+            raise UsageError(f"{where}: rename {function.__name__}: pytest runs only functions that start with test_")
+        known = self.requirements.setdefault(requirement.id, requirement)
+        if known is not requirement or (requirement.id, case.name) in self.functions:
+            raise UsageError(f"{where}: {requirement.id} is already defined; give this one another ID or case name")
+        self.functions[requirement.id, case.name] = function
+        self.cases.append(case)
+
+
+def load_registry(suites: Sequence[Path] = ()) -> Registry:
+    registry = Registry()
+    make_importable(suites)
+    for folder in dict.fromkeys([locations.SUITES, *suites]):
+        before = len(registry.cases)
+        for path in sorted(folder.rglob("test_*.py")) if folder.is_dir() else [folder]:
+            module = import_file(path)
+            for function in vars(module).values():
+                if inspect.isfunction(function) and function.__module__ == module.__name__:
+                    for case in cases_of(function):
+                        registry._add(case, function)
+        if len(registry.cases) == before:
+            raise UsageError(f"{folder} has no test_*.py file with a @requirement")
+    return registry
+
+
+def make_importable(suites: Sequence[Path]) -> None:
+    """So that a suite's files can import helpers that lie beside them."""
+    folders = (str(path if path.is_dir() else path.parent) for path in suites)
+    sys.path += [folder for folder in folders if folder not in sys.path]
+
+
+def select(checks: Sequence[Check], globs: Sequence[str]) -> list[Check]:
+    for glob in globs:
+        if not any(check.matches(glob) for check in checks):
+            ids = {check.requirement.id for check in checks}
+            areas = {f"{id.partition('.')[0]}.*" for id in ids}
+            hint = suggest(glob, ids | areas)
+            raise UsageError(
+                f"--only {glob} selects nothing; {hint if hint.endswith('?') else 'see `conformance list`'}"
+            )
+    return [check for check in checks if not globs or any(check.matches(glob) for glob in globs)]

@@ -1,0 +1,80 @@
+"""What a failed test leaves for its reader: log lines about its objects, a timeline, and its whole history."""
+
+import json
+import re
+from pathlib import Path
+
+from conformance.history.describe import narrate, timeline
+from conformance.history.record import Action, Record
+from conformance.report import folder
+from conformance.report.model import Result
+from conformance.report.scrub import publishable
+
+_ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
+# Controllers lose write races all the time, and try again.
+_ROUTINE = re.compile(r"the object has been modified|already exists|not found")
+_AROUND = 14
+
+
+class LogReader:
+    """The lines, written since it was made, that mention one test's objects."""
+
+    def __init__(self, logs: Path, test_id: str) -> None:
+        self._logs = logs
+        self._test_id = test_id.encode()
+        self._offsets = log_sizes(logs)
+        self._lines: list[tuple[str, str]] = []
+
+    def _read(self) -> list[tuple[str, str]]:
+        for log in self._logs.glob("*.log"):
+            with log.open("rb") as file:
+                file.seek(self._offsets.get(log, 0))
+                whole = file.read().rpartition(b"\n")[0]
+            self._offsets[log] = self._offsets.get(log, 0) + len(whole)
+            found = (line for line in whole.split(b"\n") if self._test_id in line)
+            self._lines += [(log.stem, line.decode(errors="replace")) for line in found]
+        return self._lines
+
+    def lines(self) -> list[str]:
+        return [f"{program}: {line}" for program, line in self._read()]
+
+    def errors(self) -> list[str]:
+        """The last few, each once however often it was repeated."""
+        found = [(program, line) for program, line in self._read() if _ERROR.search(line)]
+        found.sort(key=lambda item: not _ROUTINE.search(item[1]))
+        distinct = {
+            (program, re.sub(r"[\da-f-]{36}|\d+", "", line)): f"{program}: {_gist(line)}" for program, line in found
+        }
+        return list(distinct.values())[-6:]
+
+
+def _gist(line: str) -> str:
+    try:
+        entry = json.loads(line)
+        return f"{entry['msg']}: {entry.get('error', '')}"[:600]
+    except (ValueError, KeyError, TypeError):
+        return re.sub(r"^[EF]\d{4} [^\]]*\] ", "", line)[:600]
+
+
+def log_sizes(logs: Path) -> dict[Path, int]:
+    return {log: log.stat().st_size for log in logs.glob("*.log")}
+
+
+def attach(result: Result, record: Record, moment: int | None, log: LogReader, out: Path, secrets: list[str]) -> None:
+    entries = list(record.entries)
+    lines = timeline(entries, moment)
+    marked = next((number for number, line in enumerate(lines) if line.startswith(">")), len(lines) - 3)
+    result.timeline = [line[:400] for line in lines[max(0, marked + 3 - _AROUND) : marked + 3]]
+    result.log_lines = log.errors()
+    steps = [
+        {"seconds": round(entry.seconds, 4), "violation": entry.index == moment}
+        | (
+            {"action": entry.text}
+            if isinstance(entry, Action)
+            else {"type": entry.type, "changes": facts, "object": entry.object.data}
+        )
+        for entry, facts in narrate(entries)
+    ]
+    document = {"schemaVersion": 1, "test": result.name, "message": result.message, "timeline": lines, "entries": steps}
+    name = f"history/{result.name.replace('/', '_')}.json"
+    result.history = folder.write(out, name, json.dumps(publishable(document, secrets), indent=1) + "\n")

@@ -1,0 +1,141 @@
+"""Known failures: defects that are recognised by what they leave in the history and the logs."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import jmespath
+from jmespath.exceptions import JMESPathTypeError
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion
+from pydantic import AfterValidator, Field, model_validator
+
+from conformance import locations
+from conformance.errors import suggest
+from conformance.history.record import Record
+from conformance.inputs.documents import Document, read_document
+from conformance.inputs.models import Expression, Misfit, Model, Text, validate
+from conformance.registry import Check, Registry
+from conformance.stack.plan import Plan, shipped_components
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return text
+
+
+def _specifiers(text: str) -> str:
+    """`1.30` alone means every 1.30.x, and a leading `v` means nothing."""
+    clauses = []
+    for clause in text.split(","):
+        clause = re.sub(r"v(?=\d)", "", clause.replace(" ", ""))
+        if clause[:1].isdigit():
+            clause = f"=={clause}.*" if re.fullmatch(r"\d+\.\d+", clause) else f"=={clause}"
+        clauses.append(clause)
+    try:
+        SpecifierSet(",".join(clauses))
+    except InvalidSpecifier:
+        raise ValueError(f"{text!r} is not a range of versions; write it like '>=0.8.0, <0.9'") from None
+    return ",".join(clauses)
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
+
+
+class Signature(Model):
+    """All the parts that are given must hold. Seeing them ends the wait, so describe a state that lasts."""
+
+    step: Pattern
+    """Matches what the test expected when it failed, so that failing at another step is not excused."""
+    state: Expression | None = None
+    """JMESPath over the test's objects as they are now, by kind: `Pod[?status.phase == 'Pending']`."""
+    seen: Expression | None = None
+    """The same, over every version that the objects have had."""
+    log: Pattern | None = None
+    """Matches a controller's log line about the test's objects."""
+
+    @model_validator(mode="after")
+    def _needs_evidence(self) -> Self:
+        if not (self.state or self.seen or self.log):
+            raise Misfit(
+                [], "a signature needs `state`, `seen` or `log`: the step alone would excuse any failure there"
+            )
+        return self
+
+    def holds(self, step: str, record: Record, log_lines: Callable[[], Sequence[str]]) -> bool:
+        try:
+            return bool(
+                re.search(self.step, step)
+                and (not self.state or jmespath.search(self.state, record.view()))
+                and (not self.seen or jmespath.search(self.seen, record.view(every_version=True)))
+                and (not self.log or any(re.search(self.log, line) for line in log_lines()))
+            )
+        except JMESPathTypeError:  # a function met a field that is not there
+            return False
+
+
+class KnownFailure(Model):
+    id: Text
+    title: str
+    cause: str = ""
+    link: str | None = None
+    requirements: list[str] = Field(min_length=1)
+    """Each an ID, or `ID/CASE`."""
+    jobs: list[str] = []
+    """Adapter names or kinds. By default, all."""
+    gang_schedulers: list[str] = []
+    versions: dict[str, Annotated[Text, AfterValidator(_specifiers)]] = {}
+    """The versions of each component that have the defect. What has no version matches by signature alone."""
+    signature: Signature
+
+    def covers(self, check: Check, plan: Plan, versions: dict[str, str | None]) -> bool:
+        id = check.requirement.id
+        job_names = {check.job, plan.adapters[check.job].job_sample["kind"].lower()}
+        return (
+            bool({id, f"{id}/{check.case.name}"} & set(self.requirements))
+            and (not self.jobs or bool(job_names & {job.lower() for job in self.jobs}))
+            and (not self.gang_schedulers or check.gang_scheduler in self.gang_schedulers)
+            and all(name in versions and _within(versions[name], wanted) for name, wanted in self.versions.items())
+        )
+
+
+class KnownFailuresFile(Model):
+    schema_version: Literal[1] = 1
+    known_failures: list[KnownFailure] = []
+
+
+def _within(version: str | None, specifiers: str) -> bool:
+    try:
+        return version is None or SpecifierSet(specifiers).contains(version.removeprefix("v"), prereleases=True)
+    except InvalidVersion:
+        return False
+
+
+def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
+    names = {*registry.requirements, *(f"{case.requirement.id}/{case.name}" for case in registry.cases if case.name)}
+    components = {*shipped_components(), *plan.parts}
+    found: dict[str, KnownFailure] = {}
+    for path in dict.fromkeys([locations.CLUSTERS / "known-failures.yaml", *plan.stack.known_failures]):
+        document = read_document(path)
+        for index, entry in enumerate(validate(KnownFailuresFile, document, Path()).known_failures):
+            _check_names(document, index, entry, names, components)
+            if found.setdefault(entry.id, entry) is not entry:
+                raise document.error(("knownFailures", index, "id"), f"the ID {entry.id!r} is taken; choose another")
+    return list(found.values())
+
+
+def _check_names(document: Document, index: int, entry: KnownFailure, names: set[str], components: set[str]) -> None:
+    for position, name in enumerate(entry.requirements):
+        if name not in names:
+            hint = suggest(name, names)
+            hint = hint if hint.endswith("?") else "see `conformance list`"
+            location = ("knownFailures", index, "requirements", position)
+            raise document.error(location, f"unknown requirement {name!r}; {hint}")
+    for name in entry.versions:
+        if name not in components:
+            message = f"unknown component {name!r}; {suggest(name, components)}"
+            raise document.error(("knownFailures", index, "versions", name), message)

@@ -1,0 +1,130 @@
+"""report.json."""
+
+from enum import StrEnum
+from typing import Literal
+
+import pydantic
+from pydantic.alias_generators import to_camel
+
+from conformance.requirements import Level
+
+
+class Outcome(StrEnum):
+    """From best to worst: a requirement's outcome is the last of these that any of its tests had."""
+
+    UNSUPPORTED = "unsupported"
+    PASSED = "passed"
+    SKIPPED = "skipped"
+    ERROR = "error"
+    KNOWN_FAILURE = "known-failure"
+    FAILED = "failed"
+
+
+class Verdict(StrEnum):
+    CONFORMANT = "conformant"
+    NONCONFORMANT = "nonconformant"
+    INCOMPLETE = "incomplete"
+
+
+class Entry(pydantic.BaseModel):
+    """Unknown keys are kept, so that a report from a later release passes through whole."""
+
+    model_config = pydantic.ConfigDict(
+        alias_generator=to_camel,
+        populate_by_name=True,
+        serialize_by_alias=True,
+        extra="allow",
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+
+class Key(Entry):
+    id: str
+    job: str
+    gang_scheduler: str
+    case: str
+    """Empty for a requirement that has one case."""
+    level: Level
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, [self.id, self.job, self.gang_scheduler, self.case]))
+
+
+class Result(Key):
+    outcome: Outcome
+    seconds: float = 0
+    message: str = ""
+    known_failure: str | None = None
+    """The entry that describes this failure."""
+    stale: list[str] = []
+    """Known-failure entries that expected this test to fail."""
+    timeline: list[str] = []
+    """The history around the failure. `>` marks the violation."""
+    log_lines: list[str] = []
+    """The controllers' errors about this test's objects."""
+    history: str | None = None
+    """The file with the whole history, relative to the report."""
+    repeat: str | None = None
+    """The command that runs this test alone."""
+
+
+class RequirementInfo(Entry):
+    id: str
+    text: str
+    level: Level
+    method: str | None = None
+    """The methods of Kueue's job interface that it checks, separated by commas."""
+
+
+class ComponentInfo(Entry):
+    name: str
+    version: str | None
+    """Null for what has none, such as a folder or the user's own binary."""
+    binaries: dict[str, str] = {}
+    """The SHA-256 of each executable given in place of a released program."""
+
+
+class KnownFailureInfo(Entry):
+    id: str
+    title: str
+    cause: str = ""
+    link: str | None = None
+    stale: bool = False
+    """A test that it expected to fail passed."""
+
+
+class MethodRow(Entry):
+    method: str
+    job: str
+    outcome: Outcome
+    requirements: list[str]
+
+
+class Report(Entry):
+    schema_version: Literal[1]
+    verdict: Verdict
+    complete: bool
+    exit_status: int
+    harness: str
+    command: str
+    provider: str
+    started: str
+    seconds: float
+    ready_seconds: float | None = None
+    """From the supervisor's start until the first job had run."""
+    components: list[ComponentInfo]
+    deviations: list[str] = []
+    """How what ran differs from the shipped manifests."""
+    notes: list[str] = []
+    errors: list[str] = []
+    """What went wrong outside any one test, an interrupt included."""
+    known_failures: list[KnownFailureInfo] = []
+    requirements: list[RequirementInfo] = []
+    methods: list[MethodRow] = []
+    results: list[Result]
+    deselected: list[Key] = []
+    """Tests that apply but were not asked for."""
+    files: list[str] = []
+    """The other files of this report, relative to it."""

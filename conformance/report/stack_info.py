@@ -1,0 +1,51 @@
+"""What the report says about the stack that was tested."""
+
+import hashlib
+import json
+
+from conformance.inputs.fieldpaths import leaves
+from conformance.programs.prepare import Toolbox
+from conformance.report.model import ComponentInfo
+from conformance.report.scrub import command_line, shown
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Variant
+
+
+def versions(plan: Plan, toolbox: Toolbox) -> dict[str, str | None]:
+    return {name: None if part.binaries else toolbox[name].version for name, part in plan.parts.items()}
+
+
+def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:
+    return [
+        ComponentInfo(
+            name=name,
+            version=version,
+            binaries={
+                key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in plan.parts[name].binaries.items()
+            },
+        )
+        for name, version in versions(plan, toolbox).items()
+        if not plan.parts[name].crds_only
+    ]
+
+
+def user_deviations(plan: Plan) -> list[str]:
+    """Names the keys of a configuration patch but not its values, which may be secret."""
+    found = []
+    for part in plan.parts.values():
+        found += [f"{name}: replaced by {shown(path)}" for name, path in part.binaries.items()]
+        found += [f"{name}: given {command_line(args)}" for name, args in part.args.items()]
+        found += [f"{part.name}: manifests from {command_line([part.manifests])}"] if part.manifests else []
+        found += [f"{part.name}: configuration patched at {', '.join(leaves(part.config))}"] if part.config else []
+    for path, manifests in plan.applied.items():
+        names = ", ".join(f"{manifest['kind']} {manifest['metadata']['name']}" for manifest in manifests)
+        found.append(f"applied from {shown(path)}: {names}")
+    return found
+
+
+def variant_deviations(variants: list[Variant]) -> list[str]:
+    return [
+        f"variant {name}: {json.dumps({**variant.config, **variant.args})}"
+        for name, variant in {variant.name: variant for variant in variants}.items()
+        if variant.config or variant.args
+    ]

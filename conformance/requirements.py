@@ -1,0 +1,111 @@
+"""The `@requirement` decorator."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from conformance.providers.base import Capability
+from conformance.stack import features as known_features
+from conformance.stack.variant import DEFAULT, Variant
+
+F = TypeVar("F", bound=Callable[..., None])
+_ID = re.compile(r"[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9.-]*")
+_CASE = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
+
+
+class Level(StrEnum):
+    MUST = "MUST"
+    SHOULD = "SHOULD"
+
+
+MUST, SHOULD = Level.MUST, Level.SHOULD
+
+
+@dataclass(frozen=True)
+class Case:
+    """One way of testing a requirement."""
+
+    requirement: "Requirement"
+    name: str
+    features: frozenset[str]
+    needs: frozenset[Capability]
+    variant: Variant
+    exclusive: bool
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """Decorates a test function. For several functions, keep it in a variable and decorate each with `.case()`."""
+
+    id: str
+    text: str
+    level: Level
+    method: str | None
+    _defaults: Mapping[str, Any] = field(compare=False, repr=False)
+
+    def __call__(self, function: F) -> F:
+        return self.case("")(function)
+
+    def case(
+        self,
+        name: str,
+        *,
+        features: Iterable[str] = (),
+        needs: Iterable[Capability] = (),
+        variant: Variant | None = None,
+        exclusive: bool = False,
+        cases: Mapping[str, Any] | None = None,
+    ) -> Callable[[F], F]:
+        """The arguments add to those of `requirement()`."""
+        defaults = self._defaults
+        variant = variant or defaults["variant"]
+        base = Case(
+            self,
+            name,
+            frozenset(known_features.check(feature) for feature in (*defaults["features"], *features)),
+            frozenset({*defaults["needs"], *needs, *([] if variant == DEFAULT else [Capability.VARIANTS])}),
+            variant,
+            exclusive or defaults["exclusive"],
+        )
+        values = cases or defaults["cases"]
+        made = [replace(base, name=f"{name}-{key}".lstrip("-"), value=values[key]) for key in values] or [base]
+        for case in made:
+            if case.name and not _CASE.fullmatch(case.name):
+                raise ValueError(f"the case name {case.name!r} may hold only letters, digits, dots and hyphens")
+
+        def attach(function: F) -> F:
+            function.conformance_cases = [*cases_of(function), *made]  # type: ignore[attr-defined]
+            return function
+
+        return attach
+
+
+def requirement(
+    id: str,
+    text: str,
+    *,
+    level: Level = MUST,
+    method: str | None = None,
+    features: Iterable[str] = (),
+    needs: Iterable[Capability] = (),
+    variant: Variant = DEFAULT,
+    exclusive: bool = False,
+    cases: Mapping[str, Any] | None = None,
+) -> Requirement:
+    """Makes a test function the test of a requirement, run for every job kind under every gang scheduler.
+
+    `method` is the method of Kueue's job interface that it checks. Without one of its `features` it is `unsupported`,
+    and where the provider lacks what it `needs` it is `skipped`. It runs on `variant`, alone if `exclusive`. With
+    `cases`, it runs once for each, and gets the value as its `case` argument.
+    """
+    if not _ID.fullmatch(id):
+        raise ValueError(f"{id!r} is not a requirement ID; write it like area.some-name")
+    defaults = {"features": tuple(features), "needs": tuple(needs), "variant": variant, "exclusive": exclusive}
+    return Requirement(id, text, Level(level), method, {**defaults, "cases": cases or {}})
+
+
+def cases_of(function: object) -> list[Case]:
+    return list(getattr(function, "conformance_cases", []))

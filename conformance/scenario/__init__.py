@@ -1,0 +1,1 @@
+"""One test's own namespace, nodes, queues and jobs."""

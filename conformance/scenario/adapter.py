@@ -1,0 +1,154 @@
+"""Reading and writing the jobs of one kind, as its adapter file describes."""
+
+import copy
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jmespath
+
+from conformance import labels
+from conformance.errors import UsageError
+from conformance.inputs import fieldpaths
+from conformance.inputs.manifests import Manifest
+from conformance.inputs.python import import_file
+from conformance.kube.objects import Kind, Object, Pod
+from conformance.stack.adapter import AdapterFile, PodSet, split
+
+_DIRECTIVES = (
+    "metadata.labels",
+    "metadata.annotations",
+    "spec.nodeSelector",
+    "spec.tolerations",
+    "spec.schedulingGates",
+)
+
+
+@dataclass
+class Draft:
+    """A job's manifest and the objects that it refers to, open to change."""
+
+    job: Manifest
+    companions: list[Manifest]
+
+    def _locate(self, path: str) -> tuple[Manifest, str]:
+        kind, field = split(path)
+        return next((manifest for manifest in self.companions if manifest["kind"] == kind), self.job), field
+
+    def get(self, path: str, default: Any = None) -> Any:
+        return fieldpaths.get(*self._locate(path), default)
+
+    def put(self, path: str, value: Any) -> None:
+        fieldpaths.put(*self._locate(path), value)
+
+    def put_all(self, fields: Mapping[str, Any]) -> None:
+        for path, value in fields.items():
+            self.put(path, value)
+
+
+class Adapter:
+    """Subclass it, and name the subclass under `python:`, where paths and expressions are not enough."""
+
+    def __init__(self, file: AdapterFile) -> None:
+        self.file = file
+        self.name = file.name
+        self.kind = Kind.of(file.job_sample)
+        self.pod_sets = {pod_set.name: pod_set for pod_set in file.pod_sets}
+        self.resizable = next(pod_set.name for pod_set in file.pod_sets if pod_set.resize)
+
+    def claims(self, feature: str) -> bool:
+        return feature in self.file.claims
+
+    def draft(self, name: str, namespace: str) -> Draft:
+        """The sample under a new name, without what Kueue or a controller wrote into it."""
+        sample = copy.deepcopy(self.file.sample)
+        job = next(manifest for manifest in sample if manifest["kind"] == self.kind.kind)
+        draft = Draft(job, [manifest for manifest in sample if manifest is not job])
+        for path, value in self.file.set.items():
+            draft.put(path, json.loads(json.dumps(value).replace("${name}", name)))
+        for manifest in sample:
+            manifest["metadata"] = _without_kueue(manifest["metadata"]) | {"name": name, "namespace": namespace}
+            manifest["metadata"].pop("generateName", None)
+        for pod_set in self.pod_sets:
+            template = self.template(draft, pod_set)
+            template["metadata"] = _without_kueue(template.get("metadata") or {})
+        if self.kind.api_version == "batch/v1":  # the API server generates these from the job's UID
+            draft.put("spec.selector", None)
+            draft.put("spec.manualSelector", None)
+        return draft
+
+    def template(self, draft: Draft, pod_set: str) -> dict[str, Any]:
+        """The Pod template itself, not a copy."""
+        template: dict[str, Any] = draft.get(self.pod_sets[pod_set].template)
+        return template
+
+    def count(self, draft: Draft, pod_set: str) -> int:
+        found: PodSet = self.pod_sets[pod_set]
+        return int(draft.get(found.count, 1) if found.count else 1) * (draft.get(found.times, 1) if found.times else 1)
+
+    def resize(self, draft: Draft, size: int) -> None:
+        """Gives the resizable pod set `size` Pods."""
+        pod_set = self.pod_sets[self.resizable]
+        for factor in (pod_set.count, pod_set.times):
+            if factor:
+                draft.put(factor, 1)
+        for path in pod_set.resize:
+            draft.put(path, size)
+
+    def directives(self, draft: Draft) -> dict[str, Any]:
+        """The fields that admission may add to, by path. Empty and absent are the same."""
+        paths = self.file.injected or [f"{p.template}.{field}" for p in self.file.pod_sets for field in _DIRECTIVES]
+        return {path: value for path in paths if (value := draft.get(path))}
+
+    def set_suspend(self, draft: Draft, suspend: bool) -> None:
+        draft.put(self.file.suspend, suspend)
+
+    def is_suspended(self, job: Object) -> bool:
+        """What the spec asks for."""
+        return bool(job.get(self.file.suspend))
+
+    def reports(self, job: Object, state: str) -> bool:
+        """Whether the status says `suspended`, `running`, `succeeded` or `failed`."""
+        return bool(jmespath.search(getattr(self.file.status, state), job.data))
+
+    def active(self, job: Object) -> int:
+        return int(jmespath.search(self.file.status.active, job.data) or 0)
+
+    def start_time(self, job: Object) -> str | None:
+        expression = self.file.status.start_time
+        return jmespath.search(expression, job.data) if expression else None
+
+    def pod_set_of(self, pod: Pod, job_name: str) -> str | None:
+        """None if the Pod does not have the labels of any of this job's pod sets."""
+        for name, pod_set in self.pod_sets.items():
+            wanted = {key: value.replace("${name}", job_name) for key, value in pod_set.pods.items()}
+            if (wanted or {labels.JOB: job_name, labels.POD_SET: name}).items() <= pod.labels.items():
+                return name
+        return None
+
+    def pods_to_end(self, pods: dict[str, list[Pod]], succeed: bool) -> list[Pod]:
+        """Which Pods, given by pod set, must exit for the job to succeed or to fail."""
+        finish = self.file.finish
+        if succeed:
+            return [pod for name in finish.succeed or self.pod_sets for pod in pods[name]]
+        return pods[finish.fail or next(iter(self.pod_sets))][:1]
+
+
+def _without_kueue(metadata: dict[str, Any]) -> dict[str, Any]:
+    written = (labels.KUEUE, "batch.kubernetes.io/", "controller-uid", "job-name")
+    kept = {key: value for key, value in metadata.items() if key != "creationTimestamp"}
+    for key in ("labels", "annotations"):
+        kept[key] = {name: value for name, value in (kept.get(key) or {}).items() if not name.startswith(written)}
+    return kept
+
+
+def adapter_for(file: AdapterFile) -> Adapter:
+    if not file.python:
+        return Adapter(file)
+    path, _, name = file.python.rpartition(":")
+    subclass = getattr(import_file(Path(path)), name, None)
+    if not isinstance(subclass, type) or not issubclass(subclass, Adapter):
+        raise UsageError(f"{path}: {name} is not a subclass of conformance.Adapter")
+    return subclass(file)

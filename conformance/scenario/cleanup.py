@@ -1,0 +1,87 @@
+"""Removing what tests made, in the order that is quick: jobs, their Pods, and only then queues and nodes."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
+
+from conformance import labels
+from conformance.errors import HarnessError
+from conformance.kube import objects
+from conformance.kube.client import ApiError, Client
+from conformance.kube.objects import NAMESPACE, POD, WORKLOAD, Kind, Object
+from conformance.kube.polling import poll
+from conformance.scenario.scenario import Scenario
+
+# Each is held by a finalizer while one before it refers to it.
+CLUSTER_SCOPED = (
+    objects.CLUSTER_QUEUE,
+    objects.ADMISSION_CHECK,
+    objects.RESOURCE_FLAVOR,
+    objects.WORKLOAD_PRIORITY_CLASS,
+    objects.PRIORITY_CLASS,
+    objects.NODE,
+)
+
+
+def stop_jobs(scenario: Scenario) -> None:
+    """Deletes the test's jobs, so that no controller keeps retrying them, and does not wait."""
+    workspace = scenario.workspace
+    if workspace.created:
+        _unpin(workspace.client, workspace.history.current(POD) if scenario.jobs else [])
+        kinds = (scenario.adapter.kind, WORKLOAD, POD)
+        _delete(workspace.client, [item for item in workspace.created if item.kind in kinds])
+
+
+def remove(scenario: Scenario) -> None:
+    workspace = scenario.workspace
+    stop_jobs(scenario)
+    if scenario.jobs:
+        history = workspace.history
+        _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
+    # The namespace takes the rest with it. That takes seconds, so nothing waits for it.
+    _delete(workspace.client, [item for item in reversed(workspace.created) if not item.namespace])
+
+
+def sweep(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:
+    """Removes what the tests that `selector` picks have left behind, and returns the cluster-scoped part of it."""
+    namespaces = [item for item in client.find(NAMESPACE, selector=selector) if not item.deleting]
+    served = [kind for kind in job_kinds if client.serves(kind)]
+    for namespace in namespaces:
+        _unpin(client, client.find(POD, namespace.name, labels.PINNED))
+        _delete(client, (item for kind in (*served, WORKLOAD) for item in client.find(kind, namespace.name, selector)))
+    for namespace in namespaces:
+        _drain(client, lambda name=namespace.name: _running_in(client, name), timeout)  # type: ignore[misc]
+    rest = [item for kind in CLUSTER_SCOPED if client.serves(kind) for item in client.find(kind, selector=selector)]
+    _delete(client, [*rest, *namespaces])
+    return [*rest, *namespaces]
+
+
+def _running_in(client: Client, namespace: str) -> list[Object]:
+    return [item for kind in (POD, WORKLOAD) for item in client.find(kind, namespace, f"!{labels.SENTINEL}")]
+
+
+def _unpin(client: Client, pods: Sequence[Object]) -> None:
+    for pod in pods:
+        if labels.PINNED in pod.labels:
+            client.patch(pod, {"metadata": {"labels": {labels.PINNED: None}}})
+
+
+def _delete(client: Client, items: Iterable[Object]) -> None:
+    for item in items:
+        client.delete(item)
+
+
+def _drain(client: Client, left: Callable[[], list[Object]], timeout: float) -> None:
+    """What a broken subject never lets go of is removed by force."""
+
+    def gone() -> bool:
+        client.guard()
+        return not left()
+
+    if poll(lambda: not left(), 1, interval=0.02) or poll(gone, timeout, interval=0.2):
+        return
+    for item in left():
+        with contextlib.suppress(ApiError):
+            client.delete(item, gracePeriodSeconds=0)
+            client.patch(item, {"metadata": {"finalizers": None}})
+    if not poll(gone, timeout, interval=0.2):
+        raise HarnessError(f"cannot remove {', '.join(map(str, left()))}")

@@ -1,0 +1,271 @@
+"""A submitted job of any kind: what a test can do to it, and wait for."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, cast
+
+import jmespath
+
+from conformance import labels
+from conformance.errors import Violation
+from conformance.history.describe import summaries
+from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, Kind, Object, Pod
+from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.pods import PodState
+from conformance.scenario.queues import Flavor
+from conformance.scenario.track import Track
+from conformance.scenario.workspace import Workspace
+
+_SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
+# The Job controller has acted on the Job as it now is. It makes Pods before it writes that status.
+_CAUGHT_UP = f"(spec.suspend && {_SUSPENDED}) || (!(spec.suspend) && status.startTime && !({_SUSPENDED}))"
+
+
+class Job(Track):
+    def __init__(self, workspace: Workspace, adapter: Adapter, draft: Draft, stored: Object, pod_group: Kind) -> None:
+        super().__init__(workspace.history, adapter.kind, lambda item: item.uid == stored.uid, "the job")
+        self._workspace = workspace
+        self._adapter = adapter
+        self._companions = draft.companions
+        self.name = stored.name
+        self.stored = stored
+        """The job as the API server first stored it."""
+        self.counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
+        """The Pods that each pod set should have."""
+        self.workload = Track(self._history, WORKLOAD, self._controls, "its Workload")
+        self.pod_group = Track(self._history, pod_group, lambda item: item.name == self.name, "its PodGroup")
+        self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
+
+    @property
+    def size(self) -> int:
+        return sum(self.counts.values())
+
+    def _controls(self, item: Object) -> bool:
+        return item.controller_uid == self.stored.uid
+
+    def _is_child(self, item: Object) -> bool:
+        return item.controller_uid is not None and item.name.startswith(self.name)
+
+    def owns(self, pod: Object) -> bool:
+        """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""
+        return pod.labels.get(labels.JOB, self.name) == self.name
+
+    def pod_set_of(self, pod: Object) -> str | None:
+        return self._adapter.pod_set_of(cast(Pod, pod), self.name)
+
+    def pods(self, pod_set: str | None = None) -> list[Pod]:
+        """Those that exist now, in order of name."""
+        found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod)]
+        return sorted((pod for pod in found if pod_set in (None, self.pod_set_of(pod))), key=lambda pod: pod.name)
+
+    def describe_all(self) -> str:
+        children = [self.child_jobs.describe()] if self.child_jobs.all() else []
+        workloads = [self.workload.describe()] if self.workload.all() else []
+        return "; ".join([self.describe(), *workloads, *children, summaries(self.pods(), "Pod")])
+
+    def title_of(self, pod: Pod) -> str:
+        return f"the {self.pod_set_of(pod)} {pod}"
+
+    def refresh(self) -> Object:
+        """The job as it is now. What the record shows of other kinds says nothing of how fresh `now` is."""
+        self._workspace.recorder.catch_up_with(self._adapter.kind)
+        return self.now
+
+    def directives(self, job: Object) -> dict[str, Any]:
+        """What admission may add to that version of the job, and a stop must take out."""
+        return self._adapter.directives(Draft(job.data, self._companions))
+
+    # Actions
+
+    def edit(self, action: str, change: Callable[[Draft], object]) -> Object:
+        written = self._workspace.update(action, self.stored, lambda data: change(Draft(data, self._companions)))
+        self.skip_to(written)
+        return written
+
+    def set(self, fields: Mapping[str, Any]) -> Object:
+        action = f"sets {', '.join(f'{path} to {value}' for path, value in fields.items())} on {self.stored}"
+        return self.edit(action, lambda draft: draft.put_all(fields))
+
+    def set_option(self, option: str, value: Any) -> Object:
+        return self.set({cast(dict[str, str], self._adapter.file.options)[option]: value})
+
+    def label(self, key: str, value: str | None) -> Object:
+        return self.set({f'metadata.labels."{key}"': value})
+
+    def suspend(self) -> Object:
+        return self.edit(f"suspends {self.stored}", lambda draft: self._adapter.set_suspend(draft, True))
+
+    def resume(self) -> Object:
+        return self.edit(f"resumes {self.stored}", lambda draft: self._adapter.set_suspend(draft, False))
+
+    def resize(self, size: int) -> Object:
+        written = self.edit(f"resizes {self.stored} to {size}", lambda draft: self._adapter.resize(draft, size))
+        self.counts[self._adapter.resizable] = size
+        return written
+
+    def delete(self) -> None:
+        self._workspace.delete(self.stored)
+
+    def set_pods(self, state: PodState, pods: Iterable[Pod] | None = None) -> None:
+        """By default, all the job's Pods that exist now."""
+        for pod in self.pods() if pods is None else pods:
+            self._workspace.patch(f"makes {pod} {state}", pod, {"metadata": {"annotations": {labels.POD_STATE: state}}})
+
+    def evict_pod(self, pod: Pod) -> None:
+        """As a kubelet does when its node runs short of something."""
+        status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
+        self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status")
+
+    def pin_pods(self, pinned: bool = True) -> None:
+        """While a Pod is pinned, the API server refuses to delete it."""
+        for pod in self.pods():
+            patch = {"metadata": {"labels": {labels.PINNED: "true" if pinned else None}}}
+            self._workspace.patch(f"{'pins' if pinned else 'unpins'} {pod}", pod, patch)
+
+    def finish(self, succeed: bool = True) -> Object:
+        """Ends the Pods that decide the job, and waits for it to report the result."""
+        __tracebackhide__ = True
+        by_set = {name: [pod for pod in self.pods(name) if pod.live] for name in self.counts}
+        state: PodState = "succeeded" if succeed else "failed"
+        self.set_pods(state, self._adapter.pods_to_end(by_set, succeed))
+        return self.wait_reports(state)
+
+    # Waits
+
+    def _eventually(self, step: str, probe: Callable[[], Any], extra_seconds: float = 0) -> Any:
+        __tracebackhide__ = True
+        return self._history.eventually(step, probe, self.describe_all, extra_seconds)
+
+    def wait_reports(self, state: str) -> Object:
+        """`state` is suspended, running, succeeded or failed."""
+        __tracebackhide__ = True
+        return self.wait_until(f"the job's status says {state}", lambda job: self._adapter.reports(job, state))
+
+    def wait_acknowledged(self) -> None:
+        __tracebackhide__ = True
+        states = ("suspended", "running", "succeeded", "failed")
+
+        def acted() -> bool:
+            reported = any(self._adapter.reports(job, state) for job in self.versions() for state in states)
+            return reported or any(self.owns(change.object) for change in self._history.changes(POD))
+
+        self._eventually("the job's controller acts on it", acted)
+
+    def wait_reconciled(self) -> Object:
+        """Until the job's controller, and that of everything between it and its Pods, has acted on a suspend."""
+        __tracebackhide__ = True
+        adapter = self._adapter
+        job = self.wait_until(
+            "the job is suspended, and its status says so",
+            lambda job: adapter.is_suspended(job) and adapter.reports(job, "suspended"),
+        )
+        for child in adapter.file.children:
+            self._wait_children(Kind(child.api_version, child.kind), child.suspended or "`true`")
+        self._wait_children(BATCH_JOB, _SUSPENDED)
+        return job
+
+    def _wait_children(self, kind: Kind, acknowledged: str) -> None:
+        """A controller makes its children before it writes its status, so a fresh read finds them all."""
+        __tracebackhide__ = True
+        self._workspace.recorder.catch_up_with(kind)
+        self._eventually(
+            f"each {kind.kind} of the job has followed it",
+            lambda: all(
+                jmespath.search(acknowledged, c.data) for c in self._history.current(kind) if self._is_child(c)
+            ),
+        )
+
+    def assert_held(self) -> Object:
+        """The job is suspended, every controller has acknowledged that, and it has never had a Pod.
+
+        A dead controller creates no Pods either, so go on to run the job.
+        """
+        __tracebackhide__ = True
+        self.assert_no_pods("no Pod exists while the job is suspended", until=self.wait_reconciled)
+        return self.now
+
+    def assert_no_pods(
+        self,
+        step: str,
+        pod_set: str | None = None,
+        predicate: Callable[[Object], object] = lambda pod: True,
+        *,
+        until: Callable[[], object],
+    ) -> None:
+        """No such Pod has ever existed, up to `until` and the barrier that follows it."""
+        __tracebackhide__ = True
+
+        def banned(pod: Object) -> object:
+            return self.owns(pod) and pod_set in (None, self.pod_set_of(pod)) and predicate(pod)
+
+        def acknowledged() -> None:
+            until()
+            self._wait_children(BATCH_JOB, _CAUGHT_UP)
+
+        self._history.never(step, POD, banned, until=acknowledged)
+
+    def assert_on_flavor(self, flavor: Flavor, pod_set: str | None = None) -> None:
+        __tracebackhide__ = True
+        step = "each Pod's nodeSelector has its flavor's node labels"
+        if not (pods := [pod for pod in self.pods(pod_set) if pod.live]):
+            raise Violation(step, "no Pod")
+        for pod in pods:
+            if missing := [f"{k}={v}" for k, v in flavor.node_labels.items() if pod.node_selector.get(k) != v]:
+                created = next(c.index for c in self._history.changes(POD) if c.object.uid == pod.uid)
+                observed = f"{self.title_of(pod)} lacks {', '.join(missing)}; its nodeSelector is {pod.node_selector}"
+                raise Violation(step, observed, created)
+
+    def wait_counted(self, step: str, path: str, count: int) -> Object:
+        __tracebackhide__ = True
+        return self.wait_until(step, lambda job: job.get(path) == count)
+
+    def wait_no_pods(self, step: str) -> None:
+        """Until none is left that has not ended."""
+        __tracebackhide__ = True
+        self._eventually(step, lambda: not any(pod.live or pod.deleting for pod in self.pods()))
+
+    def wait_pods(
+        self, step: str, predicate: Callable[[Pod], object], counts: Mapping[str, int] | None = None
+    ) -> list[Pod]:
+        """Until the live Pods are exactly as many as `counts` says, by default all, and each satisfies `predicate`."""
+        __tracebackhide__ = True
+        wanted = Counter(self.counts if counts is None else counts)
+
+        def probe() -> list[Pod] | None:
+            live = [pod for pod in self.pods() if pod.live]
+            whole = len(live) == wanted.total() and all(map(predicate, live))
+            return live if whole and Counter(map(self.pod_set_of, live)) == wanted else None
+
+        return cast(list[Pod], self._eventually(step, probe))
+
+    def wait_created(self) -> list[Pod]:
+        __tracebackhide__ = True
+        return self.wait_pods(f"all {self.size} Pods of the job exist", lambda pod: True)
+
+    def wait_running(self) -> list[Pod]:
+        """Until every Pod is ready and, for a queued job, the record shows its admission."""
+        __tracebackhide__ = True
+        pods = self.wait_pods(f"all {self.size} Pods of the job run", lambda pod: pod.ready)
+        if labels.QUEUE_NAME in self.now.labels:
+            self.wait_admitted()
+        return pods
+
+    def wait_admitted(self, extra_seconds: float = 0) -> Object:
+        __tracebackhide__ = True
+        return self.workload.wait_until(
+            "its Workload is admitted", lambda w: w.has("Admitted") and not w.has("Evicted"), extra_seconds
+        )
+
+    def wait_stopped(self) -> Object:
+        """Until the job is suspended and none of its Pods is left that has not ended."""
+        __tracebackhide__ = True
+        job = self.wait_reconciled()
+        self._workspace.recorder.catch_up_with(POD)
+        self.wait_no_pods("no Pod of the suspended job is left")
+        return job
+
+    def wait_evicted(self, reason: str, extra_seconds: float = 0) -> Object:
+        """Until the Workload is evicted for `reason` and has given up its quota. Returns it as it was then."""
+        __tracebackhide__ = True
+        self.workload.wait("Evicted", reason=reason, extra_seconds=extra_seconds)
+        return self.workload.wait("QuotaReserved", False)

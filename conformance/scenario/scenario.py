@@ -1,0 +1,174 @@
+"""What a test is given."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+import jmespath
+
+from conformance import labels as names
+from conformance.inputs.fieldpaths import merge
+from conformance.inputs.manifests import Manifest
+from conformance.kube import objects
+from conformance.kube.objects import Kind, Object
+from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.job import Job
+from conformance.scenario.nodes import Nodes
+from conformance.scenario.pods import PodState
+from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota
+from conformance.scenario.track import Track
+from conformance.scenario.workspace import Workspace
+from conformance.stack.gang import GangScheduler
+
+DEFAULT_SIZE = 2
+
+
+class Scenario:
+    def __init__(self, workspace: Workspace, adapter: Adapter, gang: GangScheduler) -> None:
+        self.workspace = workspace
+        self.adapter = adapter
+        self.gang = gang
+        self.id = workspace.id
+        self.history = workspace.history
+        self.nodes = Nodes(workspace)
+        self.pod_group_kind = Kind(gang.pod_group_api, "PodGroup")
+        self.jobs: list[Job] = []
+        self._expect_controller: list[Job] = []
+        self._count = 0
+
+    def open(self) -> None:
+        self.workspace.open()
+        children = [Kind(child.api_version, child.kind) for child in self.adapter.file.children]
+        self.watch(self.adapter.kind, objects.WORKLOAD, objects.BATCH_JOB, objects.POD, *children)
+        if self.adapter.claims("gang"):
+            self.watch(self.pod_group_kind)
+
+    def conclude(self) -> None:
+        """No test passes on a job that its controller ignored."""
+        __tracebackhide__ = True
+        for job in self._expect_controller:
+            job.wait_acknowledged()
+        self.history.check_whole()
+
+    def describe(self) -> str:
+        return " | ".join(job.describe_all() for job in self.jobs)
+
+    def is_restless(self) -> bool:
+        """Whether a scheduler would go on trying to place its Pods."""
+        return bool(self.jobs) and any(not pod.get("spec.nodeName") for pod in self.history.current(objects.POD))
+
+    def watch(self, *kinds: Kind) -> None:
+        """Records further kinds. To assert "never" of one, watch it before submitting a job."""
+        for kind in kinds:
+            self.workspace.recorder.watch(kind, late=bool(self.jobs))
+
+    def track(self, kind: Kind, name: str) -> Track:
+        self.watch(kind)
+        return Track(self.history, kind, lambda item: item.name == name, f"the {kind.kind} {name}")
+
+    def create(self, manifest: Manifest) -> Object:
+        """Any object, in the test's namespace if it has one. It is removed with the rest."""
+        self.history.note(f"creates {manifest['kind']} {manifest['metadata']['name']}")
+        return self.workspace.create(manifest)
+
+    def name(self, stem: str) -> str:
+        """A name that is unique in the cluster."""
+        self._count += 1
+        return f"{self.id}-{stem}{self._count}"
+
+    def wait_past(self, timestamp: str) -> None:
+        """Until the clock has left that second: a timestamp cannot show a renewal within it."""
+        time.sleep(max(0.0, min(2.0, objects.timestamp(timestamp) + 1 - time.time())))
+
+    def flavor(self, *, tolerations: Sequence[Mapping[str, Any]] = (), **spec: Any) -> Flavor:
+        """A ResourceFlavor, and a node that has its label."""
+        name = self.name("flavor")
+        node_labels = self.nodes.for_flavor(name)
+        whole = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
+        self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=whole))
+        return Flavor(name, node_labels, tolerations)
+
+    def queue(self, *quotas: Quota, pods: int = AMPLE, held: bool = False, name: str = "", **spec: Any) -> Queue:
+        """With no `quotas`, it has room for `pods` Pods of a new flavor. `spec` goes into the ClusterQueue's."""
+        self._count += 1
+        spec |= {"stopPolicy": "Hold"} if held else {}
+        return Queue(self.workspace, name or f"queue{self._count}", quotas or [Quota(self.flavor(), pods)], spec)
+
+    def scarce_resource(self, slots: int, node_labels: Mapping[str, str] | None = None) -> str:
+        """A resource of which the whole cluster has `slots`. Coscheduling sums capacity over all nodes."""
+        name = f"{names.DOMAIN}/{self.name('slot')}"
+        self.nodes.add(node_labels, {name: str(slots)})
+        return name
+
+    def wait_gang_refused(self, job: Job) -> None:
+        """Until the gang scheduler has tried the whole gang and said no."""
+        __tracebackhide__ = True
+        job.wait_pods("the scheduler tries every Pod of the gang", lambda pod: pod.has("PodScheduled", False))
+        self.history.eventually(
+            "the gang scheduler refuses the gang",
+            lambda: jmespath.search(self.gang.refusal or "`false`", self.history.view(every_version=True)),
+            job.describe_all,
+        )
+
+    def priority_class(self, value: int, kind: Kind = objects.PRIORITY_CLASS) -> str:
+        never = {"preemptionPolicy": "Never"} if kind == objects.PRIORITY_CLASS else {}
+        return self.workspace.create(kind.new(self.name("priority"), value=value, **never)).name
+
+    def job_size(self, size: int = DEFAULT_SIZE) -> int:
+        """All the Pods of a job whose resizable pod set has `size`."""
+        draft = self.adapter.draft("sample", self.workspace.namespace)
+        self.adapter.resize(draft, size)
+        return sum(self.adapter.count(draft, name) for name in self.adapter.pod_sets)
+
+    def draft(
+        self,
+        *,
+        queue: Queue | str | None = None,
+        suspend: bool = False,
+        size: int = DEFAULT_SIZE,
+        labels: Mapping[str, str] | None = None,
+        annotations: Mapping[str, str] | None = None,
+        options: Mapping[str, Any] | None = None,
+        fields: Mapping[str, Any] | None = None,
+        template: Mapping[str, Any] | None = None,
+        templates: Mapping[str, Mapping[str, Any]] | None = None,
+        requests: Mapping[str, str] | None = None,
+        pods: PodState | Mapping[str, PodState] = "ready",
+    ) -> Draft:
+        """A job that is not yet submitted.
+
+        `size` is that of the resizable pod set. `options` are the adapter's, and `fields` are set by path.
+        `template` is merged into every Pod template, and `templates` into the named ones. Each Pod `requests` these
+        resources besides its CPU, and starts in the state that `pods` gives for it or for its pod set.
+        """
+        adapter, name = self.adapter, self.name("job")
+        draft = adapter.draft(name, self.workspace.namespace)
+        adapter.resize(draft, size)
+        adapter.set_suspend(draft, suspend)
+        metadata = draft.job["metadata"]
+        metadata["labels"] |= {names.QUEUE_NAME: getattr(queue, "name", queue)} if queue else {}
+        metadata["labels"] |= labels or {}
+        metadata["annotations"] |= annotations or {}
+        for pod_set in adapter.pod_sets:
+            found = adapter.template(draft, pod_set)
+            state = pods if isinstance(pods, str) else pods.get(pod_set, "ready")
+            self.nodes.fit(found, state, requests or {})
+            found["metadata"]["labels"] |= {**self.workspace.labels, names.JOB: name, names.POD_SET: pod_set}
+            found |= merge(merge(found, template or {}), (templates or {}).get(pod_set, {}))
+        paths = cast(dict[str, str], adapter.file.options)
+        draft.put_all({**{paths[key]: value for key, value in (options or {}).items()}, **(fields or {})})
+        return draft
+
+    def submit(self, draft: Draft | None = None, *, inert: bool = False, **choices: Any) -> Job:
+        """Creates `draft`, or the job that `choices` describe as for `draft()`.
+
+        `inert` says that the job's controller is right to leave it alone.
+        """
+        draft = draft or self.draft(**choices)
+        self.nodes.ensure_one()
+        for companion in draft.companions:
+            self.workspace.create(companion)
+        job = Job(self.workspace, self.adapter, draft, self.create(draft.job), self.pod_group_kind)
+        self.jobs.append(job)
+        self._expect_controller += [] if inert else [job]
+        return job

@@ -1,0 +1,71 @@
+"""Following one object through its versions."""
+
+from collections.abc import Callable
+
+from conformance.errors import Violation
+from conformance.history.assertions import History, Predicate
+from conformance.history.describe import summaries
+from conformance.history.record import Change
+from conformance.kube.objects import Kind, Object
+
+
+class Track:
+    """Each wait finds a version no older than the last wait's, nor than how things stood at the test's last action.
+
+    So a state is never missed for being brief, and never mistaken for an earlier one like it.
+    """
+
+    def __init__(self, history: History, kind: Kind, picks: Callable[[Object], bool], title: str) -> None:
+        self._history = history
+        self._kind = kind
+        self._picks = picks
+        self._title = title
+        self._floor = 0
+
+    def all(self) -> list[Object]:
+        return [item for item in self._history.current(self._kind) if self._picks(item)]
+
+    def versions(self) -> list[Object]:
+        return [change.object for change in self._history.changes(self._kind) if self._picks(change.object)]
+
+    @property
+    def now(self) -> Object:
+        if not (found := self.all()):
+            raise Violation(f"{self._title} exists", f"no {self._kind.kind}")
+        return found[-1]
+
+    def describe(self) -> str:
+        return summaries(self.all(), self._kind.kind)
+
+    def skip_to(self, written: Object) -> None:
+        self._floor = max(self._floor, written.version)
+
+    def wait_until(self, step: str, predicate: Predicate = lambda item: True, extra_seconds: float = 0) -> Object:
+        __tracebackhide__ = True
+        since = self._history.last_action
+
+        def fits(change: Change) -> bool:
+            item = change.object
+            return (
+                change.type != "DELETED" and item.version >= self._floor and self._picks(item) and bool(predicate(item))
+            )
+
+        def probe() -> Object | None:
+            return next((c.object for c in self._history.changes(self._kind, since) if fits(c)), None)
+
+        found = self._history.eventually(step, probe, self.describe, extra_seconds)
+        self.skip_to(found)
+        return found
+
+    def wait(self, condition: str, status: bool = True, reason: str | None = None, extra_seconds: float = 0) -> Object:
+        __tracebackhide__ = True
+        step = f"{self._title} has {condition}={status}" + (f" ({reason})" if reason else "")
+        return self.wait_until(step, lambda item: item.has(condition, status, reason), extra_seconds)
+
+    def wait_gone(self, step: str) -> None:
+        __tracebackhide__ = True
+        self._history.eventually(step, lambda: not self.all(), self.describe)
+
+    def never(self, step: str, predicate: Predicate, *, until: Callable[[], object], since: int = 0) -> None:
+        __tracebackhide__ = True
+        self._history.never(step, self._kind, lambda i: self._picks(i) and predicate(i), until=until, since=since)

@@ -1,0 +1,87 @@
+"""What the parts of a scenario share: its namespace, its history, and the objects that it has made."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from conformance import labels
+from conformance.errors import Violation
+from conformance.history.recorder import SENTINEL_NAME, Recorder
+from conformance.inputs.manifests import Manifest
+from conformance.kube.client import ApiError, Client
+from conformance.kube.objects import BATCH_JOB, NAMESPACE, POD, WORKLOAD, Kind, Object
+from conformance.providers.base import Cluster
+from conformance.scenario import pods
+from conformance.stack.timeouts import Timeouts
+
+
+class Workspace:
+    def __init__(self, client: Client, cluster: Cluster, run: str, pod_group: Kind, timeouts: Timeouts) -> None:
+        self.client = client
+        self.cluster = cluster
+        self.timeouts = timeouts
+        # Part of every name: coscheduling counts Pods across namespaces, and log lines are found by it.
+        self.id = f"t{secrets.token_hex(4)}"
+        self.namespace = f"conformance-{self.id}"
+        self.labels = {labels.RUN: run, labels.TEST: self.id}
+        self.created: list[Object] = []
+        self.recorder = Recorder(
+            client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels(pod_group), timeouts
+        )
+        self.history = self.recorder.history
+
+    def open(self) -> None:
+        self.create(NAMESPACE.new(self.namespace))
+
+    def _sentinels(self, pod_group: Kind) -> dict[Kind, Manifest]:
+        marked = {**self.labels, labels.SENTINEL: "true"}
+        pod = pods.sentinel_spec()
+        specs = {
+            POD: pod,
+            BATCH_JOB: {"suspend": True, "template": {"spec": pod}},
+            WORKLOAD: {"active": False, "podSets": [{"name": "main", "count": 1, "template": {"spec": pod}}]},
+            pod_group: {"minMember": 1},
+        }
+        metadata = {"namespace": self.namespace, "labels": marked}
+        return {kind: kind.new(SENTINEL_NAME, metadata=metadata, spec=spec) for kind, spec in specs.items()}
+
+    def create(self, manifest: Manifest) -> Object:
+        metadata = manifest["metadata"]
+        metadata["labels"] = {**metadata.get("labels", {}), **self.labels}
+        if self.client.namespaced(Kind.of(manifest)):
+            metadata["namespace"] = self.namespace
+        else:
+            metadata.pop("namespace", None)
+        self.created.append(self.client.create(manifest))
+        return self._seen(self.created[-1])
+
+    def patch(self, action: str, target: Object, patch: Mapping[str, Any], subresource: str = "") -> Object:
+        self.history.note(action)
+        return self._seen(self.client.patch(target, patch, subresource))
+
+    def update(
+        self, action: str, target: Object, change: Callable[[dict[str, Any]], object], subresource: str = ""
+    ) -> Object:
+        self.history.note(action)
+        return self._seen(self.client.update(target, change, subresource))
+
+    def delete(self, target: Object) -> None:
+        self.history.note(f"deletes {target}")
+        self.client.delete(target)
+
+    def _seen(self, written: Object) -> Object:
+        """So that what a test reads after a write is never older than the write."""
+        self.recorder.await_write(written)
+        return written
+
+
+def denied(step: str, attempt: Callable[[], object]) -> str:
+    """Returns the message with which a webhook or a validation rule refused `attempt`."""
+    __tracebackhide__ = True
+    try:
+        attempt()
+    except ApiError as error:
+        if "denied the request" in error.message or error.status == 422:
+            return error.message
+        raise
+    raise Violation(step, "the API server accepted it")

@@ -1,0 +1,137 @@
+"""A component: where its programs and manifests come from, and how its programs run."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from conformance.errors import suggest
+from conformance.inputs.fieldpaths import leaves
+from conformance.inputs.models import ExistingPath, Misfit, Model, Name, Text
+
+PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
+_PLAIN = ("program", "kubeconfig", "certDir", "config", "source", "dir", "namespace", "clusters", "apiPort")
+_PREFIXED = ("port", "config")
+
+
+class GoSource(Model):
+    module: str
+    """The Go module that holds the programs and manifests."""
+    replace: dict[str, str] = {}
+    """Extra `replace` lines, keyed by `module@version` to apply to that dependency's version alone."""
+    siblings: str | None = None
+    """The version of modules that go.mod replaces with folders which the download lacks."""
+    ldflags: list[str] = []
+
+
+class Source(Model):
+    conda: list[str] = []
+    """conda-forge packages that hold the programs, tried before `go`."""
+    go: GoSource | None = None
+    path: ExistingPath | None = None
+    """A folder that holds the manifests and any Go packages. For your own component it defaults to the file's."""
+
+
+class Omission(Model):
+    kind: str
+    name: str | None = None
+    why: str
+
+
+class Config(Model):
+    config_map: str | None = None
+    """The shipped ConfigMap whose one entry is the configuration."""
+    file: str | None = None
+    """Or a file in the source."""
+    patch: dict[str, Any] = {}
+    """Merged into it on every provider."""
+    local_patch: dict[str, Any] = {}
+    """Merged into it when the program runs as a process; takes placeholders."""
+
+
+class Webhook(Model):
+    service: str | None = None
+    """The Service that the webhook configurations name, if the manifests name several."""
+    secret: str | None = None
+    """The Secret that the program keeps its certificate in, if it manages its own."""
+    ca_name: str | None = None
+    """The name that it then expects of the certificate authority."""
+
+
+class Program(Model):
+    package: str | None = None
+    """The Go package to build, relative to the source."""
+    command: list[Text] = []
+    """How to run it as a process. Without one, it is a tool that is fetched but not started."""
+    env: dict[str, Text] = {}
+    args: list[Text] = []
+    """Flags added on every provider, and listed in the report."""
+    optional_args: list[Text] = []
+    """Like `args`, but left out for a version that lacks the flag."""
+    deployment: str | None = None
+    """The shipped Deployment that it stands for, if there are several. It runs as that one's ServiceAccount."""
+    user: str | None = None
+    """Or the user that it runs as."""
+    image: str | None = None
+    """The image to run where controllers are Deployments."""
+    config: Config | None = None
+    webhook: Webhook = Field(default_factory=Webhook)
+    ready: str | None = None
+    """A URL that answers 200 once it is ready."""
+    phase: Literal["store", "api", "controller"] = "controller"
+    fixed_port: int | None = None
+    """A port that it always listens on. It gets a network namespace of its own."""
+    fixed_cert_dir: str | None = None
+    """A folder under /tmp that it always reads its certificate from. It gets a /tmp of its own."""
+
+    def _templates(self) -> Iterator[tuple[tuple[str | int, ...], str]]:
+        yield from ((("command", index), word) for index, word in enumerate(self.command))
+        yield from ((("env", key), value) for key, value in self.env.items())
+        yield ("ready",), self.ready or ""
+        if self.config:
+            yield from ((("config", "localPatch"), str(value)) for value in leaves(self.config.local_patch).values())
+
+    @model_validator(mode="after")
+    def _check_placeholders(self) -> Self:
+        for location, text in self._templates():
+            for name in PLACEHOLDER.findall(text):
+                prefix, _, rest = name.partition(".")
+                if name not in _PLAIN and not (prefix in _PREFIXED and rest):
+                    choices = [*_PLAIN, *(f"{known}.{rest or 'NAME'}" for known in _PREFIXED)]
+                    raise Misfit(location, f"unknown placeholder ${{{name}}}; {suggest(name, choices)}")
+        return self
+
+
+class Component(Model):
+    schema_version: Literal[1] = 1
+    name: Name
+    aliases: list[Name] = []
+    version: Text | None = None
+    """The default version."""
+    role: Literal["subject", "infrastructure"] = "subject"
+    """A subject that crashes fails the test; infrastructure that does is an error."""
+    requires: list[Name] = []
+    source: Source = Field(default_factory=Source)
+    build_seconds: int = 150
+    """A cold build's time on 2 cores, for the estimate."""
+    manifests: list[str] = []
+    """Files, folders or kustomizations, relative to the source."""
+    objects: list[dict[str, Any]] = []
+    """Manifests written in place."""
+    omit: list[Omission] = []
+    programs: dict[Name, Program] = {}
+
+    @model_validator(mode="after")
+    def _check_source(self, info: ValidationInfo) -> Self:
+        source = self.source
+        if source.conda or source.go:
+            if not self.version:
+                raise Misfit([], "the key 'version' is missing: a component that is downloaded needs one")
+            return self
+        source.path = source.path or (info.context or {}).get("base", Path.cwd())
+        for index, entry in enumerate(self.manifests):
+            if not (source.path / entry).exists():
+                raise Misfit(["manifests", index], f"{entry} does not exist in {source.path}")
+        return self

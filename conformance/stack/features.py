@@ -1,0 +1,52 @@
+"""What a job kind or a gang scheduler may claim. A requirement that asks for none of these is core."""
+
+from collections.abc import Collection
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, WithJsonSchema
+
+from conformance.errors import suggest
+
+OWN_PREFIX = "x-"
+JOB_FEATURES = (
+    "custom-stop",
+    "edit-containers",
+    "gang",
+    "keeps-scheduler-name",
+    "launcher",
+    "mpi",
+    "partial",
+    "prebuilt",
+    "reclaim",
+    "resize-held",
+    "resize-running",
+    "running-condition",
+)
+GANG_FEATURES = ("schedule-timeout",)
+Option = Literal[
+    "cleanPodPolicy",
+    "gangQueue",
+    "managedBy",
+    "minAvailable",
+    "minResources",
+    "priorityClass",
+    "scheduleTimeoutSeconds",
+]
+# Those that follow from other keys of a file, or from the provider.
+IMPLIED = ("startTime", "gang-scheduler", "real-containers")
+OF_THE_STACK = frozenset({*GANG_FEATURES, "gang-scheduler", "real-containers"})
+ALL = frozenset({*JOB_FEATURES, *GANG_FEATURES, *get_args(Option), *IMPLIED})
+
+
+def check(feature: str, known: Collection[str] = ALL) -> str:
+    if feature not in known and not feature.startswith(OWN_PREFIX):
+        raise ValueError(f"unknown feature {feature!r}; {suggest(feature, known)} (your own start with {OWN_PREFIX})")
+    return feature
+
+
+def _schema(known: Collection[str]) -> WithJsonSchema:
+    return WithJsonSchema({"anyOf": [{"enum": list(known)}, {"type": "string", "pattern": f"^{OWN_PREFIX}"}]})
+
+
+JobFeature = Annotated[str, AfterValidator(lambda name: check(name, JOB_FEATURES)), _schema(JOB_FEATURES)]
+GangFeature = Annotated[str, AfterValidator(lambda name: check(name, GANG_FEATURES)), _schema(GANG_FEATURES)]

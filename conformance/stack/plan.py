@@ -1,0 +1,200 @@
+"""A stack file resolved against the shipped components, adapters and gang schedulers."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from conformance import locations
+from conformance.errors import UsageError, unknown
+from conformance.inputs.documents import Location
+from conformance.inputs.fieldpaths import merge
+from conformance.inputs.manifests import Manifest, read_manifests
+from conformance.inputs.models import load
+from conformance.stack.adapter import AdapterFile
+from conformance.stack.component import Component, Program
+from conformance.stack.gang import GangScheduler
+from conformance.stack.spec import StackFile, is_path
+from conformance.stack.timeouts import Timeouts
+from conformance.stack.variant import Setting
+
+ALWAYS = ("etcd", "kubernetes", "kwok", "kueue")
+_VERSION = re.compile(r"v?(\d+\.\d+(\.\d+)?([-+][0-9A-Za-z.+-]+)?)")
+Named = TypeVar("Named", AdapterFile, GangScheduler)
+
+
+@dataclass
+class Part:
+    """One component of the stack, with the user's choices for it."""
+
+    component: Component
+    version: str | None
+    binaries: dict[str, Path] = field(default_factory=dict)
+    manifests: str | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+    args: dict[str, list[str]] = field(default_factory=dict)
+    crds_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.component.name
+
+    @property
+    def programs(self) -> dict[str, Program]:
+        return {} if self.crds_only else self.component.programs
+
+
+@dataclass
+class Plan:
+    stack: StackFile
+    parts: dict[str, Part]
+    adapters: dict[str, AdapterFile]
+    gang_schedulers: dict[str, GangScheduler]
+    applied: dict[str, list[Manifest]]
+    """The objects of each --apply file."""
+
+    @property
+    def timeouts(self) -> Timeouts:
+        return Timeouts().scaled(self.stack.timeout_scale)
+
+    def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
+        of_provider = set() if self.stack.provider == "local" else {"real-containers"}
+        return self.adapters[job].claims | self.gang_schedulers[gang_scheduler].claims | of_provider
+
+    def involved(self, job: str, gang_scheduler: str) -> set[str]:
+        """The components whose faults can touch a test: all but those that only other choices bring in."""
+        chosen = self.adapters[job].components + self.gang_schedulers[gang_scheduler].components
+        brought = [name for adapter in self.adapters.values() for name in adapter.components]
+        brought += [name for gang in self.gang_schedulers.values() for name in gang.components + gang.crds_of]
+        catalogue = {name: part.component for name, part in self.parts.items()}
+        return set(self.parts) - set(_closure(brought, catalogue)) | set(_closure([*ALWAYS, *chosen], catalogue))
+
+    def running(self, setting: Setting) -> list[Part]:
+        """The parts whose programs run in a setting: all but the other gang schedulers'."""
+        others = {name for gang in self.gang_schedulers.values() for name in gang.components}
+        others -= set(self.gang_schedulers[setting.gang_scheduler].components)
+        return [part for part in self.parts.values() if part.name not in others]
+
+    def args(self, part: Part, program: str, setting: Setting) -> list[str]:
+        """The flags that the gang scheduler, the user and the variant add, so that the later wins."""
+        gang = self.gang_schedulers[setting.gang_scheduler]
+        return [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
+
+    def config(self, part: Part, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
+        return merge(merge(base, part.config), setting.variant.config.get(part.name, {}))
+
+
+def shipped_components() -> dict[str, Component]:
+    found = (load(Component, path) for path in sorted((locations.CLUSTERS / "components").glob("*.yaml")))
+    return {component.name: component for component in found}
+
+
+def load_adapter(choice: str) -> AdapterFile:
+    return _load_named(AdapterFile, "job kind", choice, locations.ADAPTERS)
+
+
+def resolve(stack: StackFile) -> Plan:
+    catalogue = shipped_components() | {component.name: component for component in stack.components}
+    adapters = _load_all(stack, "jobs", AdapterFile, "job kind", stack.jobs or ["mpijob"], locations.ADAPTERS)
+    folder, choices = locations.CLUSTERS / "gang-schedulers", stack.gang_schedulers or ["coscheduling"]
+    gangs = _load_all(stack, "gangSchedulers", GangScheduler, "gang scheduler", choices, folder)
+    wanted = [*ALWAYS, *(name for adapter in adapters.values() for name in adapter.components)]
+    wanted += [name for gang in gangs.values() for name in gang.components]
+    running = _closure([*wanted, *(component.name for component in stack.components)], catalogue)
+    crds = _closure([name for gang in gangs.values() for name in gang.crds_of], catalogue)
+    parts = {
+        name: Part(catalogue[name], catalogue[name].version, crds_only=name not in running)
+        for name in dict.fromkeys(running + crds)
+    }
+    _apply_choices(stack, parts, catalogue)
+    return Plan(stack, parts, adapters, gangs, {str(path): _read_applied(path) for path in stack.apply})
+
+
+def _read_applied(path: Path) -> list[Manifest]:
+    manifests = read_manifests(path)
+    for manifest in manifests:
+        if not manifest["metadata"].get("name"):
+            raise UsageError(f"{path}: a {manifest['kind']} has no metadata.name")
+    return manifests
+
+
+def _closure(names: list[str], catalogue: Mapping[str, Component]) -> list[str]:
+    found = list(dict.fromkeys(names))
+    for name in found:  # grows while it is walked
+        if name not in catalogue:
+            raise UsageError(f"{unknown('component', name, catalogue)} (your own needs a --stack file that has it)")
+        found += [required for required in catalogue[name].requires if required not in found]
+    return found
+
+
+def _load_named(model: type[Named], what: str, choice: str, folder: Path) -> Named:
+    if is_path(choice):
+        return load(model, Path(choice))
+    if not (folder / f"{choice}.yaml").is_file():
+        raise unknown(what, choice, (path.stem for path in folder.glob("*.yaml")))
+    return load(model, folder / f"{choice}.yaml")
+
+
+def _load_all(
+    stack: StackFile, key: str, model: type[Named], what: str, choices: list[str], folder: Path
+) -> dict[str, Named]:
+    found: dict[str, Named] = {}
+    for index, choice in enumerate(choices):
+        with _blaming(stack, () if is_path(choice) else (key, index)):
+            item = _load_named(model, what, choice, folder)
+        if found.setdefault(item.name, item) != item:
+            raise UsageError(f"two different files describe the {what} {item.name!r}; rename one")
+    return found
+
+
+@contextmanager
+def _blaming(stack: StackFile, location: Location) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise (stack.blame(location, error) if location else error) from None
+
+
+def _apply_choices(stack: StackFile, parts: dict[str, Part], catalogue: Mapping[str, Component]) -> None:
+    by_name = {name: c.name for c in catalogue.values() for name in (c.name, *c.aliases)}
+    by_program = {program: c.name for c in catalogue.values() for program in c.programs}
+
+    def part_of(what: str, name: str, owners: Mapping[str, str]) -> Part:
+        if name not in owners:
+            raise unknown(what, name, owners)
+        if owners[name] not in parts or (what == "program" and parts[owners[name]].crds_only):
+            raise UsageError(f"{name} is not in this stack; choose a --job or --gang-scheduler that needs it")
+        return parts[owners[name]]
+
+    for name, version in stack.use.items():
+        with _blaming(stack, ("use", name)):
+            _choose_version(part_of("component", name, by_name), version)
+    for name, source in stack.manifests.items():
+        with _blaming(stack, ("manifests", name)):
+            part_of("component", name, by_name).manifests = source
+    for name, patch in stack.config.items():
+        with _blaming(stack, ("config", name)):
+            part = part_of("component", name, by_name)
+            if not any(program.config for program in part.programs.values()):
+                raise UsageError(f"{name} has no configuration file; give it flags with --arg")
+            part.config = patch
+    for name, path in stack.binaries.items():
+        with _blaming(stack, ("binaries", name)):
+            part_of("program", name, by_program).binaries[name] = path
+            if not path.is_file() or not os.access(path, os.X_OK):
+                raise UsageError(f"{path} is not an executable file")
+    for name, args in stack.args.items():
+        with _blaming(stack, ("args", name)):
+            part_of("program", name, by_program).args[name] = args
+
+
+def _choose_version(part: Part, version: str) -> None:
+    if not part.component.source.go and not part.component.source.conda:
+        raise UsageError(f"{part.name} comes from a folder and has no versions")
+    match = _VERSION.fullmatch(version)
+    if not match:
+        raise UsageError(f"{version!r} is not a version of {part.name}; write it like {part.component.version}")
+    part.version = f"v{match[1]}"

@@ -1,0 +1,91 @@
+"""The stack file, which can say all that the stack options can."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, ValidationInfo, WithJsonSchema
+
+from conformance.errors import UsageError
+from conformance.inputs.documents import Document, Location, read_document
+from conformance.inputs.fieldpaths import get, spell
+from conformance.inputs.models import ExistingPath, Model, Text, load, relative_to_file, validate
+from conformance.stack.component import Component
+
+ProviderName = Literal["local"]
+
+
+def is_path(value: str) -> bool:
+    """Tells a file from a name, where an option takes either."""
+    return "/" in value or value.endswith((".yaml", ".yml", ".json"))
+
+
+def _name_or_path(value: str, info: ValidationInfo) -> str:
+    return str(relative_to_file(Path(value), info)) if is_path(value) else value
+
+
+def _path_or_url(value: str, info: ValidationInfo) -> str:
+    return value if re.match(r"https?://", value) else str(relative_to_file(Path(value), info))
+
+
+def read_patch(path: Path) -> dict[str, Any]:
+    document = read_document(path)
+    if not isinstance(document.data, dict):
+        raise document.error((), "a configuration patch must be keys and values")
+    return document.data
+
+
+def _patch(value: Any, info: ValidationInfo) -> Any:
+    return read_patch(relative_to_file(Path(value), info)) if isinstance(value, str) else value
+
+
+def _component(value: Any, info: ValidationInfo) -> Any:
+    return load(Component, relative_to_file(Path(value), info)) if isinstance(value, str) else value
+
+
+NameOrPath = Annotated[str, AfterValidator(_name_or_path)]
+Patch = Annotated[dict[str, Any], BeforeValidator(_patch), WithJsonSchema({"type": ["string", "object"]})]
+OwnComponent = Annotated[Component, BeforeValidator(_component, json_schema_input_type=Component | str)]
+
+
+class StackFile(Model):
+    """Paths are relative to the file."""
+
+    schema_version: Literal[1] = 1
+    provider: ProviderName = "local"
+    use: dict[str, Text] = {}
+    """A version for each component."""
+    binaries: dict[str, ExistingPath] = {}
+    """An executable to run in place of each program."""
+    manifests: dict[str, Annotated[str, AfterValidator(_path_or_url)]] = {}
+    """A file, folder, kustomization or URL to install in place of each component's manifests."""
+    apply: list[ExistingPath] = []
+    """Further manifests, applied after the components'."""
+    config: dict[str, Patch] = {}
+    """A merge patch, or a file with one, for each component's configuration."""
+    args: dict[str, list[Text]] = {}
+    """Further flags for each program."""
+    gang_schedulers: list[NameOrPath] = []
+    """Names or description files. By default, coscheduling."""
+    jobs: list[NameOrPath] = []
+    """Names or adapter files. By default, mpijob."""
+    components: list[OwnComponent] = []
+    """Your own controllers, in place or as files."""
+    suites: list[ExistingPath] = []
+    known_failures: list[ExistingPath] = []
+    timeout_scale: float = Field(default=1, gt=0, le=1000)
+
+    _document: Document | None = PrivateAttr(default=None)
+
+    @classmethod
+    def read(cls, path: Path) -> "StackFile":
+        document = read_document(path)
+        stack = validate(cls, document, path.absolute().parent)
+        stack._document = document
+        return stack
+
+    def blame(self, location: Location, error: UsageError) -> UsageError:
+        """Adds the file and line to an error about `use.kueue`, say, unless that entry came from an option."""
+        if self._document and get(self._document.data, spell(location)) is not None:
+            return self._document.error(location, str(error))
+        return error

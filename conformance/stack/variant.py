@@ -1,0 +1,28 @@
+"""A change to the running stack that a test needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Configuration patches by component and flags by program, on top of the user's.
+
+    Controllers whose configuration it changes are restarted, so tests should share variants where they can.
+    """
+
+    name: str
+    config: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    args: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+DEFAULT = Variant("default")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that can differ between two tests of one run."""
+
+    gang_scheduler: str
+    variant: Variant = DEFAULT

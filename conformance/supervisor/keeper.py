@@ -1,0 +1,104 @@
+"""The stack as its clients see it: leases, crashes to answer for, and leftovers."""
+
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+
+from conformance import labels
+from conformance.errors import HarnessError, UsageError, Violation
+from conformance.kube.client import Client
+from conformance.kube.objects import Kind
+from conformance.providers.base import MAIN, Cluster, Crash, Provider
+from conformance.providers.choose import provider_for
+from conformance.scenario.cleanup import sweep
+from conformance.stack.variant import Setting
+from conformance.supervisor.canary import run_canaries
+from conformance.supervisor.leases import Leases
+from conformance.supervisor.protocol import Order, Status
+
+
+class Keeper:
+    def __init__(self, order: Order, directory: Path) -> None:
+        self._order = order
+        self._directory = directory
+        self._began = time.monotonic()
+        self._ready_seconds: float | None = None
+        self._provider: Provider | None = None
+        self._clusters: dict[str, Cluster] = {}
+        self._failure: Exception | None = None
+        self._blamed: set[int] = set()
+        self._changing = threading.Lock()
+        self.leases = Leases(self._switch)
+
+    def _switch(self, setting: Setting) -> None:
+        self.check()
+        plan = self._order.plan
+        try:
+            with self._changing:
+                self._provider = self._provider or provider_for(plan, self._order.toolbox, self._directory)
+                self.sweep(labels.RUN)  # leftovers would meet the new setting's rules, and could block its tests
+                self._clusters = self._provider.enter(setting)
+                self._provider.notes += run_canaries(plan, self._clusters[MAIN], setting, self._guard_canary)
+        except Exception as error:
+            known = isinstance(error, HarnessError | UsageError)
+            self._failure = self._breakdown() or (error if known else HarnessError(f"the supervisor broke: {error!r}"))
+            raise self._failure from error
+        self._ready_seconds = self._ready_seconds or time.monotonic() - self._began
+
+    def _guard_canary(self) -> None:
+        self.check()
+        if self._provider and len(self._provider.health().crashes) > len(self._blamed):
+            raise Violation("the controllers stay up", "one crashed")
+
+    def _breakdown(self) -> HarnessError | None:
+        broken = self._provider and self._provider.health().broken
+        return HarnessError(broken) if broken else None
+
+    def check(self) -> None:
+        if failure := self._breakdown() or self._failure:
+            raise (UsageError if isinstance(failure, UsageError) else HarnessError)(str(failure))
+
+    def begin_test(self) -> tuple[dict[str, Cluster], frozenset[int]]:
+        """The clusters, and the crashes that earlier tests have already answered for."""
+        self.check()
+        with self._changing:
+            excused = frozenset(self._blamed)
+            if self._provider:
+                self._provider.mend()
+        return self._clusters, excused
+
+    def crashes(self, excused: frozenset[int], components: set[str]) -> list[Crash]:
+        self.check()
+        known = self._provider.health().crashes if self._provider else []
+        found = {i: crash for i, crash in enumerate(known) if i not in excused and crash.component in components}
+        self._blamed |= set(found)
+        return list(found.values())
+
+    def sweep(self, selector: str) -> None:
+        if self._clusters and self._provider:
+            plan = self._order.plan
+            kinds = [Kind.of(adapter.job_sample) for adapter in plan.adapters.values()]
+            for cluster in self._clusters.values():
+                with closing(Client(cluster.endpoint, plan.timeouts.request, self.check)) as client:
+                    sweep(client, selector, kinds, plan.timeouts.cleanup)
+
+    def status(self) -> Status:
+        provider, failure = self._provider, self._breakdown() or self._failure
+        errors = [str(failure)] if failure else []
+        for index, crash in enumerate(provider.health().crashes if provider else []):
+            if index not in self._blamed:
+                self._blamed.add(index)
+                errors.append(f"outside any test, {crash.trace}")
+        return Status(
+            list(dict.fromkeys(provider.deviations if provider else [])),
+            list(dict.fromkeys(provider.notes if provider else [])),
+            errors,
+            [secret for cluster in self._clusters.values() for secret in cluster.endpoint.secrets()],
+            self._ready_seconds,
+        )
+
+    def stop(self) -> None:
+        self._failure = self._failure or HarnessError("the stack was stopped")
+        if self._provider:
+            self._provider.stop()

@@ -1,0 +1,55 @@
+"""Who may use the stack now."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from conformance.stack.variant import Setting
+
+
+@dataclass(eq=False)
+class Lease:
+    setting: Setting
+    exclusive: bool
+
+
+class Leases:
+    """Shared leases of one setting overlap. All of them end before another setting, or an exclusive lease, starts."""
+
+    def __init__(self, switch: Callable[[Setting], None]) -> None:
+        self._switch = switch
+        self._changed = threading.Condition()
+        self._current: Setting | None = None
+        self._held: list[Lease] = []
+        self._waiting: list[Lease] = []
+
+    def acquire(self, setting: Setting, exclusive: bool) -> Lease:
+        lease = Lease(setting, exclusive)
+        with self._changed:
+            self._waiting.append(lease)
+            self._changed.wait_for(lambda: self._may_start(lease))
+            self._waiting.remove(lease)
+            self._held.append(lease)
+            if setting == self._current:
+                return lease
+            self._current = None  # keeps everyone else out during the switch
+        try:
+            self._switch(setting)
+        except BaseException:
+            self.release(lease)
+            raise
+        with self._changed:
+            self._current = setting
+            self._changed.notify_all()
+        return lease
+
+    def release(self, lease: Lease) -> None:
+        with self._changed:
+            self._held.remove(lease)
+            self._changed.notify_all()
+
+    def _may_start(self, lease: Lease) -> bool:
+        if lease.setting == self._current:
+            return not self._held or not (lease.exclusive or self._held[0].exclusive)
+        no_use_for_current = all(waiter.setting != self._current for waiter in self._waiting)
+        return not self._held and no_use_for_current and self._waiting[0] is lease

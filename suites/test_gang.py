@@ -1,0 +1,211 @@
+"""What an operator tells a gang scheduler, and what that scheduler then does."""
+
+from typing import Any
+
+from conformance import POD, SHOULD, Capability, Object, Scenario, amount, cpu, requirement
+
+GANG = ["gang", "gang-scheduler"]
+
+
+def wait_pod_group(scenario: Scenario, **job: Any) -> Object:
+    return scenario.submit(**job).pod_group.wait_until("the job has a PodGroup")
+
+
+@requirement(
+    "gang.podgroup-owner",
+    "A job controls one PodGroup of its own name; with no gang scheduler, none.",
+    features=["gang"],
+)
+def test_job_controls_one_pod_group(scenario: Scenario) -> None:
+    job = scenario.submit()
+    if not scenario.gang.scheduler_name:
+        scenario.history.never(
+            "no PodGroup exists", scenario.pod_group_kind, lambda group: True, until=job.wait_running
+        )
+        return
+    scenario.history.never(
+        "no PodGroup has another name",
+        scenario.pod_group_kind,
+        lambda group: group.name != job.name,
+        until=job.wait_created,
+    )
+    group = job.pod_group.wait_until("the job has a PodGroup")
+    assert group.controller_uid == job.stored.uid, f"the job must control {group}"
+
+
+@requirement(
+    "gang.podgroup-api",
+    "The name `volcano` selects Volcano's PodGroup API, and any other name that of scheduler-plugins.",
+    features=GANG,
+)
+def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
+    wanted = (
+        "scheduling.volcano.sh/v1beta1" if scenario.gang.scheduler_name == "volcano" else "scheduling.x-k8s.io/v1alpha1"
+    )
+    assert wait_pod_group(scenario).kind.api_version == wanted, "the PodGroup must be of the scheduler's API"
+
+
+@requirement(
+    "gang.podgroup-link",
+    "Every Pod names its PodGroup, in the label or annotation that the scheduler reads.",
+    features=GANG,
+)
+def test_pods_name_their_pod_group(scenario: Scenario) -> None:
+    job, link = scenario.submit(), scenario.gang.link
+    group = job.pod_group.wait_until("the job has a PodGroup")
+    for pod in job.wait_created():
+        named = pod.labels.get(link.label) if link.label else pod.annotations.get(link.annotation or "")
+        assert named == group.name, f"{pod} must name its PodGroup in {link.label or link.annotation}"
+
+
+scheduler = requirement(
+    "gang.podgroup-scheduler",
+    "Every Pod has the gang scheduler's schedulerName; a name that the user set is overwritten or kept, as the kind "
+    "documents.",
+    features=GANG,
+)
+
+
+@scheduler.case("unset")
+def test_pods_go_to_the_gang_scheduler(scenario: Scenario) -> None:
+    for pod in scenario.submit().wait_created():
+        assert pod.get("spec.schedulerName") == scenario.gang.scheduler_name, f"{pod} must go to the gang scheduler"
+
+
+@scheduler.case("set-by-user")
+def test_users_scheduler_name(scenario: Scenario) -> None:
+    wanted = "their-own" if scenario.adapter.claims("keeps-scheduler-name") else scenario.gang.scheduler_name
+    for pod in scenario.submit(template={"spec": {"schedulerName": "their-own"}}).wait_created():
+        assert pod.get("spec.schedulerName") == wanted, f"{pod} must have schedulerName {wanted}"
+
+
+min_member = requirement(
+    "gang.min-member", "minMember is minAvailable, or else all the job's Pods, and it follows edits.", features=GANG
+)
+
+
+def assert_min_member(scenario: Scenario, size: int, min_available: int | None = None) -> None:
+    job = scenario.submit(size=size, options={"minAvailable": min_available} if min_available else {})
+    wanted = min_available or job.size
+    job.pod_group.never(
+        f"minMember is {wanted}",
+        lambda group: group.get("spec.minMember") != wanted,
+        until=lambda: (job.pod_group.wait_until("the job has a PodGroup"), job.wait_created()),
+    )
+
+
+@min_member.case("", cases={"1-worker": 1, "2-workers": 2, "4-workers": 4})
+def test_min_member_is_the_whole_job(scenario: Scenario, case: int) -> None:
+    assert_min_member(scenario, size=case)
+
+
+@min_member.case("min-available", features=["minAvailable"])
+def test_min_member_is_min_available(scenario: Scenario) -> None:
+    assert_min_member(scenario, size=4, min_available=2)
+
+
+@min_member.case("resized", features=["resize-running"])
+def test_min_member_follows_the_size(scenario: Scenario) -> None:
+    job = scenario.submit(size=2)
+    job.wait_created()
+    job.resize(3)
+    job.pod_group.wait_until(f"minMember becomes {job.size}", lambda group: group.get("spec.minMember") == job.size)
+
+
+@min_member.case("min-available-edited", features=["minAvailable"])
+def test_min_member_follows_min_available(scenario: Scenario) -> None:
+    job = scenario.submit(size=3, options={"minAvailable": 2})
+    job.wait_created()
+    job.set_option("minAvailable", 3)
+    job.pod_group.wait_until("minMember becomes 3", lambda group: group.get("spec.minMember") == 3)
+
+
+min_resources = requirement(
+    "gang.min-resources",
+    "minResources is the policy's, or else the requests of minMember Pods, with limits for requests that are unset.",
+    features=GANG,
+)
+
+
+def assert_needs(group: Object, resource: str, quantity: str) -> None:
+    found = group.get(f"spec.minResources.{resource}")
+    assert amount(found) == amount(quantity), f"minResources must have {resource}: {quantity}, not {found}"
+
+
+@min_resources.case("summed")
+def test_min_resources_sums_requests(scenario: Scenario) -> None:
+    assert_needs(wait_pod_group(scenario, size=3), "cpu", cpu(scenario.job_size(3)))
+
+
+@min_resources.case("limits")
+def test_min_resources_falls_back_on_limits(scenario: Scenario) -> None:
+    draft = scenario.draft()
+    for pod_set in scenario.adapter.pod_sets:
+        scenario.adapter.template(draft, pod_set)["spec"]["containers"][0]["resources"] = {"limits": {"cpu": cpu(2)}}
+    assert_needs(wait_pod_group(scenario, draft=draft), "cpu", cpu(2 * scenario.job_size()))
+
+
+@min_resources.case("min-available", features=["minAvailable"])
+def test_min_resources_counts_min_member_pods(scenario: Scenario) -> None:
+    assert_needs(wait_pod_group(scenario, size=4, options={"minAvailable": 2}), "cpu", cpu(2))
+
+
+@min_resources.case("policy", features=["minResources"])
+def test_min_resources_is_the_policys(scenario: Scenario) -> None:
+    assert_needs(wait_pod_group(scenario, options={"minResources": {"cpu": cpu(7)}}), "cpu", cpu(7))
+
+
+@requirement(
+    "gang.cosched-timeout",
+    "A scheduler-plugins PodGroup gets scheduleTimeoutSeconds, and no queue or priority.",
+    features=[*GANG, "schedule-timeout", "scheduleTimeoutSeconds"],
+    cases={"set": 45, "unset": None},
+)
+def test_schedule_timeout_reaches_the_pod_group(scenario: Scenario, case: int | None) -> None:
+    group = wait_pod_group(scenario, options={"scheduleTimeoutSeconds": case})
+    assert (group.get("spec.scheduleTimeoutSeconds") or None) == case, "the PodGroup must have the job's timeout"
+    assert not {"queue", "priorityClassName"} & set(group.get("spec")), "the PodGroup must have no queue or priority"
+
+
+@requirement(
+    "gang.all-or-nothing",
+    "If fewer than minMember Pods fit, none is bound; if they fit, all are.",
+    features=GANG,
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario) -> None:
+    size = scenario.job_size(3)
+    too_little, just_enough = scenario.scarce_resource(size - 1), scenario.scarce_resource(size)
+    job = scenario.submit(size=3, requests={too_little: "1"})
+    scenario.history.never(
+        f"no Pod is bound while only {size - 1} of {size} fit",
+        POD,
+        lambda pod: job.owns(pod) and pod.get("spec.nodeName"),
+        until=lambda: scenario.wait_gang_refused(job),
+    )
+    # A second job, because coscheduling does not look at a refused gang again when a node grows.
+    scenario.submit(size=3, requests={just_enough: "1"}).wait_running()
+    assert not any(pod.node for pod in job.pods()), "the gang that does not fit must stay unbound"
+
+
+@requirement("gang.podgroup-suspend", "Suspend deletes the PodGroup, and resume creates it.", features=GANG)
+def test_pod_group_follows_suspension(scenario: Scenario) -> None:
+    job = scenario.submit(suspend=True)
+    job.pod_group.never("a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled)
+    job.resume()
+    job.pod_group.wait_until("the resumed job has a PodGroup")
+    job.wait_created()
+    job.suspend()
+    job.pod_group.wait_gone("the PodGroup of the suspended job is deleted")
+    job.wait_stopped()
+    job.resume()
+    job.pod_group.wait_until("the job has a PodGroup again")
+
+
+@requirement("gang.podgroup-finish", "The PodGroup of a finished job goes with its Pods.", level=SHOULD, features=GANG)
+def test_pod_group_goes_when_the_job_ends(scenario: Scenario) -> None:
+    job = scenario.submit(options={"cleanPodPolicy": "Running"} if scenario.adapter.claims("cleanPodPolicy") else {})
+    job.wait_running()
+    job.pod_group.wait_until("the job has a PodGroup")
+    job.finish()
+    job.pod_group.wait_gone("the PodGroup of the finished job is deleted")

@@ -1,0 +1,158 @@
+"""An operator's own suspend, without Kueue."""
+
+from conformance import SHOULD, Pod, Scenario, requirement
+
+LAUNCHER = "launcher"
+
+
+@requirement("suspend.no-pods", "No Pod is created while a job is suspended, not even a launcher.")
+def test_suspended_job_has_no_pods(scenario: Scenario) -> None:
+    job = scenario.submit(suspend=True)
+    job.assert_held()
+    job.resume()
+    job.wait_running()
+
+
+@requirement("suspend.launcher-held", "Any launcher Job of a suspended job is itself suspended.", features=["launcher"])
+def test_launcher_job_is_suspended(scenario: Scenario) -> None:
+    job = scenario.submit(suspend=True)
+    job.child_jobs.never(
+        "every launcher Job has spec.suspend: true",
+        lambda child: not child.get("spec.suspend"),
+        until=job.wait_reconciled,
+    )
+    job.resume()
+    job.wait_running()
+    job.suspend()
+    job.child_jobs.wait_until("the launcher Job is suspended again", lambda child: child.get("spec.suspend"))
+
+
+@requirement("suspend.status", "Suspending a job sets Suspended=True and, if it has that condition, Running=False.")
+def test_status_shows_suspension(scenario: Scenario) -> None:
+    job = scenario.submit()
+    job.wait_running()
+    job.wait_reports("running")
+    job.suspend()
+    job.wait_reports("suspended")
+    job.wait_until("the job's status no longer says running", lambda now: not scenario.adapter.reports(now, "running"))
+    if reason := scenario.adapter.file.reasons.suspended:
+        job.wait("Suspended", reason=reason)
+    if scenario.adapter.claims("running-condition"):
+        job.wait("Running", False, reason)
+
+
+start_time = requirement(
+    "suspend.start-time", "The start time is first set on resume, and renewed by each resume.", features=["startTime"]
+)
+
+
+@start_time.case("first")
+def test_start_time_is_set_on_resume(scenario: Scenario) -> None:
+    job = scenario.submit(suspend=True)
+    job.never("a job that has not run has no start time", scenario.adapter.start_time, until=job.wait_reconciled)
+    job.resume()
+    job.wait_until("the resumed job has a start time", scenario.adapter.start_time)
+
+
+@start_time.case("renewed")
+def test_start_time_is_renewed(scenario: Scenario) -> None:
+    started = scenario.adapter.start_time
+    job = scenario.submit()
+    job.wait_running()
+    first = started(job.wait_until("the running job has a start time", started)) or ""
+    job.suspend()
+    job.wait_stopped()
+    scenario.wait_past(first)
+    job.resume()
+    job.wait_until(f"the job resumes with a start time after {first}", lambda now: (started(now) or "") > first)
+
+
+deletes_pods = requirement(
+    "suspend.deletes-pods", "Suspending a job deletes its Pods under any cleanPodPolicy, and it reports none active."
+)
+
+
+@deletes_pods.case("default")
+@deletes_pods.case("policy", features=["cleanPodPolicy"], cases={"none": "None", "running": "Running", "all": "All"})
+def test_suspend_deletes_pods(scenario: Scenario, case: str | None) -> None:
+    job = scenario.submit(options={"cleanPodPolicy": case} if case else {})
+    job.wait_running()
+    job.wait_until("the running job reports active Pods", scenario.adapter.active)
+    job.suspend()
+    job.wait_stopped()
+    job.wait_until("the suspended job reports no active Pods", lambda now: not scenario.adapter.active(now))
+
+
+@requirement("suspend.resume", "Resuming a job that has run recreates all its Pods and clears Suspended.")
+def test_resume_recreates_every_pod(scenario: Scenario) -> None:
+    job = scenario.submit()
+    job.wait_running()
+    job.suspend()
+    job.wait_stopped()
+    job.resume()
+    job.wait_running()
+    job.wait_until(
+        "the job's status no longer says suspended", lambda now: not scenario.adapter.reports(now, "suspended")
+    )
+    if reason := scenario.adapter.file.reasons.resumed:
+        job.wait("Suspended", False, reason)
+
+
+@requirement(
+    "suspend.resume-directives",
+    "Resume gives the launcher the template's present nodeSelector, tolerations and gates, and merges in its labels "
+    "and annotations.",
+    features=["launcher"],
+)
+def test_resume_refreshes_the_launcher(scenario: Scenario) -> None:
+    def directives(age: str) -> dict[str, object]:
+        return {
+            "nodeSelector": {f"example.com/{age}": "yes"},
+            "tolerations": [{"key": f"example.com/{age}", "operator": "Exists"}],
+            "schedulingGates": [{"name": f"example.com/{age}"}],
+        }
+
+    old = {"metadata": {"labels": {"old": "yes"}, "annotations": {"old": "yes"}}, "spec": directives("old")}
+    job = scenario.submit(suspend=True, templates={LAUNCHER: old})
+    job.assert_held()
+    template = scenario.adapter.pod_sets[LAUNCHER].template
+    job.set(
+        {f"{template}.spec.{key}": value for key, value in directives("new").items()}
+        | {f"{template}.metadata.{key}.new": "yes" for key in ("labels", "annotations")}
+    )
+    job.resume()
+    job.wait_created()
+    launcher = job.pods(LAUNCHER)[0]
+    for key, wanted in directives("new").items():
+        found = own_tolerations(launcher) if key == "tolerations" else launcher.get(f"spec.{key}")
+        assert found == wanted, f"the launcher {launcher} must have the new {key}"
+    for found in (launcher.labels, launcher.annotations):
+        assert {"old", "new"} <= set(found), f"the launcher {launcher} must have the old and the new metadata"
+
+
+def own_tolerations(pod: Pod) -> list[dict[str, object]]:
+    return [toleration for toleration in pod.tolerations if toleration.get("key", "").startswith("example.com/")]
+
+
+@requirement(
+    "suspend.resume-waits",
+    "WaitForWorkersReady also holds the launcher back after a resume.",
+    level=SHOULD,
+    features=["mpi"],
+)
+def test_resume_waits_for_workers(scenario: Scenario) -> None:
+    job = scenario.submit(
+        suspend=True,
+        pods={"worker": "unready"},
+        fields={"spec.launcherCreationPolicy": "WaitForWorkersReady"},
+        options={"minAvailable": 2},  # a gang that counts the launcher would wait for it: see mpijob.wait-workers
+    )
+    job.assert_held()
+    job.resume()
+    job.assert_no_pods(
+        "no launcher Pod exists until the workers are ready",
+        LAUNCHER,
+        until=lambda: job.wait_counted("the operator sees both workers run", "status.replicaStatuses.Worker.active", 2),
+    )
+    job.set_pods("ready")
+    job.wait_running()
