@@ -27,6 +27,8 @@ docs: $(VENV)/.installed-dev
 bench: $(VENV)/.installed
 	$(BIN)/python tools/bench.py $(ARGS)
 
+-include kind.mk
+
 # Debian and Ubuntu ship Python without ensurepip. There, pip comes from PyPI.
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'

@@ -61,7 +61,7 @@ class Plan:
         return Timeouts().scaled(self.stack.timeout_scale)
 
     def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
-        of_provider = set() if self.stack.provider == "local" else {"real-containers"}
+        of_provider = {"real-containers"} if self.stack.provider != "local" else set()
         return self.adapters[job].claims | self.gang_schedulers[gang_scheduler].claims | of_provider
 
     def involved(self, job: str, gang_scheduler: str) -> set[str]:

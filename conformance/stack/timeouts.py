@@ -21,5 +21,8 @@ class Timeouts:
     def scaled(self, scale: float) -> "Timeouts":
         """A scale below 1 makes subjects fail sooner. It does not hurry the infrastructure."""
         return Timeouts(
-            **{f.name: getattr(self, f.name) * (scale if f.name == "step" else max(scale, 1)) for f in fields(self)}
+            **{
+                f.name: getattr(self, f.name) * (scale if f.name in ("step", "port") else max(scale, 1))
+                for f in fields(self)
+            }
         )

@@ -1,0 +1,37 @@
+import contextlib
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import User
+
+
+@contextlib.contextmanager
+def new_user(folder):
+    # Not under tmp_path, which is too long for the sockets in it.
+    with tempfile.TemporaryDirectory(prefix="bc-", dir="/tmp") as state:
+        user = User(folder, Path(state))
+        try:
+            yield user
+        finally:
+            user.end_all()
+
+
+@pytest.fixture
+def user(tmp_path):
+    with new_user(tmp_path) as user:
+        yield user
+
+
+@pytest.fixture(scope="module")
+def module_user(tmp_path_factory):
+    with new_user(tmp_path_factory.mktemp("user")) as user:
+        yield user
+
+
+def pytest_collection_modifyitems(items):
+    """The quick tests go first."""
+    for item in items:
+        if item.path.parent.name == "e2e":
+            item.add_marker(pytest.mark.e2e)
+    items.sort(key=lambda item: item.path.parent.name == "e2e")

@@ -1,0 +1,109 @@
+"""Whatever breaks, the verdict is the right one and nothing is left behind."""
+
+import os
+import signal
+
+import psutil
+import pytest
+
+from conformance.kube.polling import poll
+
+SUITE = """
+    import os
+    from pathlib import Path
+
+    from conformance import requirement
+
+    @requirement("own.1-quick", "A job runs.")
+    def test_first(scenario):
+        scenario.submit().wait_running()
+
+    @requirement("own.2-endless", "Something else must end this test.")
+    def test_second(scenario):
+        scenario.submit().wait_running()
+        Path("worker.partial").write_text(str(os.getpid()))
+        Path("worker.partial").rename("worker")
+        scenario.history.eventually("the impossible", lambda: False, lambda: "nothing", extra_seconds=1000)
+
+    @requirement("own.3-after", "A job runs.")
+    def test_third(scenario):
+        scenario.submit().wait_running()
+"""
+
+
+def start_and_stall(user, workers="0"):
+    user.write("suite/test_own.py", SUITE)
+    started = user.start("--suite", "suite", "--only", "own.*", "-n", workers)
+    started.wait_for(user.folder / "worker")
+    return started
+
+
+def test_idle_operator_fails_every_requirement(user):
+    idle = user.write("idle", "#!/bin/sh\nexec sleep 100000\n", executable=True)
+    run = user.run("--binary", f"mpi-operator={idle}", "--timeout-scale", "0.05", "-n", "8")
+    assert (run.status, run.outcomes() - {"unsupported"}) == (1, {"failed"}), run.output
+    assert user.leftovers() == []
+
+
+def test_crash_fails_the_test_with_its_stack_trace_and_the_run_goes_on(user):
+    started = start_and_stall(user)
+    user.process("mpi-operator").send_signal(signal.SIGQUIT)
+    run = started.finish()
+    assert (run.status, [result["outcome"] for result in run.results()]) == (1, ["passed", "failed", "passed"])
+    assert "goroutine" in run.results("own.2-endless")[0]["message"]
+
+
+def test_subject_that_cannot_start_fails(user):
+    crasher = user.write(
+        "crasher", "#!/bin/sh\necho 'panic: boom' >&2\necho 'main.go:7' >&2\nexit 2\n", executable=True
+    )
+    run = user.run("--binary", f"kueue={crasher}", "--only", "adapter.inject")
+    assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
+    assert all("panic: boom\nmain.go:7" in result["message"] for result in run.results())
+
+
+@pytest.mark.parametrize("program", ["etcd", "kube-apiserver"])
+def test_dead_infrastructure_is_an_error_with_its_log(user, program):
+    started = start_and_stall(user)
+    user.process(program).kill()
+    run = started.finish()
+    assert (run.status, [result["outcome"] for result in run.results()]) == (3, ["passed", "error", "error"])
+    assert f"{program} was killed by signal 9. The end of its log:" in run.output
+    assert user.leftovers() == []
+
+
+@pytest.mark.parametrize(("number", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+def test_interrupt_leaves_a_partial_report_and_no_process(user, number, send):
+    started = start_and_stall(user, workers="2")
+    send(started.process.pid, number)
+    run = started.finish()
+    assert (run.status, run.report["complete"], run.outcomes("own.2-endless")) == (3, False, {"skipped"}), run.output
+    assert "the run was interrupted" in run.report["errors"]
+    assert user.leftovers() == []
+
+
+def test_killed_worker_is_an_error(user):
+    started = start_and_stall(user, workers="2")
+    os.kill(int((user.folder / "worker").read_text()), signal.SIGKILL)
+    run = started.finish()
+    assert (run.status, run.report["complete"], run.outcomes("own.2-endless")) == (3, False, {"error"}), run.output
+    assert run.outcomes("own.3-after") == {"passed"}
+    assert user.leftovers() == []
+
+
+def test_supervisor_stops_the_stack_when_the_run_is_killed(user):
+    started = start_and_stall(user)
+    started.process.kill()
+    assert poll(lambda: not user.leftovers(), 120), user.leftovers()
+
+
+def test_next_run_clears_what_sigkill_left(user):
+    started = start_and_stall(user)
+    (supervisor,) = psutil.Process(started.process.pid).children()
+    supervisor.suspend()  # or it would tidy up before its own death
+    started.process.kill()
+    supervisor.kill()
+    started.finish()
+    assert user.process("etcd").is_running()
+    assert user.run("--only", "suspend.no-pods").status == 0
+    assert user.leftovers() == []

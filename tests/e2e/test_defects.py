@@ -1,0 +1,53 @@
+"""Defective releases are caught, and their fixes recognised."""
+
+import re
+
+from support import ROOT
+
+
+def test_granting_jobs_status_fixes_resume(user):
+    grant = ROOT / "examples/grant-jobs-status.yaml"
+    run = user.run("--apply", grant, "--only", "suspend.resume", "--only", "quota.other-flavor", "--strict")
+    assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
+    assert "Stale known failure D2" in run.output
+
+
+def test_old_operator_loses_the_launchers_selector(user):
+    run = user.run("--use", "mpi-operator=v0.6.0", "--only", "adapter.inject", "--strict")
+    assert (run.status, run.outcomes()) == (1, {"known-failure"}), run.output
+    (result,) = [result for result in run.results() if result["case"] == "node-labels"]
+    assert re.search(r"launcher Pod \S+-launcher-\w+ lacks batch-conformance.test/flavor=", result["message"])
+    assert result["knownFailure"] == "D1"
+
+
+def test_gang_that_goes_to_the_default_scheduler_is_caught(user):
+    run = user.run("--arg", "mpi-operator=--gang-scheduling=default-scheduler", "--only", "gang.all-or-nothing")
+    assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
+    assert "no Pod is bound while only 3 of 4 fit" in run.results()[0]["message"]
+
+
+def test_failing_in_another_way_is_not_excused(user):
+    """With no right to create Pods, suspend.resume fails before it could meet D2."""
+    policy = """
+        apiVersion: v1
+        kind: List
+        items:
+          - apiVersion: rbac.authorization.k8s.io/v1
+            kind: ClusterRoleBinding
+            metadata: {name: mpi-operator}
+            roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: mpi-operator}
+            subjects: []
+    """
+    run = user.run("--apply", user.write("unbind.yaml", policy), "--only", "suspend.resume", "--timeout-scale", "0.1")
+    assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
+
+
+def test_both_gang_schedulers_are_in_one_report(user):
+    schedulers = ("--gang-scheduler", "none", "--gang-scheduler", "coscheduling")
+    run = user.run(*schedulers, "--only", "gang.podgroup-*", "--only", "mpijob.wait-workers/*/default-gang")
+    outcomes = {(result["id"], result["gangScheduler"]): result["outcome"] for result in run.results()}
+    assert run.status == 0, run.output
+    assert outcomes["gang.podgroup-owner", "none"] == outcomes["gang.podgroup-owner", "coscheduling"] == "passed"
+    assert outcomes["gang.podgroup-link", "none"] == "unsupported"
+    assert outcomes["mpijob.wait-workers", "none"] == "passed"
+    assert outcomes["mpijob.wait-workers", "coscheduling"] == "known-failure"
