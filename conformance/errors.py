@@ -12,6 +12,10 @@ class HarnessError(Exception):
     """The harness or the infrastructure broke (exit 3). Says nothing about a subject."""
 
 
+class NotRunnable(Exception):
+    """The test applies, but has come to a step that this stack cannot perform. It is `skipped`."""
+
+
 class Violation(AssertionError):
     """A subject broke a promise (exit 1).
 

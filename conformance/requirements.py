@@ -66,7 +66,7 @@ class Requirement:
             self,
             name,
             frozenset(known_features.check(feature) for feature in (*defaults["features"], *features)),
-            frozenset({*defaults["needs"], *needs, *([] if variant == DEFAULT else [Capability.VARIANTS])}),
+            frozenset({*defaults["needs"], *needs, *_needs_of(variant)}),
             variant,
             exclusive or defaults["exclusive"],
         )
@@ -105,6 +105,11 @@ def requirement(
         raise ValueError(f"{id!r} is not a requirement ID; write it like area.some-name")
     defaults = {"features": tuple(features), "needs": tuple(needs), "variant": variant, "exclusive": exclusive}
     return Requirement(id, text, Level(level), method, {**defaults, "cases": cases or {}})
+
+
+def _needs_of(variant: Variant) -> list[Capability]:
+    changes = {Capability.VARIANTS: variant.config or variant.args, Capability.WORKER_CLUSTER: variant.worker_cluster}
+    return [capability for capability, needed in changes.items() if needed]
 
 
 def cases_of(function: object) -> list[Case]:

@@ -181,7 +181,7 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario) -> None:
         f"no Pod is bound while only {size - 1} of {size} fit",
         POD,
         lambda pod: job.owns(pod) and pod.get("spec.nodeName"),
-        until=lambda: scenario.wait_gang_refused(job),
+        until=job.wait_refused,
     )
     # A second job, because coscheduling does not look at a refused gang again when a node grows.
     scenario.submit(size=3, requests={just_enough: "1"}).wait_running()

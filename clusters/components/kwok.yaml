@@ -9,6 +9,7 @@ programs:
   kwok:
     package: ./cmd/kwok
     user: kwok
+    image: registry.k8s.io/kwok/kwok:${version}
     env: {GOGC: 400}
     config:
       file: kustomize/stage/node/fast/node-initialize.yaml

@@ -9,6 +9,7 @@ programs:
   mpi-operator:
     package: ./cmd/mpi-operator
     command: ["${program}", "--lock-namespace=${namespace}"]
+    image: docker.io/mpioperator/mpi-operator:${number}
     env: {GOGC: 400}
     # By default it makes 5 requests and handles 10 events a second.
     args: [--kube-api-qps=500, --kube-api-burst=1000]

@@ -13,6 +13,7 @@ programs:
     package: ./cmd/scheduler
     # The shipped RBAC is bound to this user.
     user: system:kube-scheduler
+    image: registry.k8s.io/scheduler-plugins/kube-scheduler:${version}
     command: ["${program}", "--config=${config}", --secure-port=0]
     env: {GOGC: 400}
     config:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -92,11 +93,11 @@ class Record:
             before = sorted((c for c in standing.values() if c.type != "DELETED"), key=lambda change: change.index)
             return before + [change for change in changes if change.index >= since]
 
-    def view(self, every_version: bool = False) -> dict[str, list[Any]]:
+    def view(self, every_version: bool = False, picks: Callable[[Object], bool] = bool) -> dict[str, list[Any]]:
         """The objects by the name of their kind, for JMESPath."""
         found: dict[str, list[Any]] = defaultdict(list)
         with self.changed:
             for kind, changes in self._changes.items():
                 objects = [change.object for change in changes] if every_version else self.current(kind)
-                found[kind.kind] += [item.data for item in objects]
+                found[kind.kind] += [item.data for item in objects if picks(item)]
         return dict(found)

@@ -88,7 +88,7 @@ class Watch:
         try:
             if self._stopped.is_set():
                 return
-            for line in _lines(response):
+            for line in lines_of(response):
                 self._handle(line)
         finally:
             self._response = None
@@ -107,7 +107,7 @@ class Watch:
         self._version = data["metadata"]["resourceVersion"]
 
 
-def _lines(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+def lines_of(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
     """Whole lines only. One that a broken connection cut short comes again when the watch resumes."""
     rest = b""
     while chunk := response.read1(1 << 16):

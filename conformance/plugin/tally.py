@@ -88,6 +88,7 @@ class Tally:
             seconds=round(time.monotonic() - self._began, 1),
             ready_seconds=status.ready_seconds and round(status.ready_seconds, 1),
             components=stack_info.components(plan, toolbox),
+            gang_schedulers=stack_info.gang_schedulers(plan),
             deviations=[
                 *stack_info.user_deviations(plan),
                 *status.deviations,

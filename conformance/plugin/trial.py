@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from conformance.errors import HarnessError, UsageError, Violation
+from conformance.errors import HarnessError, NotRunnable, UsageError, Violation
 from conformance.kube.client import ApiError, Client
 from conformance.plugin.briefing import Briefing, Venue
-from conformance.providers.base import MAIN
+from conformance.providers.base import MAIN, WORKER, Cluster
 from conformance.registry import Check
 from conformance.report import evidence
 from conformance.report.known_failures import KnownFailure
@@ -19,6 +19,8 @@ from conformance.scenario.opening import new_scenario
 from conformance.scenario.scenario import Scenario
 from conformance.stack.variant import DEFAULT
 from conformance.supervisor.link import Link
+
+_QUIET_SHARE = 0.1
 
 
 class Crashed(Violation):
@@ -53,19 +55,22 @@ class Trial:
         self._passed = False
 
     def open(self) -> Scenario:
+        clusters, self._excused = self._link.begin_test(self.check.setting, self.check.case.exclusive)
+        scenario = self._scenario = self._scenario_on(clusters[MAIN])
+        if self.check.case.variant.worker_cluster:
+            scenario.worker = self._scenario_on(clusters[WORKER], scenario.id)
+        self._log = evidence.LogReader(clusters[MAIN].logs, scenario.id)
+        scenario.open()
+        return scenario
+
+    def _scenario_on(self, cluster: Cluster, id: str | None = None) -> Scenario:
         check, plan = self.check, self._briefing.plan
-        clusters, self._excused = self._link.begin_test(check.setting, check.case.exclusive)
-        cluster = clusters[MAIN]
         if cluster.endpoint.server not in self._clients:
             self._clients[cluster.endpoint.server] = Client(cluster.endpoint, plan.timeouts.request)
         client = self._clients[cluster.endpoint.server]
         client.guard = self._check_stack
-        scenario = self._scenario = new_scenario(
-            plan, client, cluster, self._briefing.run, check.job, check.gang_scheduler
-        )
-        self._log = evidence.LogReader(cluster.logs, scenario.id)
+        scenario = new_scenario(plan, client, cluster, self._briefing.run, check.job, check.gang_scheduler, id)
         scenario.history.guard = self._guard
-        scenario.open()
         return scenario
 
     def conclude(self) -> None:
@@ -80,14 +85,15 @@ class Trial:
         scenario.workspace.client.guard = self._check_infrastructure
         try:
             if not self._venue.disposable or self.check.case.variant != DEFAULT:
-                cleanup.remove(scenario)
+                for each in filter(None, (scenario, scenario.worker)):
+                    cleanup.remove(each)
             elif not self._passed or scenario.is_restless():
                 cleanup.stop_jobs(scenario)
         except HarnessError as error:
             # The verdict stands. What is left is swept before the next variant, and at the end of the run.
             print(f"could not clean up: {error}")
         finally:
-            scenario.workspace.recorder.stop()
+            scenario.close()
 
     def _check_infrastructure(self) -> None:
         self._link.crashes(self._excused, set())
@@ -98,8 +104,12 @@ class Trial:
 
     def _guard(self, step: str) -> None:
         self._check_stack()
-        if self._scenario and self._recognise(step):
-            raise Violation(step, self._scenario.describe())
+        if self._scenario and (entry := self._recognise(step)):
+            # A build with no version may have the fix, and be about to act. It gets a moment of quiet in which to.
+            unsure = any(self._venue.versions[name] is None for name in entry.versions)
+            history = self._scenario.history
+            if not unsure or history.age() - history.entries[-1].seconds > history.timeout * _QUIET_SHARE:
+                raise Violation(step, self._scenario.describe())
 
     def _recognise(self, step: str) -> KnownFailure | None:
         if not self._scenario or not self._log:
@@ -121,6 +131,8 @@ class Trial:
                 self._scenario.history.check_whole()
         except (Crashed, HarnessError, UsageError) as cause:
             error = cause
+        if isinstance(error, NotRunnable):
+            return result_for(self.check, Outcome.SKIPPED, str(error))
         if isinstance(error, ApiError) and error.from_webhook:
             error = Violation("the subjects' webhooks accept a valid request", error.message)
         if isinstance(error, AssertionError | pytest.fail.Exception):

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -72,6 +73,11 @@ class Go:
         executable, env = self._command
         return commands.run([executable, *args], env, cwd)
 
+    def environment(self) -> dict[str, str]:
+        """For a tool that runs `go` itself."""
+        executable, env = self._command
+        return env | {"PATH": os.pathsep.join([str(executable.parent), os.environ.get("PATH", "")])}
+
     def download(self, module: str, version: str) -> Module:
         with tempfile.TemporaryDirectory() as outside_any_module:
             try:
@@ -88,7 +94,7 @@ class Go:
         """Builds each package of `outputs` into its file."""
         executable, env = self._command
         ldflags = " ".join(["-s", "-w", *(_fill(flag, module.version) for flag in (source.ldflags if source else []))])
-        with self._modfile(module, source) as modfile:
+        with self.modfile(module, source) as modfile:
             flags = ["-mod=mod", f"-modfile={modfile}", *BUILD_FLAGS]
             progress.say(f"  {title}: downloading its dependencies")
             packages = self.run("list", *flags, "-deps", *outputs.values(), cwd=module.directory).split()
@@ -98,7 +104,7 @@ class Go:
                     commands.run([*argv, package], env, module.directory, lambda _: advance())
 
     @contextmanager
-    def _modfile(self, module: Module, source: GoSource | None) -> Iterator[Path]:
+    def modfile(self, module: Module, source: GoSource | None) -> Iterator[Path]:
         """A go.mod to build with. Unlike `go install`, this honours the module's `replace` lines."""
         if not (module.directory / "go.mod").is_file():
             raise HarnessError(f"{module.directory} has no go.mod")

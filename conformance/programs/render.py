@@ -1,5 +1,9 @@
 """Turning a manifest source into objects: a file, a folder, a kustomization or a URL."""
 
+import json
+import os
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import urllib3
@@ -25,6 +29,14 @@ def render(source: str | Path, kubectl: Path) -> list[Manifest]:
         cause = " ".join(line for line in error.stderr.splitlines() if not line.startswith("#"))
         raise UsageError(f"{folder}: kustomize failed: {cause}") from error
     return manifests_of(parse_documents(text, str(folder)))
+
+
+def render_together(sources: Sequence[Path], namespace: str, kubectl: Path) -> list[Manifest]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        resources = [os.path.relpath(source.resolve(), folder) for source in sources]
+        (folder / "kustomization.yaml").write_text(json.dumps({"namespace": namespace, "resources": resources}))
+        return render(folder, kubectl)
 
 
 def _download(url: str) -> list[Manifest]:

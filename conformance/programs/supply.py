@@ -8,10 +8,9 @@ from pathlib import Path
 import orjson
 
 from conformance.errors import HarnessError, UsageError
-from conformance.inputs.manifests import Manifest
-from conformance.programs import cache, conda, folders, progress
+from conformance.programs import cache, conda, crds, folders, progress
 from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
-from conformance.programs.render import render
+from conformance.programs.render import render, render_together
 from conformance.stack.plan import Part
 
 
@@ -41,9 +40,11 @@ class Supply:
         ]
         self._config_files = sorted({p.config.file for p in part.programs.values() if p.config and p.config.file})
         self._shipped = [] if part.manifests else part.component.manifests
+        self._crds = None if part.manifests or not self._source.go else self._source.go.crds
+        self._has_files = bool(self._shipped or self._config_files or self._crds)
 
     def _entry(self, kind: str, *recipe: object) -> Path:
-        source = self._source.model_dump(exclude={"path"})
+        source = self._source.model_dump(exclude={"path": True, "go": {"crds"}})
         return cache.entry(kind, self.part.name, f"{self.part.version or 'folder'}-{cache.digest(source, *recipe)}")
 
     def _programs_entry(self) -> Path:
@@ -53,13 +54,13 @@ class Supply:
         return self._entry("programs", packages, BUILD_FLAGS, content)
 
     def _files_entry(self) -> Path:
-        return self._entry("manifests", self._shipped, self._config_files)
+        return self._entry("manifests", self._shipped, self._config_files, self._crds, self.part.component.namespace)
 
     def lacks_programs(self) -> bool:
         return bool(self._wanted) and not self._programs_entry().is_dir()
 
     def lacks_files(self) -> bool:
-        return bool(self._shipped or self._config_files) and not self._source.path and not self._files_entry().is_dir()
+        return self._has_files and not self._source.path and not self._files_entry().is_dir()
 
     def locate(self) -> None:
         """Downloads the source if it will be needed, so that a wrong version is refused before any build."""
@@ -84,7 +85,7 @@ class Supply:
             result.version = (self._programs_entry() / "version").read_text()
         if self._source.path:
             result.manifests, result.files = self._read(self._source.path, kubectl)
-        elif self._shipped or self._config_files:
+        elif self._has_files:
             folder = cache.fill(self._files_entry(), lambda scratch: self._store(scratch, kubectl), self._waiting)
             result.manifests = (folder / "manifests.json").read_bytes()
             result.files = orjson.loads((folder / "files.json").read_bytes())
@@ -134,5 +135,10 @@ class Supply:
         for name in [*self._shipped, *self._config_files]:
             if not (root / name).exists():
                 raise UsageError(f"{self.title} has no {name}; give its manifests with --manifests {self.part.name}=")
-        manifests: list[Manifest] = [manifest for name in self._shipped for manifest in render(root / name, kubectl)]
+        paths = [root / name for name in self._shipped]
+        if paths and (namespace := self.part.component.namespace):
+            manifests = render_together(paths, namespace, kubectl)
+        else:
+            manifests = [manifest for path in paths for manifest in render(path, kubectl)]
+        manifests += crds.generate(self._go, self._get_module(), self._crds) if self._crds else []
         return orjson.dumps(manifests), {name: (root / name).read_text() for name in self._config_files}

@@ -10,7 +10,7 @@ from conformance.programs.prepare import Toolbox
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
-MAIN = "main"
+MAIN, WORKER = "main", "worker"
 
 
 class Capability(StrEnum):
@@ -19,6 +19,7 @@ class Capability(StrEnum):
     VARIANTS = "to restart controllers with another configuration"
     PINNED_PODS = "an admission policy that holds back a Pod's deletion"
     SIMULATED_NODES = "nodes of its own"
+    WORKER_CLUSTER = "a second cluster"
 
 
 @dataclass(frozen=True)

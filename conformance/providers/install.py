@@ -8,6 +8,7 @@ from conformance.inputs.manifests import Manifest
 from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import Kind
 from conformance.kube.polling import poll
+from conformance.stack.plan import Plan
 
 _FIRST = ("Namespace", "CustomResourceDefinition")
 _LAST = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
@@ -24,6 +25,13 @@ def install(client: Client, manifests: Sequence[Manifest], timeout: float) -> No
             _await_served(client, kind, timeout)
         list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] not in _FIRST + _LAST]))
         list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] in _LAST]))
+
+
+def applied(plan: Plan, late: bool) -> list[Manifest]:
+    """RBAC and CRDs must be there before controllers start; other objects may need their webhooks."""
+    early = ("rbac.authorization.k8s.io/v1", "apiextensions.k8s.io/v1", "v1")
+    found = (manifest for manifests in plan.applied.values() for manifest in manifests)
+    return [m for m in found if (m["apiVersion"] not in early or m["kind"] == "Pod") == late]
 
 
 def served_kinds(crd: Manifest) -> list[Kind]:

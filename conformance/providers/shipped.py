@@ -16,14 +16,14 @@ from conformance.stack.plan import Part
 
 
 class Shipped:
-    def __init__(self, part: Part, supplied: Supplied) -> None:
+    def __init__(self, part: Part, supplied: Supplied, local: bool = False) -> None:
         self.part = part
         self.supplied = supplied
         found: list[Manifest] = orjson.loads(supplied.manifests) + orjson.loads(orjson.dumps(part.component.objects))
         if part.crds_only:
             found = [manifest for manifest in found if manifest["kind"] == "CustomResourceDefinition"]
         self.deviations: list[str] = []
-        for omission in part.component.omit:
+        for omission in (omission for omission in part.component.omit if local or not omission.local_only):
             kept = [m for m in found if m["kind"] != omission.kind or omission.name not in (None, _name(m))]
             if len(kept) < len(found):
                 self.deviations.append(f"{part.name}: {omission.name or omission.kind} left out: {omission.why}")
@@ -77,7 +77,8 @@ class Shipped:
 def service_account(deployment: Manifest) -> tuple[str, str]:
     """Its namespace and name."""
     namespace = get(deployment, "metadata.namespace", "default")
-    return namespace, get(deployment, "spec.template.spec.serviceAccountName", "default")
+    spec = get(deployment, "spec.template.spec", {})
+    return namespace, spec.get("serviceAccountName") or spec.get("serviceAccount") or "default"
 
 
 def _name(manifest: Manifest) -> str:

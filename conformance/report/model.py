@@ -86,6 +86,12 @@ class ComponentInfo(Entry):
     """The SHA-256 of each executable given in place of a released program."""
 
 
+class GangSchedulerInfo(Entry):
+    name: str
+    level: Literal["whole", "operator-side"]
+    """On the operator's side no scheduler runs, and the tests that need one are skipped."""
+
+
 class KnownFailureInfo(Entry):
     id: str
     title: str
@@ -115,6 +121,7 @@ class Report(Entry):
     ready_seconds: float | None = None
     """From the supervisor's start until the first job had run."""
     components: list[ComponentInfo]
+    gang_schedulers: list[GangSchedulerInfo] = []
     deviations: list[str] = []
     """How what ran differs from the shipped manifests."""
     notes: list[str] = []

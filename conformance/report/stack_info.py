@@ -5,7 +5,7 @@ import json
 
 from conformance.inputs.fieldpaths import leaves
 from conformance.programs.prepare import Toolbox
-from conformance.report.model import ComponentInfo
+from conformance.report.model import ComponentInfo, GangSchedulerInfo
 from conformance.report.scrub import command_line, shown
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Variant
@@ -26,6 +26,13 @@ def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:
         )
         for name, version in versions(plan, toolbox).items()
         if not plan.parts[name].crds_only
+    ]
+
+
+def gang_schedulers(plan: Plan) -> list[GangSchedulerInfo]:
+    return [
+        GangSchedulerInfo(name=name, level="whole" if plan.scheduler_acts(name) else "operator-side")
+        for name in plan.gang_schedulers
     ]
 
 

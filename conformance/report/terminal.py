@@ -110,6 +110,7 @@ class Summary:
         stack = ", ".join(f"{info.name} {info.version or '(no version)'}" for info in report.components)
         self._say()
         self._say(f"Stack:   {stack}, on {report.provider}")
+        self._say(f"Gangs:   {', '.join(f'{gang.name} ({gang.level})' for gang in report.gang_schedulers)}")
         tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in STYLES if counts[outcome]) or "none"
         left_out = f"; {len(report.deselected)} not selected" if report.deselected else ""
         self._say(f"Tests:   {tally} in {report.seconds:.1f} s{left_out}")

@@ -66,8 +66,7 @@ class Adapter:
         sample = copy.deepcopy(self.file.sample)
         job = next(manifest for manifest in sample if manifest["kind"] == self.kind.kind)
         draft = Draft(job, [manifest for manifest in sample if manifest is not job])
-        for path, value in self.file.set.items():
-            draft.put(path, json.loads(json.dumps(value).replace("${name}", name)))
+        draft.put_all(filled(self.file.set, name=name))
         for manifest in sample:
             manifest["metadata"] = _without_kueue(manifest["metadata"]) | {"name": name, "namespace": namespace}
             manifest["metadata"].pop("generateName", None)
@@ -134,6 +133,14 @@ class Adapter:
         if succeed:
             return [pod for name in finish.succeed or self.pod_sets for pod in pods[name]]
         return pods[finish.fail or next(iter(self.pod_sets))][:1]
+
+
+def filled(fields: Mapping[str, Any], **values: object) -> dict[str, Any]:
+    """With each `${key}` replaced."""
+    text = json.dumps(fields)
+    for key, value in values.items():
+        text = text.replace(f"${{{key}}}", json.dumps(str(value))[1:-1])
+    return dict(json.loads(text))
 
 
 def _without_kueue(metadata: dict[str, Any]) -> dict[str, Any]:

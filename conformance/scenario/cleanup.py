@@ -15,7 +15,11 @@ from conformance.scenario.scenario import Scenario
 CLUSTER_SCOPED = (
     objects.CLUSTER_QUEUE,
     objects.ADMISSION_CHECK,
+    objects.MULTIKUEUE_CONFIG,
+    objects.MULTIKUEUE_CLUSTER,
     objects.RESOURCE_FLAVOR,
+    objects.TOPOLOGY,
+    objects.VOLCANO_QUEUE,
     objects.WORKLOAD_PRIORITY_CLASS,
     objects.PRIORITY_CLASS,
     objects.NODE,
@@ -38,7 +42,7 @@ def remove(scenario: Scenario) -> None:
         history = workspace.history
         _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
     # The namespace takes the rest with it. That takes seconds, so nothing waits for it.
-    _delete(workspace.client, [item for item in reversed(workspace.created) if not item.namespace])
+    _delete(workspace.client, [item for item in reversed(workspace.created) if item.namespace != workspace.namespace])
 
 
 def sweep(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
 from typing import Any, cast
 
 import jmespath
@@ -11,6 +12,7 @@ from conformance.errors import Violation
 from conformance.history.describe import summaries
 from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, Kind, Object, Pod
 from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.gang import Gang
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import Flavor
 from conformance.scenario.track import Track
@@ -21,19 +23,25 @@ _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
 _CAUGHT_UP = f"(spec.suspend && {_SUSPENDED}) || (!(spec.suspend) && status.startTime && !({_SUSPENDED}))"
 
 
+def _exists(pod: Pod) -> bool:
+    return True
+
+
 class Job(Track):
-    def __init__(self, workspace: Workspace, adapter: Adapter, draft: Draft, stored: Object, pod_group: Kind) -> None:
+    def __init__(self, workspace: Workspace, adapter: Adapter, draft: Draft, stored: Object, gang: Gang) -> None:
         super().__init__(workspace.history, adapter.kind, lambda item: item.uid == stored.uid, "the job")
         self._workspace = workspace
         self._adapter = adapter
         self._companions = draft.companions
+        self._gang = gang
+        self.draft = draft
         self.name = stored.name
         self.stored = stored
         """The job as the API server first stored it."""
         self.counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
         """The Pods that each pod set should have."""
         self.workload = Track(self._history, WORKLOAD, self._controls, "its Workload")
-        self.pod_group = Track(self._history, pod_group, lambda item: item.name == self.name, "its PodGroup")
+        self.pod_group = Track(self._history, gang.pod_group_kind, lambda item: item.name == self.name, "its PodGroup")
         self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
 
     @property
@@ -108,6 +116,7 @@ class Job(Track):
 
     def set_pods(self, state: PodState, pods: Iterable[Pod] | None = None) -> None:
         """By default, all the job's Pods that exist now."""
+        self._gang.require_scheduler()
         for pod in self.pods() if pods is None else pods:
             self._workspace.patch(f"makes {pod} {state}", pod, {"metadata": {"annotations": {labels.POD_STATE: state}}})
 
@@ -147,7 +156,8 @@ class Job(Track):
 
         def acted() -> bool:
             reported = any(self._adapter.reports(job, state) for job in self.versions() for state in states)
-            return reported or any(self.owns(change.object) for change in self._history.changes(POD))
+            has_gang = self._adapter.claims("gang") and self.pod_group.versions()
+            return bool(reported or has_gang or any(self.owns(change.object) for change in self._history.changes(POD)))
 
         self._eventually("the job's controller acts on it", acted)
 
@@ -229,6 +239,8 @@ class Job(Track):
     ) -> list[Pod]:
         """Until the live Pods are exactly as many as `counts` says, by default all, and each satisfies `predicate`."""
         __tracebackhide__ = True
+        if predicate is not _exists or self._gang.holds_pods_back:
+            self._gang.require_scheduler()
         wanted = Counter(self.counts if counts is None else counts)
 
         def probe() -> list[Pod] | None:
@@ -240,7 +252,38 @@ class Job(Track):
 
     def wait_created(self) -> list[Pod]:
         __tracebackhide__ = True
-        return self.wait_pods(f"all {self.size} Pods of the job exist", lambda pod: True)
+        return self.wait_pods(f"all {self.size} Pods of the job exist", _exists)
+
+    def wait_placed(self) -> list[Pod]:
+        __tracebackhide__ = True
+        return self.wait_pods(f"all {self.size} Pods of the job are bound to nodes", lambda pod: pod.node)
+
+    def wait_refused(self) -> None:
+        """Until the gang scheduler has tried the whole gang and said no."""
+        __tracebackhide__ = True
+        self._gang.require_scheduler()
+        if not self._gang.holds_pods_back:
+            self.wait_created()
+        refusal = self._gang.scheduler.refusal or "`false`"
+        self._eventually(
+            "the gang scheduler refuses the gang",
+            lambda: jmespath.search(refusal, self._history.view(picks=lambda item: item.name.startswith(self.name))),
+        )
+
+    def hasten(self, condition: str, seconds: float) -> None:
+        """Makes a condition of the Workload `seconds` older, to bring near a timeout that counts from it."""
+
+        def change(data: dict[str, Any]) -> None:
+            found = Object(data).condition(condition)
+            then = datetime.fromisoformat(found["lastTransitionTime"]) - timedelta(seconds=seconds)
+            found["lastTransitionTime"] = then.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+        action = f"moves the Workload's {condition} condition {seconds:g} s into the past"
+        self._workspace.update(action, self.workload.now, change, "status")
+
+    def set_active(self, active: bool) -> None:
+        action = f"{'activates' if active else 'deactivates'} {self.workload.now}"
+        self._workspace.patch(action, self.workload.now, {"spec": {"active": active}})
 
     def wait_running(self) -> list[Pod]:
         """Until every Pod is ready and, for a queued job, the record shows its admission."""

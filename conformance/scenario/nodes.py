@@ -38,6 +38,9 @@ class Nodes:
         """Makes a sample's Pod template one that these nodes run."""
         pods.make_testable(template, self._workspace.id, state, requests)
 
+    def tolerate(self, template: dict[str, Any]) -> None:
+        """Adds the tolerations that the nodes call for. Simulated nodes have no taints."""
+
     def labels_of(self, name: str) -> dict[str, str]:
         node = self._workspace.client.get(NODE, name)
         return node.labels if node else {}

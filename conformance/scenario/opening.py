@@ -9,7 +9,9 @@ from conformance.scenario.workspace import Workspace
 from conformance.stack.plan import Plan
 
 
-def new_scenario(plan: Plan, client: Client, cluster: Cluster, run: str, job: str, gang_scheduler: str) -> Scenario:
+def new_scenario(
+    plan: Plan, client: Client, cluster: Cluster, run: str, job: str, gang_scheduler: str, id: str | None = None
+) -> Scenario:
     gang = plan.gang_schedulers[gang_scheduler]
-    workspace = Workspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts)
-    return Scenario(workspace, adapter_for(plan.adapters[job]), gang)
+    workspace = Workspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts, id)
+    return Scenario(workspace, adapter_for(plan.adapters[job]), gang, plan.scheduler_acts(gang_scheduler))

@@ -6,6 +6,7 @@ from typing import Any
 
 from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, Object
 from conformance.scenario import pods
+from conformance.scenario.track import Track
 from conformance.scenario.workspace import Workspace
 
 AMPLE = 10_000
@@ -60,6 +61,26 @@ class Queue:
         self.cluster_queue: Object = workspace.create(CLUSTER_QUEUE.new(f"{workspace.id}-{name}", spec=whole))
         self.local_queue: Object = workspace.create(
             LOCAL_QUEUE.new(name, spec={"clusterQueue": self.cluster_queue.name})
+        )
+
+    def wait_active(self) -> None:
+        """Until Kueue knows the queue, and all that it refers to."""
+        __tracebackhide__ = True
+        self._track(self.local_queue).wait("Active")
+
+    def wait_pending(self, count: int) -> None:
+        __tracebackhide__ = True
+        step = f"the ClusterQueue counts {count} pending Workloads"
+        self._track(self.cluster_queue).wait_until(step, lambda now: now.get("status.pendingWorkloads") == count)
+
+    def wait_held(self) -> None:
+        __tracebackhide__ = True
+        self._track(self.local_queue).wait("Active", False)
+
+    def _track(self, target: Object) -> Track:
+        self._workspace.recorder.watch(target.kind, late=True)
+        return Track(
+            self._workspace.history, target.kind, lambda item: item.uid == target.uid, f"the {target.kind.kind}"
         )
 
     def _set(self, action: str, spec: Mapping[str, Any], local: bool = False) -> None:

@@ -4,15 +4,19 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-import jmespath
-
 from conformance import labels as names
+from conformance.errors import HarnessError
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
 from conformance.kube import objects
+from conformance.kube.client import ApiError
 from conformance.kube.objects import Kind, Object
+from conformance.kube.polling import poll
 from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.checks import AdmissionCheck
+from conformance.scenario.gang import Gang
 from conformance.scenario.job import Job
+from conformance.scenario.multikueue import MultiKueue
 from conformance.scenario.nodes import Nodes
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota
@@ -24,14 +28,17 @@ DEFAULT_SIZE = 2
 
 
 class Scenario:
-    def __init__(self, workspace: Workspace, adapter: Adapter, gang: GangScheduler) -> None:
+    def __init__(self, workspace: Workspace, adapter: Adapter, gang: GangScheduler, acts: bool = True) -> None:
         self.workspace = workspace
         self.adapter = adapter
         self.gang = gang
         self.id = workspace.id
         self.history = workspace.history
         self.nodes = Nodes(workspace)
-        self.pod_group_kind = Kind(gang.pod_group_api, "PodGroup")
+        self._gang = Gang(gang, adapter, acts)
+        self.pod_group_kind = self._gang.pod_group_kind
+        self.worker: Scenario | None = None
+        self._multikueue: MultiKueue | None = None
         self.jobs: list[Job] = []
         self._expect_controller: list[Job] = []
         self._count = 0
@@ -49,6 +56,12 @@ class Scenario:
         for job in self._expect_controller:
             job.wait_acknowledged()
         self.history.check_whole()
+
+    def close(self) -> None:
+        self.workspace.recorder.stop()
+        if self._multikueue:
+            self._multikueue.close()
+            self._multikueue.worker.close()
 
     def describe(self) -> str:
         return " | ".join(job.describe_all() for job in self.jobs)
@@ -88,10 +101,21 @@ class Scenario:
         self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=whole))
         return Flavor(name, node_labels, tolerations)
 
-    def queue(self, *quotas: Quota, pods: int = AMPLE, held: bool = False, name: str = "", **spec: Any) -> Queue:
+    def queue(
+        self,
+        *quotas: Quota,
+        pods: int = AMPLE,
+        held: bool = False,
+        name: str = "",
+        checks: Sequence[str] = (),
+        **spec: Any,
+    ) -> Queue:
         """With no `quotas`, it has room for `pods` Pods of a new flavor. `spec` goes into the ClusterQueue's."""
         self._count += 1
         spec |= {"stopPolicy": "Hold"} if held else {}
+        spec |= (
+            {"admissionChecksStrategy": {"admissionChecks": [{"name": check} for check in checks]}} if checks else {}
+        )
         return Queue(self.workspace, name or f"queue{self._count}", quotas or [Quota(self.flavor(), pods)], spec)
 
     def scarce_resource(self, slots: int, node_labels: Mapping[str, str] | None = None) -> str:
@@ -100,15 +124,15 @@ class Scenario:
         self.nodes.add(node_labels, {name: str(slots)})
         return name
 
-    def wait_gang_refused(self, job: Job) -> None:
-        """Until the gang scheduler has tried the whole gang and said no."""
-        __tracebackhide__ = True
-        job.wait_pods("the scheduler tries every Pod of the gang", lambda pod: pod.has("PodScheduled", False))
-        self.history.eventually(
-            "the gang scheduler refuses the gang",
-            lambda: jmespath.search(self.gang.refusal or "`false`", self.history.view(every_version=True)),
-            job.describe_all,
-        )
+    def admission_check(self) -> AdmissionCheck:
+        return AdmissionCheck(self.workspace, self.name("check"))
+
+    def multikueue(self) -> MultiKueue:
+        """For a test whose variant has a worker cluster."""
+        if not self.worker:
+            raise HarnessError("there is no worker cluster; give the requirement a Variant with worker_cluster=True")
+        self._multikueue = MultiKueue(self, self.worker)
+        return self._multikueue
 
     def priority_class(self, value: int, kind: Kind = objects.PRIORITY_CLASS) -> str:
         never = {"preemptionPolicy": "Never"} if kind == objects.PRIORITY_CLASS else {}
@@ -150,11 +174,14 @@ class Scenario:
         metadata["labels"] |= labels or {}
         metadata["annotations"] |= annotations or {}
         for pod_set in adapter.pod_sets:
-            found = adapter.template(draft, pod_set)
             state = pods if isinstance(pods, str) else pods.get(pod_set, "ready")
-            self.nodes.fit(found, state, requests or {})
+            self.nodes.fit(adapter.template(draft, pod_set), state, requests or {})
+        self._gang.enlist(draft, (options or {}).get("minAvailable"))
+        for pod_set in adapter.pod_sets:
+            found = adapter.template(draft, pod_set)
             found["metadata"]["labels"] |= {**self.workspace.labels, names.JOB: name, names.POD_SET: pod_set}
             found |= merge(merge(found, template or {}), (templates or {}).get(pod_set, {}))
+            self.nodes.tolerate(found)
         paths = cast(dict[str, str], adapter.file.options)
         draft.put_all({**{paths[key]: value for key, value in (options or {}).items()}, **(fields or {})})
         return draft
@@ -168,7 +195,21 @@ class Scenario:
         self.nodes.ensure_one()
         for companion in draft.companions:
             self.workspace.create(companion)
-        job = Job(self.workspace, self.adapter, draft, self.create(draft.job), self.pod_group_kind)
-        self.jobs.append(job)
+        if draft.companions:
+            poll(lambda: self._webhooks_find_companions(draft), self.history.timeout)
+        job = self.adopt(self.create(draft.job), draft)
         self._expect_controller += [] if inert else [job]
         return job
+
+    def adopt(self, stored: Object, draft: Draft) -> Job:
+        """Follows a job that something else has created."""
+        self.jobs.append(Job(self.workspace, self.adapter, draft, stored, self._gang))
+        return self.jobs[-1]
+
+    def _webhooks_find_companions(self, draft: Draft) -> bool:
+        """They look in their caches, which lag behind the write."""
+        try:
+            self.workspace.client.create(draft.job, dry_run=True)
+        except ApiError as error:
+            return not (error.from_webhook and "not found" in error.message)
+        return True

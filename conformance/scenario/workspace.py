@@ -16,12 +16,14 @@ from conformance.stack.timeouts import Timeouts
 
 
 class Workspace:
-    def __init__(self, client: Client, cluster: Cluster, run: str, pod_group: Kind, timeouts: Timeouts) -> None:
+    def __init__(
+        self, client: Client, cluster: Cluster, run: str, pod_group: Kind, timeouts: Timeouts, id: str | None = None
+    ) -> None:
         self.client = client
         self.cluster = cluster
         self.timeouts = timeouts
         # Part of every name: coscheduling counts Pods across namespaces, and log lines are found by it.
-        self.id = f"t{secrets.token_hex(4)}"
+        self.id = id or f"t{secrets.token_hex(4)}"
         self.namespace = f"conformance-{self.id}"
         self.labels = {labels.RUN: run, labels.TEST: self.id}
         self.created: list[Object] = []

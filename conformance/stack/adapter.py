@@ -106,6 +106,8 @@ class AdapterFile(Model):
     """Which of the sample's objects is the job. By default, the last."""
     set: dict[FieldPath, Any] = {}
     """Fields set in every job, for example to turn retries off. `${name}` is the name of the job and its companions."""
+    set_for_gangs: dict[str, dict[FieldPath, Any]] = {}
+    """Fields set under a gang scheduler, by its PodGroup API. `${schedulerName}` is that scheduler's."""
     suspend: FieldPath
     pod_sets: list[PodSet] = Field(min_length=1)
     """In the Workload's order."""
@@ -130,7 +132,8 @@ class AdapterFile(Model):
 
     @property
     def claims(self) -> frozenset[str]:
-        return frozenset({*self.features, *self.options, *(["startTime"] if self.status.start_time else [])})
+        implied = {"startTime": self.status.start_time, "two-pod-sets": len(self.pod_sets) == 2}
+        return frozenset({*self.features, *self.options, *(name for name, holds in implied.items() if holds)})
 
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:
@@ -152,6 +155,8 @@ class AdapterFile(Model):
 
     def _paths(self) -> Iterator[tuple[Location, str, bool]]:
         yield from ((("set", path), path, False) for path in self.set)
+        for api, fields in self.set_for_gangs.items():
+            yield from ((("setForGangs", api, path), path, False) for path in fields)
         yield ("suspend",), self.suspend, False
         for index, pod_set in enumerate(self.pod_sets):
             for key in ("template", "count", "times"):

@@ -16,6 +16,12 @@ _PLAIN = ("program", "kubeconfig", "certDir", "config", "source", "dir", "namesp
 _PREFIXED = ("port", "config")
 
 
+class GeneratedCrds(Model):
+    generator: str
+    """controller-gen's package, with `@version`."""
+    packages: list[str]
+
+
 class GoSource(Model):
     module: str
     """The Go module that holds the programs and manifests."""
@@ -24,6 +30,8 @@ class GoSource(Model):
     siblings: str | None = None
     """The version of modules that go.mod replaces with folders which the download lacks."""
     ldflags: list[str] = []
+    crds: GeneratedCrds | None = None
+    """For a module that has API types but no manifests."""
 
 
 class Source(Model):
@@ -38,6 +46,8 @@ class Omission(Model):
     kind: str
     name: str | None = None
     why: str
+    local_only: bool = False
+    """It is installed where controllers are Deployments."""
 
 
 class Config(Model):
@@ -118,10 +128,23 @@ class Component(Model):
     """A cold build's time on 2 cores, for the estimate."""
     manifests: list[str] = []
     """Files, folders or kustomizations, relative to the source."""
+    namespace: str | None = None
+    """Combines the manifests as kustomize does, and puts them in this namespace."""
+    release_manifests: str | None = None
+    """The URL of upstream's manifests, for a component whose programs are not built here but have images."""
     objects: list[dict[str, Any]] = []
     """Manifests written in place."""
     omit: list[Omission] = []
     programs: dict[Name, Program] = {}
+
+    @property
+    def brought_by_user(self) -> list[str]:
+        """The programs that it cannot fetch or build."""
+        return [
+            name
+            for name, program in self.programs.items()
+            if program.command[:1] == ["${program}"] and not program.package and not self.source.conda
+        ]
 
     @model_validator(mode="after")
     def _check_source(self, info: ValidationInfo) -> Self:

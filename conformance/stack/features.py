@@ -15,14 +15,16 @@ JOB_FEATURES = (
     "keeps-scheduler-name",
     "launcher",
     "mpi",
+    "multikueue",
     "partial",
     "prebuilt",
     "reclaim",
     "resize-held",
     "resize-running",
     "running-condition",
+    "waits-for-inqueue",
 )
-GANG_FEATURES = ("schedule-timeout",)
+GANG_FEATURES = ("queues", "schedule-timeout")
 Option = Literal[
     "cleanPodPolicy",
     "gangQueue",
@@ -33,7 +35,7 @@ Option = Literal[
     "scheduleTimeoutSeconds",
 ]
 # Those that follow from other keys of a file, or from the provider.
-IMPLIED = ("startTime", "gang-scheduler", "real-containers")
+IMPLIED = ("startTime", "two-pod-sets", "gang-scheduler", "real-containers")
 OF_THE_STACK = frozenset({*GANG_FEATURES, "gang-scheduler", "real-containers"})
 ALL = frozenset({*JOB_FEATURES, *GANG_FEATURES, *get_args(Option), *IMPLIED})
 

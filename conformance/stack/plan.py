@@ -61,7 +61,7 @@ class Plan:
         return Timeouts().scaled(self.stack.timeout_scale)
 
     def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
-        of_provider = {"real-containers"} if self.stack.provider != "local" else set()
+        of_provider: set[str] = {"real-containers"} if self.stack.provider != "local" else set()
         return self.adapters[job].claims | self.gang_schedulers[gang_scheduler].claims | of_provider
 
     def involved(self, job: str, gang_scheduler: str) -> set[str]:
@@ -84,7 +84,12 @@ class Plan:
         return [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
 
     def config(self, part: Part, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
-        return merge(merge(base, part.config), setting.variant.config.get(part.name, {}))
+        of_gang = self.gang_schedulers[setting.gang_scheduler].config.get(part.name, {})
+        return merge(merge(merge(base, of_gang), part.config), setting.variant.config.get(part.name, {}))
+
+    def scheduler_acts(self, gang_scheduler: str) -> bool:
+        """False where only the operator's side can be tested, because the scheduler's programs are not there."""
+        return not any(self.parts[name].crds_only for name in self.gang_schedulers[gang_scheduler].components)
 
 
 def shipped_components() -> dict[str, Component]:
@@ -110,7 +115,21 @@ def resolve(stack: StackFile) -> Plan:
         for name in dict.fromkeys(running + crds)
     }
     _apply_choices(stack, parts, catalogue)
+    for part in parts.values():
+        _settle_level(part, stack)
     return Plan(stack, parts, adapters, gangs, {str(path): _read_applied(path) for path in stack.apply})
+
+
+def _settle_level(part: Part, stack: StackFile) -> None:
+    """A shipped component whose programs only the user has is its CRDs alone until they give them."""
+    wanted = part.component.brought_by_user
+    if not wanted or part.crds_only or part.component in stack.components:
+        return
+    missing = [f"--binary {name}=PATH" for name in wanted if name not in part.binaries]
+    if part.binaries and (missing or not part.manifests):
+        missing += [] if part.manifests else [f"--manifests {part.name}=PATH"]
+        raise UsageError(f"to run {part.name}, also give {' and '.join(missing)}")
+    part.crds_only = bool(missing)
 
 
 def _read_applied(path: Path) -> list[Manifest]:

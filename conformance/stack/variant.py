@@ -15,6 +15,8 @@ class Variant:
     name: str
     config: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     args: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    worker_cluster: bool = False
+    """A second cluster with the same stack, for MultiKueue."""
 
 
 DEFAULT = Variant("default")

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
-from conformance.errors import Violation
+from conformance.errors import NotRunnable, Violation
 from conformance.kube.client import ApiError, Client
 from conformance.providers.base import Cluster
 from conformance.scenario import cleanup
@@ -24,11 +24,14 @@ def run_canaries(plan: Plan, cluster: Cluster, setting: Setting, guard: Callable
         scenario.history.timeout = max(plan.timeouts.step, 10)
         try:
             scenario.open()
-            scenario.submit(queue=scenario.queue()).wait_pods("a first job runs", lambda pod: pod.ready)
+            first = scenario.submit(queue=scenario.queue())
+            first.wait_admitted()
+            with suppress(NotRunnable):
+                first.wait_running()
         except (Violation, ApiError) as error:
             return f"the first {job} did not run: {' '.join(str(error).split())[:400]}"
         finally:
-            scenario.workspace.recorder.stop()
+            scenario.close()
         cleanup.stop_jobs(scenario)
         return None
 

@@ -9,7 +9,7 @@ from conformance import labels
 from conformance.errors import HarnessError, UsageError, Violation
 from conformance.kube.client import Client
 from conformance.kube.objects import Kind
-from conformance.providers.base import MAIN, Cluster, Crash, Provider
+from conformance.providers.base import Cluster, Crash, Provider
 from conformance.providers.choose import provider_for
 from conformance.scenario.cleanup import sweep
 from conformance.stack.variant import Setting
@@ -39,7 +39,8 @@ class Keeper:
                 self._provider = self._provider or provider_for(plan, self._order.toolbox, self._directory)
                 self.sweep(labels.RUN)  # leftovers would meet the new setting's rules, and could block its tests
                 self._clusters = self._provider.enter(setting)
-                self._provider.notes += run_canaries(plan, self._clusters[MAIN], setting, self._guard_canary)
+                for cluster in self._clusters.values():
+                    self._provider.notes += run_canaries(plan, cluster, setting, self._guard_canary)
         except Exception as error:
             known = isinstance(error, HarnessError | UsageError)
             self._failure = self._breakdown() or (error if known else HarnessError(f"the supervisor broke: {error!r}"))

@@ -15,7 +15,7 @@ from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
 from conformance.programs.prepare import Toolbox
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Health
-from conformance.providers.install import install
+from conformance.providers.install import applied, install
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
@@ -40,7 +40,7 @@ class LocalCluster:
         self.processes = Processes(stack_directory / "logs", prefix, stack_directory, plan.timeouts, health)
         self.endpoint = Endpoint(f"https://127.0.0.1:{self._site.api_port}", self._site.authority.pem, _token())
         self._client = Client(self.endpoint, plan.timeouts.request, self.processes.guard)
-        self._shipped = [Shipped(part, toolbox[part.name]) for part in plan.parts.values()]
+        self._shipped = [Shipped(part, toolbox[part.name], local=True) for part in plan.parts.values()]
         self._services = self._site.services
         for shipped in self._shipped:
             self._add_services(shipped)
@@ -75,7 +75,7 @@ class LocalCluster:
             self.processes.kill(service)
         self._start({service: wanted[service] for service in changed if service in wanted})
         if first:
-            install(self._client, self._applied(late=True), self._plan.timeouts.start)
+            install(self._client, applied(self._plan, late=True), self._plan.timeouts.start)
 
     def mend(self) -> None:
         self._start(self.processes.crashed())
@@ -111,7 +111,7 @@ class LocalCluster:
             self.processes.await_ready(service, self._api_is_ready)
         # The controller manager starts after this: its garbage collector looks for new kinds only every 30 s.
         install(self._client, self._manifests(), self._plan.timeouts.start)
-        install(self._client, self._applied(late=False), self._plan.timeouts.start)
+        install(self._client, applied(self._plan, late=False), self._plan.timeouts.start)
         for service in self._services.values():
             if service.account:
                 self._write_kubeconfig(service, self._account_token(*service.account))
@@ -122,12 +122,6 @@ class LocalCluster:
     def _manifests(self) -> list[Manifest]:
         found = (manifest for shipped in self._shipped for manifest in shipped.manifests)
         return [m for m in found if m["kind"] != "Deployment" and not webhooks.is_for_cert_manager(m)]
-
-    def _applied(self, late: bool) -> list[Manifest]:
-        """RBAC and CRDs must be there before controllers start; other objects may need their webhooks."""
-        early = ("rbac.authorization.k8s.io/v1", "apiextensions.k8s.io/v1", "v1")
-        found = (manifest for manifests in self._plan.applied.values() for manifest in manifests)
-        return [m for m in found if (m["apiVersion"] not in early or m["kind"] == "Pod") == late]
 
     def _api_is_ready(self) -> bool:
         try:

@@ -1,10 +1,12 @@
 """The clusters of the `local` provider."""
 
+import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from conformance.programs.prepare import Toolbox
-from conformance.providers.base import MAIN, Capability, Cluster, Health, Provider
+from conformance.providers.base import MAIN, WORKER, Capability, Cluster, Health, Provider
 from conformance.providers.local.cluster import LocalCluster
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -26,20 +28,36 @@ class LocalProvider(Provider):
     def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
         super().__init__(plan, toolbox, directory)
         self._health = Health()
-        self._main = LocalCluster(plan, toolbox, directory, MAIN, "", self._health)
-        self.deviations = self._main.deviations
-        self.notes = self._main.notes
+        self._clusters = {MAIN: LocalCluster(plan, toolbox, directory, MAIN, "", self._health)}
+        self.deviations = self._clusters[MAIN].deviations
+        self.notes = self._clusters[MAIN].notes
 
     def enter(self, setting: Setting) -> dict[str, Cluster]:
-        self._main.enter(setting)
-        return {MAIN: Cluster(self._main.endpoint, self.directory / "logs", frozenset(Capability))}
+        if not setting.variant.worker_cluster:
+            self._stop(WORKER)
+        elif WORKER not in self._clusters:
+            self._clusters[WORKER] = LocalCluster(
+                self.plan, self.toolbox, self.directory, WORKER, "worker-", self._health
+            )
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda cluster: cluster.enter(setting), self._clusters.values()))
+        logs, capabilities = self.directory / "logs", frozenset(Capability)
+        return {name: Cluster(cluster.endpoint, logs, capabilities) for name, cluster in self._clusters.items()}
 
     def health(self) -> Health:
-        self._main.processes.check()
+        for cluster in list(self._clusters.values()):
+            cluster.processes.check()
         return self._health
 
     def mend(self) -> None:
-        self._main.mend()
+        for cluster in self._clusters.values():
+            cluster.mend()
 
     def stop(self) -> None:
-        self._main.stop()
+        for cluster in list(self._clusters.values()):
+            cluster.stop()
+
+    def _stop(self, name: str) -> None:
+        if cluster := self._clusters.pop(name, None):
+            cluster.stop()
+            shutil.rmtree(self.directory / name)

@@ -1,0 +1,23 @@
+name: jobset
+version: v0.12.0
+source:
+  go:
+    module: sigs.k8s.io/jobset
+buildSeconds: 80
+manifests: [config/default]
+programs:
+  jobset:
+    package: .
+    command: ["${program}", "--config=${config}", --zap-log-level=2]
+    image: registry.k8s.io/jobset/jobset:${version}
+    env: {GOGC: 400}
+    ready: http://127.0.0.1:${port.health}/readyz
+    config:
+      configMap: jobset-manager-config
+      patch:
+        leaderElection: {leaderElect: false}
+      localPatch:
+        health: {healthProbeBindAddress: "127.0.0.1:${port.health}"}
+        metrics: {bindAddress: "0"}
+        webhook: {host: 127.0.0.1, port: "${port.webhook}", certDir: "${certDir}"}
+        internalCertManagement: {enable: false}

@@ -1,0 +1,24 @@
+name: training-operator
+version: v1.9.4
+source:
+  go:
+    module: github.com/kubeflow/training-operator
+buildSeconds: 90
+manifests: [manifests/overlays/standalone]
+omit:
+  - kind: CustomResourceDefinition
+    name: mpijobs.kubeflow.org
+    why: it collides with mpi-operator's
+programs:
+  training-operator:
+    package: ./cmd/training-operator.v1
+    command:
+      - ${program}
+      - --metrics-bind-address=0
+      - --health-probe-bind-address=127.0.0.1:${port.health}
+      - --webhook-server-port=${port.webhook}
+    env: {GOGC: 400, MY_POD_NAMESPACE: "${namespace}"}
+    args: [--enable-scheme=tfjob, --enable-scheme=pytorchjob, --kube-api-qps=500, --kube-api-burst=1000]
+    ready: http://127.0.0.1:${port.health}/readyz
+    webhook: {secret: training-operator-webhook-cert, caName: training-operator-ca}
+    fixedCertDir: /tmp/k8s-webhook-server/serving-certs
