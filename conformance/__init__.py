@@ -27,10 +27,10 @@ from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.job import Job
 from conformance.scenario.pods import amount, cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
+from conformance.scenario.refusals import denied
 from conformance.scenario.scenario import Scenario
 from conformance.scenario.track import Track
-from conformance.scenario.workspace import denied
-from conformance.stack.variant import Variant
+from conformance.stack.variant import PODS_READY_SECONDS, STRICT_KUEUE, Variant
 
 __all__ = [
     "ADMISSION_CHECK",
@@ -41,9 +41,11 @@ __all__ = [
     "LOCAL_QUEUE",
     "MUST",
     "POD",
+    "PODS_READY_SECONDS",
     "SECRET",
     "SERVICE",
     "SHOULD",
+    "STRICT_KUEUE",
     "TOPOLOGY",
     "VOLCANO_QUEUE",
     "WORKLOAD",

@@ -1,6 +1,6 @@
 """Kueue's contract with a job kind, from submission to the first Pods."""
 
-from conformance import WORKLOAD, Job, Quota, Scenario, amount, cpu, requirement
+from conformance import SHOULD, STRICT_KUEUE, WORKLOAD, Job, Object, Queue, Quota, Scenario, amount, cpu, requirement
 
 KUEUE = "kueue.x-k8s.io"
 
@@ -127,3 +127,141 @@ def test_flavor_tolerations_join_the_users(scenario: Scenario) -> None:
         assert {"example.com/mine", "example.com/shared"} <= set(keys), f"{pod} must keep the user's tolerations"
         assert "example.com/theirs" in keys, f"{job.title_of(pod)} must have the flavor's tolerations"
         assert len(keys) == len(set(keys)), f"{pod} must have each toleration once"
+
+
+@requirement(
+    "adapter.inject-labels",
+    "Pods are labelled with their pod set and queues, and annotated with their Workload.",
+    method="RunWithPodSetsInfo",
+)
+def test_pods_name_their_workload_and_queues(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue)
+    job.assert_held()
+    queue.release()
+    workload = job.wait_admitted()
+    for pod in job.wait_created():
+        wanted = {
+            "podset": job.pod_set_of(pod),
+            "local-queue-name": queue.name,
+            "cluster-queue-name": queue.cluster_queue.name,
+        }
+        assert {key: pod.labels.get(f"{KUEUE}/{key}") for key in wanted} == wanted, (
+            f"{job.title_of(pod)} must have Kueue's labels"
+        )
+        assert pod.annotations.get(f"{KUEUE}/workload") == workload.name, f"{job.title_of(pod)} must name its Workload"
+
+
+check_updates = requirement(
+    "adapter.check-updates",
+    "An admission check's podSetUpdates reach the Pods; one that conflicts finishes the Workload as FailedToStart.",
+    method="RunWithPodSetsInfo",
+)
+
+
+@check_updates.case("applied")
+def test_check_updates_reach_every_pod(scenario: Scenario) -> None:
+    check = scenario.admission_check()
+    job = scenario.submit(queue=scenario.queue(checks=[check.name]))
+    job.assert_held()
+    marks, selector, toleration = (
+        {"checked": "yes"},
+        {"kubernetes.io/os": "linux"},
+        {"key": "checked", "operator": "Exists"},
+    )
+    check.answer(
+        job, "Ready", {"labels": marks, "annotations": marks, "nodeSelector": selector, "tolerations": [toleration]}
+    )
+    for pod in job.wait_created():
+        found = (pod.labels.get("checked"), pod.annotations.get("checked"), pod.node_selector.get("kubernetes.io/os"))
+        assert found == ("yes", "yes", "linux"), (
+            f"{job.title_of(pod)} must have the check's label, annotation and selector"
+        )
+        assert toleration in pod.tolerations, f"{job.title_of(pod)} must have the check's toleration"
+
+
+@check_updates.case("conflict")
+def test_conflicting_update_fails_the_start(scenario: Scenario) -> None:
+    check = scenario.admission_check()
+    job = scenario.submit(
+        queue=scenario.queue(checks=[check.name]), template={"metadata": {"labels": {"side": "user"}}}
+    )
+    job.assert_held()
+    check.answer(job, "Ready", {"labels": {"side": "check"}})
+    job.assert_no_pods(
+        "no Pod starts with an update that conflicts with the user's template",
+        until=lambda: job.workload.wait("Finished", reason="FailedToStart"),
+    )
+
+
+unmanaged = requirement(
+    "adapter.unmanaged",
+    "A job with no queue label is untouched, unless a LocalQueue named default or manageJobsWithoutQueueName applies.",
+    method="Suspend",
+)
+
+
+@unmanaged.case("left-alone")
+def test_unlabelled_job_is_left_alone(scenario: Scenario) -> None:
+    job = scenario.submit()
+    assert not scenario.adapter.is_suspended(job.stored), "a job with no queue label must not be stored suspended"
+
+    def kueue_has_passed_it() -> None:
+        job.wait_running()
+        scenario.submit(queue=scenario.queue(held=True)).workload.wait_until("a later, labelled job has a Workload")
+
+    job.workload.never("a job with no queue label has no Workload", lambda workload: True, until=kueue_has_passed_it)
+
+
+@unmanaged.case("default-queue")
+def test_default_queue_takes_unlabelled_jobs(scenario: Scenario) -> None:
+    queue = scenario.queue(name="default", held=True)
+    queue.wait_held()
+    job = scenario.submit()
+    assert job.stored.labels.get(f"{KUEUE}/queue-name") == "default", "the job must be labelled with the default queue"
+    job.assert_held()
+    queue.release()
+    job.wait_running()
+
+
+@unmanaged.case("manage-all", variant=STRICT_KUEUE)
+def test_manage_all_holds_unlabelled_jobs(scenario: Scenario) -> None:
+    job = scenario.submit()
+    assert scenario.adapter.is_suspended(job.stored), (
+        "under manageJobsWithoutQueueName the job must be stored suspended"
+    )
+    job.workload.wait_until("the job has a Workload")
+    job.assert_held()
+    job.label(f"{KUEUE}/queue-name", scenario.queue().name)
+    job.wait_running()
+
+
+prebuilt = requirement(
+    "adapter.prebuilt",
+    "A job that names a prebuilt Workload adopts it; one that does not match it finishes it as OutOfSync.",
+    level=SHOULD,
+    method="PodSets",
+    features=["prebuilt"],
+)
+
+
+def submit_with_prebuilt(scenario: Scenario, queue: Queue, size: int) -> tuple[Job, Object]:
+    """The prebuilt Workload has the pod sets of a job of size 2."""
+    model = scenario.submit(queue=scenario.queue(Quota(queue.flavor), held=True), size=2)
+    spec = {"queueName": queue.name, "podSets": model.workload.wait_until("a job has a Workload").get("spec.podSets")}
+    workload = scenario.create(WORKLOAD.new(scenario.name("prebuilt"), spec=spec))
+    scenario.track(WORKLOAD, workload.name).wait("Admitted")
+    return scenario.submit(queue=queue, size=size, labels={f"{KUEUE}/prebuilt-workload-name": workload.name}), workload
+
+
+@prebuilt.case("adopted")
+def test_prebuilt_workload_is_adopted(scenario: Scenario) -> None:
+    job, workload = submit_with_prebuilt(scenario, scenario.queue(), size=2)
+    job.workload.never("the job gets no Workload of its own", lambda w: w.uid != workload.uid, until=job.wait_running)
+
+
+@prebuilt.case("mismatch")
+def test_mismatched_prebuilt_workload_is_out_of_sync(scenario: Scenario) -> None:
+    job, _ = submit_with_prebuilt(scenario, scenario.queue(), size=3)
+    job.workload.wait("Finished", reason="OutOfSync")
+    job.assert_held()

@@ -1,6 +1,6 @@
 """Who gets quota."""
 
-from conformance import Quota, Scenario, requirement
+from conformance import Job, Queue, Quota, Scenario, requirement
 
 
 @requirement("quota.over-quota", "A job that does not fit whole is Pending, and has no Pods until there is quota.")
@@ -30,3 +30,84 @@ def test_readmission_leaves_the_old_flavor(scenario: Scenario) -> None:
     job.assert_on_flavor(second)
     for pod in job.wait_running():
         assert first.tolerations[0] not in pod.tolerations, f"{pod} must not keep the first flavor's toleration"
+
+
+@requirement("quota.no-queue", "A job whose LocalQueue does not exist is Inadmissible until it does.")
+def test_missing_queue_is_inadmissible(scenario: Scenario) -> None:
+    job = scenario.submit(queue="later")
+    job.workload.wait("QuotaReserved", False, "Inadmissible")
+    job.assert_held()
+    scenario.queue(name="later")
+    job.wait_running()
+
+
+@requirement(
+    "quota.flavor-taints",
+    "A flavor with nodeTaints goes only to pod sets that tolerate them, themselves or through the flavor.",
+    cases={"not-tolerated": None, "by-the-job": "job", "by-the-flavor": "flavor"},
+)
+def test_tainted_flavor_needs_a_toleration(scenario: Scenario, case: str | None) -> None:
+    taint = {"key": "example.com/reserved", "effect": "NoSchedule"}
+    tolerations = [taint | {"operator": "Exists"}]
+    tainted = scenario.flavor(nodeTaints=[taint], tolerations=tolerations if case == "flavor" else [])
+    plain = scenario.flavor()
+    template = {"spec": {"tolerations": tolerations}} if case == "job" else {}
+    job = scenario.submit(queue=scenario.queue(Quota(tainted), Quota(plain)), template=template)
+    assigned = {each["flavors"]["cpu"] for each in job.wait_admitted().get("status.admission.podSetAssignments")}
+    assert assigned == {tainted.name if case else plain.name}, (
+        "every pod set must get the first flavor that it tolerates"
+    )
+
+
+fifo = requirement(
+    "quota.strict-fifo",
+    "Under StrictFIFO an older job that does not fit holds back a newer one that does; under BestEffortFIFO it does not.",
+)
+
+
+def big_then_small(scenario: Scenario, strategy: str) -> tuple[Queue, Job, Job]:
+    queue = scenario.queue(pods=scenario.job_size(2), queueingStrategy=strategy)
+    big = scenario.submit(queue=queue, size=3)
+    scenario.wait_past(big.workload.wait("QuotaReserved", False, "Pending").get("metadata.creationTimestamp"))
+    return queue, big, scenario.submit(queue=queue, size=2)
+
+
+@fifo.case("strict")
+def test_strict_fifo_blocks(scenario: Scenario) -> None:
+    queue, big, small = big_then_small(scenario, "StrictFIFO")
+
+    def scheduler_has_had_its_chance() -> None:
+        queue.wait_pending(2)
+        # Each cycle takes the head of every queue, so this admission shows that ours was looked at again.
+        scenario.submit(queue=scenario.queue(Quota(queue.flavor))).wait_admitted()
+
+    small.workload.never(
+        "the newer job waits", lambda now: now.has("QuotaReserved"), until=scheduler_has_had_its_chance
+    )
+    big.wait_acknowledged()
+    big.delete()
+    small.wait_admitted()
+
+
+@fifo.case("best-effort")
+def test_best_effort_fifo_does_not_block(scenario: Scenario) -> None:
+    _, big, small = big_then_small(scenario, "BestEffortFIFO")
+    big.workload.never(
+        "the job that does not fit waits", lambda now: now.has("QuotaReserved"), until=small.wait_admitted
+    )
+
+
+@requirement("quota.borrow", "In a cohort, usage may exceed nominalQuota by at most borrowingLimit.")
+def test_borrowing_stops_at_the_limit(scenario: Scenario) -> None:
+    flavor, cohort, size = scenario.flavor(), scenario.name("cohort"), scenario.job_size()
+    scenario.queue(Quota(flavor), cohortName=cohort)
+    queue = scenario.queue(Quota(flavor, 1, borrowing_limit=2 * size - 2), cohortName=cohort)
+    scenario.submit(queue=queue).wait_admitted()
+    job = scenario.submit(queue=queue)
+    job.workload.never(
+        "a job that needs one Pod more than the limit gets no quota",
+        lambda now: now.has("QuotaReserved"),
+        until=lambda: job.workload.wait("QuotaReserved", False, "Pending"),
+    )
+    queue.set_quotas(Quota(flavor, 1, borrowing_limit=2 * size - 1))
+    job.wait_admitted()

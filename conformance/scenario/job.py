@@ -66,6 +66,13 @@ class Job(Track):
         found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod)]
         return sorted((pod for pod in found if pod_set in (None, self.pod_set_of(pod))), key=lambda pod: pod.name)
 
+    def first_pods(self) -> list[Pod]:
+        """Every Pod that the job has had, as it was created."""
+        return [cast(Pod, c.object) for c in self._history.changes(POD) if c.type == "ADDED" and self.owns(c.object)]
+
+    def count_in(self, job: Object, pod_set: str) -> int:
+        return self._adapter.count(Draft(job.data, self._companions), pod_set)
+
     def describe_all(self) -> str:
         children = [self.child_jobs.describe()] if self.child_jobs.all() else []
         workloads = [self.workload.describe()] if self.workload.all() else []

@@ -20,6 +20,7 @@ from conformance.scenario.multikueue import MultiKueue
 from conformance.scenario.nodes import Nodes
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota
+from conformance.scenario.racks import HOST, RACK, Racks
 from conformance.scenario.track import Track
 from conformance.scenario.workspace import Workspace
 from conformance.stack.gang import GangScheduler
@@ -84,6 +85,13 @@ class Scenario:
         self.history.note(f"creates {manifest['kind']} {manifest['metadata']['name']}")
         return self.workspace.create(manifest)
 
+    def delete(self, target: Object) -> None:
+        self.workspace.delete(target)
+
+    def require_scheduler(self) -> None:
+        """Skips the test where only the operator's side of gang scheduling runs. Waiting for Pods to run implies it."""
+        self._gang.require_scheduler()
+
     def name(self, stem: str) -> str:
         """A name that is unique in the cluster."""
         self._count += 1
@@ -94,9 +102,9 @@ class Scenario:
         time.sleep(max(0.0, min(2.0, objects.timestamp(timestamp) + 1 - time.time())))
 
     def flavor(self, *, tolerations: Sequence[Mapping[str, Any]] = (), **spec: Any) -> Flavor:
-        """A ResourceFlavor, and a node that has its label."""
+        """A ResourceFlavor and, unless `spec` gives nodeLabels, a node that has its label."""
         name = self.name("flavor")
-        node_labels = self.nodes.for_flavor(name)
+        node_labels = (spec.pop("nodeLabels") or {}) if "nodeLabels" in spec else self.nodes.for_flavor(name)
         whole = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
         self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=whole))
         return Flavor(name, node_labels, tolerations)
@@ -123,6 +131,21 @@ class Scenario:
         name = f"{names.DOMAIN}/{self.name('slot')}"
         self.nodes.add(node_labels, {name: str(slots)})
         return name
+
+    def racks(self, room: Mapping[str, Sequence[int]]) -> Racks:
+        """A topology-aware flavor. `room` has, for each rack, the number of Pods that each of its nodes holds."""
+        name = self.name("topology")
+        levels = [{"nodeLabel": label} for label in (RACK, HOST)]
+        self.workspace.create(objects.TOPOLOGY.new(name, spec={"levels": levels}))
+        self.watch(objects.NODE)
+        rack_of = {
+            self.nodes.add({names.FLAVOR: name, RACK: rack}, {"pods": str(pods)}).name: rack
+            for rack, nodes in room.items()
+            for pods in nodes
+        }
+        for node in rack_of:
+            self.track(objects.NODE, node).wait("Ready")
+        return Racks(self.flavor(nodeLabels={names.FLAVOR: name}, topologyName=name), rack_of)
 
     def admission_check(self) -> AdmissionCheck:
         return AdmissionCheck(self.workspace, self.name("check"))

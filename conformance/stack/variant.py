@@ -20,6 +20,17 @@ class Variant:
 
 
 DEFAULT = Variant("default")
+# So long that it never passes by itself, however slow the machine. A test brings it near with `Job.hasten`.
+PODS_READY_SECONDS = 3600
+_WAIT_FOR_PODS_READY = {
+    "timeout": f"{PODS_READY_SECONDS}s",
+    "recoveryTimeout": f"{PODS_READY_SECONDS}s",
+    "blockAdmission": False,
+    "requeuingStrategy": {"backoffLimitCount": 1, "backoffBaseSeconds": 1},
+}
+STRICT_KUEUE = Variant(
+    "strict-kueue", {"kueue": {"waitForPodsReady": _WAIT_FOR_PODS_READY, "manageJobsWithoutQueueName": True}}
+)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,76 @@
+"""Kueue and a gang scheduler together. Kueue has no code for these PodGroups."""
+
+from conformance import PODS_READY_SECONDS, SHOULD, STRICT_KUEUE, Capability, Quota, Scenario, requirement
+
+GANG = ["gang", "gang-scheduler"]
+
+
+@requirement(
+    "admitted-gang.podgroup-after-admit", "A PodGroup exists only between admission and eviction.", features=GANG
+)
+def test_pod_group_lives_only_while_admitted(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue)
+    job.pod_group.never("a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled)
+    queue.release()
+    job.pod_group.wait_until("the admitted job has a PodGroup")
+    queue.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    job.pod_group.wait_gone("the PodGroup of the evicted job is deleted")
+
+
+@requirement("admitted-gang.flavor", "The whole gang is bound to the nodes of its flavor.", features=GANG)
+def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
+    scenario.flavor()  # nodes that the gang could land on by mistake
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue, size=3)
+    job.assert_held()
+    queue.release()
+    job.wait_created()
+    job.assert_on_flavor(queue.flavor)
+    for pod in job.wait_placed():
+        found = scenario.nodes.labels_of(pod.node or "")
+        assert queue.flavor.node_labels.items() <= found.items(), (
+            f"{pod} must be on a node of its flavor, not {pod.node}"
+        )
+
+
+@requirement(
+    "admitted-gang.stuck",
+    "An admitted gang that cannot fit binds nothing, and is evicted by PodsReadyTimeout.",
+    features=GANG,
+    needs=[Capability.SIMULATED_NODES],
+    variant=STRICT_KUEUE,
+)
+def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
+    size, flavor = scenario.job_size(3), scenario.flavor()
+    slot = scenario.scarce_resource(size - 1, flavor.node_labels)
+    queue = scenario.queue(Quota(flavor), Quota(scenario.flavor(nodeLabels=None), size, resource=slot))
+    job = scenario.submit(queue=queue, size=3, requests={slot: "1"})
+
+    def refused_then_evicted() -> None:
+        job.wait_admitted()
+        job.wait_refused()
+        job.hasten("Admitted", PODS_READY_SECONDS)
+        job.wait_evicted("PodsReadyTimeout")
+
+    job.assert_no_pods(
+        f"no Pod is bound while only {size - 1} of {size} fit",
+        predicate=lambda pod: pod.get("spec.nodeName"),
+        until=refused_then_evicted,
+    )
+
+
+@requirement(
+    "admitted-gang.gated",
+    "A gang behind Kueue's topology gates is bound once they are lifted.",
+    level=SHOULD,
+    features=GANG,
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_gated_gang_is_bound(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [scenario.job_size()]})
+    job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), template=racks.required)
+    job.wait_running()
+    for pod in job.first_pods():
+        assert pod.get("spec.schedulingGates"), f"{job.title_of(pod)} must start behind the topology gate"

@@ -1,0 +1,154 @@
+"""Volcano's queues and priorities."""
+
+from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Object, Scenario, requirement
+
+VOLCANO = ["gang", "queues"]
+
+
+def wait_spec(job: Job, field: str) -> object:
+    return job.pod_group.wait_until("the job has a PodGroup").get(f"spec.{field}")
+
+
+def new_queue(scenario: Scenario) -> Object:
+    scenario.watch(VOLCANO_QUEUE)
+    return scenario.create(VOLCANO_QUEUE.new(scenario.name("queue"), spec={"weight": 1, "parent": "root"}))
+
+
+def set_state(scenario: Scenario, queue: Object, state: str) -> None:
+    """The way `vcctl queue operate` does it: through a Command that Volcano's controller carries out."""
+    target = {"apiVersion": queue.kind.api_version, "kind": "Queue", "name": queue.name, "uid": queue.uid}
+    action = {"Open": "OpenQueue", "Closed": "CloseQueue"}[state]
+    command = {
+        "apiVersion": "bus.volcano.sh/v1alpha1",
+        "kind": "Command",
+        "metadata": {"name": scenario.name("command")},
+    }
+    scenario.create({**command, "action": action, "target": target})
+    scenario.track(VOLCANO_QUEUE, queue.name).wait_until(
+        f"the queue is {state}", lambda q: q.get("status.state") == state
+    )
+
+
+def closed_queue(scenario: Scenario) -> Object:
+    scenario.require_scheduler()
+    queue = new_queue(scenario)
+    scenario.track(VOLCANO_QUEUE, queue.name).wait_until(
+        "the new queue is Open", lambda q: q.get("status.state") == "Open"
+    )
+    set_state(scenario, queue, "Closed")
+    return queue
+
+
+def let_a_later_gang_run(scenario: Scenario, job: Job) -> None:
+    """Volcano says nothing about a gang in a closed queue, but each of its cycles looks at every gang."""
+    job.pod_group.wait_until("the job has a PodGroup")
+    if not scenario.adapter.claims("waits-for-inqueue"):
+        job.wait_created()
+    scenario.submit().wait_running()
+
+
+volcano_queue = requirement(
+    "gang.volcano-queue",
+    "The PodGroup's queue is the job's, else that of an MPIJob's queue-name annotation, else default; a closed queue "
+    "holds the gang back.",
+    features=VOLCANO,
+)
+ANNOTATION = "scheduling.volcano.sh/queue-name"
+
+
+@volcano_queue.case("default")
+def test_queue_defaults(scenario: Scenario) -> None:
+    assert wait_spec(scenario.submit(), "queue") == "default", "the PodGroup must be in the default queue"
+
+
+@volcano_queue.case("policy", features=["gangQueue"])
+def test_queue_is_the_policys(scenario: Scenario) -> None:
+    queue = new_queue(scenario)
+    job = scenario.submit(options={"gangQueue": queue.name}, annotations={ANNOTATION: "default"})
+    assert wait_spec(job, "queue") == queue.name, "the PodGroup must be in the job's queue"
+
+
+@volcano_queue.case("annotation", features=["mpi"])
+def test_queue_is_the_annotations(scenario: Scenario) -> None:
+    queue = new_queue(scenario)
+    job = scenario.submit(annotations={ANNOTATION: queue.name})
+    assert wait_spec(job, "queue") == queue.name, "the PodGroup must be in the annotation's queue"
+
+
+@volcano_queue.case("closed", features=["gangQueue"])
+def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
+    queue = closed_queue(scenario)
+    job = scenario.submit(options={"gangQueue": queue.name})
+    job.assert_no_pods(
+        "no Pod is bound while its queue is closed",
+        predicate=lambda pod: pod.get("spec.nodeName"),
+        until=lambda: let_a_later_gang_run(scenario, job),
+    )
+    set_state(scenario, queue, "Open")
+    job.wait_running()
+
+
+volcano_priority = requirement(
+    "gang.volcano-priority",
+    "The PodGroup's priority class is the job's, else an MPIJob's launcher's, else its workers'; the higher goes first.",
+    features=VOLCANO,
+)
+
+
+@volcano_priority.case("policy", features=["priorityClass"])
+def test_priority_is_the_policys(scenario: Scenario) -> None:
+    name, other = scenario.priority_class(2), scenario.priority_class(1)
+    job = scenario.submit(options={"priorityClass": name}, template={"spec": {"priorityClassName": other}})
+    assert wait_spec(job, "priorityClassName") == name, "the PodGroup must have the job's priority class"
+
+
+@volcano_priority.case("", features=["mpi"], cases={"launcher": ["launcher", "worker"], "worker": ["worker"]})
+def test_priority_is_a_templates(scenario: Scenario, case: list[str]) -> None:
+    names = {pod_set: scenario.priority_class(1) for pod_set in case}
+    job = scenario.submit(templates={pod_set: {"spec": {"priorityClassName": name}} for pod_set, name in names.items()})
+    assert wait_spec(job, "priorityClassName") == names[case[0]], (
+        f"the PodGroup must have the {case[0]}'s priority class"
+    )
+
+
+@volcano_priority.case("goes-first", features=["priorityClass", "gangQueue"], needs=[Capability.SIMULATED_NODES])
+def test_higher_priority_goes_first(scenario: Scenario) -> None:
+    queue = closed_queue(scenario)
+    room_for_one = {scenario.scarce_resource(scenario.job_size()): "1"}
+    low, high = (
+        scenario.submit(options={"gangQueue": queue.name, "priorityClass": name}, requests=room_for_one)
+        for name in [scenario.priority_class(1), scenario.priority_class(2)]
+    )
+
+    def the_later_job_runs() -> None:
+        low.pod_group.wait_until("the job has a PodGroup")
+        let_a_later_gang_run(scenario, high)
+        set_state(scenario, queue, "Open")
+        high.wait_running()
+
+    scenario.history.never(
+        "no Pod of the less important gang is bound",
+        POD,
+        lambda pod: low.owns(pod) and pod.get("spec.nodeName"),
+        until=the_later_job_runs,
+    )
+
+
+@requirement(
+    "gang.volcano-inqueue",
+    "A kind that says so creates no Pods while its PodGroup is Pending; any other does not wait.",
+    level=SHOULD,
+    features=[*VOLCANO, "gangQueue"],
+)
+def test_pods_and_a_pending_pod_group(scenario: Scenario) -> None:
+    queue = closed_queue(scenario)
+    job = scenario.submit(options={"gangQueue": queue.name})
+    if scenario.adapter.claims("waits-for-inqueue"):
+        job.assert_no_pods(
+            "no Pod exists while the PodGroup is Pending", until=lambda: let_a_later_gang_run(scenario, job)
+        )
+    else:
+        job.wait_created()
+    assert job.pod_group.now.get("status.phase", "Pending") == "Pending", "a PodGroup in a closed queue must be Pending"
+    set_state(scenario, queue, "Open")
+    job.wait_running()

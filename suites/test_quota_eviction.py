@@ -1,0 +1,100 @@
+"""Who loses quota."""
+
+from conformance import WORKLOAD_PRIORITY_CLASS, Job, Quota, Scenario, requirement
+
+KUEUE = "kueue.x-k8s.io"
+
+
+def assert_preempted(victim: Job, reason: str) -> None:
+    evicted = victim.workload.wait("Evicted", reason="Preempted")
+    assert evicted.has("Preempted", reason=reason), f"the victim must have Preempted=True ({reason})"
+    victim.wait_stopped()
+
+
+@requirement(
+    "quota.preempt", "With withinClusterQueue: LowerPriority, a more important job preempts a less important one."
+)
+def test_higher_priority_preempts(scenario: Scenario) -> None:
+    low, high = ({f"{KUEUE}/priority-class": scenario.priority_class(n, WORKLOAD_PRIORITY_CLASS)} for n in (1, 2))
+    queue = scenario.queue(pods=scenario.job_size(), preemption={"withinClusterQueue": "LowerPriority"})
+    victim = scenario.submit(queue=queue, labels=low)
+    victim.wait_running()
+    job = scenario.submit(queue=queue, labels=high)
+    assert_preempted(victim, "InClusterQueue")
+    job.wait_running()
+
+
+@requirement("quota.cohort-reclaim", "With reclaimWithinCohort, a queue takes its quota back from a borrower.")
+def test_lender_reclaims_its_quota(scenario: Scenario) -> None:
+    flavor, cohort = scenario.flavor(), scenario.name("cohort")
+    lender = scenario.queue(
+        Quota(flavor, scenario.job_size()), cohortName=cohort, preemption={"reclaimWithinCohort": "Any"}
+    )
+    victim = scenario.submit(queue=scenario.queue(Quota(flavor, 0), cohortName=cohort))
+    victim.wait_running()
+    job = scenario.submit(queue=lender)
+    assert_preempted(victim, "InCohortReclamation")
+    job.wait_running()
+
+
+@requirement("quota.deactivate", "spec.active: false evicts a Workload, and true queues it again.")
+def test_deactivation_evicts(scenario: Scenario) -> None:
+    job = scenario.submit(queue=scenario.queue())
+    job.wait_running()
+    job.set_active(False)
+    job.wait_evicted("Deactivated")
+    job.wait_stopped()
+    job.set_active(True)
+    job.workload.wait("Requeued", reason="Reactivated")
+    job.wait_admitted()
+
+
+@requirement(
+    "quota.drain",
+    "stopPolicy: HoldAndDrain evicts what runs; Hold does not.",
+    cases={"cluster-queue": "ClusterQueueStopped", "local-queue": "LocalQueueStopped"},
+)
+def test_only_drain_evicts(scenario: Scenario, case: str) -> None:
+    local = case == "LocalQueueStopped"
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue)
+    job.wait_running()
+
+    def kueue_acts_on_the_hold() -> None:
+        queue.hold(local)
+        queue.wait_held()
+        scenario.submit(queue=queue).workload.wait("QuotaReserved", False, "Inadmissible")
+
+    job.workload.never("Hold evicts nothing", lambda now: now.has("Evicted"), until=kueue_acts_on_the_hold)
+    queue.drain(local)
+    job.wait_evicted(case)
+    job.wait_stopped()
+
+
+@requirement(
+    "quota.checks",
+    "An admission check in Retry evicts the Workload; one that is Rejected deactivates it.",
+    cases={"retry": "Retry", "rejected": "Rejected"},
+)
+def test_failing_check_evicts(scenario: Scenario, case: str) -> None:
+    check = scenario.admission_check()
+    job = scenario.submit(queue=scenario.queue(checks=[check.name]))
+    check.answer(job, "Ready")
+    job.wait_running()
+    check.answer(job, case)
+    evicted = job.wait_evicted("AdmissionCheck" if case == "Retry" else "DeactivatedDueToAdmissionCheck")
+    assert evicted.get("spec.active") == (case == "Retry"), "only Rejected must deactivate the Workload"
+    job.wait_stopped()
+
+
+@requirement("quota.max-exec", "A job that runs for longer than its max-exec-time-seconds is deactivated.")
+def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
+    limit = 3600
+    job = scenario.submit(queue=scenario.queue(), labels={f"{KUEUE}/max-exec-time-seconds": str(limit)})
+    job.workload.never(
+        "a job within its time limit is not evicted", lambda now: now.has("Evicted"), until=job.wait_running
+    )
+    job.hasten("Admitted", limit - 1)
+    evicted = job.wait_evicted("DeactivatedDueToMaximumExecutionTimeExceeded")
+    assert evicted.get("spec.active") is False, "the Workload must be deactivated"
+    job.wait_stopped()

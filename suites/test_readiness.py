@@ -1,0 +1,91 @@
+"""Kueue's waitForPodsReady."""
+
+from conformance import PODS_READY_SECONDS, SHOULD, STRICT_KUEUE, Job, Scenario, Variant, requirement
+
+BLOCKING = Variant("strict-kueue-blocking", {"kueue": {"waitForPodsReady": {"timeout": "1h", "blockAdmission": True}}})
+
+
+@requirement(
+    "readiness.pods-ready",
+    "PodsReady moves from False (WaitForStart) to True (Started) once the Pods are ready.",
+    method="PodsReady",
+    variant=STRICT_KUEUE,
+)
+def test_pods_ready_follows_the_pods(scenario: Scenario) -> None:
+    job = scenario.submit(queue=scenario.queue(), pods="pending")
+    job.workload.wait("PodsReady", False, "WaitForStart")
+    job.workload.never(
+        "PodsReady is not True while no Pod runs", lambda now: now.has("PodsReady"), until=job.wait_placed
+    )
+    job.set_pods("ready")
+    job.workload.wait("PodsReady", reason="Started")
+
+
+@requirement(
+    "readiness.timeout",
+    "Pods that are not ready in time get the Workload evicted, and past backoffLimitCount deactivated.",
+    method="PodsReady",
+    variant=STRICT_KUEUE,
+)
+def test_unready_job_is_evicted_then_deactivated(scenario: Scenario) -> None:
+    job = scenario.submit(queue=scenario.queue(), pods="pending")
+    job.wait_admitted()
+    job.workload.never("nothing is evicted before the timeout", lambda now: now.has("Evicted"), until=job.wait_created)
+    job.hasten("Admitted", PODS_READY_SECONDS - 1)
+    assert job.wait_evicted("PodsReadyTimeout").get("spec.active"), "the first timeout must not deactivate the Workload"
+    job.wait_admitted(extra_seconds=2)  # the back-off
+    job.hasten("Admitted", PODS_READY_SECONDS)
+    job.workload.wait_until("the second timeout deactivates the Workload", lambda now: now.get("spec.active") is False)
+
+
+@requirement(
+    "readiness.block",
+    "With blockAdmission, the next Workload is Waiting until the Pods of the last are ready.",
+    method="PodsReady",
+    variant=BLOCKING,
+    exclusive=True,
+)
+def test_unready_job_blocks_the_next(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    first = scenario.submit(queue=queue, pods="pending")
+    first.wait_placed()
+    second = scenario.submit(queue=queue)
+    second.workload.never(
+        "the next job gets no quota",
+        lambda now: now.has("QuotaReserved"),
+        until=lambda: second.workload.wait("QuotaReserved", False, "Waiting"),
+    )
+    first.set_pods("ready")
+    second.wait_admitted()
+
+
+recovery = requirement(
+    "readiness.recovery",
+    "A Pod that stops being ready gives WaitForRecovery, and then Recovered, or eviction at recoveryTimeout.",
+    level=SHOULD,
+    method="PodsReady",
+    variant=STRICT_KUEUE,
+)
+
+
+def lose_a_pod(scenario: Scenario) -> Job:
+    job = scenario.submit(queue=scenario.queue())
+    job.wait_running()
+    job.workload.wait("PodsReady")
+    job.set_pods("unready", job.pods()[:1])
+    job.workload.wait("PodsReady", False, "WaitForRecovery")
+    return job
+
+
+@recovery.case("recovered")
+def test_job_recovers(scenario: Scenario) -> None:
+    job = lose_a_pod(scenario)
+    job.set_pods("ready")
+    job.workload.wait("PodsReady", reason="Recovered")
+
+
+@recovery.case("evicted")
+def test_job_that_does_not_recover_is_evicted(scenario: Scenario) -> None:
+    job = lose_a_pod(scenario)
+    job.hasten("PodsReady", PODS_READY_SECONDS - 1)
+    job.wait_evicted("PodsReadyTimeout")

@@ -1,0 +1,130 @@
+"""Topology-aware scheduling."""
+
+from functools import partial
+from typing import Any
+
+from conformance import SHOULD, Capability, Quota, Scenario, denied, requirement
+
+KUEUE = "kueue.x-k8s.io"
+OWN_NODES = [Capability.SIMULATED_NODES]
+LEVEL = "example.com/rack"
+
+
+def annotated(**annotations: str) -> dict[str, Any]:
+    return {"metadata": {"annotations": {f"{KUEUE}/podset-{k.replace('_', '-')}": v for k, v in annotations.items()}}}
+
+
+required = requirement(
+    "topology.required", "A required topology places a pod set within one domain, or not at all.", needs=OWN_NODES
+)
+
+
+@required.case("fits")
+def test_pod_set_lands_in_one_rack(scenario: Scenario) -> None:
+    pod_set = scenario.adapter.resizable
+    # No one node holds three Pods, and only the second rack does, even after the other pod sets are placed.
+    racks = scenario.racks({"a": [1, 1], "b": [2, 2, *[1] * (scenario.job_size(3) - 3)]})
+    job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), size=3, templates={pod_set: racks.required})
+    assignments = {each["name"]: each for each in job.wait_admitted().get("status.admission.podSetAssignments")}
+    assert assignments[pod_set].get("topologyAssignment"), "the pod set must have a topologyAssignment"
+    job.wait_placed()
+    assert {racks.rack_of[pod.node or ""] for pod in job.pods(pod_set)} == {"b"}, (
+        "its Pods must share the rack that fits"
+    )
+
+
+@required.case("does-not-fit")
+def test_pod_set_that_fits_no_rack_is_not_admitted(scenario: Scenario) -> None:
+    racks = scenario.racks({name: [2] for name in map(str, range(scenario.job_size(3)))})
+    queue, templates = scenario.queue(Quota(racks.flavor)), {scenario.adapter.resizable: racks.required}
+    job = scenario.submit(queue=queue, size=3, templates=templates)
+
+    def a_job_that_fits_is_admitted() -> None:
+        job.workload.wait("QuotaReserved", False, "Pending")
+        scenario.submit(queue=queue, size=2, templates=templates).wait_admitted()
+
+    job.workload.never(
+        "3 Pods get no racks of 2", lambda now: now.has("QuotaReserved"), until=a_job_that_fits_is_admitted
+    )
+
+
+@requirement(
+    "topology.gate",
+    "Pods start behind the topology gate, and are released with their domain as nodeSelector.",
+    needs=OWN_NODES,
+)
+def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [scenario.job_size()]})
+    queue = scenario.queue(Quota(racks.flavor), held=True)
+    job = scenario.submit(queue=queue, template=racks.required)
+    job.assert_held()
+    queue.release()
+    job.wait_created()
+    for pod in job.first_pods():
+        gates = pod.get("spec.schedulingGates", [])
+        assert {"name": f"{KUEUE}/topology"} in gates, f"{job.title_of(pod)} must start behind the topology gate"
+    for pod in job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates")):
+        assert pod.node_selector.get("kubernetes.io/hostname") in racks.rack_of, f"{pod} must select its assigned node"
+
+
+@requirement(
+    "topology.exclusive",
+    "Two of the required, preferred and unconstrained annotations on one template are rejected.",
+    cases={
+        "required-preferred": annotated(required_topology=LEVEL, preferred_topology=LEVEL),
+        "required-unconstrained": annotated(required_topology=LEVEL, unconstrained_topology="true"),
+        "preferred-unconstrained": annotated(preferred_topology=LEVEL, unconstrained_topology="true"),
+    },
+)
+def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, Any]) -> None:
+    denied(
+        "a template cannot ask for two kinds of topology",
+        lambda: scenario.submit(queue="q", template=case),
+        naming="topology",
+    )
+    scenario.submit(queue="q", template=annotated(required_topology=LEVEL))
+
+
+@requirement(
+    "topology.group",
+    "A podset-group-name is accepted only on exactly two pod sets with the same topology, one of them of one Pod.",
+    features=["two-pod-sets"],
+)
+def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
+    first, second = scenario.adapter.pod_sets
+    member = annotated(group_name="group", required_topology=LEVEL)
+    wrong: dict[str, dict[str, Any]] = {
+        "of one pod set": {"templates": {first: member}},
+        "with two topologies": {
+            "templates": {first: member, second: annotated(group_name="group", required_topology="other")}
+        },
+    }
+    if count := scenario.adapter.pod_sets[first].count:
+        wrong["with no pod set of one Pod"] = {"template": member, "fields": {count: 2}}
+    for fault, choices in wrong.items():
+        denied(f"a group {fault} is rejected", partial(scenario.submit, queue="q", **choices))
+    job = scenario.submit(queue="q", template=member)
+    for pod_set in job.workload.wait_until("the job has a Workload").get("spec.podSets"):
+        assert pod_set.get("topologyRequest", {}).get("podSetGroupName") == "group", (
+            "both pod sets must be in the group"
+        )
+
+
+@requirement(
+    "topology.rank",
+    "With runLauncherAsWorker, ungrouped workers get pod-index-offset 1, and are placed in the order of their ranks.",
+    level=SHOULD,
+    features=["mpi"],
+    needs=OWN_NODES,
+)
+def test_workers_are_placed_in_rank_order(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [1] * scenario.job_size(4)})
+    queue = scenario.queue(Quota(racks.flavor))
+    job = scenario.submit(queue=queue, size=4, template=racks.required, fields={"spec.runLauncherAsWorker": True})
+    job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
+    workers = job.pods("worker")
+    assert {pod.annotations.get(f"{KUEUE}/pod-index-offset") for pod in workers} == {"1"}, (
+        "workers must have the offset 1"
+    )
+    hosts = [pod.node_selector.get("kubernetes.io/hostname", "") for pod in workers]
+    assert hosts == sorted(set(hosts)), "the workers must be on hosts in the order of their ranks"
