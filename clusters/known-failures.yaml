@@ -58,3 +58,65 @@ knownFailures:
       state: >-
         !Job && PodGroup[?spec.minMember == `3`] && length(Pod) == `2` &&
         length(Pod[?status.conditions[?type == 'PodScheduled' && status == 'False']]) == `2`
+
+  - id: D5
+    title: The workers of a finished job keep running without quota
+    cause: >-
+      cleanPodPolicy defaults to None, and Kueue frees the quota as soon as the job reports its result. Setting the
+      policy to Running avoids it.
+    link: https://github.com/kubernetes-sigs/kueue/issues/1574
+    requirements: [adapter.no-idle-pods/default]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2"}
+    signature: &idle-workers
+      step: no Pod of the finished job runs
+      state: >-
+        Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
+        length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
+
+  - id: D6
+    title: Koordinator binds part of a gang
+    cause: >-
+      Operators write scheduling.x-k8s.io PodGroups, and Koordinator reads scheduling.sigs.k8s.io, so it sees no gang.
+      Its own gang annotations on the Pod templates avoid it.
+    requirements: [gang.all-or-nothing, admitted-gang.stuck]
+    gangSchedulers: [koordinator]
+    signature:
+      step: no Pod is bound while only
+      state: Pod[?spec.nodeName && spec.schedulerName == 'koord-scheduler'] && PodGroup[?!(status.phase)]
+
+  - id: D7
+    title: Kueue duplicates a toleration that the template and the flavor both have
+    cause: It compares tolerations field by field, so an absent operator differs from Equal.
+    link: https://github.com/kubernetes-sigs/kueue/issues/11147
+    requirements: [adapter.inject/tolerations]
+    versions: {kueue: "<0.17.8"}
+    signature:
+      step: must have each toleration once
+      state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
+
+  - id: D8
+    title: An MPIJob that is shrunk and suspended leaves its highest workers running
+    cause: >-
+      On suspend the operator deletes workers 0 to replicas-1, by name, and it looks for surplus workers only while the
+      job runs. Kueue suspends a job that is resized, so such a worker can run on without quota.
+    requirements: [suspend.deletes-pods/shrunk]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2"}
+    signature:
+      step: no Pod of the suspended job is left
+      state: length(Pod) == `1` && Pod[?ends_with(metadata.name, '-worker-1') && !(metadata.deletionTimestamp)]
+
+  - id: D9
+    title: Kueue never sees that an MPIJob has lost a Pod
+    cause: >-
+      PodsReady mirrors the job's Running condition, which the operator sets from Pod phases and clears only when the
+      job is suspended or ends. So recoveryTimeout never starts.
+    requirements: [readiness.recovery]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2", kueue: "<=0.17.8"}
+    signature: &still-ready
+      step: PodsReady=False \(WaitForRecovery\)
+      state: >-
+        Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']] &&
+        ([MPIJob, TFJob, PyTorchJob][].status.conditions[] | [?type == 'Running' && status == 'True'])

@@ -85,7 +85,7 @@ Edit = Callable[[Scenario, Job], Callable[[Object], object]]
 
 def resize(scenario: Scenario, job: Job) -> Callable[[Object], object]:
     """Makes the edit, and returns how to tell a Workload that has it."""
-    job.resize(1)
+    job.resize(3)
     return lambda workload: {each["name"]: each["count"] for each in workload.get("spec.podSets")} == job.counts
 
 

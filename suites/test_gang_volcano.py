@@ -90,7 +90,7 @@ def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
 
 volcano_priority = requirement(
     "gang.volcano-priority",
-    "The PodGroup's priority class is the job's, else an MPIJob's launcher's, else its workers'; the higher goes first.",
+    "The PodGroup's priority class is the job's, else an MPIJob's launcher's or workers'; the higher goes first.",
     features=VOLCANO,
 )
 

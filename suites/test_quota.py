@@ -61,7 +61,7 @@ def test_tainted_flavor_needs_a_toleration(scenario: Scenario, case: str | None)
 
 fifo = requirement(
     "quota.strict-fifo",
-    "Under StrictFIFO an older job that does not fit holds back a newer one that does; under BestEffortFIFO it does not.",
+    "Under StrictFIFO, but not BestEffortFIFO, an older job that does not fit holds back a newer one that does.",
 )
 
 

@@ -1,6 +1,6 @@
 """An operator's own suspend, without Kueue."""
 
-from conformance import SHOULD, Pod, Scenario, requirement
+from conformance import SHOULD, Draft, Pod, Scenario, requirement
 
 LAUNCHER = "launcher"
 
@@ -81,6 +81,20 @@ def test_suspend_deletes_pods(scenario: Scenario, case: str | None) -> None:
     job.suspend()
     job.wait_stopped()
     job.wait_until("the suspended job reports no active Pods", lambda now: not scenario.adapter.active(now))
+
+
+@deletes_pods.case("shrunk", features=["resize-running"])
+def test_suspend_deletes_the_pods_of_a_shrunken_job(scenario: Scenario) -> None:
+    """Kueue suspends a job as soon as it is resized, so an operator often meets both edits at once."""
+    job = scenario.submit(size=2)
+    job.wait_running()
+
+    def shrink_and_suspend(draft: Draft) -> None:
+        scenario.adapter.resize(draft, 1)
+        scenario.adapter.set_suspend(draft, True)
+
+    job.edit(f"shrinks {job.stored} to 1 and suspends it", shrink_and_suspend)
+    job.wait_stopped()
 
 
 @requirement("suspend.resume", "Resuming a job that has run recreates all its Pods and clears Suspended.")

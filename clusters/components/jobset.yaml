@@ -5,6 +5,7 @@ source:
     module: sigs.k8s.io/jobset
 buildSeconds: 80
 manifests: [config/default]
+kueueFrameworks: [jobset.x-k8s.io/jobset]
 programs:
   jobset:
     package: .
@@ -12,6 +13,7 @@ programs:
     image: registry.k8s.io/jobset/jobset:${version}
     env: {GOGC: 400}
     ready: http://127.0.0.1:${port.health}/readyz
+    webhook: {secret: jobset-webhook-server-cert, caName: jobset-ca}
     config:
       configMap: jobset-manager-config
       patch:

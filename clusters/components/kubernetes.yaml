@@ -11,6 +11,7 @@ source:
       - -X k8s.io/component-base/version.gitMajor=1
       - -X k8s.io/component-base/version.gitMinor=${minor}
 buildSeconds: 330
+kueueFrameworks: [batch/job]
 programs:
   kubectl:
     package: ./cmd/kubectl

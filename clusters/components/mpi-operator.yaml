@@ -5,6 +5,7 @@ source:
     module: github.com/kubeflow/mpi-operator
 buildSeconds: 120
 manifests: [deploy/v2beta1/mpi-operator.yaml]
+kueueFrameworks: [kubeflow.org/mpijob]
 programs:
   mpi-operator:
     package: ./cmd/mpi-operator

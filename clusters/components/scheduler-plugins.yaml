@@ -32,5 +32,6 @@ programs:
     package: ./cmd/controller
     command: ["${program}", --metricsAddr=0, "--probeAddr=127.0.0.1:${port.health}"]
     env: {GOGC: 400}
+    image: registry.k8s.io/scheduler-plugins/controller:${version}
     args: [--qps=500, --burst=1000]
     ready: http://127.0.0.1:${port.health}/readyz

@@ -11,6 +11,7 @@ manifests: [manifests/base/crds, manifests/base/manager, manifests/base/rbac, ma
 objects:
   - {apiVersion: v1, kind: Namespace, metadata: {name: kubeflow-system}}
   - {apiVersion: v1, kind: Secret, metadata: {name: kubeflow-trainer-webhook-cert, namespace: kubeflow-system}}
+kueueFrameworks: [trainer.kubeflow.org/trainjob]
 programs:
   trainer:
     package: ./cmd/trainer-controller-manager
@@ -18,6 +19,7 @@ programs:
     image: ghcr.io/kubeflow/trainer/trainer-controller-manager:${version}
     env: {GOGC: 400}
     ready: http://127.0.0.1:${port.health}/readyz
+    webhook: {secret: kubeflow-trainer-webhook-cert, caName: kubeflow-trainer-ca}
     config:
       configMap: kubeflow-trainer-config
       patch:

@@ -9,6 +9,7 @@ omit:
   - kind: CustomResourceDefinition
     name: mpijobs.kubeflow.org
     why: it collides with mpi-operator's
+kueueFrameworks: [kubeflow.org/tfjob, kubeflow.org/pytorchjob]
 programs:
   training-operator:
     package: ./cmd/training-operator.v1

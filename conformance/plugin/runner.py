@@ -6,6 +6,8 @@ from collections.abc import Generator, Iterator
 
 import pytest
 
+from conformance import locations
+from conformance.inputs.python import import_file
 from conformance.kube.client import Client
 from conformance.plugin.briefing import Briefing, Venue
 from conformance.plugin.trial import Trial, result_for
@@ -40,11 +42,24 @@ class Runner:
     def _link(self) -> Link:
         return Link(self._venue.stack)
 
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        """`conformance run` looks for no conftest.py, except at the top of each --suite folder."""
+        if session.config.option.noconftest:
+            for conftest in (folder / "conftest.py" for folder in self._briefing.plan.stack.suites):
+                if conftest.is_file():
+                    session.config.pluginmanager.register(import_file(conftest))
+
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if cases := cases_of(metafunc.function):
             if metafunc.definition.get_closest_marker("parametrize"):
                 pytest.fail(
                     "a requirement takes cases=, not parametrize: each result needs a stable key", pytrace=False
+                )
+            if not any(
+                map(metafunc.definition.path.is_relative_to, [locations.SUITES, *self._briefing.plan.stack.suites])
+            ):
+                pytest.fail(
+                    "name this folder with --suite, so that its requirements count in the verdict", pytrace=False
                 )
             metafunc.fixturenames += [name for name in (PARAMETER, "scenario") if name not in metafunc.fixturenames]
             checks = checks_of(cases, self._briefing.plan)

@@ -135,6 +135,8 @@ class Component(Model):
     objects: list[dict[str, Any]] = []
     """Manifests written in place."""
     omit: list[Omission] = []
+    kueue_frameworks: list[str] = []
+    """Kueue's built-in integrations for its kinds. MultiKueue works only if those with no CRD are turned off."""
     programs: dict[Name, Program] = {}
 
     @property

@@ -84,6 +84,9 @@ class Plan:
         return [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
 
     def config(self, part: Part, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
+        if part.name == "kueue" and setting.variant.worker_cluster:
+            frameworks = [name for each in self.parts.values() for name in each.component.kueue_frameworks]
+            base = merge(base, {"integrations": {"frameworks": frameworks}})
         of_gang = self.gang_schedulers[setting.gang_scheduler].config.get(part.name, {})
         return merge(merge(merge(base, of_gang), part.config), setting.variant.config.get(part.name, {}))
 
