@@ -1,25 +1,62 @@
 """The address and credentials of an API server."""
 
 import base64
+import functools
 import ssl
+import tempfile
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from conformance.errors import UsageError
+
+
+@functools.cache
+def sign_in(kubeconfig: Path, context: str) -> Any:
+    """The Kubernetes client's configuration, which renews a token that a credential plugin has given."""
+    from kubernetes.client import Configuration
+    from kubernetes.config import load_kube_config
+
+    found = Configuration()
+    try:
+        load_kube_config(str(kubeconfig), context, found, persist_config=False)
+    except Exception as error:  # it lets the errors of YAML, base64 and plugins through
+        raise UsageError(f"{kubeconfig}: cannot use the context {context}: {' '.join(str(error).split())}") from None
+    return found
 
 
 @dataclass(frozen=True)
 class Endpoint:
     server: str
     ca: str
+    """Empty to trust what the machine trusts."""
     token: str = field(repr=False)
+    client_pem: str = field(default="", repr=False)
+    """A client certificate and its key."""
+    verify: bool = True
+    server_name: str | None = None
+    source: tuple[Path, str] | None = None
+    """The kubeconfig and context that the token comes from, and that renew it."""
 
     def tls(self) -> ssl.SSLContext:
-        return ssl.create_default_context(cadata=self.ca)
+        context = ssl.create_default_context(cadata=self.ca or None)
+        # From Python 3.13 on, the default refuses the certificates of many clusters that kubectl accepts.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        if not self.verify:
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        if self.client_pem:
+            with tempfile.NamedTemporaryFile("w") as file:  # ssl reads a key from nowhere else
+                file.write(self.client_pem)
+                file.flush()
+                context.load_cert_chain(file.name)
+        return context
 
     def headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.token}"}
+        token = token_of(sign_in(*self.source)) if self.source else self.token
+        return {"Authorization": f"Bearer {token}"} if token else {}
 
     def secrets(self) -> list[str]:
-        return [self.token]
+        return [secret for secret in (self.token, self.client_pem) if secret]
 
     def kubeconfig(self) -> dict[str, Any]:
         """With everything inline, which MultiKueue insists on."""
@@ -33,3 +70,7 @@ class Endpoint:
             "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
             "current-context": name,
         }
+
+
+def token_of(configuration: Any) -> str:
+    return str(configuration.auth_settings().get("BearerToken", {}).get("value") or "").removeprefix("Bearer ")

@@ -1,0 +1,1 @@
+"""The `kind` provider: real kubelets in containers, with the controllers as Deployments."""

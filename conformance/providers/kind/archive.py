@@ -1,0 +1,88 @@
+"""Writing an image as the archive that `docker load` and `ctr images import` read. It takes no container engine."""
+
+import hashlib
+import io
+import json
+import platform
+import tarfile
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from conformance import labels
+from conformance.programs import cache
+
+ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+
+
+@dataclass(frozen=True)
+class Link:
+    target: str
+
+
+Files = Mapping[str, Path | bytes | Link]
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    archive: Path | None = None
+    """Set for one that was assembled here."""
+
+
+def assemble(stem: str, base: Path, files: Files, config: Mapping[str, Any], name: str = "") -> Image:
+    """A cached image of the root file system `base` plus `files`. Without a `name`, its tag is its content's."""
+    tag = cache.digest(base, {path: _identity(content) for path, content in files.items()}, config, name)
+    name = name or f"{labels.DOMAIN}/{stem}:{tag}"
+    folder = cache.fill(cache.entry("images", stem, tag), lambda new: _write(new, name, base, files, config))
+    return Image(name, folder / "image.tar")
+
+
+def _identity(content: Path | bytes | Link) -> object:
+    return (content, content.stat().st_mtime_ns, content.stat().st_size) if isinstance(content, Path) else content
+
+
+def _write(folder: Path, name: str, base: Path, files: Files, config: Mapping[str, Any]) -> None:
+    with tempfile.NamedTemporaryFile(dir=folder) as own:
+        _pack(Path(own.name), files)
+        layers = {_sha256(layer): layer for layer in (base, Path(own.name))}
+        description = _describe(list(layers), config)
+        config_file = f"{hashlib.sha256(description).hexdigest()}.json"
+        entries: dict[str, Path | bytes] = {f"{digest}.tar": layer for digest, layer in layers.items()}
+        manifest = [{"Config": config_file, "RepoTags": [name], "Layers": list(entries)}]
+        _pack(folder / "image.tar", {"manifest.json": json.dumps(manifest).encode(), config_file: description} | entries)
+
+
+def _describe(layers: Sequence[str], config: Mapping[str, Any]) -> bytes:
+    path = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+    description = {
+        "architecture": ARCHITECTURE,
+        "os": "linux",
+        "config": {**config, "Env": [path, *config.get("Env", [])]},
+        "rootfs": {"type": "layers", "diff_ids": [f"sha256:{digest}" for digest in layers]},
+        "history": [{"created_by": "batch-conformance"} for _ in layers],
+    }
+    return json.dumps(description).encode()
+
+
+def _pack(target: Path, files: Files) -> None:
+    with tarfile.open(target, "w") as archive:
+        for path, content in files.items():
+            entry = tarfile.TarInfo(path.lstrip("/"))
+            if isinstance(content, Link):
+                entry.type, entry.linkname = tarfile.SYMTYPE, content.target
+                archive.addfile(entry)
+            elif isinstance(content, bytes):
+                entry.size, entry.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
+                archive.addfile(entry, io.BytesIO(content))
+            else:
+                entry.size, entry.mode = content.stat().st_size, 0o755
+                with content.open("rb") as file:
+                    archive.addfile(entry, file)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,80 @@
+"""The images of `--images local`, put together from the cached programs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from conformance import locations
+from conformance.programs import commands
+from conformance.programs.prepare import Toolbox
+from conformance.providers.kind.archive import Files, Image, Link, assemble
+from conformance.providers.kind.supplies import conda_programs, debian
+
+_NODE_PACKAGES = (
+    *("systemd", "systemd-sysv", "dbus", "containerd", "runc", "containernetworking-plugins"),
+    *("iptables", "iproute2", "conntrack", "procps", "mount", "kmod"),
+)
+# A node shares the host's kernel, whose settings are not its to change.
+_MASKED_UNITS = (
+    *("getty.target", "console-getty.service", "systemd-logind.service", "systemd-binfmt.service"),
+    *("systemd-sysctl.service", "systemd-modules-load.service", "proc-sys-fs-binfmt_misc.automount"),
+)
+_NODE_FILES = locations.CLUSTERS / "kind" / "node"
+
+
+def _base() -> Path:
+    """One layer under every small image: a shell, the C library and, for kube-proxy, iptables."""
+    return debian("base", "extract", ["busybox-static", "iptables"])
+
+
+def program(name: str, binary: Path, command: Sequence[str] = ()) -> Image:
+    """The program is the entry point, and is also where its Deployment's `command` looks for it."""
+    path = f"/usr/local/bin/{name}"
+    called = command[0] if command else path
+    alias = {called if "/" in called else f"/usr/local/bin/{called}": Link(path)}
+    return assemble(name, _base(), {**alias, path: binary}, {"Entrypoint": [path], "User": "65532:65532"})
+
+
+def workload() -> Image:
+    applets = {f"/bin/{name}": Link("busybox") for name in ("sh", "sleep", "httpd", "cat", "true")}
+    return assemble("workload", _base(), applets, {"Cmd": ["sh"]})
+
+
+def mpi() -> Image:
+    """With the same user as mpi-operator's published images."""
+    packages = ["openmpi-bin", "openssh-server", "openssh-client"]
+    then = "useradd --create-home --uid 1000 mpiuser; rm /etc/ssh/ssh_host_*"
+    return assemble("mpi", debian("mpi", "essential", packages, then), {}, {"Cmd": ["sh"]})
+
+
+def node(toolbox: Toolbox) -> Image:
+    version = toolbox["kubernetes"].version or ""
+    programs = toolbox["kubernetes"].programs | toolbox["etcd"].programs
+    programs |= conda_programs(f"kubernetes-node =={version.removeprefix('v')}", "kubeadm", "kubelet", "kube-proxy")
+    programs |= conda_programs("coredns", "coredns")
+    names = commands.run([programs["kubeadm"], "config", "images", "list", f"--kubernetes-version={version}"]).split()
+    files: dict[str, Path | bytes | Link] = {"/kind/version": version.encode(), "/etc/machine-id": b""}
+    files |= {f"/usr/bin/{name}": programs[name] for name in ("kubeadm", "kubelet", "kubectl")}
+    files |= {f"/etc/systemd/system/{unit}": Link("/dev/null") for unit in _MASKED_UNITS}
+    files["/etc/systemd/system/multi-user.target.wants/kubelet.service"] = Link("../kubelet.service")
+    files |= _own_files(pause=next(name for name in names if "/pause:" in name))
+    for name in names:
+        stem = name.rpartition("/")[2].partition(":")[0]
+        role = "every-node" if stem in ("pause", "kube-proxy") else "control-plane"
+        files[f"/kind/images/{role}/{stem}.tar"] = _system_image(stem, name, programs).archive or b""
+    config = {"Entrypoint": ["/usr/local/bin/boot"], "Env": ["container=docker"], "StopSignal": "SIGRTMIN+3"}
+    return assemble("node", debian("node", "essential", _NODE_PACKAGES), files, config)
+
+
+def _own_files(pause: str) -> Files:
+    found = (path for path in sorted(_NODE_FILES.rglob("*")) if path.is_file())
+    return {f"/{p.relative_to(_NODE_FILES)}": p.read_bytes().replace(b"@PAUSE@", pause.encode()) for p in found}
+
+
+def _system_image(stem: str, name: str, programs: dict[str, Path]) -> Image:
+    """Under the name by which kubeadm asks for it."""
+    if stem == "pause":
+        return assemble(stem, _base(), {}, {"Entrypoint": ["/bin/busybox", "sleep", "2147483647"]}, name)
+    path = f"/usr/local/bin/{stem}"
+    tools = [f"{table}{verb}" for table in ("iptables", "ip6tables") for verb in ("", "-save", "-restore")]
+    links = {f"/usr/sbin/{tool}": Link("xtables-nft-multi") for tool in tools if stem == "kube-proxy"}
+    return assemble(stem, _base(), {path: programs[stem], **links}, {"Entrypoint": [path]}, name)

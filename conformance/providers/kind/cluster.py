@@ -1,0 +1,85 @@
+"""The life of one kind cluster."""
+
+import contextlib
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from conformance.errors import HarnessError
+from conformance.programs.commands import CommandFailed
+from conformance.providers import ledger
+from conformance.providers.base import MAIN
+from conformance.providers.kind.archive import Image
+from conformance.providers.kind.engine import CHOICE, SLOW_SECONDS, Engine
+from conformance.providers.kind.images import Kit
+
+_EXPORT_SECONDS = 90
+_DELETE_SECONDS = 90
+
+
+class KindCluster:
+    def __init__(self, engine: str, kit: Kit, directory: Path) -> None:
+        # A name that nobody else has: it is the only cluster that is ever deleted.
+        self.name = f"conformance-{secrets.token_hex(4)}"
+        self.kubeconfig = directory / MAIN / "kubeconfig"
+        self._engine = Engine(engine, directory)
+        self._kit = kit
+        self._directory = directory
+        self._begun = False
+
+    def _kind(self, *args: str | Path) -> list[str | Path]:
+        return [self._kit.kind, *args, f"--name={self.name}"]
+
+    @property
+    def _deletion(self) -> list[str | Path]:
+        return self._kind("delete", "cluster", f"--kubeconfig={self.kubeconfig}")
+
+    def create(self, timeout: float) -> None:
+        self.kubeconfig.parent.mkdir(exist_ok=True)
+        self._engine.obtain(self._kit.node)
+        self._begun = True
+        ledger.on_clear(self._directory, ["env", f"{CHOICE}={self._engine.name}", *map(str, self._deletion)])
+        options = [f"--config={self._kit.config}", f"--image={self._kit.node.name}", f"--kubeconfig={self.kubeconfig}"]
+        try:
+            self._engine.run(self._kind("create", "cluster", "--retain", *options), timeout)
+        except CommandFailed as error:
+            (self._directory / "logs" / "kind.log").write_text(error.stderr)
+            cause = [line for line in error.stderr.splitlines() if line.lower().startswith(("error", "command output"))]
+            raise HarnessError(f"kind could not create a cluster: {' '.join(cause) or error}") from error
+
+    def load(self, image: Image, nodes: Iterable[str]) -> bool:
+        """False for an image that only a registry has. The nodes will pull it."""
+        archive = image.archive
+        if archive is None:
+            if not self._engine.has(image.name):
+                return False
+            archive = self._directory / f"image-{secrets.token_hex(4)}.tar"
+            self._engine("save", "--output", archive, image.name, timeout=SLOW_SECONDS)
+        self._engine.run(self._kind("load", "image-archive", archive, f"--nodes={','.join(nodes)}"), SLOW_SECONDS)
+        if archive != image.archive:
+            archive.unlink()
+        return True
+
+    def export_logs(self) -> None:
+        """Those of the nodes and of the control plane, beside the controllers'."""
+        if not self._begun:
+            return
+        exported = self._directory / "exported"
+        with contextlib.suppress(HarnessError):  # it fails if any one log is missing
+            Engine(self._engine.name).run(self._kind("export", "logs", exported), _EXPORT_SECONDS)
+        for node in exported.glob(f"{self.name}-*"):
+            for log in (*node.glob("*.log"), *node.glob("pods/kube-system_*/*/*.log")):
+                stem = log.stem if log.parent == node else f"{log.parent.name}-{log.stem}"
+                shutil.copyfile(log, self._directory / "logs" / f"{node.name.removeprefix(self.name + '-')}-{stem}.log")
+        shutil.rmtree(exported, ignore_errors=True)
+
+    def delete(self) -> None:
+        self._engine.interrupt()
+        if self._begun:
+            engine = Engine(self._engine.name)
+            with contextlib.suppress(HarnessError):  # Podman would wait 10 s for each node to shut down
+                engine("kill", *engine.run(self._kind("get", "nodes"), _DELETE_SECONDS).split())
+            engine.run(self._deletion, _DELETE_SECONDS)
+            ledger.on_clear(self._directory, None)
+            self._begun = False

@@ -1,0 +1,111 @@
+"""A controller as a Deployment: the shipped one with the plan's image, flags and configuration."""
+
+import copy
+import json
+from typing import Any
+
+from conformance.inputs.fieldpaths import get, leaves, put
+from conformance.inputs.manifests import Manifest
+from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE_ACCOUNT, Object
+from conformance.providers.monitor import Controller, main_container
+from conformance.providers.shipped import Shipped
+from conformance.scenario.pods import amount
+from conformance.stack.component import PLACEHOLDER
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
+SETTLED = "one replica on the control-plane node, requesting at most 100m CPU, with patient probes"
+_OWN_NAMESPACE = "kube-system"
+_CONFIG_FOLDER = "/etc/batch-conformance"
+_MOST_CPU = "100m"
+
+
+class Deployed:
+    def __init__(self, plan: Plan, shipped: Shipped, name: str, deployment: Manifest | None) -> None:
+        self.name = name
+        self.part = shipped.part
+        self.program = shipped.part.programs[name]
+        self.is_shipped = deployment is not None
+        self._plan = plan
+        self._shipped = shipped
+        self._deployment = settle(deployment or self._own_deployment())
+        self.controller = Controller.of(self.part.name, name, self._deployment)
+
+    def use_image(self, image: str, loaded: bool) -> None:
+        main_container(self._deployment).update(image=image, imagePullPolicy="Never" if loaded else "IfNotPresent")
+
+    def manifests(self, setting: Setting) -> list[Manifest]:
+        """The Deployment is last."""
+        deployment = copy.deepcopy(self._deployment)
+        container = main_container(deployment)
+        config = [self._config_map(deployment, setting)] if self.program.config else []
+        added = [*self._shipped.args(self.name, self.program), *self._plan.args(self.part, self.name, setting)]
+        container["args"] = [*container.get("args", []), *added]
+        return [*config, deployment]
+
+    def _config_map(self, deployment: Manifest, setting: Setting) -> Manifest:
+        assert self.program.config
+        config = copy.deepcopy(self._shipped.config(self.program))
+        for path, value in leaves(self.program.config.local_patch).items():
+            if value == "${kubeconfig}":  # without one, it uses its ServiceAccount
+                put(config, path, None)
+        text = json.dumps(self._plan.config(self.part, config, setting))
+        for shipped in self._shipped.of_kind("ConfigMap"):
+            if shipped["metadata"]["name"] == self.program.config.config_map:
+                return {**shipped, "data": {**shipped["data"], next(iter(shipped["data"])): text}}
+        name, container = f"{self.name}-conformance", main_container(deployment)
+        spec = deployment["spec"]["template"]["spec"]
+        spec["volumes"] = [*spec.get("volumes", []), {"name": name, "configMap": {"name": name}}]
+        container["volumeMounts"] = [*container.get("volumeMounts", []), {"name": name, "mountPath": _CONFIG_FOLDER}]
+        flags = [word for word in self.program.command if "${config}" in word]
+        container["args"] = [*container.get("args", []), *(w.replace("${config}", f"{_CONFIG_FOLDER}/config") for w in flags)]
+        return CONFIG_MAP.new(name, metadata={"namespace": self.controller.namespace}, data={"config": text})
+
+    def _own_deployment(self) -> Manifest:
+        """For a program that upstream runs in place of a part of the control plane."""
+        marks = {"app.kubernetes.io/name": self.name}
+        args = [word for word in self.program.command[1:] if not PLACEHOLDER.search(word)]
+        pod = {"serviceAccountName": self.name, "containers": [{"name": "main", "args": args}]}
+        spec = {"selector": {"matchLabels": marks}, "template": {"metadata": {"labels": marks}, "spec": pod}}
+        return DEPLOYMENT.new(self.name, metadata={"namespace": _OWN_NAMESPACE}, spec=spec)
+
+    def identity(self, bindings: list[Object]) -> list[Manifest]:
+        """For a program without a shipped Deployment: a ServiceAccount with the roles of its user, and no others."""
+        if self.is_shipped:
+            return []
+        account = {"kind": "ServiceAccount", "name": self.name, "namespace": _OWN_NAMESPACE}
+        copies = [
+            binding.kind.new(
+                f"{self.name}:{binding.name}",
+                metadata={"namespace": binding.namespace} if binding.namespace else {},
+                roleRef=binding.get("roleRef"),
+                subjects=[account],
+            )
+            for binding in bindings
+            if any((s["kind"], s["name"]) == ("User", self.program.user) for s in binding.get("subjects", []))
+        ]
+        return [SERVICE_ACCOUNT.new(self.name, metadata={"namespace": _OWN_NAMESPACE}), *copies]
+
+
+def settle(shipped: Manifest) -> Manifest:
+    """Keeps it off the flavors' nodes and the simulated ones, and lets it fit and stay up on a small, busy machine."""
+    deployment = copy.deepcopy(shipped)
+    deployment["metadata"].setdefault("namespace", "default")
+    deployment["spec"]["replicas"] = 1
+    spec = deployment["spec"]["template"]["spec"]
+    spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), CONTROL_PLANE: ""}
+    spec["tolerations"] = [*(spec.get("tolerations") or []), {"key": CONTROL_PLANE, "operator": "Exists"}]
+    for container in spec["containers"]:
+        _settle_container(container)
+    return deployment
+
+
+def _settle_container(container: dict[str, Any]) -> None:
+    request = get(container, "resources.requests.cpu") or get(container, "resources.limits.cpu")
+    if (amount(request) or 0) > (amount(_MOST_CPU) or 0):
+        put(container, "resources.requests.cpu", _MOST_CPU)
+    if probe := container.get("readinessProbe"):
+        probe.update(initialDelaySeconds=0, periodSeconds=1, timeoutSeconds=10, failureThreshold=30)
+    if probe := container.get("livenessProbe"):
+        probe.update(timeoutSeconds=10)

@@ -1,0 +1,110 @@
+"""Docker or Podman, and kind on top of it. Every call has a time limit."""
+
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from conformance.errors import HarnessError
+from conformance.programs import progress
+from conformance.programs.commands import CommandFailed
+from conformance.providers import ledger
+from conformance.providers.kind.archive import Image
+
+CHOICE = "KIND_EXPERIMENTAL_PROVIDER"
+QUICK_SECONDS = 30
+SLOW_SECONDS = 900
+
+
+class Engine:
+    def __init__(self, name: str, stack_directory: Path | None = None) -> None:
+        self.name = name
+        self._stack_directory = stack_directory
+        self._running: set[int] = set()
+        self._lock = threading.Lock()
+        self._interrupted = False
+
+    def __call__(self, *args: str | Path, timeout: float = QUICK_SECONDS) -> str:
+        return self.run([self.name, *args], timeout)
+
+    def run(self, argv: Sequence[str | Path], timeout: float) -> str:
+        """Runs a program that uses this engine, and returns its standard output."""
+        with self._spawn(argv) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout)
+            except BaseException as error:
+                ledger.kill_group(process.pid)
+                if isinstance(error, subprocess.TimeoutExpired):
+                    raise HarnessError(f"`{Path(argv[0]).name} {argv[1]}` did not end in {timeout:g} s") from None
+                raise
+            finally:
+                self._running.discard(process.pid)
+        if process.returncode:
+            raise CommandFailed(argv, stdout, stderr)
+        return stdout
+
+    def _spawn(self, argv: Sequence[str | Path]) -> subprocess.Popen[str]:
+        with self._lock:
+            if self._interrupted:
+                raise HarnessError("the stack is stopping")
+            try:
+                process = subprocess.Popen(
+                    argv,
+                    env={**os.environ, CHOICE: self.name},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                    errors="replace",
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise HarnessError(f"cannot run {argv[0]}: {error.strerror}") from error
+            self._running.add(process.pid)
+        if self._stack_directory:
+            ledger.record(self._stack_directory, process.pid)
+        return process
+
+    def interrupt(self) -> None:
+        """Ends the calls under way, and refuses any more."""
+        with self._lock:
+            self._interrupted = True
+            for pid in list(self._running):
+                ledger.kill_group(pid)
+
+    def has(self, image: str) -> bool:
+        try:
+            return bool(self("image", "inspect", "--format={{.Id}}", image))
+        except CommandFailed:
+            return False
+
+    def obtain(self, image: Image) -> None:
+        if self.has(image.name):
+            return
+        progress.say(f"  {image.name}: {'loading' if image.archive else 'pulling'}")
+        try:
+            self(*(["load", "--input", image.archive] if image.archive else ["pull", image.name]), timeout=SLOW_SECONDS)
+        except CommandFailed as error:
+            hint = "" if image.archive else "; name another with --image node=REF, or use --images local"
+            raise HarnessError(f"cannot get the image {image.name}: {last_line(error.stderr)}{hint}") from None
+
+
+def find_engine() -> Engine:
+    """As kind would: the one that its variable names, or else the first that answers."""
+    causes = []
+    for name in [os.environ[CHOICE]] if os.environ.get(CHOICE) else ["docker", "podman"]:
+        if not shutil.which(name):
+            causes.append(f"{name} is not on PATH")
+            continue
+        try:
+            Engine(name)("info")
+            return Engine(name)
+        except HarnessError as error:
+            causes.append(f"{name} does not answer: {last_line(str(error))}")
+    raise HarnessError(f"the kind provider needs a container engine, but {', and '.join(causes)}")
+
+
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]

@@ -1,0 +1,77 @@
+"""Which image the nodes, each controller and the tests' Pods run: the user's, one assembled here, or upstream's."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.errors import UsageError
+from conformance.inputs.documents import read_document
+from conformance.inputs.manifests import Manifest
+from conformance.locations import CLUSTERS
+from conformance.programs.prepare import Toolbox
+from conformance.providers.kind import assembly
+from conformance.providers.kind.archive import Image
+from conformance.providers.kind.supplies import conda_programs
+from conformance.providers.monitor import main_container
+from conformance.providers.real_nodes import PUBLISHED_IMAGES
+from conformance.providers.shipped import Shipped
+from conformance.stack.plan import Plan
+
+KIND_VERSION = "0.31.0"
+
+
+@dataclass(frozen=True)
+class Kit:
+    """All that a kind cluster is made from."""
+
+    kind: Path
+    config: Path
+    node: Image
+    controllers: dict[str, Image]
+    """By program. One that is not here runs the image that its Deployment names."""
+    pods: dict[str, Image]
+
+
+def gather(plan: Plan, toolbox: Toolbox) -> Kit:
+    """Quick once the cache has it all."""
+    stack, config = plan.stack, cluster_config(plan)
+    local = stack.images == "local"
+    kind = conda_programs(f"kubernetes-kind =={KIND_VERSION}", "kind")["kind"]
+    published = stack.image.get("node") or f"docker.io/kindest/node:{toolbox['kubernetes'].version}"
+    node = assembly.node(toolbox) if plan.assembles_node else Image(published)
+    pods = {
+        name: assemble() if local and name not in stack.image else Image(stack.image.get(name, PUBLISHED_IMAGES[name]))
+        for name, assemble in (("workload", assembly.workload), ("mpi", assembly.mpi))
+        if name != "mpi" or any("mpi" in adapter.claims for adapter in plan.adapters.values())
+    }
+    shipped = [Shipped(part, toolbox[part.name]) for part in plan.parts.values() if part.is_subject]
+    chosen = {name: _controller(each, name) for each in shipped for name in controllers_of(each)}
+    return Kit(kind, config, node, {name: image for name, image in chosen.items() if image}, pods)
+
+
+def cluster_config(plan: Plan) -> Path:
+    path = plan.stack.cluster_config or CLUSTERS / "kind" / "cluster.yaml"
+    document = read_document(path)
+    if not isinstance(document.data, dict) or document.data.get("kind") != "Cluster":
+        raise document.error((), "not a kind configuration: it needs `kind: Cluster`")
+    return path
+
+
+def controllers_of(shipped: Shipped) -> dict[str, Manifest | None]:
+    """The programs that run in the cluster, each with its Deployment if one is shipped."""
+    started = {name: p for name, p in shipped.part.programs.items() if p.command or p.image or p.deployment}
+    return {name: shipped.deployment(program) for name, program in started.items()}
+
+
+def _controller(shipped: Shipped, name: str) -> Image | None:
+    part, program = shipped.part, shipped.part.programs[name]
+    deployment = shipped.deployment(program)
+    if name in part.images:
+        return Image(part.images[name])
+    if binary := shipped.supplied.programs.get(name):
+        return assembly.program(name, binary, main_container(deployment).get("command", []) if deployment else [])
+    if program.image and not (part.manifests and deployment):  # the user's manifests name the image that they mean
+        version = part.version or ""
+        return Image(program.image.replace("${version}", version).replace("${number}", version.removeprefix("v")))
+    if not deployment:
+        raise UsageError(f"{name} has no image to run on kind; pass --image {name}=REF")
+    return None

@@ -1,0 +1,153 @@
+"""The subjects inside a cluster: installing them, changing them for a setting, and waiting until they answer."""
+
+from collections.abc import Sequence
+
+from conformance.errors import HarnessError
+from conformance.inputs.manifests import Manifest
+from conformance.kube.client import ApiError, Client
+from conformance.kube.objects import DEPLOYMENT, LEASE, POD, RESOURCE_FLAVOR, Kind, Object
+from conformance.kube.polling import poll
+from conformance.programs.prepare import Toolbox
+from conformance.providers import pki, webhooks
+from conformance.providers.base import Health
+from conformance.providers.install import applied, install
+from conformance.providers.kind import certificates
+from conformance.providers.kind.deployments import SETTLED, Deployed, settle
+from conformance.providers.kind.images import controllers_of
+from conformance.providers.monitor import Controller
+from conformance.providers.real_nodes import why_no_image, why_not_ready
+from conformance.providers.shipped import Shipped
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+_BINDINGS = [Kind("rbac.authorization.k8s.io/v1", kind) for kind in ("ClusterRoleBinding", "RoleBinding")]
+
+
+class Installation:
+    def __init__(self, plan: Plan, toolbox: Toolbox, client: Client, health: Health) -> None:
+        self.deviations: list[str] = []
+        self.notes: list[str] = []
+        self.deployed: list[Deployed] = []
+        self._plan = plan
+        self._client = client
+        self._health = health
+        self._timeout = plan.timeouts.start
+        self._base: list[Manifest] = []
+        self._other_workloads: list[Manifest] = []
+        self._running: dict[Deployed, list[Manifest]] = {}
+        self._mended = 0
+        programs = [program for part in plan.parts.values() for program in part.programs.values()]
+        authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
+        for part in plan.parts.values():
+            self._add(Shipped(part, toolbox[part.name]), authority)
+
+    def _add(self, shipped: Shipped, authority: pki.Authority) -> None:
+        self.deviations += shipped.deviations
+        controllers = controllers_of(shipped) if shipped.part.is_subject else {}
+        for name, deployment in controllers.items():
+            self.deployed.append(Deployed(self._plan, shipped, name, deployment))
+            self.deviations += [*shipped.tuning(name, shipped.part.programs[name]), f"{name}: {SETTLED}"]
+            if not deployment:
+                user = shipped.part.programs[name].user
+                self.deviations.append(f"{name}: a Deployment of ours, whose ServiceAccount has the roles of {user}")
+        if secrets := certificates.issue(shipped, authority):
+            self.deviations.append(f"{shipped.part.name}: its webhooks have a certificate of ours")
+        others = [m for m in shipped.of_kind("Deployment") if m not in controllers.values()]
+        self._other_workloads += [*map(settle, others), *shipped.of_kind("Job")]
+        rest = [m for m in shipped.manifests if m["kind"] not in ("Deployment", "Job")]
+        self._base += [*(m for m in rest if not webhooks.is_for_cert_manager(m)), *secrets]
+
+    def lay_base(self) -> None:
+        """All that needs no image and no webhook."""
+        install(self._client, self._base, self._timeout)
+        install(self._client, applied(self._plan, late=False), self._timeout)
+        bindings = [binding for kind in _BINDINGS for binding in self._client.find(kind)]
+        install(self._client, [m for deployed in self.deployed for m in deployed.identity(bindings)], self._timeout)
+
+    def enter(self, setting: Setting) -> None:
+        first, parts = not self._running, {part.name for part in self._plan.running(setting)}
+        wanted = {each: each.manifests(setting) for each in self.deployed if each.part.name in parts}
+        self._replace([each for each in self.deployed if self._running.get(each) != wanted.get(each)], wanted)
+        if first:
+            install(self._client, applied(self._plan, late=True), self._timeout)
+
+    def mend(self) -> None:
+        """The kubelet would restart them too, but ever more slowly."""
+        crashes = self._health.crashes[self._mended :]
+        self._mended += len(crashes)
+        if crashed := [each for each in self._running if any(crash.program == each.name for crash in crashes)]:
+            self._replace(crashed, dict(self._running))
+
+    def _replace(self, changed: Sequence[Deployed], wanted: dict[Deployed, list[Manifest]]) -> None:
+        self._remove([each for each in changed if each in self._running])
+        self._running = wanted
+        # Kueue's webhooks see every Deployment and Pod outside its namespace, so nothing can start while it is down.
+        if kueue := [each for each in changed if each in wanted and each.part.name == "kueue"]:
+            self._start(kueue, [])
+        self._start([each for each in changed if each in wanted and each not in kueue], self._other_workloads)
+        self._other_workloads = []
+        self._await_webhooks([adapter.job_sample for adapter in self._plan.adapters.values()])
+
+    def _remove(self, leaving: Sequence[Deployed]) -> None:
+        for each in leaving:
+            self._client.delete(Object(self._running[each][-1]))
+        if not poll(lambda: not [pod for each in leaving for pod in self._hurry(each.controller)], self._timeout, 0.2):
+            raise HarnessError(f"the Pods of {', '.join(each.name for each in leaving)} do not go")
+        # A successor would otherwise wait for the lease of the Pod that it replaces.
+        staying = {each.controller.namespace for each in self._running if each not in leaving}
+        for namespace in {each.controller.namespace for each in leaving} - staying - {"kube-system", "default"}:
+            for lease in self._client.find(LEASE, namespace):
+                self._client.delete(lease)
+
+    def _hurry(self, controller: Controller) -> list[Object]:
+        pods = self._pods(controller)
+        for pod in pods:
+            if pod.get("metadata.deletionGracePeriodSeconds", 2) > 1:
+                self._client.delete(pod, gracePeriodSeconds=1)
+        return pods
+
+    def _pods(self, controller: Controller) -> list[Object]:
+        self._client.guard()
+        return self._client.find(POD, controller.namespace, controller.selector)
+
+    def _start(self, starting: Sequence[Deployed], others: Sequence[Manifest]) -> None:
+        manifests = [*(manifest for each in starting for manifest in self._running[each]), *others]
+        for kinds in (["ConfigMap"], ["Deployment", "Job"]):
+            install(self._client, [manifest for manifest in manifests if manifest["kind"] in kinds], self._timeout)
+        unnamed = [Controller.of("", m["metadata"]["name"], m) for m in others if Kind.of(m) == DEPLOYMENT]
+        for controller in (*(each.controller for each in starting), *unnamed):
+            self._await_ready(controller)
+        self._await_webhooks([RESOURCE_FLAVOR.new("probe")])
+
+    def _has_crashed(self, program: str | None = None) -> bool:
+        return any(program in (None, crash.program) for crash in self._health.crashes[self._mended :])
+
+    def _await_ready(self, controller: Controller) -> None:
+        """A subject that runs but is not ready is for the tests to judge. One that never ran says nothing."""
+
+        def settled() -> bool:
+            pods = self._pods(controller)
+            if cause := next(filter(None, map(why_no_image, pods)), None):
+                raise HarnessError(cause)
+            return any(pod.has("Ready") for pod in pods) or self._has_crashed(controller.program)
+
+        if not poll(settled, self._timeout, interval=0.2):
+            pods = self._pods(controller)
+            if not any(pod.get("status.phase") == "Running" for pod in pods):
+                cause = why_not_ready(pods[0]) if pods else "its Deployment has made no Pod"
+                raise HarnessError(f"{controller.program} has not started after {self._timeout:g} s: {cause}")
+            self.notes.append(f"{controller.program} did not become ready")
+
+    def _await_webhooks(self, samples: Sequence[Manifest]) -> None:
+        """A ready Pod is not enough: its Service leads to it only a moment later."""
+
+        def answered(sample: Manifest) -> bool:
+            self._client.guard()
+            try:
+                self._client.create({**sample, "metadata": {"name": "probe", "namespace": "default"}}, dry_run=True)
+            except ApiError as error:
+                return "failed calling webhook" not in error.message
+            return True
+
+        if not poll(lambda: self._has_crashed() or all(map(answered, samples)), self._plan.timeouts.step, 0.2):
+            self.notes.append("a webhook did not answer")

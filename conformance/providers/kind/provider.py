@@ -1,0 +1,161 @@
+"""The cluster of the `kind` provider."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from conformance import labels, locations
+from conformance.errors import HarnessError
+from conformance.kube.client import Client
+from conformance.kube.endpoint import Endpoint
+from conformance.kube.kubeconfig import read_kubeconfig
+from conformance.kube.objects import NODE, POD, Object
+from conformance.kube.polling import poll
+from conformance.programs.prepare import Toolbox
+from conformance.providers.base import MAIN, Capability, Cluster, Health, Provider
+from conformance.providers.first_pods import run_first_pods
+from conformance.providers.kind.cluster import KindCluster
+from conformance.providers.kind.deployments import CONTROL_PLANE
+from conformance.providers.kind.engine import find_engine
+from conformance.providers.kind.images import gather
+from conformance.providers.kind.installation import Installation
+from conformance.providers.local.process import Launch, Process
+from conformance.providers.monitor import Monitor
+from conformance.providers.real_nodes import RealNodes, container_statuses
+from conformance.providers.shipped import Shipped
+from conformance.scenario.opening import bare_workspace
+from conformance.stack.component import PLACEHOLDER
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+CAPABILITIES = frozenset({Capability.VARIANTS, Capability.PINNED_PODS, Capability.SIMULATED_NODES})
+_REAL = f"!{labels.SIMULATED}"
+
+
+class KindProvider(Provider):
+    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
+        super().__init__(plan, toolbox, directory)
+        self._kit = gather(plan, toolbox)
+        self._kind = KindCluster(find_engine().name, self._kit, directory)
+        self._health = Health()
+        self._stopping = threading.Lock()
+        self._stopped = False
+        self._up: tuple[Cluster, Installation] | None = None
+        self._monitor: Monitor | None = None
+        self._kwok: Process | None = None
+
+    def enter(self, setting: Setting) -> dict[str, Cluster]:
+        first = self._up is None
+        cluster, installation = self._up = self._up or self._boot()
+        installation.enter(setting)
+        if first and cluster.real and not self._health.crashes:
+            workspace = bare_workspace(self.plan, self._client(cluster.endpoint), cluster, "first-pods")
+            workspace.open()
+            run_first_pods(workspace, cluster.real)
+        self.notes += installation.notes
+        return {MAIN: cluster}
+
+    def _client(self, endpoint: Endpoint) -> Client:
+        return Client(endpoint, self.plan.timeouts.request, self._guard)
+
+    def _guard(self) -> None:
+        if why := self.health().broken or (self._stopped and "the stack is stopping"):
+            raise HarnessError(why)
+
+    def _boot(self) -> tuple[Cluster, Installation]:
+        self._kind.create(self.plan.timeouts.start)
+        endpoint = read_kubeconfig(self._kind.kubeconfig).endpoint
+        client = self._client(endpoint)
+        nodes = client.find(NODE)
+        heads = [node for node in nodes if CONTROL_PLANE in node.labels]
+        workers = [node for node in nodes if node not in heads] or heads
+        installation = Installation(self.plan, self.toolbox, client, self._health)
+        self.deviations += installation.deviations
+        with ThreadPoolExecutor(1) as pool:
+            base = pool.submit(installation.lay_base)
+            self._load_images(installation, [node.name for node in heads], [node.name for node in workers])
+            base.result()
+        flavors = [f"worker-{index + 1}" for index in range(len(workers))]
+        for node, flavor in zip(workers, flavors, strict=True):
+            client.patch(node, {"metadata": {"labels": {labels.FLAVOR: flavor}}})
+        self._await_nodes(client, len(nodes))
+        self._start_kwok()
+        self._watch(client, installation)
+        real = RealNodes(labels.FLAVOR, flavors, {name: image.name for name, image in self._kit.pods.items()})
+        return Cluster(endpoint, self.directory / "logs", CAPABILITIES, real), installation
+
+    def _load_images(self, installation: Installation, heads: list[str], workers: list[str]) -> None:
+        for image in self._kit.pods.values():
+            self._kind.load(image, workers)
+        for deployed in installation.deployed:
+            if chosen := self._kit.controllers.get(deployed.name):
+                deployed.use_image(chosen.name, loaded=self._kind.load(chosen, heads))
+                source = "an image assembled from its program" if chosen.archive else f"the image {chosen.name}"
+                self.deviations.append(f"{deployed.name}: runs {source}")
+        node = self._kit.node
+        self.notes.append(f"the nodes run {'an image assembled from Debian and the programs' if node.archive else node.name}")
+
+    def _await_nodes(self, client: Client, count: int) -> None:
+        """A controller that starts before kube-proxy cannot reach the API server, and exits."""
+
+        def lacking() -> list[Object]:
+            self._guard()
+            found = [*client.find(NODE), *client.find(POD, "kube-system", "k8s-app=kube-proxy")]
+            return [item for item in found if not item.has("Ready")]
+
+        if not poll(lambda: not lacking(), timeout := self.plan.timeouts.start, interval=0.2):
+            raise HarnessError(f"of {count} nodes, {', '.join(map(str, lacking()))} not ready after {timeout:g} s")
+
+    def _start_kwok(self) -> None:
+        """Outside the cluster, so that it needs no image."""
+        shipped, home = Shipped(self.plan.parts["kwok"], self.toolbox["kwok"]), self._kind.kubeconfig.parent
+        program, config = shipped.part.programs["kwok"], home / "kwok.json"
+        values = {"kubeconfig": self._kind.kubeconfig, "config": config, "clusters": locations.CLUSTERS}
+        values["program"] = shipped.supplied.programs["kwok"]
+        argv = [PLACEHOLDER.sub(lambda match: str(values[match[1]]), word) for word in program.command]
+        # Here the node life cycle controller runs, and gives up on a node without a lease.
+        argv += ["--node-lease-duration-seconds=40"]
+        launch = Launch(tuple(argv), {"HOME": str(home)}, home, {config: json.dumps(shipped.config(program))})
+        self._kwok = Process(launch, self.directory / "logs" / "kwok.log", self.directory)
+
+    def _watch(self, client: Client, installation: Installation) -> None:
+        monitor = self._monitor = Monitor(client, self.directory / "logs", self._health, self.plan.timeouts.request)
+        restarts: dict[str, int] = {}
+
+        def on_node(type: str, node: Object) -> None:
+            if not node.has("Ready"):
+                monitor.give_up(f"{node} is not ready: {node.condition('Ready').get('message')}")
+
+        def on_control_plane(type: str, pod: Object) -> None:
+            count = sum(status["restartCount"] for status in container_statuses(pod))
+            if container_statuses(pod) and restarts.setdefault(pod.uid, count) < count:
+                monitor.give_up(f"{pod} of the control plane has restarted")
+
+        monitor.watch(NODE, None, _REAL, on_node)
+        monitor.watch(POD, "kube-system", "tier=control-plane", on_control_plane)
+        for deployed in installation.deployed:
+            monitor.follow(deployed.controller)
+
+    def health(self) -> Health:
+        if self._kwok and not self._stopped and (ending := self._kwok.ending()):
+            return replace(self._health, broken=f"kwok {ending}. The end of its log:\n{self._kwok.tail()}")
+        return self._health
+
+    def mend(self) -> None:
+        if self._up:
+            self._up[1].mend()
+
+    def export_logs(self) -> None:
+        self._kind.export_logs()
+
+    def stop(self) -> None:
+        with self._stopping:
+            self._stopped = True
+            if self._monitor:
+                self._monitor.stop()
+            if self._kwok:
+                self._kwok.kill()
+                self._kwok = None
+            self._kind.delete()

@@ -1,0 +1,106 @@
+"""Following controllers that run as Pods: their logs as they are written, and their crashes."""
+
+import contextlib
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from urllib3.exceptions import HTTPError
+
+from conformance.errors import HarnessError
+from conformance.inputs.fieldpaths import get
+from conformance.inputs.manifests import Manifest
+from conformance.kube.client import Client
+from conformance.kube.objects import POD, Kind, Object
+from conformance.kube.watch import Watch, lines_of
+from conformance.providers import logs
+from conformance.providers.base import Crash, Health
+
+
+@dataclass(frozen=True)
+class Controller:
+    component: str
+    program: str
+    namespace: str
+    selector: str
+    container: str
+
+    @classmethod
+    def of(cls, component: str, program: str, deployment: Manifest) -> "Controller":
+        selector = ",".join(f"{k}={v}" for k, v in get(deployment, "spec.selector.matchLabels", {}).items())
+        namespace = get(deployment, "metadata.namespace", "default")
+        return cls(component, program, namespace, selector, main_container(deployment)["name"])
+
+
+def main_container(deployment: Manifest) -> dict[str, Any]:
+    """The one that kubectl would pick, or else the first that is not the usual metrics proxy."""
+    template = deployment["spec"]["template"]
+    default = get(template, 'metadata.annotations."kubectl.kubernetes.io/default-container"')
+    containers: list[dict[str, Any]] = template["spec"]["containers"]
+    return min(containers, key=lambda container: (container["name"] != default, container["name"] == "kube-rbac-proxy"))
+
+
+class Monitor:
+    def __init__(self, client: Client, folder: Path, health: Health, patience: float, only: bytes = b"") -> None:
+        """With `only`, the logs get just the lines that match it, and none from before now."""
+        self._client = client
+        self._folder = folder
+        self._health = health
+        self._patience = patience
+        self._only = re.compile(only)
+        self._watches: list[Watch] = []
+        self._readers: dict[str, tuple[threading.Thread, int]] = {}
+        self._ended: set[str] = set()
+
+    def watch(self, kind: Kind, namespace: str | None, selector: str, on_change: Callable[[str, Object], None]) -> None:
+        self._watches.append(Watch(self._client, kind, namespace, selector, on_change, self.give_up, self._patience))
+
+    def give_up(self, why: str) -> None:
+        self._health.broken = self._health.broken or why
+
+    def follow(self, controller: Controller) -> None:
+        past = True
+
+        def on_change(type: str, pod: Object) -> None:
+            for status in pod.get("status.containerStatuses", []):
+                if status["name"] == controller.container and type != "DELETED" and not pod.deleting:
+                    self._note(controller, pod, status, past)
+
+        self.watch(POD, controller.namespace, controller.selector, on_change)
+        past = False
+
+    def stop(self) -> None:
+        for watch in self._watches:
+            watch.stop()
+
+    def _note(self, controller: Controller, pod: Object, status: dict[str, Any], past: bool) -> None:
+        log = self._folder / f"{controller.program}.log"
+        if (container := status.get("containerID")) and container not in self._readers:
+            log.touch()
+            reader = threading.Thread(target=self._read, args=(pod, controller.container, log), daemon=True)
+            self._readers[container] = (reader, log.stat().st_size)
+            reader.start()
+        for end in filter(None, (get(status, "lastState.terminated"), get(status, "state.terminated"))):
+            if end.get("containerID") not in self._ended:
+                self._ended.add(end.get("containerID"))
+                if not past:
+                    self._crashed(controller, end, log)
+
+    def _crashed(self, controller: Controller, end: dict[str, Any], log: Path) -> None:
+        reader, start = self._readers.get(end.get("containerID", ""), (None, 0))
+        if reader:
+            reader.join(5)
+        ending = f"{controller.program} exited with status {end['exitCode']} ({end.get('reason')})"
+        trace = f"{ending}:\n{logs.stack_trace(log, start)}" if log.exists() else ending
+        self._health.crashes.append(Crash(controller.component, controller.program, trace))
+
+    def _read(self, pod: Object, container: str, log: Path) -> None:
+        """A log that cannot be read costs only evidence: a known failure that needs it is then reported as failed."""
+        path, recent = self._client.path(POD, pod.namespace, pod.name, "log"), "0" if self._only.pattern else ""
+        with contextlib.suppress(HarnessError, HTTPError, OSError), log.open("ab", buffering=0) as output:
+            for line in lines_of(self._client.stream(path, None, container=container, follow="true", tailLines=recent)):
+                if self._only.search(line):
+                    output.write(line + b"\n")

@@ -1,0 +1,46 @@
+"""Nodes with real kubelets, and what a Pod needs in order to run on them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from conformance.kube.objects import Object
+
+PUBLISHED_IMAGES = {
+    "workload": "registry.k8s.io/e2e-test-images/busybox:1.36.1-1",
+    "mpi": "docker.io/mpioperator/mpi-pi:openmpi",
+}
+_NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
+
+
+@dataclass(frozen=True)
+class RealNodes:
+    flavor_key: str
+    flavor_values: Sequence[str]
+    """Each value of that node label stands for one flavor. Pods run only on nodes that have one of them."""
+    images: Mapping[str, str]
+    """For each key of PUBLISHED_IMAGES."""
+    tolerations: Sequence[Mapping[str, str]] = ()
+    namespace_labels: Mapping[str, str] = field(default_factory=dict)
+    pull_secrets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
+    """The type and data of each, by name."""
+    priority_class: str | None = None
+    """One that never preempts, where a Pod without it could."""
+
+
+def container_statuses(pod: Object) -> list[dict[str, Any]]:
+    return [*pod.get("status.initContainerStatuses", []), *pod.get("status.containerStatuses", [])]
+
+
+def why_no_image(pod: Object) -> str | None:
+    for status in container_statuses(pod):
+        waiting = status.get("state", {}).get("waiting", {})
+        if waiting.get("reason") in _NO_IMAGE:
+            return f"{pod} cannot get its image {status['image']}: {waiting.get('message') or waiting['reason']}"
+    return None
+
+
+def why_not_ready(pod: Object) -> str:
+    waiting = [status.get("state", {}).get("waiting", {}) for status in container_statuses(pod)]
+    causes = [pod.condition("PodScheduled").get("message"), *(w.get("message") or w.get("reason") for w in waiting)]
+    return next(filter(None, causes), f"it is {pod.get('status.phase', 'Pending')}")
