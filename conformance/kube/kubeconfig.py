@@ -1,5 +1,6 @@
 """Reading a kubeconfig, with every way of signing in that the Kubernetes client knows."""
 
+import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,4 +40,8 @@ def read_kubeconfig(path: Path, context: str | None = None) -> Context:
         server_name=found.tls_server_name,
         source=(path, name) if token else None,
     )
+    try:
+        endpoint.tls()
+    except ssl.SSLError as error:
+        raise UsageError(f"{path}: the context {name} has a broken certificate or key: {error}") from None
     return Context(name, endpoint)

@@ -1,45 +1,100 @@
-"""The nodes that a test's Pods run on."""
+"""The nodes that a test's Pods run on: simulated ones of its own, or the cluster's real ones."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from conformance import labels
-from conformance.kube.objects import NODE, Object
-from conformance.scenario import pods
+from conformance.errors import HarnessError, NotRunnable
+from conformance.kube.objects import NODE, POD, Object
+from conformance.kube.polling import poll
+from conformance.providers.real_nodes import why_no_image
+from conformance.scenario import pods, workload
 from conformance.scenario.workspace import Workspace
+
+_FULL = ("Insufficient cpu", "Insufficient memory", "Too many pods")
 
 
 class Nodes:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._real = None if workspace.simulated else workspace.cluster.real
+        self._flavors = 0
         self.simulated: list[Object] = []
 
     def add(self, node_labels: Mapping[str, str] | None = None, resources: Mapping[str, str] | None = None) -> Object:
         """A simulated node that only this test's Pods can land on. The test must declare SIMULATED_NODES."""
+        if self._real:
+            raise HarnessError("a test that adds nodes must have needs=[Capability.SIMULATED_NODES]")
         name = f"{self._workspace.id}-node-{len(self.simulated)}"
         capacity = {"cpu": "64", "memory": "256Gi", "pods": "1000", **(resources or {})}
         usual = {labels.SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}
         status = {"capacity": capacity, "allocatable": capacity}
         node = NODE.new(name, metadata={"labels": {**usual, **(node_labels or {})}}, status=status)
         self.simulated.append(self._workspace.create(node))
+        if self._workspace.cluster.real:
+            self._await_untainted(name)
         return self.simulated[-1]
+
+    def _await_untainted(self, name: str) -> None:
+        """A whole control plane taints a new node as not ready. A gang refused for that would prove nothing."""
+
+        def usable() -> bool:
+            node = self._workspace.client.get(NODE, name)
+            return bool(node and node.has("Ready") and not node.get("spec.taints"))
+
+        if not poll(usable, timeout := self._workspace.timeouts.barrier):
+            raise HarnessError(f"the simulated node {name} is not ready after {timeout:g} s")
 
     def for_flavor(self, name: str) -> dict[str, str]:
         """The node labels of a new flavor. Some node that the test may use has them."""
-        node_labels = {labels.FLAVOR: name}
-        self.add(node_labels)
-        return node_labels
+        if not self._real:
+            self.add({labels.FLAVOR: name})
+            return {labels.FLAVOR: name}
+        values, self._flavors = self._real.flavor_values, self._flavors + 1
+        if self._flavors > len(values):  # were two flavors to share their labels, a mix-up of the two would pass
+            raise NotRunnable(f"it needs {self._flavors} flavors, and the cluster has nodes for {len(values)}")
+        # Each test starts at another value, which spreads the Pods.
+        first = sum(self._workspace.id.encode())
+        return {self._real.flavor_key: values[(first + self._flavors) % len(values)]}
 
     def ensure_one(self) -> None:
-        if not self.simulated:
+        if not self._real and not self.simulated:
             self.add()
 
     def fit(self, template: dict[str, Any], state: pods.PodState, requests: Mapping[str, str]) -> None:
         """Makes a sample's Pod template one that these nodes run."""
-        pods.make_testable(template, self._workspace.id, state, requests)
+        real = self._real
+        key, values = (real.flavor_key, real.flavor_values) if real else (labels.TEST, [self._workspace.id])
+        pods.make_testable(template, key, values, state, requests)
+        if real:
+            workload.make_runnable(template, real.images["workload"], held=state == "pending")
+            template["spec"].pop("imagePullSecrets", None)
+            optional = {
+                "imagePullSecrets": [{"name": name} for name in real.pull_secrets],
+                "priorityClassName": real.priority_class,
+            }
+            template["spec"] |= {key: value for key, value in optional.items() if value}
 
     def tolerate(self, template: dict[str, Any]) -> None:
         """Adds the tolerations that the nodes call for. Simulated nodes have no taints."""
+        if self._real and self._real.tolerations:
+            spec = template["spec"]
+            spec["tolerations"] = [*spec.get("tolerations", []), *map(dict, self._real.tolerations)]
+
+    def image(self, name: str) -> str:
+        """`workload` or `mpi`, for a test with the feature real-containers."""
+        return self._real.images[name] if self._real else pods.IMAGE
+
+    def check(self, at_end: bool = False) -> None:
+        """Raises if a Pod is held up by the cluster, not by a subject. Room may yet come free, so that counts last."""
+        if not self._real or not self._workspace.history.entries:
+            return
+        for pod in self._workspace.history.current(POD):
+            if cause := why_no_image(pod):
+                raise HarnessError(cause)
+            refusal = pod.condition("PodScheduled").get("message", "")
+            if at_end and any(sign in refusal for sign in _FULL):
+                raise HarnessError(f"the nodes have no room for {pod}: {refusal}")
 
     def labels_of(self, name: str) -> dict[str, str]:
         node = self._workspace.client.get(NODE, name)

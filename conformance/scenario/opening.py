@@ -10,8 +10,15 @@ from conformance.stack.plan import Plan
 
 
 def new_scenario(
-    plan: Plan, client: Client, cluster: Cluster, run: str, job: str, gang_scheduler: str, id: str | None = None
+    plan: Plan, client: Client, cluster: Cluster, run: str, job: str, gang_scheduler: str, id: str | None = None, simulated: bool = False
 ) -> Scenario:
+    """`simulated` asks for simulated nodes even where the cluster has real ones."""
     gang = plan.gang_schedulers[gang_scheduler]
-    workspace = Workspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts, id)
+    workspace = Workspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts, id, simulated)
     return Scenario(workspace, adapter_for(plan.adapters[job]), gang, plan.scheduler_acts(gang_scheduler))
+
+
+def bare_workspace(plan: Plan, client: Client, cluster: Cluster, run: str) -> Workspace:
+    """For a provider's own objects."""
+    gang = next(iter(plan.gang_schedulers.values()))
+    return Workspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts)

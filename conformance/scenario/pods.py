@@ -1,10 +1,11 @@
 """The Pods that tests run, and the states that a test can put them in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
 from conformance import labels
+from conformance.scenario.workload import restrict
 
 PodState = Literal["pending", "unready", "ready", "succeeded", "failed"]
 # What each Pod requests. Quota is counted in these, so tests can think in Pods.
@@ -25,27 +26,30 @@ def amount(quantity: str | int | None) -> Decimal | None:
     return None if quantity is None else Decimal(parse_quantity(quantity))
 
 
-def make_testable(template: dict[str, Any], test: str, state: PodState, requests: Mapping[str, str]) -> None:
-    """Turns a sample's Pod template into one that fits the test's quota and runs only on the test's nodes."""
+def make_testable(template: dict[str, Any], key: str, values: Sequence[str], state: PodState, requests: Mapping[str, str]) -> None:
+    """Turns a sample's Pod template into one that fits the test's quota and runs only on nodes with such a label."""
     spec = template["spec"]
-    for key in (*_PLACEMENT, *_CLUSTER_BOUND, "serviceAccount", "resources", "overhead"):
-        spec.pop(key, None)
+    for field in (*_PLACEMENT, *_CLUSTER_BOUND, "serviceAccount", "resources", "overhead"):
+        spec.pop(field, None)
     for container in [*spec["containers"], *spec.get("initContainers", [])]:
         container["image"] = IMAGE
         container.pop("resources", None)
     extended = {name: value for name, value in requests.items() if "/" in name}
     spec["containers"][0]["resources"] = {"requests": {"cpu": cpu(1), **requests}, "limits": extended}
     # Independent of flavor labels: a Pod that loses its selector still cannot land on another test's node.
-    term = {"matchExpressions": [{"key": labels.TEST, "operator": "In", "values": [test]}]}
+    term = {"matchExpressions": [{"key": key, "operator": "In", "values": list(values)}]}
     spec["affinity"] = {
         "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
     }
     template["metadata"]["annotations"][labels.POD_STATE] = state
 
 
-def sentinel_spec() -> dict[str, Any]:
-    return {
+def sentinel_spec(image: str) -> dict[str, Any]:
+    """It never runs, but a cluster's admission policies see it."""
+    spec = {
         "restartPolicy": "Never",
         "schedulingGates": [{"name": labels.SENTINEL}],
-        "containers": [{"name": "main", "image": IMAGE}],
+        "containers": [{"name": "main", "image": image}],
     }
+    restrict(spec)
+    return spec

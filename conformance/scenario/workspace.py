@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from conformance import labels
-from conformance.errors import Violation
+from conformance.errors import HarnessError, Violation
 from conformance.history.recorder import SENTINEL_NAME, Recorder
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import ApiError, Client
-from conformance.kube.objects import BATCH_JOB, NAMESPACE, POD, WORKLOAD, Kind, Object
+from conformance.kube.objects import BATCH_JOB, NAMESPACE, POD, SECRET, SERVICE_ACCOUNT, WORKLOAD, Kind, Object
+from conformance.kube.polling import poll
 from conformance.providers.base import Cluster
 from conformance.scenario import pods
 from conformance.stack.timeouts import Timeouts
@@ -17,11 +18,13 @@ from conformance.stack.timeouts import Timeouts
 
 class Workspace:
     def __init__(
-        self, client: Client, cluster: Cluster, run: str, pod_group: Kind, timeouts: Timeouts, id: str | None = None
+        self, client: Client, cluster: Cluster, run: str, pod_group: Kind, timeouts: Timeouts, id: str | None = None, simulated: bool = False
     ) -> None:
         self.client = client
         self.cluster = cluster
         self.timeouts = timeouts
+        self.simulated = simulated or cluster.real is None
+        """Whether its Pods run on simulated nodes."""
         # Part of every name: coscheduling counts Pods across namespaces, and log lines are found by it.
         self.id = id or f"t{secrets.token_hex(4)}"
         self.namespace = f"conformance-{self.id}"
@@ -33,11 +36,25 @@ class Workspace:
         self.history = self.recorder.history
 
     def open(self) -> None:
-        self.create(NAMESPACE.new(self.namespace))
+        real = self.cluster.real
+        self.create(NAMESPACE.new(self.namespace, metadata={"labels": dict(real.namespace_labels) if real else {}}))
+        if real:
+            for name, content in real.pull_secrets.items():
+                self.create(SECRET.new(name, **content))
+            self.await_service_account()
+
+    def await_service_account(self) -> None:
+        """A whole control plane refuses Pods until then, and a controller that was refused backs off."""
+        if not poll(lambda: self.client.get(SERVICE_ACCOUNT, "default", self.namespace), self.timeouts.barrier):
+            raise HarnessError(f"the namespace {self.namespace} has not been given its default ServiceAccount")
+
+    def log_of(self, pod: Object) -> str:
+        """What a real Pod's one container has written."""
+        return str(self.client.request("GET", self.client.path(POD, pod.namespace, pod.name, "log")))
 
     def _sentinels(self, pod_group: Kind) -> dict[Kind, Manifest]:
         marked = {**self.labels, labels.SENTINEL: "true"}
-        pod = pods.sentinel_spec()
+        pod = pods.sentinel_spec(self.cluster.real.images["workload"] if self.cluster.real else pods.IMAGE)
         specs = {
             POD: pod,
             BATCH_JOB: {"suspend": True, "template": {"spec": pod}},
@@ -47,14 +64,18 @@ class Workspace:
         metadata = {"namespace": self.namespace, "labels": marked}
         return {kind: kind.new(SENTINEL_NAME, metadata=metadata, spec=spec) for kind, spec in specs.items()}
 
-    def create(self, manifest: Manifest) -> Object:
+    def claim(self, manifest: Manifest) -> Manifest:
+        """Gives it the test's labels and namespace."""
         metadata = manifest["metadata"]
         metadata["labels"] = {**metadata.get("labels", {}), **self.labels}
         if self.client.namespaced(Kind.of(manifest)):
             metadata["namespace"] = self.namespace
         else:
             metadata.pop("namespace", None)
-        self.created.append(self.client.create(manifest))
+        return manifest
+
+    def create(self, manifest: Manifest) -> Object:
+        self.created.append(self.client.create(self.claim(manifest)))
         return self._seen(self.created[-1])
 
     def patch(self, action: str, target: Object, patch: Mapping[str, Any], subresource: str = "") -> Object:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from conformance.errors import UsageError, unknown
-from conformance.stack.spec import ProviderName, StackFile, is_path, read_patch
+from conformance.stack.spec import PROVIDERS_OF, ImageSource, ProviderName, StackFile, is_path, read_patch, toleration
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,10 @@ class Option:
         return {"action": "append" if self.repeats else "store", "metavar": self.metavar, "help": self.help}
 
 
+CLUSTER_OPTIONS = (
+    Option("--kubeconfig", "FILE", "existing: the cluster to use"),
+    Option("--context", "NAME", "existing: a context other than the kubeconfig's current one"),
+)
 STACK_OPTIONS = (
     Option("--provider", "NAME", f"where the cluster comes from: {', '.join(get_args(ProviderName))} (default: local)"),
     Option("--stack", "FILE", "a stack file; the other options add to it"),
@@ -42,6 +46,14 @@ STACK_OPTIONS = (
     Option("--suite", "DIR", "add the requirements in this folder", repeats=True),
     Option("--known-failures", "FILE", "add these known failures to the shipped ones", repeats=True),
     Option("--timeout-scale", "X", "multiply the time that a subject has to act"),
+    Option("--images", "upstream|local", "kind: pull upstream's images (default), or assemble them from the programs"),
+    Option("--image", "NAME=REF", "the image of a component or program, or of node, workload or mpi", repeats=True),
+    Option("--cluster-config", "FILE", "kind: a kind configuration in place of the shipped one"),
+    *CLUSTER_OPTIONS,
+    Option("--flavor", "KEY=VALUE", "existing: a node label to use as a flavor; give two", repeats=True),
+    Option("--toleration", "KEY[=VALUE][:EFFECT]", "existing: a taint that every Pod tolerates", repeats=True),
+    Option("--pull-secret", "NAMESPACE/NAME", "existing: a Secret to pull the Pods' images with", repeats=True),
+    Option("--namespace-label", "KEY=VALUE", "existing: a label for each test's namespace", repeats=True),
 )
 
 
@@ -67,7 +79,39 @@ def stack_from_options(values: Mapping[str, Any]) -> StackFile:
     stack.gang_schedulers += map(_name_or_path, values["gang_scheduler"] or [])
     if values["timeout_scale"] is not None:
         stack.timeout_scale = _scale(values["timeout_scale"])
+    _add_provider_options(stack, values)
+    _check_provider(stack)
     return stack
+
+
+def _add_provider_options(stack: StackFile, values: Mapping[str, Any]) -> None:
+    if values["images"] not in (None, *get_args(ImageSource)):
+        raise unknown("source of images", values["images"], get_args(ImageSource))
+    stack.images = values["images"] or stack.images
+    stack.image |= dict(_pairs(values, "image"))
+    if path := values["cluster_config"]:
+        stack.cluster_config = _existing("--cluster-config", path)
+    if path := values["kubeconfig"]:
+        stack.kubeconfig = _existing("--kubeconfig", path)
+    stack.context = values["context"] or stack.context
+    stack.flavors += map("=".join, _pairs(values, "flavor"))
+    for taint in values["toleration"] or []:
+        try:
+            toleration(taint)
+        except ValueError as error:
+            raise UsageError(f"--toleration: {error}") from None
+        stack.tolerations.append(taint)
+    stack.pull_secrets += values["pull_secret"] or []
+    stack.namespace_labels |= dict(_pairs(values, "namespace_label"))
+
+
+def _check_provider(stack: StackFile) -> None:
+    """An option that was silently ignored would have the user believe that something else had been tested."""
+    flags = {option.key: option.flag for option in STACK_OPTIONS} | {"binaries": "--binary"}
+    for key, providers in PROVIDERS_OF.items():
+        if getattr(stack, key) and stack.provider not in providers:
+            flag = flags.get(key) or flags[key.removesuffix("s")]
+            raise UsageError(f"{flag} is for --provider {' or '.join(providers)}, not {stack.provider}")
 
 
 def _combine(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:

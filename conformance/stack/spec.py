@@ -12,7 +12,18 @@ from conformance.inputs.fieldpaths import get, spell
 from conformance.inputs.models import ExistingPath, Model, Text, load, relative_to_file, validate
 from conformance.stack.component import Component
 
-ProviderName = Literal["local"]
+ProviderName = Literal["local", "kind", "existing"]
+ImageSource = Literal["upstream", "local"]
+# The keys that only some providers have a use for.
+_OF_OUR_CLUSTERS = ("use", "binaries", "manifests", "apply", "config", "args")
+_OF_EXISTING = ("kubeconfig", "context", "flavors", "tolerations", "pull_secrets", "namespace_labels")
+PROVIDERS_OF: dict[str, tuple[ProviderName, ...]] = {
+    **dict.fromkeys(_OF_OUR_CLUSTERS, ("local", "kind")),
+    **dict.fromkeys(("images", "cluster_config"), ("kind",)),
+    "image": ("kind", "existing"),
+    **dict.fromkeys(_OF_EXISTING, ("existing",)),
+}
+_TOLERATION = re.compile(r"([\w./-]+)(?:=([\w.-]*))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?")
 
 
 def is_path(value: str) -> bool:
@@ -26,6 +37,20 @@ def _name_or_path(value: str, info: ValidationInfo) -> str:
 
 def _path_or_url(value: str, info: ValidationInfo) -> str:
     return value if re.match(r"https?://", value) else str(relative_to_file(Path(value), info))
+
+
+def toleration(text: str) -> dict[str, str]:
+    """From a taint as kubectl writes it. A value or an effect that is left out matches any."""
+    if not (match := _TOLERATION.fullmatch(text)):
+        raise ValueError(f"{text!r} is not a taint; write it like KEY, KEY=VALUE or KEY=VALUE:NoSchedule")
+    key, value, effect = match.groups()
+    how = {"operator": "Exists"} if value is None else {"operator": "Equal", "value": value}
+    return {"key": key, **how, **({"effect": effect} if effect else {})}
+
+
+def _taint(text: str) -> str:
+    toleration(text)
+    return text
 
 
 def read_patch(path: Path) -> dict[str, Any]:
@@ -74,6 +99,24 @@ class StackFile(Model):
     suites: list[ExistingPath] = []
     known_failures: list[ExistingPath] = []
     timeout_scale: float = Field(default=1, gt=0, le=1000)
+    images: ImageSource | None = None
+    """kind: whether to pull upstream's images, which is the default, or to assemble them from the programs."""
+    image: dict[str, str] = {}
+    """An image for a component or a program, or for `node`, `workload` or `mpi`."""
+    cluster_config: ExistingPath | None = None
+    """kind: a kind configuration in place of the shipped one."""
+    kubeconfig: ExistingPath | None = None
+    """existing: the file that names the cluster."""
+    context: str | None = None
+    """existing: a context other than that file's current one."""
+    flavors: list[str] = []
+    """existing: node labels as KEY=VALUE, all with one key. By default, two nodes' host names."""
+    tolerations: list[Annotated[str, AfterValidator(_taint)]] = []
+    """existing: taints to tolerate, as KEY[=VALUE][:EFFECT]."""
+    pull_secrets: list[str] = []
+    """existing: Secrets, as NAMESPACE/NAME, to copy into each test's namespace and pull images with."""
+    namespace_labels: dict[str, Text] = {}
+    """existing: labels for each test's namespace."""
 
     _document: Document | None = PrivateAttr(default=None)
 

@@ -1,0 +1,32 @@
+"""`conformance clean`."""
+
+import argparse
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from conformance import labels
+from conformance.cli.common import Commands, add_command
+from conformance.kube.client import Client
+from conformance.providers.existing import leftovers
+from conformance.providers.existing.survey import reach
+from conformance.stack.options import CLUSTER_OPTIONS
+from conformance.stack.plan import ON_REAL_NODES
+
+
+def add_commands(commands: Commands) -> None:
+    add_command(commands, "clean", clean, CLUSTER_OPTIONS)
+
+
+def clean(options: argparse.Namespace) -> int:
+    """Remove what killed runs left in an existing cluster. Runs that are still going keep theirs."""
+    context, _ = reach(options.kubeconfig and Path(options.kubeconfig).expanduser(), options.context)
+    with closing(Client(context.endpoint, ON_REAL_NODES.request)) as client:
+        found = Counter(item.labels[labels.RUN] for item in leftovers.made_by(client))
+        live = leftovers.live_runs(client)
+        leftovers.remove(client, sorted(set(found) - live), ON_REAL_NODES.cleanup)
+    for run, count in sorted(found.items()):
+        print(f"The run {run} is still going." if run in live else f"Removed what the run {run} left: {count} objects.")
+    if not found:
+        print("No run has left anything.")
+    return 0

@@ -1,0 +1,169 @@
+"""What a cluster has installed, and the plan that follows from it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance import locations
+from conformance.errors import HarnessError, UsageError
+from conformance.inputs.models import load
+from conformance.kube.client import ApiError, Client, Unreachable
+from conformance.kube.kubeconfig import Context, read_kubeconfig
+from conformance.kube.objects import DEPLOYMENT, WORKLOAD, Kind, Object
+from conformance.programs import progress
+from conformance.providers.monitor import Controller, main_container
+from conformance.stack.adapter import AdapterFile
+from conformance.stack.component import Component, Program
+from conformance.stack.gang import GangScheduler
+from conformance.stack.plan import Plan, load_adapter, resolve, shipped_components
+from conformance.stack.spec import StackFile
+from conformance.stack.timeouts import Timeouts
+
+_FIRST_CONTACT_SECONDS = 10
+_RELEASE = re.compile(r"v?(\d+\.\d+\.\d+)(-rc\.?\d+)?")
+
+
+@dataclass(frozen=True)
+class Installed:
+    controller: Controller
+    version: str | None
+    flags: dict[str, str]
+
+
+def reach(kubeconfig: Path | None, name: str | None) -> tuple[Context, str]:
+    """The context, and the version of its API server. There is no default cluster: it might be production."""
+    if not kubeconfig:
+        raise UsageError("name the cluster with --kubeconfig FILE")
+    context = read_kubeconfig(kubeconfig, name)
+    progress.say(f"Using the cluster at {context.endpoint.server} (context {context.name}).")
+    with closing(Client(context.endpoint, _FIRST_CONTACT_SECONDS)) as client:
+        try:
+            client.request("GET", "/api")  # unlike /version, this takes credentials
+            return context, str(client.request("GET", "/version")["gitVersion"])
+        except (Unreachable, ApiError) as error:
+            raise HarnessError(f"cannot reach the cluster at {context.endpoint.server}: {error}") from None
+
+
+def survey(stack: StackFile) -> Plan:
+    context, kubernetes = reach(stack.kubeconfig, stack.context)
+    with closing(Client(context.endpoint, Timeouts().request)) as client:
+        if not client.serves(WORKLOAD):
+            raise HarnessError(f"the cluster does not serve {WORKLOAD.api_version}; it needs Kueue v0.15 or newer")
+        installed = find_installed(client, stack)
+        jobs = stack.jobs or list(_job_kinds(client, installed))
+        if len(stack.gang_schedulers) > 1:
+            raise UsageError("an existing cluster has one gang scheduler; give --gang-scheduler once, or not at all")
+        detected = None
+        if not stack.gang_schedulers:
+            detected, jobs = _common_gang_scheduler(jobs, installed)
+        choice = [detected.name] if detected else stack.gang_schedulers
+        plan = resolve(stack.model_copy(update={"jobs": jobs, "gang_schedulers": choice}))
+        plan.gang_schedulers |= {detected.name: detected} if detected else {}
+        _fit_to_apis(plan, client)
+    versions = {each.controller.component: each.version for each in installed}
+    versions["kubernetes"] = (match := _RELEASE.match(kubernetes)) and f"v{match[1]}"
+    for name, part in plan.parts.items():
+        part.version = versions.get(name)
+    found = ", ".join(f"{name} {part.version or '(version unknown)'}" for name, part in plan.parts.items() if part.programs)
+    progress.say(f"Found {found}. Job kinds: {', '.join(plan.adapters)}. Gang scheduler: {next(iter(plan.gang_schedulers))}.")
+    return plan
+
+
+def find_installed(client: Client, stack: StackFile) -> list[Installed]:
+    components = [c for c in (*shipped_components().values(), *stack.components) if c.role == "subject"]
+    try:
+        deployments = client.find(DEPLOYMENT)
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        return []  # the check of permissions will name this one with all the others
+    return [
+        _installed(component, name, deployment)
+        for component in components
+        for name, program in component.programs.items()
+        for deployment in deployments
+        if deployment.get("spec.replicas") and _runs(deployment, name, program)
+    ]
+
+
+def split_image(image: str) -> tuple[str, str]:
+    """Its repository and its tag."""
+    folder, slash, last = image.partition("@")[0].rpartition("/")
+    name, _, tag = last.partition(":")
+    return folder + slash + name, tag
+
+
+def _runs(deployment: Object, name: str, program: Program) -> bool:
+    """By the end of the image's name, which a mirror keeps."""
+    steps = split_image(main_container(deployment.data)["image"])[0].split("/")
+    upstream = split_image(program.image or "")[0].split("/")
+    return steps[-1] == name or steps[-2:] == upstream[-2:] or deployment.name == program.deployment
+
+
+def _installed(component: Component, program: str, deployment: Object) -> Installed:
+    container = main_container(deployment.data)
+    claims = (split_image(container["image"])[1], deployment.labels.get("app.kubernetes.io/version", ""))
+    version = next((f"v{claim.removeprefix('v')}" for claim in claims if _RELEASE.fullmatch(claim)), None)
+    words = [*container.get("command", []), *container.get("args", [])]
+    return Installed(Controller.of(component.name, program, deployment.data), version, flags_of(words))
+
+
+def flags_of(words: list[str]) -> dict[str, str]:
+    """Go's flags take one dash or two, and their value after `=` or as the next word."""
+    flags = {}
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word.startswith("-"):
+            name, equals, value = word.lstrip("-").partition("=")
+            flags[name] = value if equals or following.startswith("-") else following
+    return flags
+
+
+def _job_kinds(client: Client, installed: list[Installed]) -> Iterator[str]:
+    running = {each.controller.component for each in installed}
+    for path in sorted(locations.ADAPTERS.glob("*.yaml")):
+        adapter = load_adapter(path.stem)
+        if not client.serves(Kind.of(adapter.job_sample)):
+            continue
+        if lacking := sorted(set(adapter.components) - running):
+            progress.say(f"Leaving out {adapter.name}: no Deployment of {lacking[0]} was found. --job would force it.")
+        else:
+            yield adapter.name
+
+
+def gang_scheduler_of(adapter: AdapterFile, installed: list[Installed]) -> GangScheduler | None:
+    """As its operator's flags say. None for a kind whose operator has no such flag."""
+    folder = locations.CLUSTERS / "gang-schedulers"
+    shipped = {path.stem: load(GangScheduler, path) for path in folder.glob("*.yaml")}
+    usual = shipped["coscheduling"]
+    for each in installed:
+        if each.controller.component in adapter.components and each.controller.program in usual.args:
+            name = each.flags.get(next(iter(flags_of(usual.args[each.controller.program])))) or None
+            known = (gang for gang in shipped.values() if gang.scheduler_name == name and not gang.extends)
+            # Operators write coscheduling's PodGroups for any name that they do not know.
+            return next(known, usual.model_copy(update={"scheduler_name": name}))
+    return None
+
+
+def _common_gang_scheduler(jobs: list[str], installed: list[Installed]) -> tuple[GangScheduler, list[str]]:
+    """A run has one, so the kinds whose operator uses another are left for a run of their own."""
+    used = {job: gang_scheduler_of(load_adapter(job), installed) for job in jobs}
+    found = sorted(filter(None, used.values()), key=lambda gang: not gang.scheduler_name)
+    chosen = found[0] if found else load(GangScheduler, locations.CLUSTERS / "gang-schedulers" / "none.yaml")
+    for job, gang in used.items():
+        if gang not in (None, chosen):
+            progress.say(f"Leaving out {job}: its operator does not use {chosen.name}. Run it alone, with --job {job}.")
+    return chosen, [job for job, gang in used.items() if gang in (None, chosen)]
+
+
+def _fit_to_apis(plan: Plan, client: Client) -> None:
+    (gang,) = plan.gang_schedulers.values()
+    has_pod_groups = client.serves(Kind(gang.pod_group_api, "PodGroup"))
+    if gang.scheduler_name and not has_pod_groups:
+        raise HarnessError(f"the gang scheduler is {gang.name}, but the cluster has no {gang.pod_group_api} PodGroups")
+    for adapter in plan.adapters.values():
+        if not client.serves(kind := Kind.of(adapter.job_sample)):
+            raise HarnessError(f"the cluster does not serve {kind.kind} in {kind.api_version}")
+        if not has_pod_groups:
+            adapter.features = [feature for feature in adapter.features if feature != "gang"]

@@ -1,0 +1,46 @@
+"""What only real containers can show of an MPIJob."""
+
+from typing import Any
+
+from conformance import Draft, Scenario, requirement
+
+# The account in mpi-operator's published images.
+USER, SSH_FOLDER = 1000, "/home/mpiuser/.ssh"
+SSHD = f"/usr/sbin/sshd -De -f /dev/null -p 2222 -h {SSH_FOLDER}/id_rsa -o StrictModes=no -o PidFile=none"
+SSH = "-p 2222 -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR"
+# The launcher starts with the workers, and mpirun gives up on a name that DNS does not have yet.
+LAUNCH = f"""trap 'exit 143' TERM
+for host in $(cut -d' ' -f1 /etc/mpi/hostfile); do until ssh {SSH} "$host" true; do sleep 1; done; done
+mpirun -n 2 --mca plm_rsh_args '{SSH}' sh -c 'echo "rank $OMPI_COMM_WORLD_RANK of $OMPI_COMM_WORLD_SIZE on $(uname -n)"'
+"""
+
+
+def run_in(scenario: Scenario, draft: Draft, pod_set: str, command: list[str]) -> None:
+    spec: dict[str, Any] = scenario.adapter.template(draft, pod_set)["spec"]
+    spec["securityContext"]["runAsUser"] = USER
+    container = spec["containers"][0]
+    container |= {"image": scenario.nodes.image("mpi"), "command": command}
+    container["securityContext"]["capabilities"]["add"] = ["NET_BIND_SERVICE"]  # upstream's sshd cannot start without
+    del container["readinessProbe"]
+
+
+@requirement(
+    "mpijob.runs-mpi",
+    "A queued job is admitted, mpirun reaches two workers over SSH and cluster DNS, every rank reports, and the job "
+    "succeeds.",
+    features=["mpi", "real-containers"],
+)
+def test_every_rank_reports(scenario: Scenario) -> None:
+    draft = scenario.draft(queue=scenario.queue(), fields={"spec.sshAuthMountPath": SSH_FOLDER})
+    run_in(scenario, draft, "worker", SSHD.split())
+    run_in(scenario, draft, "launcher", ["sh", "-c", LAUNCH])
+    job = scenario.submit(draft)
+    job.wait_admitted()
+    # The extra time is for nodes to pull the image.
+    job.wait_until("the job ends", lambda now: now.has("Succeeded") or now.has("Failed"), extra_seconds=120)
+    scenario.workspace.recorder.catch_up()
+    output = "".join(map(scenario.workspace.log_of, job.pods("launcher")))
+    ranks = sorted(line for line in output.splitlines() if line.startswith("rank "))
+    assert ranks == [f"rank {i} of 2 on {job.name}-worker-{i}" for i in (0, 1)], f"each rank must report:\n{output}"
+    assert job.now.has("Succeeded"), "the job must succeed"
+    job.workload.wait("Finished", reason="Succeeded")
