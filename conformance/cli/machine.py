@@ -11,9 +11,14 @@ import psutil
 
 from conformance import locations
 from conformance.cli.common import Commands, add_command, plan_of
+from conformance.errors import HarnessError, UsageError
 from conformance.programs import golang
 from conformance.programs.prepare import estimate, prepare, supplies
 from conformance.providers import ledger
+from conformance.providers.existing.provider import inspect
+from conformance.providers.existing.survey import survey
+from conformance.providers.kind.engine import find_engine
+from conformance.providers.kind.images import gather
 from conformance.providers.local import isolation
 from conformance.stack.options import STACK_OPTIONS
 from conformance.stack.plan import Plan
@@ -34,7 +39,11 @@ def add_commands(commands: Commands) -> None:
 def fill_cache(options: argparse.Namespace) -> int:
     """Fetch and build the stack's programs, so that `run` needs no network."""
     plan = plan_of(options)
+    if plan.stack.provider == "existing":
+        raise UsageError("an existing cluster needs nothing prepared")
     toolbox = prepare(plan)
+    if plan.stack.provider == "kind":
+        gather(plan, toolbox)
     names = ", ".join(f"{name} {supplied.version or ''}".strip() for name, supplied in toolbox.items())
     print(f"Ready in {locations.cache_dir()}: {names}")
     return 0
@@ -43,7 +52,8 @@ def fill_cache(options: argparse.Namespace) -> int:
 def doctor(options: argparse.Namespace) -> int:
     """Say what is missing and how to fix it. Exits 3 if something would stop a run."""
     plan = plan_of(options)
-    findings = [*_cache(plan), *_machine(plan), *_stacks()]
+    of_provider = {"local": _namespaces, "kind": _engine, "existing": _cluster}[plan.stack.provider]
+    findings = [*_cache(plan), *_machine(), *of_provider(plan), *_stacks()]
     for level, text in findings:
         print(f"{level:8} {text}")
     return 3 if any(level == PROBLEM for level, _ in findings) else 0
@@ -67,11 +77,31 @@ def _cache(plan: Plan) -> Iterator[Finding]:
         yield PROBLEM, f"{folder} has {free:.1f} GB free and the builds need about {wanted}; free some space"
 
 
-def _machine(plan: Plan) -> Iterator[Finding]:
+def _machine() -> Iterator[Finding]:
     if sys.platform not in ("linux", "darwin"):
         yield PROBLEM, f"{sys.platform} is not supported; use Linux, WSL or macOS"
     if (available := psutil.virtual_memory().available / _GB) < _GB_OF_MEMORY:
         yield PROBLEM, f"{available:.1f} GB of memory is available and a run needs about {_GB_OF_MEMORY}"
+
+
+def _engine(plan: Plan) -> Iterator[Finding]:
+    try:
+        yield OK, f"{find_engine().name} answers"
+    except HarnessError as error:
+        yield PROBLEM, str(error)
+    if plan.stack.images == "local" and not shutil.which("mmdebstrap"):
+        yield NOTE, "mmdebstrap is not on PATH, and --images local needs it unless the images are cached"
+
+
+def _cluster(plan: Plan) -> Iterator[Finding]:
+    try:
+        inspect(survey(plan.stack))
+        yield OK, "the cluster has Kueue, nodes for the tests' Pods and every permission that a run needs"
+    except HarnessError as error:
+        yield PROBLEM, str(error)
+
+
+def _namespaces(plan: Plan) -> Iterator[Finding]:
     if not (why := isolation.why_no_namespaces()):
         yield OK, "unprivileged namespaces work, so runs can overlap and fixed ports do not matter"
         return

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import UsageError
-from conformance.programs.prepare import Toolbox, prepare
+from conformance.programs.prepare import Toolbox
 from conformance.providers import ledger
 from conformance.providers.base import MAIN
-from conformance.providers.choose import preflight
+from conformance.providers.choose import get_ready
 from conformance.stack.options import STACK_OPTIONS
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -27,9 +27,10 @@ def add_commands(commands: Commands) -> None:
 def up(options: argparse.Namespace) -> int:
     """Start a stack and keep it warm, for `run` with the same options and for kubectl."""
     plan = plan_of(options)
+    if plan.stack.provider == "existing":
+        raise UsageError("an existing cluster is up already; use `conformance run`")
     stacks.clear_abandoned()
-    toolbox = prepare(plan)
-    preflight(plan, toolbox)
+    toolbox = get_ready(plan)
     with stacks.warm_lock():
         directory = stacks.warm()
         if directory and not stacks.serves(directory, plan, toolbox):

@@ -51,6 +51,10 @@ class Endpoint:
                 context.load_cert_chain(file.name)
         return context
 
+    def tls_options(self) -> dict[str, Any]:
+        """What urllib3 does not take from the context."""
+        return {"server_hostname": self.server_name, "cert_reqs": ssl.CERT_REQUIRED if self.verify else ssl.CERT_NONE}
+
     def headers(self) -> dict[str, str]:
         token = token_of(sign_in(*self.source)) if self.source else self.token
         return {"Authorization": f"Bearer {token}"} if token else {}

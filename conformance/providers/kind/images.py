@@ -69,7 +69,7 @@ def _controller(shipped: Shipped, name: str) -> Image | None:
         return Image(part.images[name])
     if binary := shipped.supplied.programs.get(name):
         return assembly.program(name, binary, main_container(deployment).get("command", []) if deployment else [])
-    if program.image and not (part.manifests and deployment):  # the user's manifests name the image that they mean
+    if program.image:
         version = part.version or ""
         return Image(program.image.replace("${version}", version).replace("${number}", version.removeprefix("v")))
     if not deployment:
