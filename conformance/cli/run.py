@@ -15,6 +15,8 @@ from conformance.errors import UsageError
 from conformance.plugin.director import Director
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs.prepare import cores
+from conformance.providers.choose import get_ready
+from conformance.providers.existing import dry_run
 
 # A test mostly waits for controllers, so there are more workers than cores.
 WORKERS_PER_CORE = 3
@@ -25,6 +27,7 @@ TESTS_PER_WORKER = 2
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "run", run, RUN_OPTIONS)
     parser.add_argument("-n", dest="workers", metavar="WORKERS", default="auto", help="tests at a time (default: auto)")
+    parser.add_argument("--dry-run", action="store_true", help="existing: show what would be created, and stop")
     parser.epilog = "Arguments after -- go to pytest."
 
 
@@ -33,6 +36,8 @@ def run(options: argparse.Namespace) -> int:
     if options.workers != "auto" and not options.workers.isdecimal():
         raise UsageError(f"-n takes a number of workers or auto, not {options.workers!r}")
     with contextlib.closing(Director(vars(options), options.words)) as director:
+        if options.dry_run:
+            return _dry_run(director)
         director.prepare(eager=True)
         with _own_pytest_setup():
             status = pytest.main(_pytest_arguments(director, options), plugins=[director])
@@ -41,6 +46,16 @@ def run(options: argparse.Namespace) -> int:
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED):
         return 2
     return 0 if status == pytest.ExitCode.OK else 3
+
+
+def _dry_run(director: Director) -> int:
+    plan = director.briefing.plan
+    if plan.stack.provider != "existing":
+        raise UsageError("--dry-run is for --provider existing")
+    get_ready(plan)
+    print(f"# {len(director.runnable(director.selected))} of the {len(director.selected)} selected tests would run.")
+    print(*dry_run.describe(plan, "ID"), sep="\n")
+    return 0
 
 
 def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[str]:

@@ -41,7 +41,9 @@ class Client:
         self.endpoint = endpoint
         self.guard = guard
         self._timeout = timeout
-        self._pool = urllib3.PoolManager(maxsize=16, retries=False, ssl_context=endpoint.tls())
+        self._pool = urllib3.PoolManager(
+            maxsize=16, retries=False, ssl_context=endpoint.tls(), **endpoint.tls_options()
+        )
         self._resources: dict[Kind, tuple[str, bool]] = {}
 
     def close(self) -> None:

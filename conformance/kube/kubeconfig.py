@@ -28,7 +28,9 @@ def read_kubeconfig(path: Path, context: str | None = None) -> Context:
     found = sign_in(path, name)
     token = token_of(found)
     try:
-        ca, certificate, key = (Path(f).read_text() if f else "" for f in (found.ssl_ca_cert, found.cert_file, found.key_file))
+        ca, certificate, key = (
+            Path(f).read_text() if f else "" for f in (found.ssl_ca_cert, found.cert_file, found.key_file)
+        )
     except (OSError, UnicodeError) as error:
         raise UsageError(f"{path}: cannot read a certificate of the context {name}: {error}") from None
     endpoint = Endpoint(

@@ -17,9 +17,9 @@ from conformance.plugin.engagement import Engagement
 from conformance.plugin.runner import result_without_running
 from conformance.plugin.tally import Tally
 from conformance.plugin.trial import result_for
-from conformance.programs.prepare import Toolbox, prepare
+from conformance.programs.prepare import Toolbox
 from conformance.providers import ledger
-from conformance.providers.choose import preflight
+from conformance.providers.choose import get_ready, plan_for
 from conformance.registry import Check, checks_of, load_registry, select
 from conformance.report import stack_info
 from conformance.report.folder import REPORT, ReportFolder
@@ -28,7 +28,6 @@ from conformance.report.model import Outcome, Report, Result
 from conformance.report.scrub import shown
 from conformance.scenario.adapter import adapter_for
 from conformance.stack.options import stack_from_options
-from conformance.stack.plan import resolve
 from conformance.supervisor import stacks
 from conformance.supervisor.protocol import Status
 
@@ -38,7 +37,7 @@ _LETTERS = {Outcome.KNOWN_FAILURE: "k", Outcome.UNSUPPORTED: "-", Outcome.ERROR:
 class Director:
     def __init__(self, options: Mapping[str, Any], command: Sequence[str]) -> None:
         """Checks all that can be checked without a network."""
-        plan = resolve(stack_from_options(options))
+        plan = plan_for(stack_from_options(options))
         for adapter in plan.adapters.values():
             adapter_for(adapter)
         self.registry = load_registry(plan.stack.suites)
@@ -66,8 +65,7 @@ class Director:
         self._eager = eager
         self._folder.claim()
         stacks.clear_abandoned()
-        self._toolbox = prepare(self.briefing.plan)
-        preflight(self.briefing.plan, self._toolbox)
+        self._toolbox = get_ready(self.briefing.plan)
         self._folder.remove_previous()
         self._tally.restart_clock()
 
@@ -76,7 +74,7 @@ class Director:
         if self._engagement or not (runnable := self.runnable(checks)):
             return
         first = min(runnable, key=lambda check: check.rank).setting
-        self._engagement = engagement = Engagement(plan, self._toolbox, first, directory)
+        self._engagement = engagement = Engagement(plan, self._toolbox, first, directory, self.briefing.run)
         versions = stack_info.versions(plan, self._toolbox)
         Venue(engagement.directory, engagement.disposable, versions, self._folder.path).save(directory)
 
@@ -159,7 +157,7 @@ class Director:
         with _undisturbed():
             # Before xdist waits for its workers: with the stack gone, they end at once.
             engagement = self._engagement
-            status = engagement.finish(self.briefing.run) if engagement else Status([], [], [], [], None)
+            status = engagement.finish(session.testsfailed > 0) if engagement else Status([], [], [], [], None)
             self.report = self._write_report(status)
             if session.exitstatus != pytest.ExitCode.TESTS_FAILED or self._tally.explains(session.testsfailed):
                 session.exitstatus = self.report.exit_status

@@ -17,9 +17,10 @@ from conformance.supervisor.protocol import Order, Status
 
 
 class Engagement:
-    def __init__(self, plan: Plan, toolbox: Toolbox, first: Setting, directory: Path) -> None:
+    def __init__(self, plan: Plan, toolbox: Toolbox, first: Setting, directory: Path, run: str) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        warm = stacks.warm()
+        self._run = run
+        warm = stacks.warm() if plan.stack.provider != "existing" else None
         if warm and stacks.serves(warm, plan, toolbox):
             progress.say("Using the warm stack.")
             self.directory = warm
@@ -27,7 +28,7 @@ class Engagement:
             if warm:
                 progress.say("The warm stack was started with other options, so this run starts one of its own.")
             self.directory = directory
-            self._process = stacks.start(directory, Order(plan, toolbox, first))
+            self._process = stacks.start(directory, Order(plan, toolbox, first, run))
         self.logs = self.directory / "logs"
         self.log_offsets = {} if self._process else log_sizes(self.logs)
 
@@ -35,7 +36,7 @@ class Engagement:
     def disposable(self) -> bool:
         return self._process is not None
 
-    def finish(self, run: str) -> Status:
+    def finish(self, failed: bool) -> Status:
         """Stops a stack of the run's own, or clears the run's leftovers from the warm one. The logs stay."""
         with contextlib.closing(Link(self.directory)) as link:
             try:
@@ -43,7 +44,9 @@ class Engagement:
             except HarnessError as error:
                 return Status([], [], [str(error)], [], None)
             try:
-                link.stop() if self.disposable else link.sweep(f"{labels.RUN}={run}")
+                if failed or status.errors:
+                    link.export_logs()
+                link.stop() if self.disposable else link.sweep(f"{labels.RUN}={self._run}")
             except (HarnessError, UsageError) as error:
                 status.errors += [] if str(error) in status.errors else [f"could not clean up: {error}"]
             return status

@@ -131,7 +131,9 @@ class Runner:
             return self._not_run(check) or result_for(check, Outcome.SKIPPED, str(error))
         if trial is None or call.when == "teardown":
             return result_for(check, Outcome.ERROR, f"during {call.when}: {error}")
-        return trial.ended_by(error) if error else trial.passed()
+        result = trial.ended_by(error) if error else trial.passed()
+        result.simulated_nodes = trial.simulated_nodes
+        return result
 
     def pytest_unconfigure(self) -> None:
         self._release()

@@ -9,7 +9,7 @@ import pytest
 from conformance.errors import HarnessError, NotRunnable, UsageError, Violation
 from conformance.kube.client import ApiError, Client
 from conformance.plugin.briefing import Briefing, Venue
-from conformance.providers.base import MAIN, WORKER, Cluster
+from conformance.providers.base import MAIN, WORKER, Capability, Cluster
 from conformance.registry import Check
 from conformance.report import evidence
 from conformance.report.known_failures import KnownFailure
@@ -69,7 +69,8 @@ class Trial:
             self._clients[cluster.endpoint.server] = Client(cluster.endpoint, plan.timeouts.request)
         client = self._clients[cluster.endpoint.server]
         client.guard = self._check_stack
-        scenario = new_scenario(plan, client, cluster, self._briefing.run, check.job, check.gang_scheduler, id)
+        run, simulated = self._briefing.run, Capability.SIMULATED_NODES in check.case.needs
+        scenario = new_scenario(plan, client, cluster, run, check.job, check.gang_scheduler, id, simulated)
         scenario.history.guard = self._guard
         return scenario
 
@@ -83,11 +84,14 @@ class Trial:
         if not (scenario := self._scenario):
             return
         scenario.workspace.client.guard = self._check_infrastructure
+        # Real Pods take room and time while they are left running, and so do simulated nodes in a whole cluster.
+        real = scenario.workspace.cluster.real
+        shared = not self._venue.disposable or self._briefing.plan.stack.provider == "existing"
         try:
-            if not self._venue.disposable or self.check.case.variant != DEFAULT:
+            if shared or self.check.case.variant != DEFAULT or (real and scenario.nodes.simulated):
                 for each in filter(None, (scenario, scenario.worker)):
                     cleanup.remove(each)
-            elif not self._passed or scenario.is_restless():
+            elif real or not self._passed or scenario.is_restless():
                 cleanup.stop_jobs(scenario)
         except HarnessError as error:
             # The verdict stands. What is left is swept before the next variant, and at the end of the run.
@@ -104,6 +108,8 @@ class Trial:
 
     def _guard(self, step: str) -> None:
         self._check_stack()
+        if self._scenario:
+            self._scenario.nodes.check()
         if self._scenario and (entry := self._recognise(step)):
             # A build with no version may have the fix, and be about to act. It gets a moment of quiet in which to.
             unsure = any(self._venue.versions[name] is None for name in entry.versions)
@@ -117,6 +123,12 @@ class Trial:
         history, lines = self._scenario.history, self._log.lines
         return next((entry for entry in self._expected if entry.signature.holds(step, history, lines)), None)
 
+    @property
+    def simulated_nodes(self) -> int | None:
+        """How many it added to a cluster that has real ones."""
+        scenario = self._scenario
+        return (len(scenario.nodes.simulated) or None) if scenario and scenario.workspace.cluster.real else None
+
     def passed(self) -> Result:
         self._passed = True
         result = result_for(self.check, Outcome.PASSED)
@@ -129,6 +141,7 @@ class Trial:
             self._check_stack()
             if self._scenario:
                 self._scenario.history.check_whole()
+                self._scenario.nodes.check(at_end=True)
         except (Crashed, HarnessError, UsageError) as cause:
             error = cause
         if isinstance(error, NotRunnable):

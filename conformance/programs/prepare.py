@@ -1,18 +1,30 @@
 """Getting all that a plan needs."""
 
 import os
+from dataclasses import replace
 
 from conformance.programs import progress
 from conformance.programs.golang import Go
 from conformance.programs.supply import Supplied, Supply
-from conformance.stack.plan import Plan
+from conformance.stack.plan import Part, Plan
 
 Toolbox = dict[str, Supplied]
 
 
 def supplies(plan: Plan) -> list[Supply]:
     go = Go()
-    return [Supply(part, go) for part in plan.parts.values()]
+    parts = [] if plan.stack.provider == "existing" else plan.parts.values()
+    return [Supply(_without_unneeded(plan, part), go) for part in parts]
+
+
+def _without_unneeded(plan: Plan, part: Part) -> Part:
+    """Of a program that runs from somebody else's image, only the configuration file is fetched."""
+    programs = {
+        name: program if plan.runs_from_file(part, name) else program.model_copy(update={"package": None})
+        for name, program in part.programs.items()
+        if plan.runs_from_file(part, name) or program.config
+    }
+    return replace(part, component=part.component.model_copy(update={"programs": programs}))
 
 
 def cores() -> int:

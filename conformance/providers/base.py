@@ -7,6 +7,7 @@ from pathlib import Path
 
 from conformance.kube.endpoint import Endpoint
 from conformance.programs.prepare import Toolbox
+from conformance.providers.real_nodes import RealNodes
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
@@ -30,6 +31,8 @@ class Cluster:
     logs: Path
     """A folder with a growing PROGRAM.log for each program."""
     capabilities: frozenset[Capability]
+    real: RealNodes | None = None
+    """None where all nodes are simulated."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,9 @@ class Health:
 
 class Provider(ABC):
     """The supervisor calls `enter` and `mend` from one thread at a time, and `health` and `stop` from any."""
+
+    owns_cluster = True
+    """Otherwise all that is there, even another run's objects, is left alone."""
 
     def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
         self.plan = plan
@@ -68,6 +74,9 @@ class Provider(ABC):
     @abstractmethod
     def mend(self) -> None:
         """Restarts the subjects that have crashed, and waits for them."""
+
+    def export_logs(self) -> None:  # noqa: B027
+        """Adds to the logs those that are worth fetching only after a failure."""
 
     @abstractmethod
     def stop(self) -> None: ...

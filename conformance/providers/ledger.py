@@ -4,13 +4,17 @@ import contextlib
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 from filelock import FileLock
 
 from conformance import locations
+
+_CLEAR_SECONDS = 120
 
 
 def _identity(pid: int) -> str | None:
@@ -69,9 +73,17 @@ def kill_group(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)
 
 
+def on_clear(directory: Path, argv: Sequence[str] | None) -> None:
+    """The command that removes what the stack has besides processes, or None once that is gone."""
+    (directory / "on-clear").write_text("\0".join(argv or []))
+
+
 def clear(directory: Path) -> None:
     for pid in _alive(directory / "processes"):
         kill_group(pid)
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        if command := (directory / "on-clear").read_text():
+            subprocess.run(command.split("\0"), stdin=subprocess.DEVNULL, capture_output=True, timeout=_CLEAR_SECONDS)
     shutil.rmtree(directory, ignore_errors=True)
 
 

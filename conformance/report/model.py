@@ -60,6 +60,8 @@ class Result(Key):
     """The entry that describes this failure."""
     stale: list[str] = []
     """Known-failure entries that expected this test to fail."""
+    simulated_nodes: int | None = None
+    """On a cluster with real nodes: the test ran on this many simulated ones instead."""
     timeline: list[str] = []
     """The history around the failure. `>` marks the violation."""
     log_lines: list[str] = []

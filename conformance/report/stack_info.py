@@ -12,7 +12,8 @@ from conformance.stack.variant import Variant
 
 
 def versions(plan: Plan, toolbox: Toolbox) -> dict[str, str | None]:
-    return {name: None if part.binaries else toolbox[name].version for name, part in plan.parts.items()}
+    found = {name: None if part.binaries or part.images else toolbox[name].version for name, part in plan.parts.items()}
+    return found | ({"kubernetes": None} if "node" in plan.stack.image else {})
 
 
 def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:

@@ -74,6 +74,13 @@ def _delete(client: Client, items: Iterable[Object]) -> None:
         client.delete(item)
 
 
+def force(client: Client, items: Iterable[Object]) -> None:
+    for item in items:
+        with contextlib.suppress(ApiError):
+            client.delete(item, gracePeriodSeconds=0)
+            client.patch(item, {"metadata": {"finalizers": None}})
+
+
 def _drain(client: Client, left: Callable[[], list[Object]], timeout: float) -> None:
     """What a broken subject never lets go of is removed by force."""
 
@@ -83,9 +90,6 @@ def _drain(client: Client, left: Callable[[], list[Object]], timeout: float) -> 
 
     if poll(lambda: not left(), 1, interval=0.02) or poll(gone, timeout, interval=0.2):
         return
-    for item in left():
-        with contextlib.suppress(ApiError):
-            client.delete(item, gracePeriodSeconds=0)
-            client.patch(item, {"metadata": {"finalizers": None}})
+    force(client, left())
     if not poll(gone, timeout, interval=0.2):
         raise HarnessError(f"cannot remove {', '.join(map(str, left()))}")

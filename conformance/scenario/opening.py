@@ -10,7 +10,14 @@ from conformance.stack.plan import Plan
 
 
 def new_scenario(
-    plan: Plan, client: Client, cluster: Cluster, run: str, job: str, gang_scheduler: str, id: str | None = None, simulated: bool = False
+    plan: Plan,
+    client: Client,
+    cluster: Cluster,
+    run: str,
+    job: str,
+    gang_scheduler: str,
+    id: str | None = None,
+    simulated: bool = False,
 ) -> Scenario:
     """`simulated` asks for simulated nodes even where the cluster has real ones."""
     gang = plan.gang_schedulers[gang_scheduler]

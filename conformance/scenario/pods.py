@@ -26,7 +26,9 @@ def amount(quantity: str | int | None) -> Decimal | None:
     return None if quantity is None else Decimal(parse_quantity(quantity))
 
 
-def make_testable(template: dict[str, Any], key: str, values: Sequence[str], state: PodState, requests: Mapping[str, str]) -> None:
+def make_testable(
+    template: dict[str, Any], key: str, values: Sequence[str], state: PodState, requests: Mapping[str, str]
+) -> None:
     """Turns a sample's Pod template into one that fits the test's quota and runs only on nodes with such a label."""
     spec = template["spec"]
     for field in (*_PLACEMENT, *_CLUSTER_BOUND, "serviceAccount", "resources", "overhead"):

@@ -18,7 +18,14 @@ from conformance.stack.timeouts import Timeouts
 
 class Workspace:
     def __init__(
-        self, client: Client, cluster: Cluster, run: str, pod_group: Kind, timeouts: Timeouts, id: str | None = None, simulated: bool = False
+        self,
+        client: Client,
+        cluster: Cluster,
+        run: str,
+        pod_group: Kind,
+        timeouts: Timeouts,
+        id: str | None = None,
+        simulated: bool = False,
     ) -> None:
         self.client = client
         self.cluster = cluster

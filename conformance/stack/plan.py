@@ -22,6 +22,8 @@ from conformance.stack.timeouts import Timeouts
 from conformance.stack.variant import Setting
 
 ALWAYS = ("etcd", "kubernetes", "kwok", "kueue")
+# Containers take seconds to start, and their images may have to be pulled first.
+ON_REAL_NODES = Timeouts(step=60, request=30, barrier=30, start=300, cleanup=60)
 _VERSION = re.compile(r"v?(\d+\.\d+(\.\d+)?([-+][0-9A-Za-z.+-]+)?)")
 Named = TypeVar("Named", AdapterFile, GangScheduler)
 
@@ -36,7 +38,12 @@ class Part:
     manifests: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
     args: dict[str, list[str]] = field(default_factory=dict)
+    images: dict[str, str] = field(default_factory=dict)
     crds_only: bool = False
+
+    @property
+    def is_subject(self) -> bool:
+        return self.component.role == "subject"
 
     @property
     def name(self) -> str:
@@ -58,7 +65,22 @@ class Plan:
 
     @property
     def timeouts(self) -> Timeouts:
-        return Timeouts().scaled(self.stack.timeout_scale)
+        return (Timeouts() if self.stack.provider == "local" else ON_REAL_NODES).scaled(self.stack.timeout_scale)
+
+    @property
+    def assembles_node(self) -> bool:
+        """Whether kind's node image is put together from the programs."""
+        wanted = self.stack.images == "local" or bool(self.parts["kubernetes"].binaries)
+        return wanted and "node" not in self.stack.image
+
+    def runs_from_file(self, part: Part, program: str) -> bool:
+        """Whether the program's executable is needed, and not just an image that somebody else has built."""
+        if self.stack.provider != "kind":
+            return self.stack.provider == "local"
+        if not part.is_subject:
+            return self.assembles_node or program in ("kubectl", "kwok")
+        unpublished = bool(part.component.source.path and part.programs[program].package)
+        return program not in part.images and (self.stack.images == "local" or unpublished)
 
     def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
         of_provider: set[str] = {"real-containers"} if self.stack.provider != "local" else set()
@@ -70,7 +92,8 @@ class Plan:
         brought = [name for adapter in self.adapters.values() for name in adapter.components]
         brought += [name for gang in self.gang_schedulers.values() for name in gang.components + gang.crds_of]
         catalogue = {name: part.component for name, part in self.parts.items()}
-        return set(self.parts) - set(_closure(brought, catalogue)) | set(_closure([*ALWAYS, *chosen], catalogue))
+        always = [name for name in ALWAYS if name in self.parts]
+        return set(self.parts) - set(_closure(brought, catalogue)) | set(_closure([*always, *chosen], catalogue))
 
     def running(self, setting: Setting) -> list[Part]:
         """The parts whose programs run in a setting: all but the other gang schedulers'."""
@@ -118,15 +141,46 @@ def resolve(stack: StackFile) -> Plan:
         for name in dict.fromkeys(running + crds)
     }
     _apply_choices(stack, parts, catalogue)
+    _apply_images(stack, parts)
     for part in parts.values():
         _settle_level(part, stack)
-    return Plan(stack, parts, adapters, gangs, {str(path): _read_applied(path) for path in stack.apply})
+    plan = Plan(stack, parts, adapters, gangs, {str(path): _read_applied(path) for path in stack.apply})
+    for part in list(parts.values()):
+        if not part.is_subject and part.name != "kubernetes" and not plan.runs_from_file(part, part.name):
+            del parts[part.name]  # the cluster brings its own, or has no use for it
+        if stack.provider == "kind" and not part.is_subject and part.args:
+            raise UsageError(
+                f"on kind, {next(iter(part.args))} takes no --arg; the control plane's go in --cluster-config"
+            )
+    return plan
+
+
+def _apply_images(stack: StackFile, parts: Mapping[str, Part]) -> None:
+    owners = {name: part for part in parts.values() if part.is_subject for name in part.component.programs}
+    others = ["workload", "mpi", *(["node"] if stack.provider == "kind" else [])]
+    for name, image in stack.image.items():
+        if name in others:
+            continue
+        with _blaming(stack, ("image", name)):
+            if stack.provider == "existing":
+                raise UsageError(f"--image: an existing cluster takes workload or mpi, not {name}")
+            programs = [name] if name in owners else [program for program, part in owners.items() if part.name == name]
+            if not programs:
+                raise unknown("image", name, [*owners, *others])
+            if len(programs) > 1:
+                raise UsageError(f"--image: {name} has several programs; name {' or '.join(programs)}")
+            owners[programs[0]].images[programs[0]] = image
 
 
 def _settle_level(part: Part, stack: StackFile) -> None:
     """A shipped component whose programs only the user has is its CRDs alone until they give them."""
     wanted = part.component.brought_by_user
-    if not wanted or part.crds_only or part.component in stack.components:
+    if not wanted or part.crds_only or part.component in stack.components or stack.provider == "existing":
+        return
+    if stack.provider == "kind" and not part.binaries:
+        released = part.component.release_manifests if stack.images != "local" else None
+        part.manifests = part.manifests or (released and released.replace("${version}", part.version or ""))
+        part.crds_only = not part.manifests
         return
     missing = [f"--binary {name}=PATH" for name in wanted if name not in part.binaries]
     if part.binaries and (missing or not part.manifests):

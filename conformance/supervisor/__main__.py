@@ -31,6 +31,7 @@ class Session:
             "crashes": keeper.crashes,
             "sweep": keeper.sweep,
             "status": keeper.status,
+            "export_logs": keeper.export_logs,
             "stop": keeper.stop,
             "exit": done.set,
         }

@@ -36,10 +36,12 @@ class Keeper:
         plan = self._order.plan
         try:
             with self._changing:
-                self._provider = self._provider or provider_for(plan, self._order.toolbox, self._directory)
+                self._provider = self._provider or provider_for(
+                    plan, self._order.toolbox, self._directory, self._order.run
+                )
                 self.sweep(labels.RUN)  # leftovers would meet the new setting's rules, and could block its tests
                 self._clusters = self._provider.enter(setting)
-                for cluster in self._clusters.values():
+                for cluster in self._clusters.values() if self._provider.owns_cluster else ():
                     self._provider.notes += run_canaries(plan, cluster, setting, self._guard_canary)
         except Exception as error:
             known = isinstance(error, HarnessError | UsageError)
@@ -77,7 +79,7 @@ class Keeper:
         return list(found.values())
 
     def sweep(self, selector: str) -> None:
-        if self._clusters and self._provider:
+        if self._clusters and self._provider and self._provider.owns_cluster:
             plan = self._order.plan
             kinds = [Kind.of(adapter.job_sample) for adapter in plan.adapters.values()]
             for cluster in self._clusters.values():
@@ -98,6 +100,10 @@ class Keeper:
             [secret for cluster in self._clusters.values() for secret in cluster.endpoint.secrets()],
             self._ready_seconds,
         )
+
+    def export_logs(self) -> None:
+        if self._provider:
+            self._provider.export_logs()
 
     def stop(self) -> None:
         self._failure = self._failure or HarnessError("the stack was stopped")

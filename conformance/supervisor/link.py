@@ -75,6 +75,9 @@ class Link:
         status: Status = self._call("status")
         return status
 
+    def export_logs(self) -> None:
+        self._call("export_logs")
+
     def stop(self) -> None:
         """Stops the stack, and keeps its logs."""
         self._call("stop")

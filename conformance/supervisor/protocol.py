@@ -18,6 +18,8 @@ class Order:
     toolbox: Toolbox
     first: Setting | None
     """The setting to start in, ahead of the first lease."""
+    run: str = ""
+    """The ID of the run that the stack is for. A warm one is for any."""
 
 
 @dataclass

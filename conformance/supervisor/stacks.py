@@ -91,7 +91,12 @@ def serves(directory: Path, plan: Plan, toolbox: Toolbox) -> bool:
 def _fingerprint(plan: Plan, toolbox: Toolbox) -> list[str]:
     """A digest of the stack as a whole, and one for each thing that a run may use only some of."""
     shipped = {name for name, part in plan.parts.items() if part.component not in plan.stack.components}
-    whole = [importlib.metadata.version("batch-conformance"), plan.stack.provider, list(plan.applied.values())]
+    whole: list[object] = [
+        importlib.metadata.version("batch-conformance"),
+        plan.stack.provider,
+        list(plan.applied.values()),
+    ]
+    whole += [plan.stack.images, plan.stack.image, plan.stack.cluster_config and plan.stack.cluster_config.read_text()]
     items: list[object] = [[*whole, sorted(set(plan.parts) - shipped)]]
     items += [adapter.model_dump() for adapter in plan.adapters.values()]
     items += [gang.model_dump() for gang in plan.gang_schedulers.values()]

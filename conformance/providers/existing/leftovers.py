@@ -27,7 +27,9 @@ def live_runs(client: Client) -> set[str]:
 
     def beats() -> set[tuple[str, str]]:
         found = client.find(NAMESPACE, selector=labels.RUN)
-        return {(each.labels[labels.RUN], each.annotations[HEARTBEAT]) for each in found if HEARTBEAT in each.annotations}
+        return {
+            (each.labels[labels.RUN], each.annotations[HEARTBEAT]) for each in found if HEARTBEAT in each.annotations
+        }
 
     if not (before := beats()):
         return set()

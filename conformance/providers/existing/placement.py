@@ -36,7 +36,9 @@ def choose_flavors(
     pairs = [(key, value) for key, _, value in (text.partition("=") for text in dict.fromkeys(given))]
     key = pairs[0][0]
     if key == _TAKEN or any(other != key for other, _ in pairs):
-        raise UsageError(f"--flavor: give values of one node label, other than {_TAKEN}, so that flavors exclude each other")
+        raise UsageError(
+            f"--flavor: give values of one node label, other than {_TAKEN}, so that flavors exclude each other"
+        )
     for _, value in pairs:
         labelled = [node for node in nodes if node.labels.get(key) == value]
         if not labelled:

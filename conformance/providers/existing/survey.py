@@ -66,8 +66,12 @@ def survey(stack: StackFile) -> Plan:
     versions["kubernetes"] = (match := _RELEASE.match(kubernetes)) and f"v{match[1]}"
     for name, part in plan.parts.items():
         part.version = versions.get(name)
-    found = ", ".join(f"{name} {part.version or '(version unknown)'}" for name, part in plan.parts.items() if part.programs)
-    progress.say(f"Found {found}. Job kinds: {', '.join(plan.adapters)}. Gang scheduler: {next(iter(plan.gang_schedulers))}.")
+    found = ", ".join(
+        f"{name} {part.version or '(version unknown)'}" for name, part in plan.parts.items() if part.programs
+    )
+    progress.say(
+        f"Found {found}. Job kinds: {', '.join(plan.adapters)}. Gang scheduler: {next(iter(plan.gang_schedulers))}."
+    )
     return plan
 
 

@@ -52,7 +52,9 @@ def _write(folder: Path, name: str, base: Path, files: Files, config: Mapping[st
         config_file = f"{hashlib.sha256(description).hexdigest()}.json"
         entries: dict[str, Path | bytes] = {f"{digest}.tar": layer for digest, layer in layers.items()}
         manifest = [{"Config": config_file, "RepoTags": [name], "Layers": list(entries)}]
-        _pack(folder / "image.tar", {"manifest.json": json.dumps(manifest).encode(), config_file: description} | entries)
+        _pack(
+            folder / "image.tar", {"manifest.json": json.dumps(manifest).encode(), config_file: description} | entries
+        )
 
 
 def _describe(layers: Sequence[str], config: Mapping[str, Any]) -> bytes:

@@ -59,7 +59,10 @@ class Deployed:
         spec["volumes"] = [*spec.get("volumes", []), {"name": name, "configMap": {"name": name}}]
         container["volumeMounts"] = [*container.get("volumeMounts", []), {"name": name, "mountPath": _CONFIG_FOLDER}]
         flags = [word for word in self.program.command if "${config}" in word]
-        container["args"] = [*container.get("args", []), *(w.replace("${config}", f"{_CONFIG_FOLDER}/config") for w in flags)]
+        container["args"] = [
+            *container.get("args", []),
+            *(w.replace("${config}", f"{_CONFIG_FOLDER}/config") for w in flags),
+        ]
         return CONFIG_MAP.new(name, metadata={"namespace": self.controller.namespace}, data={"config": text})
 
     def _own_deployment(self) -> Manifest:

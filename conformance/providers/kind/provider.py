@@ -95,7 +95,9 @@ class KindProvider(Provider):
                 source = "an image assembled from its program" if chosen.archive else f"the image {chosen.name}"
                 self.deviations.append(f"{deployed.name}: runs {source}")
         node = self._kit.node
-        self.notes.append(f"the nodes run {'an image assembled from Debian and the programs' if node.archive else node.name}")
+        self.notes.append(
+            f"the nodes run {'an image assembled from Debian and the programs' if node.archive else node.name}"
+        )
 
     def _await_nodes(self, client: Client, count: int) -> None:
         """A controller that starts before kube-proxy cannot reach the API server, and exits."""
