@@ -13,7 +13,7 @@ from conformance.inputs.python import import_file
 from conformance.requirements import Case, Requirement, cases_of
 from conformance.stack import features
 from conformance.stack.plan import Plan
-from conformance.stack.variant import DEFAULT, Setting
+from conformance.stack.variant import Setting
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Check:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """Tests that share a setting run together. The default variant is last: it is spared a clean-up."""
-        return self.case.variant == DEFAULT, self.case.variant.name, self.gang_scheduler, self.case.exclusive
+        """Tests that share a setting run together."""
+        return (*self.setting.rank, self.case.exclusive)
 
     def unsupported(self, plan: Plan) -> str | None:
         lacking = self.case.features - plan.claims(self.job, self.gang_scheduler)

@@ -10,6 +10,7 @@ programs:
   etcd:
     package: .
     phase: store
+    env: {GOGC: 400}
     # Sockets in the stack's private folder: on a port, any user of the machine could read the cluster's Secrets.
     command:
       - ${program}

@@ -36,6 +36,7 @@ programs:
       - --service-account-key-file=${dir}/service-account.key
       - --service-account-signing-key-file=${dir}/service-account.key
       - --profiling=false
+      - --enable-priority-and-fairness=false
     # Simulated Pods need no token, and no controller runs that would take a new Node's not-ready taint off.
     args: ["--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"]
   kube-controller-manager:

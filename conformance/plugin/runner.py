@@ -71,7 +71,12 @@ class Runner:
         if left_out:
             config.hook.pytest_deselected(items=list(left_out))
         kept = [item for item in items if item not in left_out]
-        items[:] = sorted(kept, key=lambda item: check.rank if (check := check_of(item)) else ())
+        items[:] = sorted(kept, key=self._rank)
+
+    def _rank(self, item: pytest.Item | None) -> tuple[object, ...]:
+        """Empty for what needs no stack."""
+        check = check_of(item)
+        return check.rank if check and not self._not_run(check) else ()
 
     def _not_run(self, check: Check) -> Result | None:
         return result_without_running(check, self._briefing)
@@ -103,9 +108,8 @@ class Runner:
         try:
             yield
         finally:
-            # The lease is kept for a next test of the same setting, or a waiting variant would cut in between the two.
-            check, following = check_of(item), check_of(nextitem)
-            if check and (not following or following.rank != check.rank or check.case.exclusive):
+            # The lease is kept until the next test swaps it, or a waiting variant would cut in between the two.
+            if not self._rank(nextitem):
                 self._release()
 
     def _release(self) -> None:

@@ -88,11 +88,11 @@ class Trial:
         real = scenario.workspace.cluster.real
         shared = not self._venue.disposable or self._briefing.plan.stack.provider == "existing"
         try:
-            if shared or self.check.case.variant != DEFAULT or (real and scenario.nodes.simulated):
+            if shared or (real and scenario.nodes.simulated):
                 for each in filter(None, (scenario, scenario.worker)):
                     cleanup.remove(each)
-            elif real or not self._passed or scenario.is_restless():
-                cleanup.stop_jobs(scenario)
+            elif real or self.check.case.variant != DEFAULT or not self._passed or scenario.is_restless():
+                cleanup.stop_jobs(scenario, wait=self.check.case.exclusive)
         except HarnessError as error:
             # The verdict stands. What is left is swept before the next variant, and at the end of the run.
             print(f"could not clean up: {error}")

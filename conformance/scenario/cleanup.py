@@ -1,6 +1,7 @@
 """Removing what tests made, in the order that is quick: jobs, their Pods, and only then queues and nodes."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Sequence
 
 from conformance import labels
@@ -26,34 +27,39 @@ CLUSTER_SCOPED = (
 )
 
 
-def stop_jobs(scenario: Scenario) -> None:
-    """Deletes the test's jobs, so that no controller keeps retrying them, and does not wait."""
-    workspace = scenario.workspace
-    if workspace.created:
-        _unpin(workspace.client, workspace.history.current(POD) if scenario.jobs else [])
-        kinds = (scenario.adapter.kind, WORKLOAD, POD)
-        _delete(workspace.client, [item for item in workspace.created if item.kind in kinds])
+def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
+    """Deletes the test's jobs, so that no controller keeps retrying them."""
+    workspace, history = scenario.workspace, scenario.history
+    _unpin(workspace.client, history.current(POD) if scenario.jobs else [])
+    _delete(
+        workspace.client, [item for item in workspace.created if item.kind in (scenario.adapter.kind, WORKLOAD, POD)]
+    )
+    if wait and scenario.jobs:
+        _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
 
 
 def remove(scenario: Scenario) -> None:
     workspace = scenario.workspace
-    stop_jobs(scenario)
-    if scenario.jobs:
-        history = workspace.history
-        _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
+    stop_jobs(scenario, wait=True)
     # The namespace takes the rest with it. That takes seconds, so nothing waits for it.
     _delete(workspace.client, [item for item in reversed(workspace.created) if item.namespace != workspace.namespace])
 
 
-def sweep(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:
-    """Removes what the tests that `selector` picks have left behind, and returns the cluster-scoped part of it."""
+def sweep_jobs(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:
+    """Removes the jobs that the tests which `selector` picks have left behind, and returns their namespaces."""
     namespaces = [item for item in client.find(NAMESPACE, selector=selector) if not item.deleting]
     served = [kind for kind in job_kinds if client.serves(kind)]
     for namespace in namespaces:
         _unpin(client, client.find(POD, namespace.name, labels.PINNED))
         _delete(client, (item for kind in (*served, WORKLOAD) for item in client.find(kind, namespace.name, selector)))
     for namespace in namespaces:
-        _drain(client, lambda name=namespace.name: _running_in(client, name), timeout)  # type: ignore[misc]
+        _drain(client, functools.partial(_running_in, client, namespace.name), timeout)
+    return namespaces
+
+
+def sweep(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:
+    """Removes all that those tests have left behind, and returns the cluster-scoped part of it."""
+    namespaces = sweep_jobs(client, selector, job_kinds, timeout)
     rest = [item for kind in CLUSTER_SCOPED if client.serves(kind) for item in client.find(kind, selector=selector)]
     _delete(client, [*rest, *namespaces])
     return [*rest, *namespaces]

@@ -39,3 +39,8 @@ class Setting:
 
     gang_scheduler: str
     variant: Variant = DEFAULT
+
+    @property
+    def rank(self) -> tuple[bool, str, str]:
+        """The order in which settings take their turn. The default variant is last, so it needs no clean-up."""
+        return self.variant == DEFAULT, self.variant.name, self.gang_scheduler

@@ -27,7 +27,6 @@ class Session:
         self._lease: Lease | None = None
         self._calls: dict[str, Any] = {
             "begin_test": self._begin_test,
-            "release": self._release,
             "crashes": keeper.crashes,
             "sweep": keeper.sweep,
             "status": keeper.status,
@@ -53,9 +52,10 @@ class Session:
             return HarnessError(str(error) if isinstance(error, HarnessError) else f"the supervisor broke: {error!r}")
 
     def _begin_test(self, setting: Setting, exclusive: bool) -> object:
-        if self._lease and (self._lease.setting, self._lease.exclusive) != (setting, exclusive):
-            self._release()
-        self._lease = self._lease or self._keeper.leases.acquire(setting, exclusive)
+        held = self._lease
+        if not held or held.setting != setting or held.exclusive or exclusive:
+            self._lease = None
+            self._lease = self._keeper.leases.acquire(setting, exclusive, giving_up=held)
         return self._keeper.begin_test()
 
     def _release(self) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from conformance.kube.client import Client
 from conformance.kube.objects import Kind
 from conformance.providers.base import Cluster, Crash, Provider
 from conformance.providers.choose import provider_for
-from conformance.scenario.cleanup import sweep
+from conformance.scenario.cleanup import sweep, sweep_jobs
 from conformance.stack.variant import Setting
 from conformance.supervisor.canary import run_canaries
 from conformance.supervisor.leases import Leases
@@ -39,7 +40,8 @@ class Keeper:
                 self._provider = self._provider or provider_for(
                     plan, self._order.toolbox, self._directory, self._order.run
                 )
-                self.sweep(labels.RUN)  # leftovers would meet the new setting's rules, and could block its tests
+                if setting.variant.config:  # jobs left over would meet its rules, and could block its tests
+                    self.sweep(labels.RUN, sweep_jobs)
                 self._clusters = self._provider.enter(setting)
                 for cluster in self._clusters.values() if self._provider.owns_cluster else ():
                     self._provider.notes += run_canaries(plan, cluster, setting, self._guard_canary)
@@ -78,13 +80,13 @@ class Keeper:
         self._blamed |= set(found)
         return list(found.values())
 
-    def sweep(self, selector: str) -> None:
+    def sweep(self, selector: str, remove: Callable[[Client, str, list[Kind], float], object] = sweep) -> None:
         if self._clusters and self._provider and self._provider.owns_cluster:
             plan = self._order.plan
             kinds = [Kind.of(adapter.job_sample) for adapter in plan.adapters.values()]
             for cluster in self._clusters.values():
                 with closing(Client(cluster.endpoint, plan.timeouts.request, self.check)) as client:
-                    sweep(client, selector, kinds, plan.timeouts.cleanup)
+                    remove(client, selector, kinds, plan.timeouts.cleanup)
 
     def status(self) -> Status:
         provider, failure = self._provider, self._breakdown() or self._failure

@@ -23,10 +23,13 @@ class Leases:
         self._held: list[Lease] = []
         self._waiting: list[Lease] = []
 
-    def acquire(self, setting: Setting, exclusive: bool) -> Lease:
+    def acquire(self, setting: Setting, exclusive: bool, giving_up: Lease | None = None) -> Lease:
+        """Giving up the last lease in the same step leaves no moment in which a later setting could jump the line."""
         lease = Lease(setting, exclusive)
         with self._changed:
             self._waiting.append(lease)
+            if giving_up:
+                self.release(giving_up)
             self._changed.wait_for(lambda: self._may_start(lease))
             self._waiting.remove(lease)
             self._held.append(lease)
@@ -52,4 +55,8 @@ class Leases:
         if lease.setting == self._current:
             return not self._held or not (lease.exclusive or self._held[0].exclusive)
         no_use_for_current = all(waiter.setting != self._current for waiter in self._waiting)
-        return not self._held and no_use_for_current and self._waiting[0] is lease
+        return (
+            not self._held
+            and no_use_for_current
+            and min(self._waiting, key=lambda waiter: waiter.setting.rank) is lease
+        )

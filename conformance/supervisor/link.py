@@ -60,10 +60,6 @@ class Link:
         answer: tuple[dict[str, Cluster], frozenset[int]] = self._call("begin_test", setting, exclusive)
         return answer
 
-    def release(self) -> None:
-        if self._connection:
-            self._call("release")
-
     def crashes(self, excused: frozenset[int], components: set[str]) -> list[Crash]:
         """Raises if the infrastructure has broken."""
         return list(self._call("crashes", excused, components))
