@@ -91,19 +91,18 @@ def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, 
     features=["two-pod-sets"],
 )
 def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
-    first, second = scenario.adapter.pod_sets
-    member = annotated(group_name="group", required_topology=LEVEL)
+    many = scenario.adapter.resizable
+    (single,) = (pod_set for pod_set in scenario.adapter.pod_sets.values() if pod_set.name != many)
+    member, stray = (annotated(group_name="group", required_topology=level) for level in (LEVEL, "other"))
+    right = {"template": member, "fields": dict.fromkeys(filter(None, [single.count, single.times]), 1)}
     wrong: dict[str, dict[str, Any]] = {
-        "of one pod set": {"templates": {first: member}},
-        "with two topologies": {
-            "templates": {first: member, second: annotated(group_name="group", required_topology="other")}
-        },
+        "of one pod set": {"template": {}, "templates": {many: member}},
+        "with two topologies": {"templates": {many: stray}},
+        **({"with no pod set of one Pod": {"fields": {single.count: 2}}} if single.count else {}),
     }
-    if count := scenario.adapter.pod_sets[first].count:
-        wrong["with no pod set of one Pod"] = {"template": member, "fields": {count: 2}}
     for fault, choices in wrong.items():
-        denied(f"a group {fault} is rejected", partial(scenario.submit, queue="q", **choices))
-    job = scenario.submit(queue="q", template=member)
+        denied(f"a group {fault} is rejected", partial(scenario.submit, queue="q", **right | choices))
+    job = scenario.submit(queue="q", template=member, fields=right["fields"])
     for pod_set in job.workload.wait_until("the job has a Workload").get("spec.podSets"):
         assert pod_set.get("topologyRequest", {}).get("podSetGroupName") == "group", (
             "both pod sets must be in the group"

@@ -44,7 +44,6 @@ programs:
     user: system:kube-controller-manager
     env: {GOGC: 400}
     command: ["${program}", "--kubeconfig=${kubeconfig}", --leader-elect=false, --secure-port=0]
-    # Kueue's role is aggregated, and stays empty without clusterrole-aggregation.
     args:
       - --controllers=job,garbagecollector,namespace,podgc,clusterrole-aggregation,ttl-after-finished
       - --kube-api-qps=500

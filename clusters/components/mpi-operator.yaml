@@ -13,6 +13,8 @@ programs:
     image: docker.io/mpioperator/mpi-operator:${number}
     env: {GOGC: 400}
     # By default it makes 5 requests and handles 10 events a second.
-    args: [--kube-api-qps=500, --kube-api-burst=1000]
+    # It also delays a job by 5 ms, doubled for each event since its last good sync. With its 2 threads, events pile up
+    # behind other jobs until that is many seconds.
+    args: [--kube-api-qps=500, --kube-api-burst=1000, --threadiness=16]
     optionalArgs: [--controller-queue-rate-limit=1000, --controller-queue-burst=1000]
     fixedPort: 8080

@@ -1,7 +1,112 @@
 """`conformance adapter init` and `conformance adapter check`."""
 
-from conformance.cli.common import Commands
+import argparse
+import json
+import os
+from pathlib import Path
+
+import yaml
+from jmespath.exceptions import JMESPathError
+
+from conformance.cli.common import Commands, add_command
+from conformance.drafting.adapter import Drafted, draft_adapter, job_among, shipped_for
+from conformance.drafting.stack import draft_stack
+from conformance.errors import UsageError
+from conformance.inputs.documents import decode, read_document
+from conformance.inputs.manifests import read_manifests
+from conformance.kube.objects import Object
+from conformance.registry import load_registry
+from conformance.scenario.adapter import adapter_for
+from conformance.stack import features
+from conformance.stack.adapter import AdapterFile
+from conformance.stack.plan import load_adapter, resolve
+from conformance.stack.spec import StackFile, is_path
+
+MARK = "# TODO"
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    parser = commands.add_parser("adapter", help="Draft or check the adapter of a job kind.")
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    drafting = add_command(actions, "init", init)
+    drafting.add_argument("samples", nargs="+", metavar="SAMPLE.yaml", type=Path)
+    drafting.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="where the drafts go (default: here)")
+    checking = add_command(actions, "check", check)
+    checking.add_argument("adapters", nargs="+", metavar="NAME|ADAPTER.yaml")
+    checking.add_argument("--stack", metavar="FILE", type=Path, help="check this stack file too")
+
+
+def init(options: argparse.Namespace) -> int:
+    """Draft an adapter and a stack file from a job's manifest, and from any objects that it refers to."""
+    manifests = [manifest for sample in options.samples for manifest in read_manifests(sample)]
+    out, first, known = options.out.resolve(), options.samples[0].resolve(), shipped_for(manifests)
+    adapter = draft_adapter(manifests, os.path.relpath(first, out) if len(options.samples) == 1 else None)
+    name = f"{adapter.data['name']}.adapter.yaml"
+    stack = draft_stack(job_among(manifests, known), name, bool(known), first.parent, out)
+    files = {options.out / name: adapter, options.out / name.replace(".adapter.", ".stack."): stack}
+    for path in files:
+        if path.exists():
+            raise UsageError(f"{path} exists; move it, or choose another folder with --out")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for path, draft in files.items():
+            path.write_text(_text(draft))
+            print(f"Wrote {path}" + (f", with {len(draft.doubts)} {MARK[2:]} to look at" if draft.doubts else ""))
+    except OSError as error:
+        raise UsageError(f"--out: cannot write to {options.out}: {error.strerror}") from None
+    adapter_path, stack_path = files
+    print(f"Next: conformance adapter check {adapter_path} && conformance run --stack {stack_path}")
+    return 0
+
+
+def _text(draft: Drafted) -> str:
+    lines = []
+    for key, value in json.loads(json.dumps(draft.data)).items():  # through JSON, so that nothing becomes an alias
+        lines += [f"{MARK}: {draft.doubts[key]}\n"] if key in draft.doubts else []
+        lines += [yaml.safe_dump({key: value}, sort_keys=False, width=120, allow_unicode=True)]
+    return "".join(lines)
+
+
+def check(options: argparse.Namespace) -> int:
+    """Check adapters without a cluster."""
+    stack = StackFile.read(options.stack) if options.stack else StackFile()
+    if options.stack:
+        resolve(stack)
+    cases = load_registry(stack.suites).cases
+    for choice in options.adapters:
+        file = load_adapter(choice)
+        print(f"{choice}: valid. {_try_out(choice, file)}")
+        lacking = [(case.requirement.id, case.features - file.claims - features.OF_THE_STACK) for case in cases]
+        applying = {id for id, missing in lacking if not missing}
+        print(f"  {len(applying)} of {len(dict(lacking))} requirements apply to it.")
+        unclaimed = {feature for _, missing in lacking for feature in missing}
+        print(f"  Not claimed: {', '.join(sorted(unclaimed)) or 'nothing'}.")
+        for number, line in _marks(choice):
+            print(f"  {choice}:{number}: {line}")
+    return 0
+
+
+def _try_out(choice: str, file: AdapterFile) -> str:
+    """Makes a job as a test would, and reads its status as it is before any controller has written one."""
+    adapter = adapter_for(file)
+    draft = adapter.draft("sample", "default")
+    adapter.resize(draft, 3)
+    counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
+    if counts[adapter.resizable] != 3:
+        index = list(counts).index(adapter.resizable)
+        message = f"setting these fields to 3 gives {counts[adapter.resizable]} Pods; `resize` must include `count`"
+        raise read_document(Path(choice)).error(("podSets", index, "resize"), message)
+    job = Object(draft.job)
+    for key in ("suspended", "running", "succeeded", "failed", "active"):
+        try:
+            problem = (adapter.active(job) if key == "active" else adapter.reports(job, key)) and "it holds already"
+        except (JMESPathError, TypeError, ValueError) as error:
+            problem = f"{str(error).splitlines()[0]}; give absent fields a default, as in (x || `[]`)"
+        if problem:
+            raise read_document(Path(choice)).error(("status", key), f"for a job that has no status yet, {problem}")
+    return f"{adapter.kind.kind} has the pod sets {', '.join(counts)}; tests resize {adapter.resizable}."
+
+
+def _marks(choice: str) -> list[tuple[int, str]]:
+    lines = decode(Path(choice).read_bytes(), choice).splitlines() if is_path(choice) else []
+    return [(number, line.strip("# ")) for number, line in enumerate(lines, 1) if line.lstrip().startswith(MARK)]

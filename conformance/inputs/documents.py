@@ -17,6 +17,7 @@ MAX_DEPTH = 100
 MAX_ALIASED_NODES = 100_000
 
 Location = Sequence[str | int]
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _MERGE = "tag:yaml.org,2002:merge"
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -103,7 +104,8 @@ def parse_documents(text: str, source: str) -> list[Document]:
         return [document for document in _construct(text, source) if document.data is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(f"{source}:{line}: not valid YAML: {error.problem}") from None
+        too_deep = "nesting depth" in str(error.problem)  # the parser looks ahead, and may meet its own limit first
+        raise UsageError(f"{source}:{line}: {_TOO_DEEP if too_deep else f'not valid YAML: {error.problem}'}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
 
@@ -153,7 +155,7 @@ def _check_limits(text: str, source: str) -> None:
         open_nodes[-1][1] += size
         open_nodes[-1][2] = max(open_nodes[-1][2], height)
         if len(open_nodes) - 1 + height > MAX_DEPTH:
-            raise UsageError(f"{where}: nested deeper than the limit of {MAX_DEPTH} levels")
+            raise UsageError(f"{where}: {_TOO_DEEP}")
         if aliased > MAX_ALIASED_NODES:
             raise UsageError(f"{where}: aliases expand to more than the limit of {MAX_ALIASED_NODES:,} values")
 

@@ -74,11 +74,11 @@ def why_missing(data: Any, path: str) -> str | None:
 
 
 def cannot_create(data: Any, path: str, slips: bool = True) -> bool:
-    """Whether the absent part of the path needs a list item or, with `slips`, is one typo from a key that is there."""
+    """Whether the path needs a new top-level key or list item or, with `slips`, is one typo from a key that is there."""
     steps = parse(path)
     for depth, step in enumerate(steps):
         if _child(data, step) is None:
-            if not isinstance(data, dict) or any(isinstance(later, int) for later in steps[depth:]):
+            if not depth or not isinstance(data, dict) or any(isinstance(later, int) for later in steps[depth:]):
                 return True
             return slips and bool(difflib.get_close_matches(str(step), list(data), cutoff=0.85))
         data = data[step]

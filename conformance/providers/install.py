@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from conformance.errors import HarnessError, UsageError
-from conformance.inputs.fieldpaths import get
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import Kind
@@ -33,17 +32,6 @@ def applied(plan: Plan, late: bool) -> list[Manifest]:
     early = ("rbac.authorization.k8s.io/v1", "apiextensions.k8s.io/v1", "v1")
     found = (manifest for manifests in plan.applied.values() for manifest in manifests)
     return [m for m in found if (m["apiVersion"] not in early or m["kind"] == "Pod") == late]
-
-
-def aggregate(manifests: Sequence[Manifest]) -> None:
-    """Fills aggregated ClusterRoles ahead of the controller that would. A subject that starts without its rights
-    backs off for seconds."""
-    roles = [manifest for manifest in manifests if manifest["kind"] == "ClusterRole"]
-    for role in roles:
-        for selector in get(role, "aggregationRule.clusterRoleSelectors", []):
-            if wanted := selector.get("matchLabels", {}).items():
-                parts = (part for part in roles if wanted <= get(part, "metadata.labels", {}).items())
-                role["rules"] = [*get(role, "rules", []), *(rule for part in parts for rule in get(part, "rules", []))]
 
 
 def served_kinds(crd: Manifest) -> list[Kind]:

@@ -109,6 +109,7 @@ class AdapterFile(Model):
     set_for_gangs: dict[str, dict[FieldPath, Any]] = {}
     """Fields set under a gang scheduler, by its PodGroup API. `${schedulerName}` is that scheduler's."""
     suspend: FieldPath
+    """Where its suspend field is. The sample, or `set`, must have it."""
     pod_sets: list[PodSet] = Field(min_length=1)
     """In the Workload's order."""
     injected: list[FieldPath] = []
@@ -157,7 +158,7 @@ class AdapterFile(Model):
         yield from ((("set", path), path, False) for path in self.set)
         for api, fields in self.set_for_gangs.items():
             yield from ((("setForGangs", api, path), path, False) for path in fields)
-        yield ("suspend",), self.suspend, False
+        yield ("suspend",), self.suspend, True
         for index, pod_set in enumerate(self.pod_sets):
             for key in ("template", "count", "times"):
                 if path := getattr(pod_set, key):

@@ -64,6 +64,8 @@ class Config(Model):
 class Webhook(Model):
     service: str | None = None
     """The Service that the webhook configurations name, if the manifests name several."""
+    port: int = 9443
+    """The port that it listens on if it is given no `${port.webhook}`. Stacks then take turns at that port."""
     secret: str | None = None
     """The Secret that the program keeps its certificate in, if it manages its own."""
     ca_name: str | None = None

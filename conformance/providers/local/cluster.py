@@ -15,7 +15,7 @@ from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
 from conformance.programs.prepare import Toolbox
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Health
-from conformance.providers.install import aggregate, applied, install
+from conformance.providers.install import applied, install
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
@@ -48,7 +48,6 @@ class LocalCluster:
 
     def _add_services(self, shipped: Shipped) -> None:
         self.deviations += shipped.deviations
-        aggregate(shipped.manifests)
         for name, program in shipped.part.programs.items():
             if not program.command:
                 continue
@@ -59,7 +58,7 @@ class LocalCluster:
             if service.account:
                 self.deviations.append(f"{name}: a process with its Deployment's ServiceAccount, not a Pod")
         if next(webhooks.client_configs(shipped.manifests), None) and not shipped.part.crds_only:
-            raise UsageError(f"{shipped.part.name} has webhooks, but none of its programs is given ${{port.webhook}}")
+            raise UsageError(f"{shipped.part.name} has webhooks; give the program that serves them ${{port.webhook}}")
 
     def launches(self, setting: Setting) -> dict[Service, Launch]:
         running = {part.name for part in self._plan.running(setting)}

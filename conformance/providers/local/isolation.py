@@ -40,7 +40,9 @@ def port_is_free(port: int) -> bool:
     return True
 
 
-def take_turn(name: str, program: Program, cert_dir: Path, timeout: float, guard: Callable[[], None]) -> ExitStack:
+def take_turn(
+    name: str, program: Program, cert_dir: Path, why: str, timeout: float, guard: Callable[[], None]
+) -> ExitStack:
     """Without namespaces, stacks take turns at the port or folder. Closing the result ends this one's turn."""
     what = f"port {program.fixed_port}" if program.fixed_port else str(program.fixed_cert_dir)
     lock = FileLock(locations.state_dir() / f"{what.replace('/', '-')}.lock", thread_local=False)
@@ -59,7 +61,7 @@ def take_turn(name: str, program: Program, cert_dir: Path, timeout: float, guard
         if not poll(free, timeout, interval=0.2):
             raise HarnessError(
                 f"{name} always uses {what}, which has been taken for {timeout:g} s, and it cannot have a namespace "
-                f"of its own because {why_no_namespaces()}; free it, or allow unprivileged user namespaces"
+                f"of its own because {why}; stop what uses it"
             )
         if program.fixed_cert_dir:
             turn.callback(_link(Path(program.fixed_cert_dir), cert_dir, name).unlink, missing_ok=True)

@@ -38,9 +38,16 @@ class Processes:
 
     def start(self, service: Service, launch: Launch) -> None:
         program = service.program
+        if service.host_port:
+            program = program.model_copy(update={"fixed_port": service.host_port, "fixed_cert_dir": None})
         fixed = program.fixed_port or program.fixed_cert_dir
-        if fixed and isolation.why_no_namespaces() and service not in self._turns:
-            turn = isolation.take_turn(service.name, program, service.cert_dir, self._timeouts.port, self.guard)
+        why = (
+            "its webhooks need the machine's network" if service.host_port else fixed and isolation.why_no_namespaces()
+        )
+        if why and service not in self._turns:
+            turn = isolation.take_turn(
+                service.name, program, service.cert_dir, str(why), self._timeouts.port, self.guard
+            )
             self._turns[service] = turn
         with self._lock:
             self.guard()

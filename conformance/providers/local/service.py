@@ -44,6 +44,8 @@ class Service:
         self._shipped = shipped
         self._site = site
         self._ports: dict[str, int] = {}
+        self.host_port: int | None = None
+        """A port that it insists on and that the API server must reach, so that no namespace can help."""
         self.home = site.directory / name
         self.kubeconfig = self.home / "kubeconfig"
         # Where controller-runtime looks by default, given that TMPDIR is the program's home.
@@ -60,10 +62,14 @@ class Service:
         return self._ports[name]
 
     def take_over_webhooks(self) -> bool:
-        """Points the component's webhooks at this process, if it is the one that has a `${port.webhook}`."""
+        """Points the component's webhooks at this process, if it is the one that serves them."""
         configs = list(webhooks.client_configs(self._shipped.manifests, self.program.webhook.service))
-        if not configs or "${port.webhook}" not in self.program.model_dump_json():
+        told_a_port = "${port.webhook}" in self.program.model_dump_json()
+        alone = sum(bool(program.command) for program in self.part.programs.values()) == 1
+        if not configs or not (told_a_port or alone or self.program.webhook.model_fields_set):
             return False
+        if not told_a_port:
+            self._ports["webhook"] = self.host_port = self.program.webhook.port
         entries = self._site.authority.issue("127.0.0.1", *webhooks.dns_names(configs))
         pki.write_certificate(entries, self.cert_dir)
         for secret in self._shipped.of_kind("Secret"):

@@ -1,0 +1,1 @@
+"""Drafting an adapter and a stack file from a job's manifest."""

@@ -1,0 +1,139 @@
+"""The draft of an adapter file."""
+
+import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+from conformance import locations
+from conformance.drafting import infer
+from conformance.errors import UsageError
+from conformance.inputs import fieldpaths
+from conformance.inputs.manifests import Manifest
+from conformance.kube.objects import Kind
+from conformance.stack.adapter import AdapterFile
+from conformance.stack.plan import load_adapter
+
+# What a manifest cannot show. For a kind that has a shipped adapter, the draft takes these from it.
+_BORROWED = ("components", "injected", "children", "status", "reasons", "features", "options", "setForGangs")
+
+
+@dataclass
+class Drafted:
+    """The keys of a file, in order, and what its reader must check about some of them."""
+
+    data: dict[str, Any] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    def put(self, key: str, value: Any, doubt: str | None = None) -> None:
+        self.data[key] = value
+        self.doubts |= {key: doubt} if doubt else {}
+
+
+def shipped_for(manifests: list[Manifest]) -> AdapterFile | None:
+    kinds = {Kind.of(manifest) for manifest in manifests}
+    shipped = (load_adapter(path.stem) for path in sorted(locations.ADAPTERS.glob("*.yaml")))
+    return next((adapter for adapter in shipped if Kind.of(adapter.job_sample) in kinds), None)
+
+
+def job_among(manifests: list[Manifest], known: AdapterFile | None) -> Manifest:
+    if known:
+        return next(manifest for manifest in manifests if Kind.of(manifest) == Kind.of(known.job_sample))
+    referring = [m for m in manifests if any(infer.references(m, _name(o)) for o in manifests if o is not m)]
+    return (referring or [manifest for manifest in manifests if infer.pod_sets(manifest)] or manifests)[-1]
+
+
+def _name(manifest: Manifest) -> str:
+    return str(manifest["metadata"].get("name") or "-")
+
+
+def draft_adapter(manifests: list[Manifest], sample: str | None) -> Drafted:
+    """`sample` is how the adapter can refer to a file that holds exactly these manifests."""
+    known = shipped_for(manifests)
+    job = job_among(manifests, known)
+    if known and len(known.sample) > 1:
+        return _with_shipped_companions(job, known)
+    kept = [m for m in manifests if m is job or (infer.references(job, _name(m)) and m["kind"] != job["kind"])]
+    pod_sets = [found for m in kept for found in infer.pod_sets(m, "" if m is job else f"{m['kind']}:")]
+    if not pod_sets:
+        raise UsageError(
+            f"the {job['kind']} has no Pod template; if it refers to an object that has, give that file too"
+        )
+    draft = Drafted()
+    draft.put("name", job["kind"].lower())
+    draft.put("sample", sample if sample and kept == manifests else kept)
+    draft.put("kind", job["kind"])
+    settings = {path: "${name}" for m in kept if m is not job for path in infer.references(job, _name(m))}
+    _put_pod_sets(draft, pod_sets, settings | _retries(known), sure=bool(known))
+    suspend = infer.suspend_field(job) or (known and known.suspend)
+    draft.put(
+        "suspend", suspend or "spec.suspend", None if suspend else "the sample has no suspend field; this is a guess"
+    )
+    if not infer.suspend_field(job):
+        draft.data["set"][draft.data["suspend"]] = False
+    if known:
+        _borrow(draft, known)
+    else:
+        _guess(draft)
+    return draft
+
+
+def _retries(known: AdapterFile | None) -> dict[str, Any]:
+    found = fieldpaths.leaves(known.job_sample) if known else {}
+    return {path: value for path, value in found.items() if path.endswith(".backoffLimit")}
+
+
+def _put_pod_sets(draft: Drafted, found: list[infer.FoundPodSet], settings: dict[str, Any], sure: bool) -> None:
+    resizable = max(reversed(found), key=lambda each: (bool(each.counts), each.name.startswith("worker"), each.size))
+    doubt = None if sure else "give each the name, and the place in the order, that your PodSets method gives it"
+    if not resizable.counts:
+        resizable.counts = [f"{resizable.template.rpartition('.')[0]}.replicas"]
+        resizable.settings[resizable.counts[0]] = 1
+        doubt = None if sure else f"the sample has no count of Pods; {resizable.counts[0]} is a guess"
+    entries = []
+    for each in found:
+        settings |= each.settings
+        entry: dict[str, Any] = {"name": each.name, "template": each.template}
+        entry |= dict(zip(("count", "times"), each.counts[-2:], strict=False))
+        if each is resizable and each.completions and len(each.counts) == 1:
+            entry["resize"] = [each.counts[0], each.completions]
+        elif each is resizable:
+            entry["resize"] = [entry["count"]]
+            settings |= {each.completions: 1} if each.completions else {}
+        entries.append(entry)
+    draft.put("set", settings, None if sure else "turn off any retries here, so that one failed Pod fails the job")
+    draft.put("podSets", entries, doubt)
+
+
+def _borrow(draft: Drafted, known: AdapterFile) -> None:
+    shipped = known.model_dump(by_alias=True, exclude_defaults=True)
+    draft.data |= {key: shipped[key] for key in _BORROWED if key in shipped}
+    names = {pod_set["name"] for pod_set in draft.data["podSets"]}
+    if "finish" in shipped and {*known.finish.succeed, known.finish.fail} <= names:
+        draft.put("finish", shipped["finish"])
+
+
+def _with_shipped_companions(job: Manifest, known: AdapterFile) -> Drafted:
+    """For a kind such as TrainJob, whose own manifest holds no Pod template."""
+    job, draft = copy.deepcopy(job), Drafted(known.model_dump(by_alias=True, exclude_defaults=True))
+    job["spec"] = fieldpaths.merge(job.get("spec", {}), known.job_sample["spec"])
+    draft.put(
+        "sample", [*known.sample[:-1], job], "the job refers to the first object here, a plain stand-in for its own"
+    )
+    return draft
+
+
+def _guess(draft: Drafted) -> None:
+    def condition(*types: str) -> str:
+        either = " || ".join(f"type == '{type}'" for type in types)
+        return f"status.conditions[?{f'({either})' if len(types) > 1 else either} && status == 'True']"
+
+    status = {
+        "suspended": condition("Suspended"),
+        "running": condition("Running"),
+        "succeeded": condition("Succeeded", "Complete", "Completed"),
+        "failed": condition("Failed"),
+        "active": "status.active",
+    }
+    draft.put("status", status, "a manifest does not show the status; these are the usual conditions, in JMESPath")
+    draft.put("components", [draft.data["name"]])
+    draft.put("features", [], "claim what your kind supports; `conformance adapter check` lists the choices")

@@ -1,0 +1,103 @@
+"""What a manifest shows of its kind: Pod templates, their counts, and the suspend field."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from conformance.inputs.fieldpaths import Step, get, spell
+from conformance.inputs.manifests import Manifest
+
+Steps = tuple[Step, ...]
+_COUNTS = ("replicas", "parallelism", "numNodes", "count", "size", "instances")
+_SUSPENDS = ("suspend", "suspended", "paused")
+_CONTAINERS = ("spec", "template", "jobTemplate", "podTemplate")
+
+
+@dataclass
+class FoundPodSet:
+    name: str
+    template: str
+    counts: list[str] = field(default_factory=list)
+    """The factors of its size, outermost first."""
+    completions: str | None = None
+    """For the template of a batch Job."""
+    size: int = 1
+    settings: dict[str, Any] = field(default_factory=dict)
+    """What must be set for one failed Pod to fail the job, and for its Pods to be all that it needs to succeed."""
+
+
+def _walk(data: Any, steps: Steps = ()) -> Iterator[tuple[Steps, dict[str, Any]]]:
+    """Every map, without going into Pod templates."""
+    if isinstance(data, dict):
+        yield steps, data
+        if not _is_template(data):
+            for key, value in data.items():
+                yield from _walk(value, (*steps, key))
+    elif isinstance(data, list):
+        for index, item in enumerate(data):
+            yield from _walk(item, (*steps, index))
+
+
+def _is_template(data: dict[str, Any]) -> bool:
+    return bool(get(data, "spec.containers[0].name"))
+
+
+def suspend_field(job: Manifest) -> str | None:
+    found = [
+        (*steps, key)
+        for steps, data in _walk(job.get("spec"), ("spec",))
+        for key in _SUSPENDS
+        if isinstance(data.get(key), bool)
+    ]
+    return spell(min(found, key=len)) if found else None
+
+
+def pod_sets(manifest: Manifest, prefix: str = "") -> list[FoundPodSet]:
+    """`prefix` goes before each path, for a manifest that is not the job's."""
+    templates = [steps for steps, data in _walk(manifest.get("spec"), ("spec",)) if _is_template(data)]
+    found = [_pod_set(manifest, steps, prefix) for steps in templates]
+    if not any(isinstance(step, int) for steps in templates for step in steps):
+        # A map has no order. Kubeflow's kinds put their leaders first, and evaluators last.
+        found.sort(key=lambda pod_set: {"worker": 1, "evaluator": 2}.get(pod_set.name, 0))
+    return found
+
+
+def _pod_set(manifest: Manifest, steps: Steps, prefix: str) -> FoundPodSet:
+    def path(*parts: Step) -> str:
+        return prefix + spell(parts)
+
+    found = FoundPodSet(_name(manifest, steps), path(*steps))
+    owner, holder = steps[:-1], get(manifest, spell(steps[:-1]))
+    for depth in range(1, len(steps)):
+        parent = get(manifest, spell(steps[:depth]))
+        if key := next((key for key in _COUNTS if isinstance(parent, dict) and type(parent.get(key)) is int), None):
+            found.counts.append(path(*steps[:depth], key))
+            found.size *= parent[key]
+    if "restartPolicy" in holder:
+        found.settings[path(*owner, "restartPolicy")] = "Never"
+    elif owner[-1] == "spec" and (manifest["kind"] == "Job" or owner[-2:-1] in (("template",), ("jobTemplate",))):
+        found.completions, parallelism = path(*owner, "completions"), path(*owner, "parallelism")
+        found.counts += [] if parallelism in found.counts else [parallelism]
+        found.settings |= dict.fromkeys([parallelism, found.completions], holder.get("parallelism", 1))
+        found.settings |= {path(*owner, "backoffLimit"): 0, path(*steps, "spec", "restartPolicy"): "Never"}
+    return found
+
+
+def _name(manifest: Manifest, steps: Steps) -> str:
+    for depth in range(len(steps), 1, -1):
+        step = steps[depth - 1]
+        if isinstance(step, int):
+            item = get(manifest, spell(steps[:depth]))
+            name = item.get("name") or item.get("groupName") or f"{steps[depth - 2]}-{step}"
+        elif step in _CONTAINERS:
+            continue
+        else:
+            name = step
+        return re.sub(r"[^a-z0-9]+", "-", str(name).lower()).strip("-") or "main"
+    return "main"
+
+
+def references(job: Manifest, name: str) -> list[str]:
+    """The fields in which the job names another object."""
+    return [spell((*steps, "name")) for steps, data in _walk(job.get("spec"), ("spec",)) if data.get("name") == name]

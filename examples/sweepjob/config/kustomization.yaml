@@ -1,0 +1,1 @@
+resources: [crd.yaml, rbac.yaml, manager.yaml, webhook.yaml]

@@ -1,0 +1,164 @@
+import io
+import json
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.console import Console
+
+from conformance.errors import UsageError
+from conformance.history.record import Record
+from conformance.kube.objects import POD, wrap
+from conformance.registry import checks_of, load_registry
+from conformance.report import verdict
+from conformance.report.folder import ReportFolder
+from conformance.report.junit import junit
+from conformance.report.known_failures import KnownFailure, Signature
+from conformance.report.model import Outcome, Report, Result
+from conformance.report.scrub import command_line, publishable
+from conformance.report.terminal import Summary
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
+
+
+def result(outcome, level="MUST", **fields):
+    return Result(id="a.b", job="job", gang_scheduler="none", case="", level=level, outcome=outcome, **fields)
+
+
+def report(*results, **fields):
+    basics = {"harness": "h", "command": "c", "provider": "local", "started": "now", "seconds": 1, "components": []}
+    judged = {"schema_version": 1, "verdict": "incomplete", "complete": False, "exit_status": 3}
+    return Report(**basics, **judged, results=list(results), **fields)
+
+
+def judge(results, deselected=(), errors=(), strict=False, allow_skips=False):
+    complete = verdict.is_complete(results, deselected, errors)
+    return verdict.verdict(results, complete), verdict.exit_status(results, errors, strict, allow_skips)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "level", "options", "expected"),
+    [
+        ("passed", "MUST", {}, ("conformant", 0)),
+        ("unsupported", "MUST", {}, ("conformant", 0)),
+        ("failed", "MUST", {}, ("nonconformant", 1)),
+        ("failed", "SHOULD", {}, ("conformant", 1)),
+        ("failed", "MUST", {"errors": ["interrupted"]}, ("nonconformant", 1)),
+        ("known-failure", "MUST", {}, ("nonconformant", 0)),
+        ("known-failure", "MUST", {"strict": True}, ("nonconformant", 1)),
+        ("skipped", "MUST", {}, ("incomplete", 3)),
+        ("skipped", "MUST", {"allow_skips": True}, ("incomplete", 0)),
+        ("skipped", "SHOULD", {}, ("conformant", 0)),
+        ("error", "MUST", {"allow_skips": True}, ("incomplete", 3)),
+        ("error", "SHOULD", {}, ("conformant", 3)),
+        ("passed", "MUST", {"errors": ["interrupted"]}, ("incomplete", 3)),
+        ("passed", "MUST", {"deselected": [result("passed")]}, ("incomplete", 0)),
+    ],
+)
+def test_verdict_and_exit_status(outcome, level, options, expected):
+    assert judge([result("passed"), result(outcome, level)], **options) == expected
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.builds(result, st.sampled_from(Outcome), st.sampled_from(["MUST", "SHOULD"]))))
+def test_conformant_means_that_every_must_held(results):
+    held = all(each.outcome in ("passed", "unsupported") for each in results if each.level == "MUST")
+    assert (judge(results)[0] == "conformant") == held
+
+
+HOSTILE = "</failure>[bold]\x1b[2J\x00 & more"
+
+
+def test_subjects_text_stays_text_in_junit():
+    tree = ElementTree.fromstring(junit(report(result("failed", message=HOSTILE)), strict=False).encode())
+    assert tree.find(".//failure").get("message") == "</failure>[bold]\ufffd[2J\ufffd & more"
+
+
+@pytest.mark.parametrize(("strict", "tag"), [(False, "skipped"), (True, "failure")])
+def test_known_failure_in_junit(strict, tag):
+    assert ElementTree.fromstring(junit(report(result("known-failure")), strict).encode()).find(f".//{tag}") is not None
+
+
+def test_subjects_text_stays_text_on_the_terminal():
+    screen = io.StringIO()
+    Summary(report(result("failed", message=HOSTILE)), Console(file=screen)).print("report.json")
+    assert "</failure>[bold]?[2J? & more" in screen.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "published"),
+    [
+        ("open /home/me/cache/kueue: denied", "open .../kueue: denied"),
+        ("GET /apis/batch/v1/jobs", "GET /apis/batch/v1/jobs"),
+        ("https://me:pw@example.com/a/b?token=abc", "https://example.com/a/b?token=<redacted>"),
+        ("Bearer abcdefgh123, --api-token=xyz, hunter2", "Bearer <redacted>, --api-token=<redacted> <redacted>"),
+        ("kueue.x-k8s.io/queue-name jobs/status", "kueue.x-k8s.io/queue-name jobs/status"),
+    ],
+)
+def test_publishable(text, published):
+    assert publishable({"k": [text]}, ["hunter2"]) == {"k": [published]}
+
+
+def test_command_has_no_absolute_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = ["--binary=kueue=/opt/my builds/kueue", "--apply", str(tmp_path / "a b.yaml")]
+    assert command_line(words) == "--binary=kueue=.../kueue --apply 'a b.yaml'"
+
+
+def test_only_the_previous_reports_own_files_are_removed(tmp_path):
+    out = tmp_path / "out"
+    for name in ("out/logs/ours.log", "out/logs/theirs.log", "outside"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (out / "report.json").write_text(json.dumps({"verdict": "conformant", "files": ["logs/ours.log", "../outside"]}))
+    ReportFolder(str(out)).remove_previous()
+    assert {path.name for path in tmp_path.rglob("*") if path.is_file()} == {"theirs.log", "outside"}
+
+
+def test_someone_elses_report_is_kept(tmp_path):
+    (tmp_path / "report.json").write_text("[]")
+    with pytest.raises(UsageError, match="not a report of ours"):
+        ReportFolder(str(tmp_path)).remove_previous()
+
+
+@pytest.mark.parametrize(
+    ("step", "state", "lines", "holds"),
+    [
+        ("it runs", "Pod", ["forbidden"], True),
+        ("another step", "Pod", ["forbidden"], False),
+        ("it runs", "Workload", ["forbidden"], False),
+        ("it runs", "length(Workload)", ["forbidden"], False),
+        ("it runs", "Pod", ["all is well"], False),
+    ],
+)
+def test_signature_needs_all_its_parts(step, state, lines, holds):
+    record = Record()
+    record.open(POD)
+    record.add("ADDED", wrap(POD.new("a")))
+    assert Signature(step="it runs", state=state, log="forbidden").holds(step, record, lambda: lines) == holds
+
+
+def test_signature_cannot_be_a_step_alone():
+    with pytest.raises(ValueError, match="needs `state`, `seen` or `log`"):
+        Signature(step="timed out")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "version", "covered"),
+    [
+        (">=v0.8.1, <=0.8.2", "v0.8.2", True),
+        (">=v0.8.1, <=0.8.2", "v0.8.3", False),
+        ("0.8", "v0.8.2", True),
+        ("v0.6.0", "v0.8.2", False),
+        ("v0.6.0", None, True),
+    ],
+)
+def test_entry_covers_its_versions_and_what_has_none(wanted, version, covered):
+    plan = resolve(StackFile())
+    (check,) = (each for each in checks_of(load_registry().cases, plan) if each.requirement.id == "suspend.resume")
+    signature = Signature(step="a", log="b")
+    entry = KnownFailure(
+        id="X", title="t", requirements=["suspend.resume"], versions={"kueue": wanted}, signature=signature
+    )
+    assert entry.covers(check, plan, {"kueue": version}) == covered
