@@ -4,10 +4,13 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance test test-unit lint docs bench
+.PHONY: conformance all-kinds test test-unit lint docs bench
 
 conformance: $(VENV)/.installed
 	$(BIN)/conformance run $(ARGS)
+
+all-kinds: $(VENV)/.installed
+	$(BIN)/conformance run $(foreach job,job mpijob tfjob pytorchjob jobset trainjob,--job $(job)) $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest $(ARGS)

@@ -63,7 +63,7 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> Drafted:
     draft.put("sample", sample if sample and kept == manifests else kept)
     draft.put("kind", job["kind"])
     settings = {path: "${name}" for m in kept if m is not job for path in infer.references(job, _name(m))}
-    _put_pod_sets(draft, pod_sets, settings | _retries(known), sure=bool(known))
+    _put_pod_sets(draft, pod_sets, settings | _shipped_settings(known), sure=bool(known))
     suspend = infer.suspend_field(job) or (known and known.suspend)
     draft.put(
         "suspend", suspend or "spec.suspend", None if suspend else "the sample has no suspend field; this is a guess"
@@ -77,9 +77,9 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> Drafted:
     return draft
 
 
-def _retries(known: AdapterFile | None) -> dict[str, Any]:
+def _shipped_settings(known: AdapterFile | None) -> dict[str, Any]:
     found = fieldpaths.leaves(known.job_sample) if known else {}
-    return {path: value for path, value in found.items() if path.endswith(".backoffLimit")}
+    return {path: value for path, value in found.items() if path.endswith((".backoffLimit", ".completionMode"))}
 
 
 def _put_pod_sets(draft: Drafted, found: list[infer.FoundPodSet], settings: dict[str, Any], sure: bool) -> None:

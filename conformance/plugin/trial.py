@@ -112,7 +112,7 @@ class Trial:
             self._scenario.nodes.check()
         if self._scenario and (entry := self._recognise(step)):
             # A build with no version may have the fix, and be about to act. It gets a moment of quiet in which to.
-            unsure = any(self._venue.versions[name] is None for name in entry.versions)
+            unsure = any(self._venue.versions[name] is None for name in self._involved & set(entry.versions))
             history = self._scenario.history
             if not unsure or history.age() - history.entries[-1].seconds > history.timeout * _QUIET_SHARE:
                 raise Violation(step, self._scenario.describe())

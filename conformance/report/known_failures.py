@@ -94,12 +94,13 @@ class KnownFailure(Model):
 
     def covers(self, check: Check, plan: Plan, versions: dict[str, str | None]) -> bool:
         id = check.requirement.id
+        involved = plan.involved(check.job, check.gang_scheduler)
         job_names = {check.job, plan.adapters[check.job].job_sample["kind"].lower()}
         return (
             bool({id, f"{id}/{check.case.name}"} & set(self.requirements))
             and (not self.jobs or bool(job_names & {job.lower() for job in self.jobs}))
             and (not self.gang_schedulers or check.gang_scheduler in self.gang_schedulers)
-            and all(name in versions and _within(versions[name], wanted) for name, wanted in self.versions.items())
+            and all(_within(versions[name], wanted) for name, wanted in self.versions.items() if name in involved)
         )
 
 
