@@ -1,26 +1,20 @@
 schemaVersion: 1
 knownFailures:
-  - id: D2
-    title: An MPIJob that has run never resumes its launcher
-    cause: >-
-      To resume the launcher Job the operator first clears its startTime, but its shipped role may not update
-      jobs/status. Granting that rule is the whole fix.
-    link: https://github.com/kubeflow/mpi-operator/pull/830
-    requirements: [suspend.resume, suspend.start-time/renewed, quota.other-flavor]
-    jobs: [mpijob]
-    versions: {mpi-operator: ">=0.8.1, <=0.8.2"}
-    signature:
-      step: Pods of the job (run|exist)|resumes with a start time
-      state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
-      log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
-
   - id: D1
     title: The launcher of an MPIJob misses what Kueue adds on admission
     cause: >-
       The operator makes the launcher Job while the MPIJob is suspended, and on resume only unsuspends it. From v0.8.0
       it also rewrites that Job's template.
     link: https://github.com/kubeflow/mpi-operator/issues/770
-    requirements: [adapter.inject, suspend.resume-directives, quota.other-flavor]
+    requirements:
+      - adapter.inject
+      - adapter.inject-labels
+      - adapter.check-updates/applied
+      - admitted-gang.flavor
+      - admitted-gang.gated
+      - quota.other-flavor
+      - suspend.resume-directives
+      - topology.gate
     jobs: [mpijob]
     versions: {mpi-operator: "<0.8.0"}
     signature:
@@ -29,6 +23,20 @@ knownFailures:
       state: >-
         Job[?!(spec.suspend)] &&
         Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
+
+  - id: D2
+    title: An MPIJob that has run never resumes its launcher
+    cause: >-
+      To resume the launcher Job the operator first clears its startTime, but its shipped role may not update
+      jobs/status. Granting that rule is the whole fix.
+    link: https://github.com/kubeflow/mpi-operator/pull/830
+    requirements: [suspend.resume, suspend.start-time/renewed, quota.other-flavor]
+    jobs: [mpijob]
+    versions: {mpi-operator: ">=0.8.0, <=0.8.2"}
+    signature:
+      step: Pods of the job (run|exist)|resumes with a start time
+      state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
+      log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
 
   - id: D3
     title: WaitForWorkersReady is ignored for an MPIJob that was suspended
@@ -66,9 +74,9 @@ knownFailures:
       policy to Running avoids it.
     link: https://github.com/kubernetes-sigs/kueue/issues/1574
     requirements: [adapter.no-idle-pods/default]
-    jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
-    signature: &idle-workers
+    jobs: [mpijob, tfjob, pytorchjob]
+    versions: {mpi-operator: "<=0.8.2", training-operator: "<=1.9.4"}
+    signature:
       step: no Pod of the finished job runs
       state: >-
         Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
@@ -90,7 +98,7 @@ knownFailures:
     cause: It compares tolerations field by field, so an absent operator differs from Equal.
     link: https://github.com/kubernetes-sigs/kueue/issues/11147
     requirements: [adapter.inject/tolerations]
-    versions: {kueue: "<0.17.8"}
+    versions: {kueue: "<0.17.4"}
     signature:
       step: must have each toleration once
       state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
@@ -108,15 +116,96 @@ knownFailures:
       state: length(Pod) == `1` && Pod[?ends_with(metadata.name, '-worker-1') && !(metadata.deletionTimestamp)]
 
   - id: D9
-    title: Kueue never sees that an MPIJob has lost a Pod
+    title: Kueue never sees that an MPIJob, TFJob or PyTorchJob has lost a Pod
     cause: >-
       PodsReady mirrors the job's Running condition, which the operator sets from Pod phases and clears only when the
       job is suspended or ends. So recoveryTimeout never starts.
     requirements: [readiness.recovery]
-    jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2", kueue: "<=0.17.8"}
-    signature: &still-ready
+    jobs: [mpijob, tfjob, pytorchjob]
+    versions: {mpi-operator: "<=0.8.2", training-operator: "<=1.9.4", kueue: "<=0.17.8"}
+    signature:
       step: PodsReady=False \(WaitForRecovery\)
       state: >-
         Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']] &&
         ([MPIJob, TFJob, PyTorchJob][].status.conditions[] | [?type == 'Running' && status == 'True'])
+
+  - id: D10
+    title: A JobSet that is admitted again keeps its first flavor's selector and tolerations
+    cause: >-
+      On resume the controller merges the template's scheduling fields into the child Jobs, and a merge removes nothing.
+      A TrainJob runs as a JobSet.
+    link: https://github.com/kubernetes-sigs/jobset/pull/1294
+    requirements: [quota.other-flavor]
+    jobs: [jobset, trainjob]
+    versions: {jobset: "<=0.12.0"}
+    signature:
+      step: must not keep the first flavor's
+      state: >-
+        Job[?spec.template.spec.tolerations[?key == 'example.com/first']] &&
+        !(JobSet[].spec.replicatedJobs[].template.spec.template.spec.tolerations[] | [?key == 'example.com/first'])
+
+  - id: D11
+    title: A TrainJob's Pods get twice a toleration that the runtime and the flavor both have
+    cause: >-
+      Kueue passes the flavor's tolerations as a runtime patch, without a look at the runtime's own. JobSet then merges
+      them into the child Job field by field, so an absent operator differs from Equal.
+    requirements: [adapter.inject/tolerations]
+    jobs: [trainjob]
+    versions: {kueue: "<=0.17.8", jobset: "<=0.12.0"}
+    signature:
+      step: must have each toleration once
+      state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
+
+  - id: D12
+    title: An admission check silently overrides a TrainJob's template
+    cause: >-
+      Kueue's other adapters merge what they add and stop at a conflict. The one for TrainJob writes it as a runtime
+      patch, which simply wins.
+    requirements: [adapter.check-updates/conflict]
+    jobs: [trainjob]
+    versions: {kueue: "<=0.17.8"}
+    signature:
+      step: no Pod starts with an update that conflicts
+      state: Pod[?metadata.labels.side == 'check']
+
+  - id: D13
+    title: A TrainJob has a PodGroup while it is suspended, and after it has finished
+    cause: Trainer applies the PodGroup along with the JobSet, whatever the job's state, and never deletes it.
+    link: https://github.com/kubeflow/trainer/issues/4033
+    requirements: [gang.podgroup-suspend, gang.podgroup-finish, admitted-gang.podgroup-after-admit]
+    jobs: [trainjob]
+    versions: {trainer: "<=2.2.0"}
+    signature:
+      step: a suspended job has no PodGroup|the PodGroup of the finished job is deleted
+      state: PodGroup && TrainJob[?spec.suspend || status.conditions[?type == 'Complete' && status == 'True']]
+
+  - id: D14
+    title: A TrainJob's minResources leaves out containers that have only limits
+    cause: Trainer sums the requests of the template, where the API server has not yet defaulted them from the limits.
+    requirements: [gang.min-resources/limits]
+    jobs: [trainjob]
+    versions: {trainer: "<=2.2.0"}
+    signature:
+      step: minResources must have cpu
+      state: PodGroup[?!(spec.minResources.cpu)]
+
+  - id: D15
+    title: Trainer runs a TrainJob that MultiKueue manages
+    cause: Its controller never reads spec.managedBy.
+    link: https://github.com/kubeflow/trainer/issues/3632
+    requirements: [multikueue.inert]
+    jobs: [trainjob]
+    versions: {trainer: "<=2.2.0"}
+    signature:
+      step: a job that MultiKueue manages has no Pod here
+      state: TrainJob[?spec.managedBy == 'kueue.x-k8s.io/multikueue'] && JobSet
+
+  - id: D16
+    title: Kueue does not validate the pod set groups of a TFJob or PyTorchJob
+    cause: Its webhook for training-operator's kinds lacks the check of groups that those for MPIJob and JobSet make.
+    requirements: [topology.group]
+    jobs: [tfjob, pytorchjob]
+    versions: {kueue: "<=0.17.8"}
+    signature:
+      step: a group of one pod set is rejected
+      state: TFJob || PyTorchJob

@@ -14,6 +14,7 @@ def test_pod_group_lives_only_while_admitted(scenario: Scenario) -> None:
     job.pod_group.never("a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled)
     queue.release()
     job.pod_group.wait_until("the admitted job has a PodGroup")
+    job.wait_resumed()
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
     job.pod_group.wait_gone("the PodGroup of the evicted job is deleted")

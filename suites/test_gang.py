@@ -167,16 +167,21 @@ def test_schedule_timeout_reaches_the_pod_group(scenario: Scenario, case: int | 
     assert not {"queue", "priorityClassName"} & set(group.get("spec")), "the PodGroup must have no queue or priority"
 
 
-@requirement(
+all_or_nothing = requirement(
     "gang.all-or-nothing",
     "If fewer than minMember Pods fit, none is bound; if they fit, all are.",
     features=GANG,
     needs=[Capability.SIMULATED_NODES],
 )
-def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario) -> None:
+
+
+# A scheduler may refuse a gang on its minResources alone. Understating them makes it try to place the Pods.
+@all_or_nothing.case("", cases={"default": {}})
+@all_or_nothing.case("", features=["minResources"], cases={"by-placement": {"minResources": {"cpu": cpu(1)}}})
+def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, object]) -> None:
     size = scenario.job_size(3)
     too_little, just_enough = scenario.scarce_resource(size - 1), scenario.scarce_resource(size)
-    job = scenario.submit(size=3, requests={too_little: "1"})
+    job = scenario.submit(size=3, options=case, requests={too_little: "1"})
     scenario.history.never(
         f"no Pod is bound while only {size - 1} of {size} fit",
         POD,
@@ -184,7 +189,7 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario) -> None:
         until=job.wait_refused,
     )
     # A second job, because coscheduling does not look at a refused gang again when a node grows.
-    scenario.submit(size=3, requests={just_enough: "1"}).wait_running()
+    scenario.submit(size=3, options=case, requests={just_enough: "1"}).wait_running()
     assert not any(pod.node for pod in job.pods()), "the gang that does not fit must stay unbound"
 
 

@@ -17,7 +17,9 @@ def test_job_over_quota_waits(scenario: Scenario) -> None:
     "quota.other-flavor", "After re-admission on another flavor, no Pod keeps the first one's selector or tolerations."
 )
 def test_readmission_leaves_the_old_flavor(scenario: Scenario) -> None:
-    first = scenario.flavor(tolerations=[{"key": "example.com/first", "operator": "Exists"}])
+    first = scenario.flavor(
+        tolerations=[{"key": "example.com/first", "operator": "Exists"}], also={"kubernetes.io/os": "linux"}
+    )
     second = scenario.flavor()
     queue = scenario.queue(Quota(first))
     job = scenario.submit(queue=queue)
@@ -30,6 +32,7 @@ def test_readmission_leaves_the_old_flavor(scenario: Scenario) -> None:
     job.assert_on_flavor(second)
     for pod in job.wait_running():
         assert first.tolerations[0] not in pod.tolerations, f"{pod} must not keep the first flavor's toleration"
+        assert "kubernetes.io/os" not in pod.node_selector, f"{pod} must not keep the first flavor's selector"
 
 
 @requirement("quota.no-queue", "A job whose LocalQueue does not exist is Inadmissible until it does.")

@@ -105,9 +105,7 @@ def test_resume_recreates_every_pod(scenario: Scenario) -> None:
     job.wait_stopped()
     job.resume()
     job.wait_running()
-    job.wait_until(
-        "the job's status no longer says suspended", lambda now: not scenario.adapter.reports(now, "suspended")
-    )
+    job.wait_resumed()
     if reason := scenario.adapter.file.reasons.resumed:
         job.wait("Suspended", False, reason)
 

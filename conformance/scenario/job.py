@@ -10,7 +10,7 @@ import jmespath
 from conformance import labels
 from conformance.errors import Violation
 from conformance.history.describe import summaries
-from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, Kind, Object, Pod
+from conformance.kube.objects import BATCH_JOB, EVENT, POD, WORKLOAD, Kind, Object, Pod
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.gang import Gang
 from conformance.scenario.pods import PodState
@@ -255,7 +255,15 @@ class Job(Track):
             whole = len(live) == wanted.total() and all(map(predicate, live))
             return live if whole and Counter(map(self.pod_set_of, live)) == wanted else None
 
-        return cast(list[Pod], self._eventually(step, probe))
+        pods: list[Pod] = self._eventually(step, probe)
+        self.wait_resumed()
+        return pods
+
+    def wait_resumed(self) -> None:
+        """Until the controller has finished acting on a resume. An edit before that would race with its writes."""
+        __tracebackhide__ = True
+        step = "the job's status no longer says suspended"
+        self._eventually(step, lambda: not self._adapter.reports(self.now, "suspended"))
 
     def wait_created(self) -> list[Pod]:
         __tracebackhide__ = True
@@ -269,6 +277,7 @@ class Job(Track):
         """Until the gang scheduler has tried the whole gang and said no."""
         __tracebackhide__ = True
         self._gang.require_scheduler()
+        self._workspace.recorder.watch(EVENT, late=True)
         if not self._gang.holds_pods_back:
             self.wait_created()
         refusal = self._gang.scheduler.refusal or "`false`"

@@ -101,10 +101,16 @@ class Scenario:
         """Until the clock has left that second: a timestamp cannot show a renewal within it."""
         time.sleep(max(0.0, min(2.0, objects.timestamp(timestamp) + 1 - time.time())))
 
-    def flavor(self, *, tolerations: Sequence[Mapping[str, Any]] = (), **spec: Any) -> Flavor:
-        """A ResourceFlavor and, unless `spec` gives nodeLabels, a node that has its label."""
+    def flavor(
+        self, *, tolerations: Sequence[Mapping[str, Any]] = (), also: Mapping[str, str] | None = None, **spec: Any
+    ) -> Flavor:
+        """A ResourceFlavor and, unless `spec` gives nodeLabels, a node that has its label.
+
+        It `also` selects these labels, which every node must have.
+        """
         name = self.name("flavor")
         node_labels = (spec.pop("nodeLabels") or {}) if "nodeLabels" in spec else self.nodes.for_flavor(name)
+        node_labels = {**node_labels, **(also or {})}
         whole = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
         self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=whole))
         return Flavor(name, node_labels, tolerations)

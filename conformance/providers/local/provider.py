@@ -7,6 +7,7 @@ from pathlib import Path
 
 from conformance.programs.prepare import Toolbox
 from conformance.providers.base import MAIN, WORKER, Capability, Cluster, Health, Provider
+from conformance.providers.local import isolation
 from conformance.providers.local.cluster import LocalCluster
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -22,6 +23,14 @@ def rehearse(plan: Plan, toolbox: Toolbox) -> None:
                     cluster.launches(Setting(gang_scheduler))
             finally:
                 cluster.stop()
+
+
+def why_no_second_stack(plan: Plan) -> str | None:
+    fixed = [
+        name for part in plan.parts.values() for name, p in part.programs.items() if p.fixed_port or p.fixed_cert_dir
+    ]
+    why = fixed and isolation.why_no_namespaces()
+    return f"it needs a second {fixed[0]}, and so namespaces, but {why}" if why else None
 
 
 class LocalProvider(Provider):
