@@ -66,7 +66,7 @@ def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
     "admitted-gang.gated",
     "A gang behind Kueue's topology gates is bound once they are lifted.",
     level=SHOULD,
-    features=GANG,
+    features=[*GANG, "topology"],
     needs=[Capability.SIMULATED_NODES],
 )
 def test_gated_gang_is_bound(scenario: Scenario) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from conformance import SHOULD, Capability, Quota, Scenario, denied, requirement
 
 KUEUE = "kueue.x-k8s.io"
+TOPOLOGY = ["topology"]
 OWN_NODES = [Capability.SIMULATED_NODES]
 LEVEL = "example.com/rack"
 
@@ -15,7 +16,10 @@ def annotated(**annotations: str) -> dict[str, Any]:
 
 
 required = requirement(
-    "topology.required", "A required topology places a pod set within one domain, or not at all.", needs=OWN_NODES
+    "topology.required",
+    "A required topology places a pod set within one domain, or not at all.",
+    features=TOPOLOGY,
+    needs=OWN_NODES,
 )
 
 
@@ -51,6 +55,7 @@ def test_pod_set_that_fits_no_rack_is_not_admitted(scenario: Scenario) -> None:
 @requirement(
     "topology.gate",
     "Pods start behind the topology gate, and are released with their domain as nodeSelector.",
+    features=TOPOLOGY,
     needs=OWN_NODES,
 )
 def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
@@ -70,6 +75,7 @@ def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
 @requirement(
     "topology.exclusive",
     "Two of the required, preferred and unconstrained annotations on one template are rejected.",
+    features=TOPOLOGY,
     cases={
         "required-preferred": annotated(required_topology=LEVEL, preferred_topology=LEVEL),
         "required-unconstrained": annotated(required_topology=LEVEL, unconstrained_topology="true"),
@@ -88,13 +94,13 @@ def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, 
 @requirement(
     "topology.group",
     "A podset-group-name is accepted only on exactly two pod sets with the same topology, one of them of one Pod.",
-    features=["two-pod-sets"],
+    features=[*TOPOLOGY, "two-pod-sets"],
 )
 def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
     many = scenario.adapter.resizable
     (single,) = (pod_set for pod_set in scenario.adapter.pod_sets.values() if pod_set.name != many)
     member, stray = (annotated(group_name="group", required_topology=level) for level in (LEVEL, "other"))
-    right = {"template": member, "fields": dict.fromkeys(filter(None, [single.count, single.times]), 1)}
+    right: dict[str, Any] = {"template": member, "fields": dict.fromkeys(filter(None, [single.count, single.times]), 1)}
     wrong: dict[str, dict[str, Any]] = {
         "of one pod set": {"template": {}, "templates": {many: member}},
         "with two topologies": {"templates": {many: stray}},
@@ -113,7 +119,7 @@ def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
     "topology.rank",
     "With runLauncherAsWorker, ungrouped workers get pod-index-offset 1, and are placed in the order of their ranks.",
     level=SHOULD,
-    features=["mpi"],
+    features=[*TOPOLOGY, "mpi"],
     needs=OWN_NODES,
 )
 def test_workers_are_placed_in_rank_order(scenario: Scenario) -> None:

@@ -74,7 +74,7 @@ def why_missing(data: Any, path: str) -> str | None:
 
 
 def cannot_create(data: Any, path: str, slips: bool = True) -> bool:
-    """Whether the path needs a new top-level key or list item or, with `slips`, is one typo from a key that is there."""
+    """Whether the path needs a new top-level key or list item or, with `slips`, is one typo from a present key."""
     steps = parse(path)
     for depth, step in enumerate(steps):
         if _child(data, step) is None:

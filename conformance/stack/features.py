@@ -22,6 +22,7 @@ JOB_FEATURES = (
     "resize-held",
     "resize-running",
     "running-condition",
+    "topology",
     "waits-for-inqueue",
 )
 GANG_FEATURES = ("queues", "schedule-timeout")
