@@ -79,6 +79,9 @@ def _pod_set(manifest: Manifest, steps: Steps, prefix: str) -> FoundPodSet:
     elif owner[-1] == "spec" and (manifest["kind"] == "Job" or owner[-2:-1] in (("template",), ("jobTemplate",))):
         found.completions, parallelism = path(*owner, "completions"), path(*owner, "parallelism")
         found.counts += [] if parallelism in found.counts else [parallelism]
+        if manifest["kind"] == "JobSet" and len(found.counts) == 1:  # its number of Jobs is left to default
+            found.counts.insert(0, path(*owner[:-2], "replicas"))
+            found.settings[found.counts[0]] = 1
         found.settings |= dict.fromkeys([parallelism, found.completions], holder.get("parallelism", 1))
         found.settings |= {path(*owner, "backoffLimit"): 0, path(*steps, "spec", "restartPolicy"): "Never"}
     return found

@@ -69,6 +69,8 @@ def _explain(error: Any) -> tuple[Location, str]:
     message = str(cause) if cause else error["msg"][0].lower() + error["msg"][1:]
     if error["type"] == "model_type":
         message = "expected keys and values"
+    elif error["type"] == "string_pattern_mismatch":
+        message = f"{error['input']!r} may hold only lower-case letters, digits, dots and hyphens"
     elif error["type"] in ("literal_error", "enum"):
         choices = [choice.strip("'") for choice in error["ctx"]["expected"].replace(" or ", ", ").split(", ")]
         message = f"{error['input']!r} is not allowed; {suggest(str(error['input']), choices)}"
