@@ -34,7 +34,8 @@ def get_ready(plan: Plan) -> Toolbox:
         return toolbox
     cluster_config(plan)
     engine = find_engine()  # ahead of builds that take minutes
-    engine.obtain(gather(plan, toolbox := prepare(plan)).node)
+    if node := gather(plan, toolbox := prepare(plan)).node:
+        engine.obtain(node)
     return toolbox
 
 

@@ -13,7 +13,7 @@ from conformance.stack.variant import Variant
 
 def versions(plan: Plan, toolbox: Toolbox) -> dict[str, str | None]:
     found = {name: None if part.binaries or part.images else toolbox[name].version for name, part in plan.parts.items()}
-    return found | ({"kubernetes": None} if "node" in plan.stack.image else {})
+    return found | ({"kubernetes": None} if plan.stack.has_own_nodes else {})
 
 
 def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:

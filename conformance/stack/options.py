@@ -49,6 +49,7 @@ STACK_OPTIONS = (
     Option("--images", "upstream|local", "kind: pull upstream's images (default), or assemble them from the programs"),
     Option("--image", "NAME=REF", "the image of a component or program, or of node, workload or mpi", repeats=True),
     Option("--cluster-config", "FILE", "kind: a kind configuration in place of the shipped one"),
+    Option("--into", "NAME", "kind: install into this empty kind cluster, and do not delete it"),
     *CLUSTER_OPTIONS,
     Option("--flavor", "KEY=VALUE", "existing: a node label to use as a flavor; give two", repeats=True),
     Option("--toleration", "KEY[=VALUE][:EFFECT]", "existing: a taint that every Pod tolerates", repeats=True),
@@ -93,6 +94,7 @@ def _add_provider_options(stack: StackFile, values: Mapping[str, Any]) -> None:
         stack.cluster_config = _existing("--cluster-config", path)
     if path := values["kubeconfig"]:
         stack.kubeconfig = _existing("--kubeconfig", path)
+    stack.into = values["into"] or stack.into
     stack.context = values["context"] or stack.context
     stack.flavors += map("=".join, _pairs(values, "flavor"))
     for taint in values["toleration"] or []:
@@ -112,6 +114,8 @@ def _check_provider(stack: StackFile) -> None:
         if getattr(stack, key) and stack.provider not in providers:
             flag = flags.get(key) or flags[key.removesuffix("s")]
             raise UsageError(f"{flag} is for --provider {' or '.join(providers)}, not {stack.provider}")
+    if stack.into and (stack.cluster_config or "node" in stack.image or "kubernetes" in stack.use):
+        raise UsageError("the cluster of --into has its own configuration, node image and Kubernetes version")
 
 
 def _combine(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:

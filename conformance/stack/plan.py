@@ -71,7 +71,7 @@ class Plan:
     def assembles_node(self) -> bool:
         """Whether kind's node image is put together from the programs."""
         wanted = self.stack.images == "local" or bool(self.parts["kubernetes"].binaries)
-        return wanted and "node" not in self.stack.image
+        return wanted and not self.stack.has_own_nodes
 
     def runs_from_file(self, part: Part, program: str) -> bool:
         """Whether the program's executable is needed, and not just an image that somebody else has built."""

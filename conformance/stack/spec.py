@@ -19,7 +19,7 @@ _OF_OUR_CLUSTERS = ("use", "binaries", "manifests", "apply", "config", "args")
 _OF_EXISTING = ("kubeconfig", "context", "flavors", "tolerations", "pull_secrets", "namespace_labels")
 PROVIDERS_OF: dict[str, tuple[ProviderName, ...]] = {
     **dict.fromkeys(_OF_OUR_CLUSTERS, ("local", "kind")),
-    **dict.fromkeys(("images", "cluster_config"), ("kind",)),
+    **dict.fromkeys(("images", "cluster_config", "into"), ("kind",)),
     "image": ("kind", "existing"),
     **dict.fromkeys(_OF_EXISTING, ("existing",)),
 }
@@ -105,6 +105,8 @@ class StackFile(Model):
     """An image for a component or a program, or for `node`, `workload` or `mpi`."""
     cluster_config: ExistingPath | None = None
     """kind: a kind configuration in place of the shipped one."""
+    into: str | None = None
+    """kind: the name of an empty kind cluster to install into, in place of a new one. It is not deleted."""
     kubeconfig: ExistingPath | None = None
     """existing: the file that names the cluster."""
     context: str | None = None
@@ -119,6 +121,11 @@ class StackFile(Model):
     """existing: labels for each test's namespace."""
 
     _document: Document | None = PrivateAttr(default=None)
+
+    @property
+    def has_own_nodes(self) -> bool:
+        """Whether the user, not the Kubernetes version, decides what kind's nodes run."""
+        return bool(self.into) or "node" in self.image
 
     @classmethod
     def read(cls, path: Path) -> "StackFile":

@@ -96,7 +96,12 @@ def _fingerprint(plan: Plan, toolbox: Toolbox) -> list[str]:
         plan.stack.provider,
         list(plan.applied.values()),
     ]
-    whole += [plan.stack.images, plan.stack.image, plan.stack.cluster_config and plan.stack.cluster_config.read_text()]
+    whole += [
+        plan.stack.images,
+        plan.stack.into,
+        plan.stack.image,
+        plan.stack.cluster_config and plan.stack.cluster_config.read_text(),
+    ]
     items: list[object] = [[*whole, sorted(set(plan.parts) - shipped)]]
     items += [adapter.model_dump() for adapter in plan.adapters.values()]
     items += [gang.model_dump() for gang in plan.gang_schedulers.values()]

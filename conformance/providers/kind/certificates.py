@@ -1,4 +1,4 @@
-"""Webhook certificates, issued ahead of time: no cert-manager runs, and a Secret that is filled later is slow to mount."""
+"""Webhook certificates, issued up front: no cert-manager runs, and a Secret that is filled later is slow to mount."""
 
 from conformance.inputs.fieldpaths import get
 from conformance.inputs.manifests import Manifest

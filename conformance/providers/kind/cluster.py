@@ -11,7 +11,7 @@ from conformance.programs.commands import CommandFailed
 from conformance.providers import ledger
 from conformance.providers.base import MAIN
 from conformance.providers.kind.archive import Image
-from conformance.providers.kind.engine import CHOICE, SLOW_SECONDS, Engine
+from conformance.providers.kind.engine import CHOICE, QUICK_SECONDS, SLOW_SECONDS, Engine
 from conformance.providers.kind.images import Kit
 
 _EXPORT_SECONDS = 90
@@ -19,9 +19,9 @@ _DELETE_SECONDS = 90
 
 
 class KindCluster:
-    def __init__(self, engine: str, kit: Kit, directory: Path) -> None:
-        # A name that nobody else has: it is the only cluster that is ever deleted.
-        self.name = f"conformance-{secrets.token_hex(4)}"
+    def __init__(self, engine: str, kit: Kit, directory: Path, into: str | None) -> None:
+        """Only a cluster that `create` made, under a name that nobody else has, is ever deleted."""
+        self.name = into or f"conformance-{secrets.token_hex(4)}"
         self.kubeconfig = directory / MAIN / "kubeconfig"
         self._engine = Engine(engine, directory)
         self._kit = kit
@@ -37,7 +37,9 @@ class KindCluster:
 
     def create(self, timeout: float) -> None:
         self.kubeconfig.parent.mkdir(exist_ok=True)
-        self._engine.obtain(self._kit.node)
+        if not self._kit.node:
+            self._join()
+            return
         self._begun = True
         ledger.on_clear(self._directory, ["env", f"{CHOICE}={self._engine.name}", *map(str, self._deletion)])
         options = [f"--config={self._kit.config}", f"--image={self._kit.node.name}", f"--kubeconfig={self.kubeconfig}"]
@@ -47,6 +49,11 @@ class KindCluster:
             (self._directory / "logs" / "kind.log").write_text(error.stderr)
             cause = [line for line in error.stderr.splitlines() if line.lower().startswith(("error", "command output"))]
             raise HarnessError(f"kind could not create a cluster: {' '.join(cause) or error}") from error
+
+    def _join(self) -> None:
+        if self.name not in self._engine.run([self._kit.kind, "get", "clusters"], QUICK_SECONDS).split():
+            raise HarnessError(f"--into: {self._engine.name} has no kind cluster named {self.name}")
+        self.kubeconfig.write_text(self._engine.run(self._kind("get", "kubeconfig"), QUICK_SECONDS))
 
     def load(self, image: Image, nodes: Iterable[str]) -> bool:
         """False for an image that only a registry has. The nodes will pull it."""
@@ -63,7 +70,7 @@ class KindCluster:
 
     def export_logs(self) -> None:
         """Those of the nodes and of the control plane, beside the controllers'."""
-        if not self._begun:
+        if not self._begun and not self.kubeconfig.exists():
             return
         exported = self._directory / "exported"
         with contextlib.suppress(HarnessError):  # it fails if any one log is missing

@@ -25,7 +25,8 @@ class Kit:
 
     kind: Path
     config: Path
-    node: Image
+    node: Image | None
+    """None for a cluster that is there already."""
     controllers: dict[str, Image]
     """By program. One that is not here runs the image that its Deployment names."""
     pods: dict[str, Image]
@@ -45,7 +46,9 @@ def gather(plan: Plan, toolbox: Toolbox) -> Kit:
     }
     shipped = [Shipped(part, toolbox[part.name]) for part in plan.parts.values() if part.is_subject]
     chosen = {name: _controller(each, name) for each in shipped for name in controllers_of(each)}
-    return Kit(kind, config, node, {name: image for name, image in chosen.items() if image}, pods)
+    return Kit(
+        kind, config, None if stack.into else node, {name: image for name, image in chosen.items() if image}, pods
+    )
 
 
 def cluster_config(plan: Plan) -> Path:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from conformance.errors import HarnessError
+from conformance.inputs.fieldpaths import get, put
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import DEPLOYMENT, LEASE, POD, RESOURCE_FLAVOR, Kind, Object
@@ -40,6 +41,7 @@ class Installation:
         authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
         for part in plan.parts.values():
             self._add(Shipped(part, toolbox[part.name]), authority)
+        self._spare_controllers()
 
     def _add(self, shipped: Shipped, authority: pki.Authority) -> None:
         self.deviations += shipped.deviations
@@ -56,6 +58,19 @@ class Installation:
         self._other_workloads += [*map(settle, others), *shipped.of_kind("Job")]
         rest = [m for m in shipped.manifests if m["kind"] not in ("Deployment", "Job")]
         self._base += [*(m for m in rest if not webhooks.is_for_cert_manager(m)), *secrets]
+
+    def _spare_controllers(self) -> None:
+        """Kueue's webhooks would refuse the other controllers' Pods while it is down, and queue them in some variants."""
+        homes = {each.controller.namespace for each in self.deployed}
+        homes |= {get(manifest, "metadata.namespace", "default") for manifest in self._other_workloads}
+        outside = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": sorted(homes)}
+        for hook in (hook for manifest in self._base for hook in manifest.get("webhooks") or []):
+            put(
+                hook,
+                "namespaceSelector.matchExpressions",
+                [*get(hook, "namespaceSelector.matchExpressions", []), outside],
+            )
+        self.deviations.append(f"no webhook is called for the namespaces {', '.join(sorted(homes))}")
 
     def lay_base(self) -> None:
         """All that needs no image and no webhook."""
@@ -81,12 +96,9 @@ class Installation:
     def _replace(self, changed: Sequence[Deployed], wanted: dict[Deployed, list[Manifest]]) -> None:
         self._remove([each for each in changed if each in self._running])
         self._running = wanted
-        # Kueue's webhooks see every Deployment and Pod outside its namespace, so nothing can start while it is down.
-        if kueue := [each for each in changed if each in wanted and each.part.name == "kueue"]:
-            self._start(kueue, [])
-        self._start([each for each in changed if each in wanted and each not in kueue], self._other_workloads)
+        self._start([each for each in changed if each in wanted], self._other_workloads)
         self._other_workloads = []
-        self._await_webhooks([adapter.job_sample for adapter in self._plan.adapters.values()])
+        self._await_webhooks([RESOURCE_FLAVOR.new(""), *(each.job_sample for each in self._plan.adapters.values())])
 
     def _remove(self, leaving: Sequence[Deployed]) -> None:
         for each in leaving:
@@ -117,7 +129,6 @@ class Installation:
         unnamed = [Controller.of("", m["metadata"]["name"], m) for m in others if Kind.of(m) == DEPLOYMENT]
         for controller in (*(each.controller for each in starting), *unnamed):
             self._await_ready(controller)
-        self._await_webhooks([RESOURCE_FLAVOR.new("probe")])
 
     def _has_crashed(self, program: str | None = None) -> bool:
         return any(program in (None, crash.program) for crash in self._health.crashes[self._mended :])
@@ -144,7 +155,7 @@ class Installation:
         def answered(sample: Manifest) -> bool:
             self._client.guard()
             try:
-                self._client.create({**sample, "metadata": {"name": "probe", "namespace": "default"}}, dry_run=True)
+                self._client.create({**sample, "metadata": {"name": "probe", "namespace": "kube-public"}}, dry_run=True)
             except ApiError as error:
                 return "failed calling webhook" not in error.message
             return True

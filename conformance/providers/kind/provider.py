@@ -11,11 +11,12 @@ from conformance.errors import HarnessError
 from conformance.kube.client import Client
 from conformance.kube.endpoint import Endpoint
 from conformance.kube.kubeconfig import read_kubeconfig
-from conformance.kube.objects import NODE, POD, Object
+from conformance.kube.objects import NODE, POD, WORKLOAD, Object
 from conformance.kube.polling import poll
 from conformance.programs.prepare import Toolbox
 from conformance.providers.base import MAIN, Capability, Cluster, Health, Provider
 from conformance.providers.first_pods import run_first_pods
+from conformance.providers.kind.archive import Image
 from conformance.providers.kind.cluster import KindCluster
 from conformance.providers.kind.deployments import CONTROL_PLANE
 from conformance.providers.kind.engine import find_engine
@@ -38,7 +39,7 @@ class KindProvider(Provider):
     def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
         super().__init__(plan, toolbox, directory)
         self._kit = gather(plan, toolbox)
-        self._kind = KindCluster(find_engine().name, self._kit, directory)
+        self._kind = KindCluster(find_engine().name, self._kit, directory, plan.stack.into)
         self._health = Health()
         self._stopping = threading.Lock()
         self._stopped = False
@@ -68,6 +69,8 @@ class KindProvider(Provider):
         self._kind.create(self.plan.timeouts.start)
         endpoint = read_kubeconfig(self._kind.kubeconfig).endpoint
         client = self._client(endpoint)
+        if client.serves(WORKLOAD):
+            raise HarnessError(f"the cluster {self._kind.name} has Kueue already; test it with --provider existing")
         nodes = client.find(NODE)
         heads = [node for node in nodes if CONTROL_PLANE in node.labels]
         workers = [node for node in nodes if node not in heads] or heads
@@ -92,12 +95,9 @@ class KindProvider(Provider):
         for deployed in installation.deployed:
             if chosen := self._kit.controllers.get(deployed.name):
                 deployed.use_image(chosen.name, loaded=self._kind.load(chosen, heads))
-                source = "an image assembled from its program" if chosen.archive else f"the image {chosen.name}"
-                self.deviations.append(f"{deployed.name}: runs {source}")
-        node = self._kit.node
-        self.notes.append(
-            f"the nodes run {'an image assembled from Debian and the programs' if node.archive else node.name}"
-        )
+                self.deviations.append(f"{deployed.name}: {_origin(chosen)}")
+        if node := self._kit.node:
+            self.deviations.append(f"nodes: {_origin(node)}")
 
     def _await_nodes(self, client: Client, count: int) -> None:
         """A controller that starts before kube-proxy cannot reach the API server, and exits."""
@@ -161,3 +161,7 @@ class KindProvider(Provider):
                 self._kwok.kill()
                 self._kwok = None
             self._kind.delete()
+
+
+def _origin(image: Image) -> str:
+    return "an image assembled from the programs" if image.archive else f"the image {image.name}"
