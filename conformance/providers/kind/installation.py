@@ -60,7 +60,7 @@ class Installation:
         self._base += [*(m for m in rest if not webhooks.is_for_cert_manager(m)), *secrets]
 
     def _spare_controllers(self) -> None:
-        """Kueue's webhooks would refuse the other controllers' Pods while it is down, and queue them in some variants."""
+        """Kueue's webhooks would refuse other controllers' Pods while it is down, and queue them in some variants."""
         homes = {each.controller.namespace for each in self.deployed}
         homes |= {get(manifest, "metadata.namespace", "default") for manifest in self._other_workloads}
         outside = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": sorted(homes)}
