@@ -20,7 +20,12 @@ def run_canaries(plan: Plan, cluster: Cluster, setting: Setting, guard: Callable
 
     def canary(job: str) -> str | None:
         scenario = new_scenario(plan, client, cluster, RUN, job, setting.gang_scheduler)
-        scenario.history.guard = lambda step: guard()
+
+        def check(step: str) -> None:
+            guard()
+            scenario.nodes.check()
+
+        scenario.history.guard = check
         scenario.history.timeout = max(plan.timeouts.step, 10)
         try:
             scenario.open()

@@ -14,10 +14,10 @@ from conformance.kube.objects import PRIORITY_CLASS, Object
 from conformance.programs.prepare import Toolbox
 from conformance.providers.base import MAIN, Cluster, Health, Provider
 from conformance.providers.existing import leftovers
+from conformance.providers.existing.first_pods import run_first_pods
 from conformance.providers.existing.permissions import check_permissions
 from conformance.providers.existing.placement import gentle_priority_class, real_nodes
 from conformance.providers.existing.survey import find_installed
-from conformance.providers.first_pods import run_first_pods
 from conformance.providers.monitor import Monitor
 from conformance.scenario.opening import bare_workspace
 from conformance.stack.plan import Plan

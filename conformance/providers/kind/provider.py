@@ -15,7 +15,6 @@ from conformance.kube.objects import NODE, POD, WORKLOAD, Object
 from conformance.kube.polling import poll
 from conformance.programs.prepare import Toolbox
 from conformance.providers.base import MAIN, Capability, Cluster, Health, Provider
-from conformance.providers.first_pods import run_first_pods
 from conformance.providers.kind.archive import Image
 from conformance.providers.kind.cluster import KindCluster
 from conformance.providers.kind.deployments import CONTROL_PLANE
@@ -26,7 +25,6 @@ from conformance.providers.local.process import Launch, Process
 from conformance.providers.monitor import Monitor
 from conformance.providers.real_nodes import RealNodes, container_statuses
 from conformance.providers.shipped import Shipped
-from conformance.scenario.opening import bare_workspace
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -48,13 +46,8 @@ class KindProvider(Provider):
         self._kwok: Process | None = None
 
     def enter(self, setting: Setting) -> dict[str, Cluster]:
-        first = self._up is None
         cluster, installation = self._up = self._up or self._boot()
         installation.enter(setting)
-        if first and cluster.real and not self._health.crashes:
-            workspace = bare_workspace(self.plan, self._client(cluster.endpoint), cluster, "first-pods")
-            workspace.open()
-            run_first_pods(workspace, cluster.real)
         self.notes += installation.notes
         return {MAIN: cluster}
 

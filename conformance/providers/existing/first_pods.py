@@ -1,5 +1,6 @@
 """Proof that plain Pods run on real nodes, so that no subject is blamed for a missing image or a taint."""
 
+from conformance import labels
 from conformance.errors import HarnessError
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import ApiError
@@ -24,6 +25,8 @@ def run_first_pods(workspace: Workspace, real: RealNodes) -> None:
         for pod in pods:
             if cause := why_no_image(pod):
                 raise HarnessError(f"{cause}; name another with --image workload=REF")
+            if any(gate["name"].startswith(labels.KUEUE) for gate in pod.get("spec.schedulingGates", [])):
+                raise HarnessError("Kueue holds even a Pod that names no queue here, and many tests bypass Kueue")
             if pod.get("status.phase") == "Failed":
                 raise HarnessError(f"{real.images['workload']} ends at once; it needs busybox's sh, sleep and httpd")
         return pods
