@@ -9,6 +9,7 @@ from conformance.kube.objects import NODE, POD, Object
 from conformance.kube.polling import poll
 from conformance.providers.real_nodes import why_no_image
 from conformance.scenario import pods, workload
+from conformance.scenario.steering import Steering
 from conformance.scenario.workspace import Workspace
 
 _FULL = ("Insufficient cpu", "Insufficient memory", "Too many pods")
@@ -19,6 +20,7 @@ class Nodes:
         self._workspace = workspace
         self._real = None if workspace.simulated else workspace.cluster.real
         self._flavors = 0
+        self._steering = Steering(workspace.client, workspace.timeouts.step / 2)
         self.simulated: list[Object] = []
 
     def add(self, node_labels: Mapping[str, str] | None = None, resources: Mapping[str, str] | None = None) -> Object:
@@ -90,6 +92,7 @@ class Nodes:
         if not self._real or not self._workspace.history.entries:
             return
         for pod in self._workspace.history.current(POD):
+            self._steering.check(pod, at_end)
             if cause := why_no_image(pod):
                 raise HarnessError(cause)
             refusal = pod.condition("PodScheduled").get("message", "")
