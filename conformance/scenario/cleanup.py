@@ -31,9 +31,9 @@ def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
     """Deletes the test's jobs, so that no controller keeps retrying them."""
     workspace, history = scenario.workspace, scenario.history
     _unpin(workspace.client, history.current(POD) if scenario.jobs else [])
-    _delete(
-        workspace.client, [item for item in workspace.created if item.kind in (scenario.adapter.kind, WORKLOAD, POD)]
-    )
+    # A Kueue that manages every job gives the sentinels Workloads too, and those stay for as long as they do.
+    made, kinds = [*workspace.created, *workspace.recorder.sentinels()], (scenario.adapter.kind, WORKLOAD, POD)
+    _delete(workspace.client, [item for item in made if item.kind in (*kinds, objects.BATCH_JOB)])
     if wait and scenario.jobs:
         _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
 
