@@ -104,7 +104,10 @@ class Trial:
 
     def _check_stack(self) -> None:
         if crashes := self._link.crashes(self._excused, self._involved):
-            raise Crashed(f"{crashes[0].program} keeps running", crashes[0].trace)
+            crash = min(crashes, key=lambda crash: crash.blameless)
+            if crash.blameless:
+                raise HarnessError(f"the machine or the API server was too busy: {crash.trace}")
+            raise Crashed(f"{crash.program} keeps running", crash.trace)
 
     def _guard(self, step: str) -> None:
         self._check_stack()

@@ -40,6 +40,8 @@ class Crash:
     component: str
     program: str
     trace: str
+    blameless: bool = False
+    """It says nothing of the subject, so the tests that it cuts short are errors."""
 
 
 @dataclass

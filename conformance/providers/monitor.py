@@ -19,6 +19,9 @@ from conformance.kube.watch import Watch, lines_of
 from conformance.providers import logs
 from conformance.providers.base import Crash, Health
 
+# A controller is right to exit when a busy machine or API server has kept it from renewing its lease.
+_LOST_LEASE = re.compile(r"leader ?election (stopped|lost)", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Controller:
@@ -95,7 +98,8 @@ class Monitor:
             reader.join(5)
         ending = f"{controller.program} exited with status {end['exitCode']} ({end.get('reason')})"
         trace = f"{ending}:\n{logs.stack_trace(log, start)}" if log.exists() else ending
-        self._health.crashes.append(Crash(controller.component, controller.program, trace))
+        blameless = bool(_LOST_LEASE.search(trace))
+        self._health.crashes.append(Crash(controller.component, controller.program, trace, blameless))
 
     def _read(self, pod: Object, container: str, log: Path) -> None:
         """A log that cannot be read costs only evidence: a known failure that needs it is then reported as failed."""

@@ -15,10 +15,10 @@ from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
-SETTLED = "one replica on the control-plane node, requesting at most 100m CPU, with patient probes"
+SETTLED = "one replica on the control-plane node, requesting 100m CPU, with patient probes"
 _OWN_NAMESPACE = "kube-system"
 _CONFIG_FOLDER = "/etc/batch-conformance"
-_MOST_CPU = "100m"
+_CPU = "100m"
 
 
 class Deployed:
@@ -105,9 +105,9 @@ def settle(shipped: Manifest) -> Manifest:
 
 
 def _settle_container(container: dict[str, Any]) -> None:
-    request = get(container, "resources.requests.cpu") or get(container, "resources.limits.cpu")
-    if (amount(request) or 0) > (amount(_MOST_CPU) or 0):
-        put(container, "resources.requests.cpu", _MOST_CPU)
+    # Without a request it would get next to no CPU on a busy machine; with a large one, it might not fit.
+    limit = get(container, "resources.limits.cpu", _CPU)
+    put(container, "resources.requests.cpu", min(_CPU, limit, key=lambda quantity: amount(quantity) or 0))
     if probe := container.get("readinessProbe"):
         probe.update(initialDelaySeconds=0, periodSeconds=1, timeoutSeconds=10, failureThreshold=30)
     if probe := container.get("livenessProbe"):
