@@ -17,7 +17,7 @@ def test_operator_side_is_incomplete_and_says_so(volcano):
     assert (volcano.status, volcano.report["complete"]) == (3, False), volcano.output
     assert volcano.report["gangSchedulers"] == [{"name": "volcano", "level": "operator-side"}]
     assert volcano.outcomes() <= {"passed", "skipped", "unsupported"}
-    assert volcano.outcomes("gang.all-or-nothing") == {"skipped"}
+    assert volcano.outcomes("gang.all-or-nothing", "mpijob") == {"skipped"}
 
 
 @pytest.mark.parametrize("kind", GANG_KINDS)
