@@ -114,7 +114,7 @@ def test_priority_is_a_templates(scenario: Scenario, case: list[str]) -> None:
 @volcano_priority.case("goes-first", features=["priorityClass", "gangQueue"], needs=[Capability.SIMULATED_NODES])
 def test_higher_priority_goes_first(scenario: Scenario) -> None:
     queue = closed_queue(scenario)
-    room_for_one = {scenario.scarce_resource(scenario.job_size()): "1"}
+    room_for_one = {scenario.scarce_resource(2 * scenario.job_size() - 1): "1"}
     low, high = (
         scenario.submit(options={"gangQueue": queue.name, "priorityClass": name}, requests=room_for_one)
         for name in [scenario.priority_class(1), scenario.priority_class(2)]

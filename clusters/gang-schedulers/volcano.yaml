@@ -10,5 +10,5 @@ args:
 # it has any Pods, gets only an event.
 refusal: >-
   (PodGroup[].status.conditions[] | [?type == 'Unschedulable' && status == 'True' && reason == 'NotEnoughResources']) ||
-  Event[?involvedObject.kind == 'PodGroup' && contains(message || '', 'quota insufficient')]
+  Event[?contains(message || '', 'quota insufficient') || contains(message || '', 'is overused')]
 features: [queues]

@@ -68,8 +68,12 @@ class Scenario:
         return " | ".join(job.describe_all() for job in self.jobs)
 
     def is_restless(self) -> bool:
-        """Whether a scheduler would go on trying to place its Pods."""
-        return bool(self.jobs) and any(not pod.get("spec.nodeName") for pod in self.history.current(objects.POD))
+        """Whether a scheduler would go on trying to place its Pods, or a gang that has none."""
+        return any(
+            any(not pod.node for pod in job.pods())
+            or (self.adapter.claims("gang") and job.pod_group.all() and not job.pods())
+            for job in self.jobs
+        )
 
     def watch(self, *kinds: Kind) -> None:
         """Records further kinds. To assert "never" of one, watch it before submitting a job."""
