@@ -44,10 +44,10 @@ def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
     variant=STRICT_KUEUE,
 )
 def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
-    size, flavor = scenario.job_size(3), scenario.flavor()
+    size, flavor = scenario.job_size(), scenario.flavor()
     slot = scenario.scarce_resource(size - 1, flavor.node_labels)
     queue = scenario.queue(Quota(flavor), Quota(scenario.flavor(nodeLabels=None), size, resource=slot))
-    job = scenario.submit(queue=queue, size=3, requests={slot: "1"})
+    job = scenario.submit(queue=queue, requests={slot: "1"})
 
     def refused_then_evicted() -> None:
         job.wait_admitted()

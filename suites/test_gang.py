@@ -179,9 +179,9 @@ all_or_nothing = requirement(
 @all_or_nothing.case("", cases={"default": {}})
 @all_or_nothing.case("", features=["minResources"], cases={"by-placement": {"minResources": {"cpu": cpu(1)}}})
 def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, object]) -> None:
-    size = scenario.job_size(3)
+    size = scenario.job_size()
     too_little, just_enough = scenario.scarce_resource(size - 1), scenario.scarce_resource(size)
-    job = scenario.submit(size=3, options=case, requests={too_little: "1"})
+    job = scenario.submit(options=case, requests={too_little: "1"})
     scenario.history.never(
         f"no Pod is bound while only {size - 1} of {size} fit",
         POD,
@@ -189,7 +189,7 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, o
         until=job.wait_refused,
     )
     # A second job, because coscheduling does not look at a refused gang again when a node grows.
-    scenario.submit(size=3, options=case, requests={just_enough: "1"}).wait_running()
+    scenario.submit(options=case, requests={just_enough: "1"}).wait_running()
     assert not any(pod.node for pod in job.pods()), "the gang that does not fit must stay unbound"
 
 

@@ -23,7 +23,7 @@ def test_old_operator_loses_the_launchers_selector(user):
 def test_gang_that_goes_to_the_default_scheduler_is_caught(user):
     run = user.run("--arg", "mpi-operator=--gang-scheduling=default-scheduler", "--only", "gang.all-or-nothing")
     assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
-    assert "no Pod is bound while only 3 of 4 fit" in run.results()[0]["message"]
+    assert "no Pod is bound while only 2 of 3 fit" in run.results()[0]["message"]
 
 
 def test_failing_in_another_way_is_not_excused(user):
