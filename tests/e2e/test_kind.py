@@ -20,7 +20,14 @@ KINDS = (
     "namespaces,nodes,priorityclasses,deployments,jobs,pods,secrets,mpijobs,podgroups,"
     "clusterqueues,localqueues,resourceflavors,workloads,admissionchecks,workloadpriorityclasses"
 )
-ON_KIND = [*HEADLINES, "mpijob.runs-mpi", "mpijob.running", "mpijob.outcome", "gang.all-or-nothing"]
+ON_KIND = [
+    *HEADLINES,
+    "mpijob.runs-mpi",
+    "mpijob.running",
+    "mpijob.outcome",
+    "gang.all-or-nothing",
+    "admitted-gang.gated",
+]
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +63,8 @@ def test_defect_is_recognised_from_a_pods_log(run):
 
 
 def test_report_says_which_tests_had_simulated_nodes(run):
-    assert {result["id"] for result in run.results() if "simulatedNodes" in result} == {"gang.all-or-nothing"}
+    simulated = {result["id"] for result in run.results() if "simulatedNodes" in result}
+    assert simulated == {"gang.all-or-nothing", "admitted-gang.gated"}
 
 
 def test_what_kind_cannot_give_is_skipped(run):

@@ -11,7 +11,7 @@ from conformance.errors import HarnessError
 from conformance.kube.client import Client
 from conformance.kube.endpoint import Endpoint
 from conformance.kube.kubeconfig import read_kubeconfig
-from conformance.kube.objects import NODE, POD, WORKLOAD, Object
+from conformance.kube.objects import NODE, POD, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
 from conformance.programs.prepare import Toolbox
 from conformance.providers.base import MAIN, Capability, Cluster, Health, Provider
@@ -77,6 +77,7 @@ class KindProvider(Provider):
         for node, flavor in zip(workers, flavors, strict=True):
             client.patch(node, {"metadata": {"labels": {labels.FLAVOR: flavor}}})
         self._await_nodes(client, len(nodes))
+        _spare_simulated_nodes(client)
         self._start_kwok()
         self._watch(client, installation)
         real = RealNodes(labels.FLAVOR, flavors, {name: image.name for name, image in self._kit.pods.items()})
@@ -154,6 +155,15 @@ class KindProvider(Provider):
                 self._kwok.kill()
                 self._kwok = None
             self._kind.delete()
+
+
+def _spare_simulated_nodes(client: Client) -> None:
+    """A test counts on all the room that it gives its nodes, so no DaemonSet may take some."""
+    term = {"matchExpressions": [{"key": labels.SIMULATED, "operator": "DoesNotExist"}]}
+    affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
+    spec = {"updateStrategy": {"type": "OnDelete", "rollingUpdate": None}, "template": {"spec": {"affinity": affinity}}}
+    for daemon_set in client.find(Kind("apps/v1", "DaemonSet"), "kube-system"):
+        client.patch(daemon_set, {"spec": spec})
 
 
 def _origin(image: Image) -> str:
