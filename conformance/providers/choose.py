@@ -11,11 +11,11 @@ from conformance.providers.existing.survey import survey
 from conformance.providers.kind import provider as kind
 from conformance.providers.kind.engine import find_engine
 from conformance.providers.kind.images import cluster_config, gather
-from conformance.providers.local.provider import LocalProvider, rehearse
+from conformance.providers.local.provider import LocalProvider, rehearse, why_no_second_stack
 from conformance.stack.plan import Plan, resolve
 from conformance.stack.spec import StackFile
 
-_CAPABILITIES = {"local": frozenset(Capability), "kind": kind.CAPABILITIES, "existing": frozenset[Capability]()}
+_CAPABILITIES = {"kind": kind.CAPABILITIES, "existing": frozenset[Capability]()}
 
 
 def plan_for(stack: StackFile) -> Plan:
@@ -47,5 +47,7 @@ def provider_for(plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> Pro
 
 def why_not_here(plan: Plan, needs: Iterable[Capability], gang_scheduler: str) -> str | None:
     """Why a test that applies cannot be run on this provider."""
+    if plan.stack.provider == "local":
+        return why_no_second_stack(plan) if Capability.WORKER_CLUSTER in needs else None
     lacking = sorted(set(needs) - _CAPABILITIES[plan.stack.provider])
     return f"it needs {' and '.join(lacking)}, which --provider {plan.stack.provider} cannot give" if lacking else None
