@@ -126,7 +126,7 @@ def test_scheduler_gets_the_roles_of_its_user_and_no_others():
         for role, name in (("schedule", "system:kube-scheduler"), ("cluster-admin", "root"))
     ]
     assert [manifest.get("roleRef") for manifest in scheduler.identity(bindings)] == [None, "schedule"]
-    assert "kubeconfig" not in scheduler.manifests(Setting("coscheduling"))[0]["data"]["config"]
+    assert "kubeconfig" not in scheduler.manifests(Setting("coscheduling"))[0]["data"][scheduler.name]
 
 
 def test_clearing_a_killed_stack_deletes_its_cluster(tmp_path):

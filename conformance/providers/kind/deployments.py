@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from conformance.inputs.fieldpaths import get, leaves, put
@@ -35,40 +36,57 @@ class Deployed:
     def use_image(self, image: str, loaded: bool) -> None:
         main_container(self._deployment).update(image=image, imagePullPolicy="Never" if loaded else "IfNotPresent")
 
-    def manifests(self, setting: Setting) -> list[Manifest]:
-        """The Deployment is last."""
+    def manifests(self, setting: Setting, peers: Sequence["Deployed"] = ()) -> list[Manifest]:
+        """The Deployment is last. `peers` are the programs whose configuration it may be given."""
         deployment = copy.deepcopy(self._deployment)
-        container = main_container(deployment)
-        config = [self._config_map(deployment, setting)] if self.program.config else []
+        config_maps = [*self._shipped_config_map(setting), *self._mount_configs(deployment, setting, peers)]
         added = [*self._shipped.args(self.name, self.program), *self._plan.args(self.part, self.name, setting)]
+        container = main_container(deployment)
         container["args"] = [*container.get("args", []), *added]
-        return [*config, deployment]
+        return [*config_maps, deployment]
 
-    def _config_map(self, deployment: Manifest, setting: Setting) -> Manifest:
-        assert self.program.config
+    def _config_text(self, setting: Setting) -> str:
         config = copy.deepcopy(self._shipped.config(self.program))
-        for path, value in leaves(self.program.config.local_patch).items():
+        for path, value in leaves(self.program.config.local_patch if self.program.config else {}).items():
             if value == "${kubeconfig}":  # without one, it uses its ServiceAccount
                 put(config, path, None)
-        text = json.dumps(self._plan.config(self.part, config, setting))
-        for shipped in self._shipped.of_kind("ConfigMap"):
-            if shipped["metadata"]["name"] == self.program.config.config_map:
-                return {**shipped, "data": {**shipped["data"], next(iter(shipped["data"])): text}}
+        return json.dumps(self._plan.config(self.part, config, setting))
+
+    def _shipped_config_map(self, setting: Setting) -> list[Manifest]:
+        return [
+            {**shipped, "data": {**shipped["data"], next(iter(shipped["data"])): self._config_text(setting)}}
+            for shipped in self._shipped.of_kind("ConfigMap")
+            if self.program.config and shipped["metadata"]["name"] == self.program.config.config_map
+        ]
+
+    def _mount_configs(self, deployment: Manifest, setting: Setting, peers: Sequence["Deployed"]) -> list[Manifest]:
+        """The files that its command takes and its Deployment does not give it: its own, or another program's."""
+        owners = {f"${{config.{peer.name}}}": peer for peer in peers}
+        owners |= {} if self._shipped_config_map(setting) else {"${config}": self}
+        used = [(flag, mark, owner) for flag in self._flags() for mark, owner in owners.items() if mark in flag]
+        if not used:
+            return []
         name, container = f"{self.name}-conformance", main_container(deployment)
         spec = deployment["spec"]["template"]["spec"]
         spec["volumes"] = [*spec.get("volumes", []), {"name": name, "configMap": {"name": name}}]
         container["volumeMounts"] = [*container.get("volumeMounts", []), {"name": name, "mountPath": _CONFIG_FOLDER}]
-        flags = [word for word in self.program.command if "${config}" in word]
-        container["args"] = [
-            *container.get("args", []),
-            *(w.replace("${config}", f"{_CONFIG_FOLDER}/config") for w in flags),
-        ]
-        return CONFIG_MAP.new(name, metadata={"namespace": self.controller.namespace}, data={"config": text})
+        flags = [flag.replace(mark, f"{_CONFIG_FOLDER}/{owner.name}") for flag, mark, owner in used]
+        container["args"] = [*container.get("args", []), *flags]
+        data = {owner.name: owner._config_text(setting) for _, _, owner in used}
+        return [CONFIG_MAP.new(name, metadata={"namespace": self.controller.namespace}, data=data)]
+
+    def _flags(self) -> list[str]:
+        """Those of its command as a process, with a placeholder that is a word of its own joined to its flag."""
+        flags: list[str] = []
+        for word in self.program.command[1:]:
+            is_value = word.startswith("${") and flags and flags[-1].startswith("-") and "=" not in flags[-1]
+            flags.append(f"{flags.pop()}={word}" if is_value else word)
+        return flags
 
     def _own_deployment(self) -> Manifest:
         """For a program that upstream runs in place of a part of the control plane."""
         marks = {"app.kubernetes.io/name": self.name}
-        args = [word for word in self.program.command[1:] if not PLACEHOLDER.search(word)]
+        args = [word for word in self._flags() if not PLACEHOLDER.search(word)]
         pod = {"serviceAccountName": self.name, "containers": [{"name": "main", "args": args}]}
         spec = {"selector": {"matchLabels": marks}, "template": {"metadata": {"labels": marks}, "spec": pod}}
         return DEPLOYMENT.new(self.name, metadata={"namespace": _OWN_NAMESPACE}, spec=spec)

@@ -81,7 +81,7 @@ class Installation:
 
     def enter(self, setting: Setting) -> None:
         first, parts = not self._running, {part.name for part in self._plan.running(setting)}
-        wanted = {each: each.manifests(setting) for each in self.deployed if each.part.name in parts}
+        wanted = {each: each.manifests(setting, self.deployed) for each in self.deployed if each.part.name in parts}
         self._replace([each for each in self.deployed if self._running.get(each) != wanted.get(each)], wanted)
         if first:
             install(self._client, applied(self._plan, late=True), self._timeout)
