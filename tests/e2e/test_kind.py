@@ -26,7 +26,6 @@ ON_KIND = [
     "mpijob.running",
     "mpijob.outcome",
     "gang.all-or-nothing",
-    "admitted-gang.gated",
 ]
 
 
@@ -64,7 +63,7 @@ def test_defect_is_recognised_from_a_pods_log(run):
 
 def test_report_says_which_tests_had_simulated_nodes(run):
     simulated = {result["id"] for result in run.results() if "simulatedNodes" in result}
-    assert simulated == {"gang.all-or-nothing", "admitted-gang.gated"}
+    assert simulated == {"gang.all-or-nothing"}
 
 
 def test_what_kind_cannot_give_is_skipped(run):
