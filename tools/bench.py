@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,6 +71,19 @@ def warm(repeats: int) -> None:
         subprocess.run([*CONFORMANCE, "down"], check=True, stdout=subprocess.DEVNULL)
 
 
+def big_matrix(repeats: int) -> None:
+    """Ten shards, each with a copy of every cell of the published nightly report."""
+    nightly = json.loads((Path(__file__).parent.parent / "reports/nightly/matrix.json").read_text())
+    with tempfile.TemporaryDirectory() as scratch:
+        for shard in range(10):
+            cells = [cell | {"name": f"{cell['name']},copy={shard}"} for cell in nightly["cells"]]
+            Path(scratch, f"{shard}.json").write_text(json.dumps(nightly | {"cells": cells}))
+        argv = [*CONFORMANCE, "report", "merge", *map(str, Path(scratch).glob("*.json")), "--out", scratch]
+        seconds = timeit.repeat(lambda: subprocess.run(argv, stdout=subprocess.DEVNULL), repeat=repeats, number=1)
+        merged = json.loads(Path(scratch, "matrix.json").read_text())
+    show(f"merging and rendering {len(merged['cells'])} cells", seconds)
+
+
 def cold() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         env = {name: f"{scratch}/{name}" for name in ("CONFORMANCE_CACHE_DIR", "GOCACHE", "GOMODCACHE")}
@@ -84,7 +98,11 @@ def main() -> None:
     print(f"On {cores()} cores, with a load of {os.getloadavg()[0]:.1f} at the start. Medians:")
     with tempfile.TemporaryDirectory(dir="/tmp") as state:
         os.environ["CONFORMANCE_STATE_DIR"] = state  # so that no warm stack of the user's is used or stopped
-        cold() if options.cold else warm(options.repeats)
+        if options.cold:
+            cold()
+        else:
+            warm(options.repeats)
+            big_matrix(options.repeats)
 
 
 if __name__ == "__main__":

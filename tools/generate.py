@@ -6,8 +6,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from conformance.matrix.spec import MatrixFile
 from conformance.registry import load_registry
 from conformance.report.known_failures import KnownFailuresFile, load_known_failures
+from conformance.report.matrix_model import MatrixReport
 from conformance.report.model import Report
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component
@@ -21,6 +23,8 @@ FORMATS: dict[str, type[BaseModel]] = {
     "component": Component,
     "gang-scheduler": GangScheduler,
     "known-failures": KnownFailuresFile,
+    "matrix": MatrixFile,
+    "matrix-report": MatrixReport,
     "report": Report,
     "stack": StackFile,
 }

@@ -10,6 +10,7 @@ from unittest import mock
 import pytest
 
 from conformance import plugin
+from conformance.cli.baseline import run_baseline
 from conformance.cli.common import Commands, add_command
 from conformance.errors import UsageError
 from conformance.plugin.director import Director
@@ -30,6 +31,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "run", run, RUN_OPTIONS)
     parser.add_argument("-n", dest="workers", metavar="WORKERS", default="auto", help="tests at a time (default: auto)")
     parser.add_argument("--dry-run", action="store_true", help="existing: show what would be created, and stop")
+    parser.add_argument("--baseline-ref", metavar="GITREF", help="make the baseline from the checkout's base commit")
     parser.epilog = "Arguments after -- go to pytest."
 
 
@@ -37,6 +39,9 @@ def run(options: argparse.Namespace) -> int:
     """Start the stack, run the suites and give a verdict."""
     if options.workers != "auto" and not options.workers.isdecimal():
         raise UsageError(f"-n takes a number of workers or auto, not {options.workers!r}")
+    if options.baseline_ref:
+        with contextlib.closing(Director(vars(options), options.words)) as director:  # checks every option first
+            options.baseline = str(run_baseline(options, director.briefing.plan))
     with contextlib.closing(Director(vars(options), options.words)) as director:
         if options.dry_run:
             return _dry_run(director)

@@ -34,8 +34,13 @@ def summary(item: Object) -> str:
 
 def summaries(items: Iterable[Object], kind: str) -> str:
     found = [summary(item) for item in items]
-    more = f"; and {len(found) - 8} more" if len(found) > 8 else ""
-    return "; ".join(found[:8]) + more if found else f"no {kind}"
+    more = [f"and {len(found) - 8} more"] if len(found) > 8 else []
+    return listed(found[:8] + more) or f"no {kind}"
+
+
+def listed(facts: Iterable[str]) -> str:
+    """One under the other, after a failure's `observed: `."""
+    return "\n          ".join(facts)
 
 
 def differences(before: Object, after: Object) -> list[str]:

@@ -70,6 +70,14 @@ class Document:
                 line = node.start_mark.line
         return int(line) + 1
 
+    def part(self, location: Location, data: Any) -> "Document":
+        """`data`, with the lines of what is at `location`."""
+        node = self.node
+        for step in location:
+            pairs = node.value if isinstance(node, yaml.MappingNode) else []
+            node = next((value for key, value in pairs if key.value == step), node)
+        return Document(self.source, data, node)
+
     def error(self, location: Location, message: str) -> UsageError:
         return UsageError(f"{self.source}:{self.line(location)}: {message}")
 

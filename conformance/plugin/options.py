@@ -11,6 +11,7 @@ RUN_OPTIONS = (
     Option("--only", "GLOB", "run the requirements, or the ID/JOB/SCHEDULER/CASE tests, that match", repeats=True),
     Option("--strict", None, "count known failures as failures"),
     Option("--allow-skips", None, "exit 0 even if a selected MUST was skipped"),
+    Option("--baseline", "REPORT", "fail only on what got worse since this report"),
     Option("--out", "DIR", "where the report goes (default: reports/latest)"),
 )
 # pytest itself or pytest-kind owns these names.

@@ -4,15 +4,19 @@ import importlib.metadata
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
+from conformance.errors import UsageError
 from conformance.programs.prepare import Toolbox
 from conformance.registry import Check, Registry
 from conformance.report import stack_info, verdict
+from conformance.report.compare import compare
 from conformance.report.known_failures import KnownFailure
 from conformance.report.model import Key, KnownFailureInfo, Outcome, Report, RequirementInfo, Result
+from conformance.report.reading import outcomes_of, read_report
 from conformance.report.scrub import command_line, publishable
-from conformance.stack.options import STACK_OPTIONS
+from conformance.stack.options import STACK_OPTIONS, words_of
 from conformance.stack.plan import Plan
 from conformance.supervisor.protocol import Status
 
@@ -34,6 +38,7 @@ class Tally:
         self._command = command
         self._results: dict[str, Result] = {}
         self._failures_seen = 0
+        self._baseline = _read_baseline(Path(options["baseline"])) if options["baseline"] else None
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._began = time.monotonic()
 
@@ -56,12 +61,7 @@ class Tally:
         return failures <= self._failures_seen
 
     def _repeat(self, result: Result) -> str:
-        words = ["conformance", "run"]
-        for option in STACK_OPTIONS:
-            value = self._options[option.key]
-            for item in value if isinstance(value, list) else [value] if value else []:
-                words += [option.flag, item] if option.metavar else [option.flag]
-        return command_line([*words, "--only", result.name])
+        return command_line(["conformance", "run", *words_of(self._options, STACK_OPTIONS), "--only", result.name])
 
     def report(self, toolbox: Toolbox, status: Status, checks: Sequence[Check]) -> Report:
         plan, order = self._plan, {check.name: position for position, check in enumerate(checks)}
@@ -81,6 +81,7 @@ class Tally:
             verdict=verdict.verdict(results, complete),
             complete=complete,
             exit_status=verdict.exit_status(results, errors, self._options["strict"], self._options["allow_skips"]),
+            strict=self._options["strict"],
             harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
             command=command_line(self._command),
             provider=plan.stack.provider,
@@ -103,6 +104,9 @@ class Tally:
             deselected=deselected,
             files=[result.history for result in results if result.history],
         )
+        if self._baseline is not None:
+            report.baseline = compare(self._baseline, outcomes_of(report))
+            report.exit_status = verdict.exit_status_against(report.baseline, results, errors)
         return Report.model_validate(publishable(report.model_dump(mode="json"), status.secrets))
 
     def _requirements(self, results: Sequence[Result]) -> list[RequirementInfo]:
@@ -120,6 +124,12 @@ class Tally:
             for entry in self._known_failures
             if entry.id in met | stale
         ]
+
+
+def _read_baseline(path: Path) -> dict[str, Outcome]:
+    if not isinstance(report := read_report(path), Report):
+        raise UsageError(f"--baseline: {path} is a matrix's report; give that of one run")
+    return outcomes_of(report)
 
 
 def _key(check: Check) -> Key:

@@ -14,10 +14,12 @@ from conformance.registry import Check
 from conformance.report import evidence
 from conformance.report.known_failures import KnownFailure
 from conformance.report.model import Outcome, Result
+from conformance.report.moments import moments, steps
 from conformance.scenario import cleanup
 from conformance.scenario.opening import new_scenario
 from conformance.scenario.scenario import Scenario
 from conformance.stack.variant import DEFAULT
+from conformance.stack.versions import is_release
 from conformance.supervisor.link import Link
 
 _QUIET_SHARE = 0.1
@@ -115,7 +117,7 @@ class Trial:
             self._scenario.nodes.check()
         if self._scenario and (entry := self._recognise(step)):
             # A build with no version may have the fix, and be about to act. It gets a moment of quiet in which to.
-            unsure = any(self._venue.versions[name] is None for name in self._involved & set(entry.versions))
+            unsure = any(not is_release(self._venue.versions[name]) for name in self._involved & set(entry.versions))
             history = self._scenario.history
             if not unsure or history.age() - history.entries[-1].seconds > history.timeout * _QUIET_SHARE:
                 raise Violation(step, self._scenario.describe())
@@ -135,6 +137,7 @@ class Trial:
     def passed(self) -> Result:
         self._passed = True
         result = result_for(self.check, Outcome.PASSED)
+        result.steps = steps(self._scenario.history, self._scenario.id) if self._scenario else []
         result.stale = [entry.id for entry in self._expected]
         return result
 
@@ -159,18 +162,23 @@ class Trial:
             with contextlib.suppress(OSError):  # a full disk must not cost the outcome
                 secrets = self._scenario.workspace.cluster.endpoint.secrets()
                 moment = getattr(error, "moment", None)
+                history, id = self._scenario.history, self._scenario.id
+                result.steps, result.moments = steps(history, id), moments(history, moment, _step_of(error), id)
                 evidence.attach(result, self._scenario.history, moment, self._log, self._venue.out, secrets)
         return result
 
     def _failed(self, error: BaseException) -> Result:
         message = str(error) or "an assertion failed"
-        step = error.step if isinstance(error, Violation) else message.partition("\n")[0]
-        entry = None if isinstance(error, Crashed) else self._recognise(step)
+        entry = None if isinstance(error, Crashed) else self._recognise(_step_of(error))
         if entry is None:
             return result_for(self.check, Outcome.FAILED, message)
         result = result_for(self.check, Outcome.KNOWN_FAILURE, f"known failure {entry.id}: {entry.title}\n{message}")
         result.known_failure = entry.id
         return result
+
+
+def _step_of(error: BaseException) -> str:
+    return error.step if isinstance(error, Violation) else str(error).partition("\n")[0]
 
 
 def _explain(error: BaseException) -> str:

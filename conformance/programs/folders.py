@@ -4,7 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from conformance.programs.golang import Go
+from conformance.programs.golang import Go, Module
+from conformance.stack.component import GoSource
 
 # Every file that goes into the packages from outside the module cache, embedded files included.
 _INPUTS = (
@@ -14,8 +15,10 @@ _INPUTS = (
 )
 
 
-def fingerprint(go: Go, folder: Path, packages: list[str]) -> str:
-    listed = go.run("list", "-mod=readonly", "-buildvcs=false", "-deps", "-f", _INPUTS, *packages, cwd=folder)
+def fingerprint(go: Go, folder: Path, source: GoSource | None, packages: list[str]) -> str:
+    with go.modfile(Module(folder, ""), source) as modfile:
+        flags = ["-mod=mod", f"-modfile={modfile}", "-buildvcs=false", "-e"]  # errors are for the build to report
+        listed = go.run("list", *flags, "-deps", "-f", _INPUTS, *packages, cwd=folder)
     summary = hashlib.sha256()
     for path in sorted({folder / "go.mod", *(Path(line) for line in listed.splitlines() if line)}):
         summary.update(os.path.relpath(path, folder).encode() + hashlib.sha256(path.read_bytes()).digest())

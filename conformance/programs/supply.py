@@ -8,10 +8,11 @@ from pathlib import Path
 import orjson
 
 from conformance.errors import HarnessError, UsageError
-from conformance.programs import cache, conda, crds, folders, progress
+from conformance.programs import cache, conda, crds, folders, git, progress
 from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
 from conformance.programs.render import render, render_together
 from conformance.stack.plan import Part
+from conformance.stack.versions import is_version
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Supplied:
     """JSON: far quicker to pass between processes than Kueue's CRDs as objects."""
     files: dict[str, str] = field(default_factory=dict)
     """The text of the configuration files that its programs start from."""
+    commit: str | None = None
 
 
 class Supply:
@@ -32,7 +34,7 @@ class Supply:
         self._go = go
         self._source = part.component.source
         self._module: Module | None = None
-        self.title = f"{part.name} {part.version or ''}".strip()
+        self._content: str | None = None
         self._wanted = [
             name
             for name, program in part.programs.items()
@@ -43,6 +45,10 @@ class Supply:
         self._crds = None if part.manifests or not self._source.go else self._source.go.crds
         self._has_files = bool(self._shipped or self._config_files or self._crds)
 
+    @property
+    def title(self) -> str:
+        return f"{self.part.name} {self.part.version or ''}".strip()
+
     def _entry(self, kind: str, *recipe: object) -> Path:
         source = self._source.model_dump(exclude={"path": True, "go": {"crds"}})
         return cache.entry(kind, self.part.name, f"{self.part.version or 'folder'}-{cache.digest(source, *recipe)}")
@@ -50,8 +56,9 @@ class Supply:
     def _programs_entry(self) -> Path:
         packages = {name: self.part.programs[name].package for name in self._wanted}
         folder = self._source.path
-        content = folder and folders.fingerprint(self._go, folder, [p for p in packages.values() if p])
-        return self._entry("programs", packages, BUILD_FLAGS, content)
+        if folder and not self._content:
+            self._content = folders.fingerprint(self._go, folder, self._source.go, [p for p in packages.values() if p])
+        return self._entry("programs", packages, BUILD_FLAGS, self._content)
 
     def _files_entry(self) -> Path:
         return self._entry("manifests", self._shipped, self._config_files, self._crds, self.part.component.namespace)
@@ -64,6 +71,8 @@ class Supply:
 
     def locate(self) -> None:
         """Downloads the source if it will be needed, so that a wrong version is refused before any build."""
+        if self.part.version and not is_version(self.part.version):  # `latest`, or a branch
+            self.part.version = self._get_module().version
         if self._source.conda and self.lacks_programs():
             try:
                 cache.fill(self._programs_entry(), self._from_conda, self._waiting)
@@ -84,6 +93,7 @@ class Supply:
         if self._source.conda and self._wanted:
             result.version = (self._programs_entry() / "version").read_text()
         if self._source.path:
+            result.commit = git.commit_of(self.part.checkout) if self.part.checkout else None
             result.manifests, result.files = self._read(self._source.path, kubectl)
         elif self._has_files:
             folder = cache.fill(self._files_entry(), lambda scratch: self._store(scratch, kubectl), self._waiting)

@@ -12,7 +12,7 @@ from conformance.report.scrub import publishable
 
 _ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
 # Controllers lose write races all the time, and try again.
-_ROUTINE = re.compile(r"the object has been modified|already exists|not found")
+_ROUTINE = re.compile(r"the object has been modified|already exists|not found|^kwok: ")
 _AROUND = 14
 
 
@@ -39,21 +39,19 @@ class LogReader:
         return [f"{program}: {line}" for program, line in self._read()]
 
     def errors(self) -> list[str]:
-        """The last few, each once however often it was repeated."""
-        found = [(program, line) for program, line in self._read() if _ERROR.search(line)]
-        found.sort(key=lambda item: not _ROUTINE.search(item[1]))
-        distinct = {
-            (program, re.sub(r"[\da-f-]{36}|\d+", "", line)): f"{program}: {_gist(line)}" for program, line in found
-        }
-        return list(distinct.values())[-6:]
+        """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
+        found = [f"{program}: {_gist(line)}" for program, line in self._read() if _ERROR.search(line)]
+        telling = [line for line in found if not _ROUTINE.search(line)] or found
+        return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in telling}.values())[::-1][:6]
 
 
 def _gist(line: str) -> str:
     try:
         entry = json.loads(line)
-        return f"{entry['msg']}: {entry.get('error', '')}"[:600]
+        return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"[:600]
     except (ValueError, KeyError, TypeError):
-        return re.sub(r"^[EF]\d{4} [^\]]*\] ", "", line)[:600]
+        plain = re.sub(r'^[EF]\d{4} [^\]]*\] |"Unhandled Error" | logger="\w+"', "", line)
+        return plain.replace('\\"', "'")[:600]
 
 
 def log_sizes(logs: Path) -> dict[Path, int]:

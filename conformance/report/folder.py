@@ -9,7 +9,9 @@ from filelock import FileLock, Timeout
 from conformance import locations
 from conformance.errors import UsageError
 from conformance.programs.cache import digest
+from conformance.report.html import page
 from conformance.report.junit import junit
+from conformance.report.markdown import markdown
 from conformance.report.model import Report
 from conformance.report.scrub import without_credentials
 
@@ -20,7 +22,8 @@ REPORT = "report.json"
 class ReportFolder:
     def __init__(self, chosen: str | None) -> None:
         self._chosen = chosen
-        self.path = Path(chosen or DEFAULT).absolute()
+        artifacts = os.environ.get("ARTIFACTS")  # what Prow keeps, and searches for junit*.xml
+        self.path = Path(chosen or (Path(artifacts, "conformance") if artifacts else DEFAULT)).absolute()
         self._lock: FileLock | None = None
 
     def claim(self) -> None:
@@ -74,6 +77,7 @@ class ReportFolder:
 
     def add_report(self, report: Report, strict: bool) -> None:
         report.files.append(write(self.path, "junit.xml", junit(report, strict)))
+        report.files += [write(self.path, "report.html", page(report)), write(self.path, "report.md", markdown(report))]
         data = report.model_dump(mode="json")
         data["results"] = [{k: v for k, v in result.items() if v not in (None, [])} for result in data["results"]]
         write(self.path, REPORT, json.dumps(data, indent=1) + "\n")

@@ -7,8 +7,6 @@ from typing import Annotated, Literal, Self
 
 import jmespath
 from jmespath.exceptions import JMESPathTypeError
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion
 from pydantic import AfterValidator, Field, model_validator
 
 from conformance import locations
@@ -18,6 +16,7 @@ from conformance.inputs.documents import Document, read_document
 from conformance.inputs.models import Expression, Misfit, Model, Text, validate
 from conformance.registry import Check, Registry
 from conformance.stack.plan import Plan, shipped_components
+from conformance.stack.versions import Specifiers, within
 
 
 def _pattern(text: str) -> str:
@@ -26,21 +25,6 @@ def _pattern(text: str) -> str:
     except re.error as error:
         raise ValueError(f"not a regular expression: {error}") from None
     return text
-
-
-def _specifiers(text: str) -> str:
-    """`1.30` alone means every 1.30.x, and a leading `v` means nothing."""
-    clauses = []
-    for clause in text.split(","):
-        clause = re.sub(r"v(?=\d)", "", clause.replace(" ", ""))
-        if clause[:1].isdigit():
-            clause = f"=={clause}.*" if re.fullmatch(r"\d+\.\d+", clause) else f"=={clause}"
-        clauses.append(clause)
-    try:
-        SpecifierSet(",".join(clauses))
-    except InvalidSpecifier:
-        raise ValueError(f"{text!r} is not a range of versions; write it like '>=0.8.0, <0.9'") from None
-    return ",".join(clauses)
 
 
 Pattern = Annotated[str, AfterValidator(_pattern)]
@@ -88,7 +72,7 @@ class KnownFailure(Model):
     jobs: list[str] = []
     """Adapter names or kinds. By default, all."""
     gang_schedulers: list[str] = []
-    versions: dict[str, Annotated[Text, AfterValidator(_specifiers)]] = {}
+    versions: dict[str, Specifiers] = {}
     """The versions of each component that have the defect. What has no version matches by signature alone."""
     signature: Signature
 
@@ -100,20 +84,13 @@ class KnownFailure(Model):
             bool({id, f"{id}/{check.case.name}"} & set(self.requirements))
             and (not self.jobs or bool(job_names & {job.lower() for job in self.jobs}))
             and (not self.gang_schedulers or check.gang_scheduler in self.gang_schedulers)
-            and all(_within(versions[name], wanted) for name, wanted in self.versions.items() if name in involved)
+            and all(within(versions[name], wanted) for name, wanted in self.versions.items() if name in involved)
         )
 
 
 class KnownFailuresFile(Model):
     schema_version: Literal[1] = 1
     known_failures: list[KnownFailure] = []
-
-
-def _within(version: str | None, specifiers: str) -> bool:
-    try:
-        return version is None or SpecifierSet(specifiers).contains(version.removeprefix("v"), prereleases=True)
-    except InvalidVersion:
-        return False
 
 
 def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:

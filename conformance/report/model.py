@@ -52,6 +52,14 @@ class Key(Entry):
         return "/".join(filter(None, [self.id, self.job, self.gang_scheduler, self.case]))
 
 
+class Moment(Entry):
+    seconds: float
+    lane: Literal["Test", "Job", "Workload", "PodGroup", "Pods", "End"]
+    object: str = ""
+    changes: list[str]
+    violation: bool = False
+
+
 class Result(Key):
     outcome: Outcome
     seconds: float = 0
@@ -64,6 +72,10 @@ class Result(Key):
     """On a cluster with real nodes: the test ran on this many simulated ones instead."""
     timeline: list[str] = []
     """The history around the failure. `>` marks the violation."""
+    moments: list[Moment] = []
+    """More of it, by lane."""
+    steps: list[str] = []
+    """What the test did."""
     log_lines: list[str] = []
     """The controllers' errors about this test's objects."""
     history: str | None = None
@@ -86,6 +98,12 @@ class ComponentInfo(Entry):
     """Null for what has none, such as a folder or the user's own binary."""
     binaries: dict[str, str] = {}
     """The SHA-256 of each executable given in place of a released program."""
+    commit: str | None = None
+    """Of a checkout. It ends in `-dirty` if there were uncommitted edits."""
+
+    @property
+    def shown_version(self) -> str:
+        return self.version or self.commit or "(no version)"
 
 
 class GangSchedulerInfo(Entry):
@@ -102,6 +120,23 @@ class KnownFailureInfo(Entry):
     stale: bool = False
     """A test that it expected to fail passed."""
 
+    @property
+    def safe_link(self) -> str | None:
+        return self.link if self.link and self.link.startswith(("https://", "http://")) else None
+
+
+class Change(Entry):
+    test: str
+    before: Outcome | None
+    after: Outcome | None
+    """Null for a test that is absent."""
+
+
+class Comparison(Entry):
+    regressions: list[Change] = []
+    fixes: list[Change] = []
+    lost_coverage: list[Change] = []
+
 
 class MethodRow(Entry):
     method: str
@@ -115,6 +150,9 @@ class Report(Entry):
     verdict: Verdict
     complete: bool
     exit_status: int
+    strict: bool = False
+    baseline: Comparison | None = None
+    """Against --baseline, which then decides the exit status."""
     harness: str
     command: str
     provider: str

@@ -21,6 +21,7 @@ def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:
         ComponentInfo(
             name=name,
             version=version,
+            commit=toolbox[name].commit,
             binaries={
                 key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in plan.parts[name].binaries.items()
             },

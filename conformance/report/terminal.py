@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from conformance.report import compare
 from conformance.report.model import Outcome, Report, Result, Verdict
 from conformance.report.verdict import BROKEN, worst
 from conformance.requirements import MUST
@@ -26,6 +27,10 @@ _VERDICT_STYLES = {Verdict.CONFORMANT: "bold green", Verdict.NONCONFORMANT: "bol
 _IN_FULL = 5
 
 
+def printable(text: str) -> str:
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
 class Summary:
     def __init__(self, report: Report, console: Console) -> None:
         self._report = report
@@ -34,7 +39,7 @@ class Summary:
 
     def _say(self, text: str = "", style: str = "", indent: int = 0) -> None:
         """A subject's words reach the terminal as text: no markup, no escape sequences."""
-        for line in re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text).split("\n"):
+        for line in printable(text).split("\n"):
             self._console.print(Text(" " * indent + line, style), soft_wrap=True)
 
     def _with(self, outcome: Outcome) -> list[Result]:
@@ -53,6 +58,8 @@ class Summary:
         for error in self._report.errors:
             if error not in said:
                 self._say(f"Error: {error}", STYLES[Outcome.ERROR])
+        for title, lines in compare.sections(self._report.baseline).items() if self._report.baseline else ():
+            self._say("\n  ".join([f"{title} against the baseline: {len(lines)}", *lines]))
         self._verdict(location)
 
     def _areas(self) -> None:
@@ -81,7 +88,7 @@ class Summary:
             if results := [result for result in self._report.results if result.known_failure == entry.id]:
                 self._say(f"Known failure {entry.id}: {entry.title} {entry.link or ''}", STYLES[Outcome.KNOWN_FAILURE])
                 self._say("\n".join(result.name for result in results), indent=2)
-                self._say(results[0].message.partition("\n")[2], "dim", indent=4)
+                self._say("\n".join(line[:200] for line in results[0].message.split("\n")[1:3]), "dim", indent=4)
             if passed := [result.name for result in self._report.results if entry.id in result.stale]:
                 self._say(f"Stale known failure {entry.id}: these passed: {', '.join(passed)}", "yellow")
 
@@ -107,7 +114,7 @@ class Summary:
     def _verdict(self, location: str) -> None:
         report = self._report
         counts = Counter(result.outcome for result in report.results)
-        stack = ", ".join(f"{info.name} {info.version or '(no version)'}" for info in report.components)
+        stack = ", ".join(f"{info.name} {info.shown_version}" for info in report.components)
         self._say()
         self._say(f"Stack:   {stack}, on {report.provider}")
         self._say(f"Gangs:   {', '.join(f'{gang.name} ({gang.level})' for gang in report.gang_schedulers)}")

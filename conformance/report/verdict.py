@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from conformance.report.model import Key, MethodRow, Outcome, RequirementInfo, Result, Verdict
+from conformance.report.compare import got_worse
+from conformance.report.model import Comparison, Key, MethodRow, Outcome, RequirementInfo, Result, Verdict
 from conformance.requirements import MUST
 
 BROKEN = (Outcome.FAILED, Outcome.KNOWN_FAILURE)
@@ -30,6 +31,13 @@ def exit_status(results: Sequence[Result], errors: Sequence[str], strict: bool, 
         return 1
     skipped = any(result.outcome == Outcome.SKIPPED and result.level == MUST for result in results)
     return 3 if errors or Outcome.ERROR in outcomes or (skipped and not allow_skips) else 0
+
+
+def exit_status_against(baseline: Comparison, results: Sequence[Result], errors: Sequence[str]) -> int:
+    """In a run that broke off, the tests that it never reached are no evidence against the subject."""
+    if baseline.regressions or (not errors and got_worse(baseline)):
+        return 1
+    return 3 if errors or any(result.outcome == Outcome.ERROR for result in results) else 0
 
 
 def by_method(results: Sequence[Result], requirements: Sequence[RequirementInfo]) -> list[MethodRow]:

@@ -1,22 +1,17 @@
-"""A submitted job of any kind: what a test can do to it, and wait for."""
+"""What a test can wait for, and assert, of a job."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from datetime import datetime, timedelta
-from typing import Any, cast
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import jmespath
 
 from conformance import labels
 from conformance.errors import Violation
-from conformance.history.describe import summaries
-from conformance.kube.objects import BATCH_JOB, EVENT, POD, WORKLOAD, Kind, Object, Pod
-from conformance.scenario.adapter import Adapter, Draft
-from conformance.scenario.gang import Gang
+from conformance.kube.objects import BATCH_JOB, EVENT, POD, Kind, Object, Pod
+from conformance.scenario.job_control import JobControl
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import Flavor
-from conformance.scenario.track import Track
-from conformance.scenario.workspace import Workspace
 
 _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
 # The Job controller has acted on the Job as it now is. It makes Pods before it writes that status.
@@ -27,127 +22,7 @@ def _exists(pod: Pod) -> bool:
     return True
 
 
-class Job(Track):
-    def __init__(self, workspace: Workspace, adapter: Adapter, draft: Draft, stored: Object, gang: Gang) -> None:
-        super().__init__(workspace.history, adapter.kind, lambda item: item.uid == stored.uid, "the job")
-        self._workspace = workspace
-        self._adapter = adapter
-        self._companions = draft.companions
-        self._gang = gang
-        self.draft = draft
-        self.name = stored.name
-        self.stored = stored
-        """The job as the API server first stored it."""
-        self.counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
-        """The Pods that each pod set should have."""
-        self.workload = Track(self._history, WORKLOAD, self._controls, "its Workload")
-        self.pod_group = Track(self._history, gang.pod_group_kind, lambda item: item.name == self.name, "its PodGroup")
-        self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
-
-    @property
-    def size(self) -> int:
-        return sum(self.counts.values())
-
-    def _controls(self, item: Object) -> bool:
-        return item.controller_uid == self.stored.uid
-
-    def _is_child(self, item: Object) -> bool:
-        return item.controller_uid is not None and item.name.startswith(self.name)
-
-    def owns(self, pod: Object) -> bool:
-        """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""
-        return pod.labels.get(labels.JOB, self.name) == self.name
-
-    def pod_set_of(self, pod: Object) -> str | None:
-        return self._adapter.pod_set_of(cast(Pod, pod), self.name)
-
-    def pods(self, pod_set: str | None = None) -> list[Pod]:
-        """Those that exist now, in order of name."""
-        found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod)]
-        return sorted((pod for pod in found if pod_set in (None, self.pod_set_of(pod))), key=lambda pod: pod.name)
-
-    def first_pods(self) -> list[Pod]:
-        """Every Pod that the job has had, as it was created."""
-        return [cast(Pod, c.object) for c in self._history.changes(POD) if c.type == "ADDED" and self.owns(c.object)]
-
-    def count_in(self, job: Object, pod_set: str) -> int:
-        return self._adapter.count(Draft(job.data, self._companions), pod_set)
-
-    def describe_all(self) -> str:
-        children = [self.child_jobs.describe()] if self.child_jobs.all() else []
-        workloads = [self.workload.describe()] if self.workload.all() else []
-        return "; ".join([self.describe(), *workloads, *children, summaries(self.pods(), "Pod")])
-
-    def title_of(self, pod: Pod) -> str:
-        return f"the {self.pod_set_of(pod)} {pod}"
-
-    def refresh(self) -> Object:
-        """The job as it is now. What the record shows of other kinds says nothing of how fresh `now` is."""
-        self._workspace.recorder.catch_up_with(self._adapter.kind)
-        return self.now
-
-    def directives(self, job: Object) -> dict[str, Any]:
-        """What admission may add to that version of the job, and a stop must take out."""
-        return self._adapter.directives(Draft(job.data, self._companions))
-
-    # Actions
-
-    def edit(self, action: str, change: Callable[[Draft], object]) -> Object:
-        written = self._workspace.update(action, self.stored, lambda data: change(Draft(data, self._companions)))
-        self.skip_to(written)
-        return written
-
-    def set(self, fields: Mapping[str, Any]) -> Object:
-        action = f"sets {', '.join(f'{path} to {value}' for path, value in fields.items())} on {self.stored}"
-        return self.edit(action, lambda draft: draft.put_all(fields))
-
-    def set_option(self, option: str, value: Any) -> Object:
-        return self.set({cast(dict[str, str], self._adapter.file.options)[option]: value})
-
-    def label(self, key: str, value: str | None) -> Object:
-        return self.set({f'metadata.labels."{key}"': value})
-
-    def suspend(self) -> Object:
-        return self.edit(f"suspends {self.stored}", lambda draft: self._adapter.set_suspend(draft, True))
-
-    def resume(self) -> Object:
-        return self.edit(f"resumes {self.stored}", lambda draft: self._adapter.set_suspend(draft, False))
-
-    def resize(self, size: int) -> Object:
-        written = self.edit(f"resizes {self.stored} to {size}", lambda draft: self._adapter.resize(draft, size))
-        self.counts[self._adapter.resizable] = size
-        return written
-
-    def delete(self) -> None:
-        self._workspace.delete(self.stored)
-
-    def set_pods(self, state: PodState, pods: Iterable[Pod] | None = None) -> None:
-        """By default, all the job's Pods that exist now."""
-        self._gang.require_scheduler()
-        for pod in self.pods() if pods is None else pods:
-            self._workspace.patch(f"makes {pod} {state}", pod, {"metadata": {"annotations": {labels.POD_STATE: state}}})
-
-    def evict_pod(self, pod: Pod) -> None:
-        """As a kubelet does when its node runs short of something."""
-        status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
-        self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status")
-
-    def pin_pods(self, pinned: bool = True) -> None:
-        """While a Pod is pinned, the API server refuses to delete it."""
-        for pod in self.pods():
-            patch = {"metadata": {"labels": {labels.PINNED: "true" if pinned else None}}}
-            self._workspace.patch(f"{'pins' if pinned else 'unpins'} {pod}", pod, patch)
-
-    def finish(self, succeed: bool = True) -> Object:
-        """Ends the Pods that decide the job, and waits for it to report the result."""
-        __tracebackhide__ = True
-        by_set = {name: [pod for pod in self.pods(name) if pod.live] for name in self.counts}
-        state: PodState = "succeeded" if succeed else "failed"
-        self.set_pods(state, self._adapter.pods_to_end(by_set, succeed))
-        return self.wait_reports(state)
-
-    # Waits
-
+class Job(JobControl):
     def _eventually(self, step: str, probe: Callable[[], Any], extra_seconds: float = 0) -> Any:
         __tracebackhide__ = True
         return self._history.eventually(step, probe, self.describe_all, extra_seconds)
@@ -283,23 +158,8 @@ class Job(Track):
         refusal = self._gang.scheduler.refusal or "`false`"
         self._eventually(
             "the gang scheduler refuses the gang",
-            lambda: jmespath.search(refusal, self._history.view(picks=lambda item: item.name.startswith(self.name))),
+            lambda: jmespath.search(refusal, self._history.view(picks=self._is_named_after)),
         )
-
-    def hasten(self, condition: str, seconds: float) -> None:
-        """Makes a condition of the Workload `seconds` older, to bring near a timeout that counts from it."""
-
-        def change(data: dict[str, Any]) -> None:
-            found = Object(data).condition(condition)
-            then = datetime.fromisoformat(found["lastTransitionTime"]) - timedelta(seconds=seconds)
-            found["lastTransitionTime"] = then.strftime("%Y-%m-%dT%H:%M:%SZ")
-
-        action = f"moves the Workload's {condition} condition {seconds:g} s into the past"
-        self._workspace.update(action, self.workload.now, change, "status")
-
-    def set_active(self, active: bool) -> None:
-        action = f"{'activates' if active else 'deactivates'} {self.workload.now}"
-        self._workspace.patch(action, self.workload.now, {"spec": {"active": active}})
 
     def wait_running(self) -> list[Pod]:
         """Until every Pod is ready and, for a queued job, the record shows its admission."""
@@ -328,3 +188,11 @@ class Job(Track):
         __tracebackhide__ = True
         self.workload.wait("Evicted", reason=reason, extra_seconds=extra_seconds)
         return self.workload.wait("QuotaReserved", False)
+
+    def finish(self, succeed: bool = True) -> Object:
+        """Ends the Pods that decide the job, and waits for it to report the result."""
+        __tracebackhide__ = True
+        by_set = {name: [pod for pod in self.pods(name) if pod.live] for name in self.counts}
+        state: PodState = "succeeded" if succeed else "failed"
+        self.set_pods(state, self._adapter.pods_to_end(by_set, succeed))
+        return self.wait_reports(state)

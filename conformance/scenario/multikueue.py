@@ -36,7 +36,7 @@ class MultiKueue:
         # Without node labels: the manager's nodes are not the worker's.
         quota = Quota(Flavor(manager.flavor(nodeLabels=None).name, {}))
         self.queue: Queue = manager.queue(quota, name="shared", checks=[name])
-        self.worker_queue: Queue = worker.queue(name="shared")
+        worker.queue(name="shared")
         self.queue.wait_active()
 
     def _connect(self, name: str, kubeconfig: str) -> None:

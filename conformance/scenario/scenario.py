@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from conformance import labels as names
 from conformance.errors import HarnessError
+from conformance.history.describe import listed
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
 from conformance.kube import objects
@@ -65,7 +66,7 @@ class Scenario:
             self._multikueue.worker.close()
 
     def describe(self) -> str:
-        return " | ".join(job.describe_all() for job in self.jobs)
+        return listed(job.describe_all() for job in self.jobs)
 
     def is_restless(self) -> bool:
         """Whether a scheduler would go on trying to place its Pods."""

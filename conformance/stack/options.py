@@ -1,13 +1,22 @@
 """The stack options, declared once for the command line and for pytest."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 from conformance.errors import UsageError, unknown
-from conformance.stack.spec import PROVIDERS_OF, ImageSource, ProviderName, StackFile, is_path, read_patch, toleration
+from conformance.stack.spec import (
+    PROVIDERS_OF,
+    ImageSource,
+    ProviderName,
+    StackFile,
+    is_folder,
+    is_path,
+    read_patch,
+    toleration,
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ CLUSTER_OPTIONS = (
 STACK_OPTIONS = (
     Option("--provider", "NAME", f"where the cluster comes from: {', '.join(get_args(ProviderName))} (default: local)"),
     Option("--stack", "FILE", "a stack file; the other options add to it"),
-    Option("--use", "COMPONENT=VERSION", "test this version of a component", repeats=True),
+    Option("--use", "COMPONENT=VERSION|CHECKOUT", "test this version, branch or folder of a component", repeats=True),
     Option("--binary", "PROGRAM=PATH", "run this executable in place of the released one", repeats=True),
     Option("--manifests", "COMPONENT=PATH|URL", "install these in place of the shipped manifests", repeats=True),
     Option("--apply", "FILE", "apply these manifests after the components'", repeats=True),
@@ -58,6 +67,16 @@ STACK_OPTIONS = (
 )
 
 
+def words_of(values: Mapping[str, Any], options: Iterable[Option]) -> list[str]:
+    """The command line that would give these values."""
+    words: list[str] = []
+    for option in options:
+        value = values[option.key]
+        for item in value if isinstance(value, list) else [value] if value else []:
+            words += [option.flag, item] if option.metavar else [option.flag]
+    return words
+
+
 def stack_from_options(values: Mapping[str, Any]) -> StackFile:
     """`values` has the parsed value of each option by its `key`."""
     stack = StackFile.read(Path(values["stack"])) if values["stack"] else StackFile()
@@ -65,7 +84,9 @@ def stack_from_options(values: Mapping[str, Any]) -> StackFile:
         if provider not in get_args(ProviderName):
             raise unknown("provider", provider, get_args(ProviderName))
         stack.provider = provider
-    stack.use |= dict(_pairs(values, "use"))
+    for name, version in _pairs(values, "use"):
+        checkout = is_folder(version) or Path(version, "go.mod").is_file()
+        stack.use[name] = str(_existing("--use", version)) if checkout else version
     stack.binaries |= {name: _existing("--binary", path) for name, path in _pairs(values, "binary")}
     for name, source in _pairs(values, "manifests"):
         stack.manifests[name] = source if "://" in source else str(_existing("--manifests", source))

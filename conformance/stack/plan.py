@@ -17,14 +17,14 @@ from conformance.inputs.models import load
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component, Program
 from conformance.stack.gang import GangScheduler
-from conformance.stack.spec import StackFile, is_path
+from conformance.stack.spec import StackFile, is_folder, is_path
 from conformance.stack.timeouts import Timeouts
 from conformance.stack.variant import Setting
+from conformance.stack.versions import is_version, normalised
 
 ALWAYS = ("etcd", "kubernetes", "kwok", "kueue")
 # Containers take seconds to start, and their images may have to be pulled first.
 ON_REAL_NODES = Timeouts(step=60, request=30, barrier=30, start=300, cleanup=60)
-_VERSION = re.compile(r"v?(\d+\.\d+(\.\d+)?([-+][0-9A-Za-z.+-]+)?)")
 Named = TypeVar("Named", AdapterFile, GangScheduler)
 
 
@@ -40,6 +40,7 @@ class Part:
     args: dict[str, list[str]] = field(default_factory=dict)
     images: dict[str, str] = field(default_factory=dict)
     crds_only: bool = False
+    checkout: Path | None = None
 
     @property
     def is_subject(self) -> bool:
@@ -270,7 +271,24 @@ def _apply_choices(stack: StackFile, parts: dict[str, Part], catalogue: Mapping[
 def _choose_version(part: Part, version: str) -> None:
     if not part.component.source.go and not part.component.source.conda:
         raise UsageError(f"{part.name} comes from a folder and has no versions")
-    match = _VERSION.fullmatch(version)
-    if not match:
+    if is_folder(version):
+        _choose_checkout(part, Path(version))
+    elif is_version(version) or (part.component.source.go and re.fullmatch(r"[A-Za-z0-9][\w.-]*", version)):
+        part.version = normalised(version)  # `latest` or a branch is looked up with the programs
+    else:
         raise UsageError(f"{version!r} is not a version of {part.name}; write it like {part.component.version}")
-    part.version = f"v{match[1]}"
+
+
+def _choose_checkout(part: Part, folder: Path) -> None:
+    source = part.component.source
+    module = source.go.module if source.go else None
+    try:
+        declared = re.search(r"(?m)^module\s+\"?([^\s\"]+)", (folder / "go.mod").read_text(errors="replace"))
+    except OSError:
+        raise UsageError(f"{folder} is not a checkout of {part.name}: it has no go.mod") from None
+    if not declared or declared[1] != module:
+        raise UsageError(f"{folder} is not a checkout of {part.name}: its module is not {module}")
+    part.version, part.checkout = None, folder
+    part.component = part.component.model_copy(
+        update={"source": source.model_copy(update={"path": folder, "conda": []})}
+    )

@@ -31,6 +31,15 @@ def is_path(value: str) -> bool:
     return "/" in value or value.endswith((".yaml", ".yml", ".json"))
 
 
+def is_folder(version: str) -> bool:
+    """Tells a checkout from a version or a branch."""
+    return "/" in version or version in (".", "..")
+
+
+def _version_or_folder(value: str, info: ValidationInfo) -> str:
+    return str(relative_to_file(Path(value), info)) if is_folder(value) else value
+
+
 def _name_or_path(value: str, info: ValidationInfo) -> str:
     return str(relative_to_file(Path(value), info)) if is_path(value) else value
 
@@ -78,8 +87,8 @@ class StackFile(Model):
 
     schema_version: Literal[1] = 1
     provider: ProviderName = "local"
-    use: dict[str, Text] = {}
-    """A version for each component."""
+    use: dict[str, Annotated[Text, AfterValidator(_version_or_folder)]] = {}
+    """For each component: a version, `latest`, a branch, or the folder of a checkout."""
     binaries: dict[str, ExistingPath] = {}
     """An executable to run in place of each program."""
     manifests: dict[str, Annotated[str, AfterValidator(_path_or_url)]] = {}

@@ -12,6 +12,7 @@ from conformance.inputs import fieldpaths
 from conformance.inputs.documents import MAX_BYTES
 from conformance.inputs.manifests import read_manifests
 from conformance.inputs.models import load
+from conformance.matrix.spec import MatrixFile
 from conformance.registry import load_registry
 from conformance.report.known_failures import KnownFailuresFile, load_known_failures
 from conformance.scenario.adapter import Adapter
@@ -25,6 +26,7 @@ FILES = {
     "adapter": (AdapterFile, (ROOT / "fixtures/adapters/jobset.yaml").read_text()),
     "gang": (GangScheduler, (ROOT / "clusters/gang-schedulers/coscheduling.yaml").read_text()),
     "known-failures": (KnownFailuresFile, (ROOT / "clusters/known-failures.yaml").read_text()),
+    "matrix": (MatrixFile, (ROOT / "clusters/nightly.yaml").read_text()),
     "stack": (StackFile, STACK),
 }
 FORMS = {

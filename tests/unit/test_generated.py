@@ -15,6 +15,8 @@ SHIPPED = {
     "component": ["clusters/components/*.yaml"],
     "gang-scheduler": ["clusters/gang-schedulers/*.yaml", "examples/renamed-coscheduling.yaml"],
     "known-failures": ["clusters/known-failures.yaml"],
+    "matrix": ["clusters/nightly.yaml"],
+    "matrix-report": ["reports/nightly/matrix.json"],
     "report": ["reports/*/report.json"],
     "stack": ["examples/**/*.stack.yaml"],
 }

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reports import report, result
 from rich.console import Console
 
 from conformance.errors import UsageError
@@ -15,21 +16,11 @@ from conformance.report import verdict
 from conformance.report.folder import ReportFolder
 from conformance.report.junit import junit
 from conformance.report.known_failures import KnownFailure, Signature
-from conformance.report.model import Outcome, Report, Result
+from conformance.report.model import Outcome
 from conformance.report.scrub import command_line, publishable
 from conformance.report.terminal import Summary
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
-
-
-def result(outcome, level="MUST", **fields):
-    return Result(id="a.b", job="job", gang_scheduler="none", case="", level=level, outcome=outcome, **fields)
-
-
-def report(*results, **fields):
-    basics = {"harness": "h", "command": "c", "provider": "local", "started": "now", "seconds": 1, "components": []}
-    judged = {"schema_version": 1, "verdict": "incomplete", "complete": False, "exit_status": 3}
-    return Report(**basics, **judged, results=list(results), **fields)
 
 
 def judge(results, deselected=(), errors=(), strict=False, allow_skips=False):

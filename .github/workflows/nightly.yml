@@ -1,0 +1,72 @@
+name: Nightly matrix
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+permissions:
+  actions: read
+  contents: read
+jobs:
+  shard:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/batch-conformance
+          key: programs-${{ matrix.shard }}-${{ hashFiles('clusters/**') }}
+          restore-keys: programs-${{ matrix.shard }}-
+      - run: pip install --quiet .
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # The merged report gives the verdict, and calls a shard that is missing incomplete.
+      - run: conformance matrix clusters/nightly.yaml --shard "$SHARD" --allow-skips --out shard || test -f shard/matrix.json
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: shard
+  report:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install --quiet .
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - name: Merge the shards
+        run: conformance report merge shards/* --out nightly
+      - name: Compare with last night
+        if: ${{ !cancelled() }}
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          cat nightly/matrix.md >>"$GITHUB_STEP_SUMMARY"
+          conformance report render nightly --format annotations
+          last=$(gh run list --workflow nightly.yml --branch "$GITHUB_REF_NAME" --status completed --limit 1 \
+            --json databaseId --jq '.[0].databaseId')
+          if [ -n "$last" ] && gh run download "$last" --name nightly --dir last-night; then
+            conformance report diff last-night nightly
+          else
+            echo "There is no earlier report to compare with."
+          fi
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: nightly
+          path: nightly

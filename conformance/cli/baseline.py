@@ -1,0 +1,55 @@
+"""`--baseline-ref`: the same run, first on the base commit of each checkout."""
+
+import argparse
+import contextlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from conformance.errors import HarnessError, UsageError
+from conformance.plugin.options import RUN_OPTIONS
+from conformance.programs import git, progress
+from conformance.report.folder import REPORT, ReportFolder
+from conformance.report.model import Report
+from conformance.report.reading import outcomes_of, read_report
+from conformance.stack.options import words_of
+from conformance.stack.plan import Plan
+
+
+def run_baseline(options: argparse.Namespace, plan: Plan) -> Path:
+    """Returns the path of its report."""
+    checkouts = {name: part.checkout for name, part in plan.parts.items() if part.checkout}
+    if not checkouts or options.baseline:
+        raise UsageError("--baseline-ref needs a checkout, as in --use kueue=PATH, and no --baseline")
+    commits = {name: git.base_commit(folder, options.baseline_ref) for name, folder in checkouts.items()}
+    out = ReportFolder(options.out).path / "baseline"
+    ReportFolder(str(out)).remove_previous()
+    shared = [option for option in RUN_OPTIONS if option.flag != "--out"]
+    argv = [sys.executable, "-m", "conformance", "run", *words_of(vars(options), shared), f"-n={options.workers}"]
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, commit in commits.items():
+            progress.say(f"Baseline: {name} at {commit[:12]}")
+            git.export(checkouts[name], commit, Path(scratch, name))
+            argv.append(f"--use={name}={Path(scratch, name)}")
+        status = _call([*argv, f"--out={out}", "--", *options.pytest_args])
+    # A baseline that broke would excuse nothing, or, by lacking tests, everything.
+    if not (out / REPORT).exists() or _broke(out):
+        raise HarnessError(f"the run of the baseline broke (exit {status}), so there is nothing to compare with")
+    return out / REPORT
+
+
+def _broke(out: Path) -> bool:
+    report = read_report(out)
+    return not isinstance(report, Report) or bool(report.errors) or "error" in outcomes_of(report).values()
+
+
+def _call(argv: list[str]) -> int:
+    with subprocess.Popen(argv, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:
+            process.terminate()
+            with contextlib.suppress(KeyboardInterrupt):
+                process.wait()
+            raise

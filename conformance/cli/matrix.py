@@ -1,0 +1,66 @@
+"""`conformance matrix`."""
+
+import argparse
+import contextlib
+import re
+from pathlib import Path
+
+from conformance.cli.common import Commands, add_command
+from conformance.cli.report import finish_matrix
+from conformance.errors import UsageError, unknown
+from conformance.matrix.runner import MatrixRunner
+from conformance.matrix.spec import CellPlan, Matrix, load_matrix
+from conformance.plugin.options import RUN_OPTIONS
+from conformance.programs.prepare import cores
+from conformance.registry import checks_of, load_registry, select
+from conformance.report.folder import ReportFolder
+from conformance.stack.plan import resolve
+
+# One run keeps this many busy. With fewer, controllers starve and tests run out of time.
+CORES_PER_CELL = 2
+
+
+def add_commands(commands: Commands) -> None:
+    shared = [option for option in RUN_OPTIONS if option.flag in ("--only", "--strict", "--allow-skips", "--out")]
+    parser = add_command(commands, "matrix", matrix, shared)
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument("--shard", metavar="I/N", help="run the I-th of N shares of the cells")
+    parser.add_argument("--cell", metavar="NAME", help="run this cell alone")
+    parser.add_argument("--list", action="store_true", help="print the cells and stop")
+
+
+def matrix(options: argparse.Namespace) -> int:
+    """Run every cell of a matrix of stacks."""
+    found = load_matrix(options.file, options.only or [])
+    own = _own_cells(found, options)
+    for cell in own:
+        select(checks_of(load_registry(cell.stack.suites).cases, resolve(cell.stack)), found.only)
+    if options.list:
+        for cell in own:
+            print(cell.name + (f"  (unsupported: {cell.unsupported.why})" if cell.unsupported else ""))
+        return 0
+    parallel = max(1, min(cores() // CORES_PER_CELL, len(own)))
+    flags = [flag for flag, given in (("--strict", options.strict), ("--allow-skips", options.allow_skips)) if given]
+    flags += [f"-n={CORES_PER_CELL * 3}"] if parallel > 1 else []
+    out = ReportFolder(options.out)
+    with contextlib.ExitStack() as stack:
+        stack.callback(out.release)
+        out.claim()
+        (out.path / "matrix.json").unlink(missing_ok=True)
+        runner = MatrixRunner(found, out.path, flags, ["conformance", "matrix", str(options.file)])
+        return finish_matrix(runner.run(own, parallel), out.path)
+
+
+def _own_cells(found: Matrix, options: argparse.Namespace) -> list[CellPlan]:
+    cells = [cell for cell in found.cells if options.cell in (None, cell.name)]
+    if not cells:
+        raise unknown("cell", options.cell, (cell.name for cell in found.cells))
+    if not options.shard:
+        return cells
+    match = re.fullmatch(r"(\d+)/(\d+)", options.shard)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"--shard takes I/N with I from 1 to N, not {options.shard!r}")
+    # Neighbouring cells share most of their programs, so each shard gets a run of them.
+    runnable = [cell for cell in cells if not cell.unsupported or cell.unsupported.run]
+    index, count = int(match[1]), int(match[2])
+    return runnable[(index - 1) * len(runnable) // count : index * len(runnable) // count]

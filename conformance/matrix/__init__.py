@@ -1,0 +1,1 @@
+"""Running many stacks, and putting their reports together."""

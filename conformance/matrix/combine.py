@@ -1,0 +1,73 @@
+"""Cells into a matrix report, and shards into one."""
+
+from collections.abc import Sequence
+
+from conformance.errors import UsageError
+from conformance.report.matrix_model import Cell, MatrixReport, short_name
+from conformance.report.model import Outcome, Report, Verdict
+
+
+def fill_cell(cell: Cell, report: Report) -> Cell:
+    results = [result for result in report.results if result.outcome != Outcome.UNSUPPORTED]
+    broken = bool(report.errors) and all(result.outcome in (Outcome.ERROR, Outcome.SKIPPED) for result in results)
+    found = {
+        "status": "broken" if broken else "ran",
+        "note": report.errors[0] if broken else cell.note,
+        "outcomes": {short_name(result): result.outcome for result in results},
+        "details": [] if broken else [result for result in results if result.outcome != Outcome.PASSED],
+    }
+    kept = {key: getattr(report, key) for key in ("verdict", "complete", "exit_status", "seconds", "components")}
+    return cell.model_copy(update=found | kept)
+
+
+def judge(report: MatrixReport, parts: Sequence[Report | MatrixReport], own: Sequence[str] = ()) -> MatrixReport:
+    """Sets the verdict from the cells, and takes the requirements and defects from `parts`.
+
+    The exit status is about the `own` cells of a shard, if given. The verdict is always about them all.
+    """
+    cells = [cell for cell in report.cells if cell.status != "unsupported"]
+    report.complete = bool(cells) and all(cell.status == "ran" and cell.complete for cell in cells)
+    report.verdict = Verdict.CONFORMANT if report.complete else Verdict.INCOMPLETE
+    if any(cell.verdict == Verdict.NONCONFORMANT for cell in cells):
+        report.verdict = Verdict.NONCONFORMANT
+    statuses = {cell.exit_status for cell in cells if not own or cell.name in own}
+    report.exit_status = 1 if 1 in statuses else 3 if statuses - {0} else 0
+    requirements = {info.id: info for part in parts for info in part.requirements}
+    report.requirements = [requirements[id] for id in sorted(requirements)]
+    # An entry is stale for the matrix if it is for any cell.
+    entries = sorted((e for part in parts for e in part.known_failures), key=lambda e: (len(e.id), e.id, e.stale))
+    report.known_failures = list({entry.id: entry for entry in entries}.values())
+    return report
+
+
+def merge_shards(shards: Sequence[MatrixReport]) -> MatrixReport:
+    if len({shard.definition for shard in shards}) > 1:
+        raise UsageError("these shards are of different matrices, or were run with different --only")
+    cells: dict[str, Cell] = {}
+    for cell in (cell for shard in shards for cell in shard.cells):
+        earlier = cells.setdefault(cell.name, cell)
+        if earlier.status == "missing":
+            cells[cell.name] = cell
+        elif cell.status != "missing" and cell != earlier:
+            raise UsageError(f"two shards have different results for the cell {cell.name}; give each shard once")
+    merged = shards[0].model_copy(update={"cells": list(cells.values()), "started": min(s.started for s in shards)})
+    return judge(merged, shards)
+
+
+def compact(report: MatrixReport) -> MatrixReport:
+    """Without timelines and log lines, to be small enough to commit."""
+    light: dict[str, object] = {
+        "moments": [],
+        "timeline": [],
+        "log_lines": [],
+        "steps": [],
+        "history": None,
+        "repeat": None,
+    }
+    cells = [
+        cell.model_copy(
+            update={"details": [r.model_copy(update=light | {"message": r.message[:240]}) for r in cell.details]}
+        )
+        for cell in report.cells
+    ]
+    return report.model_copy(update={"cells": cells})

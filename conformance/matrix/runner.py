@@ -1,0 +1,156 @@
+"""Running the cells of a matrix, each as a `conformance run` of its own."""
+
+import importlib.metadata
+import json
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from pathlib import Path
+
+from conformance.errors import HarnessError, UsageError
+from conformance.matrix.combine import fill_cell, judge
+from conformance.matrix.spec import CellPlan, Matrix
+from conformance.programs import progress
+from conformance.programs.cache import digest
+from conformance.programs.prepare import Toolbox, prepare
+from conformance.report import folder, stack_info
+from conformance.report.matrix_model import Cell, MatrixReport
+from conformance.report.model import Report, Verdict
+from conformance.report.reading import read_report
+from conformance.report.scrub import command_line, publishable
+from conformance.stack.plan import resolve
+
+# Lists the finished cells for as long as the matrix as a whole is not.
+_PROGRESS = "progress.json"
+
+
+class MatrixRunner:
+    def __init__(self, matrix: Matrix, out: Path, flags: Sequence[str], repeat: Sequence[str]) -> None:
+        """`flags` go to each run. `repeat` is the command that, with --cell and --only, runs one test again."""
+        self._matrix = matrix
+        self._out = out
+        self._flags = [*flags, *(f"--only={glob}" for glob in matrix.only)]
+        self._repeat = repeat
+        self._cells = {plan.name: _unrun(plan) for plan in matrix.cells}
+        self._reports: list[Report] = []
+        self._finished: dict[str, str] = self._read_progress()
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._lock = threading.Lock()
+        self._stopping = False
+        self._started = datetime.now(UTC).isoformat(timespec="seconds")
+
+    def _read_progress(self) -> dict[str, str]:
+        try:
+            return dict(json.loads((self._out / _PROGRESS).read_text()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def run(self, own: Sequence[CellPlan], parallel: int) -> MatrixReport:
+        """After an interrupt, the cells that did not finish are `missing`."""
+        wanted = [plan for plan in own if self._cells[plan.name].status != "unsupported"]
+        with ThreadPoolExecutor(parallel) as pool:
+            try:
+                # All builds come first: one beside a running cell would starve its controllers.
+                ready = [(plan, fingerprint) for plan in wanted if (fingerprint := self._prepare(plan))]
+                list(pool.map(lambda item: self._run_cell(*item), ready))
+                (self._out / _PROGRESS).unlink(missing_ok=True)
+            except KeyboardInterrupt:
+                progress.say("Interrupted. The same command resumes without repeating finished cells.")
+            finally:
+                self._stop()
+        return self._report([plan.name for plan in own])
+
+    def _stop(self) -> None:
+        with self._lock:
+            self._stopping = True
+            for process in self._running:
+                process.terminate()
+
+    def _prepare(self, plan: CellPlan) -> str | None:
+        """Builds the cell's programs, pins `latest` or a branch, and returns a digest of what decides its result."""
+        try:
+            resolved = resolve(plan.stack)
+            toolbox: Toolbox = {} if plan.stack.provider == "existing" else prepare(resolved)
+        except (UsageError, HarnessError) as error:
+            self._break(plan, str(error))
+            return None
+        plan.stack.use |= {name: v for name in plan.stack.use if name in toolbox and (v := toolbox[name].version)}
+        components = [info.model_dump() for info in stack_info.components(resolved, toolbox)] if toolbox else []
+        programs = {name: supplied.programs for name, supplied in toolbox.items()}
+        return digest(plan.stack.model_dump(), components, programs, self._flags)
+
+    def _break(self, plan: CellPlan, cause: str) -> None:
+        self._cells[plan.name].status, self._cells[plan.name].note = "broken", publishable(cause)
+        progress.say(f"{plan.name}: broken: {cause}")
+
+    def _run_cell(self, plan: CellPlan, fingerprint: str) -> None:
+        out = self._out / "cells" / plan.folder
+        resumed = self._finished.get(plan.name) == fingerprint and (out / folder.REPORT).exists()
+        status = None if resumed else self._execute(plan, out)
+        if self._stopping:
+            return
+        try:
+            report = read_report(out)
+        except UsageError:
+            report = None
+        if not isinstance(report, Report) or status not in (None, report.exit_status):
+            self._break(plan, f"the run exited {status}: {(out / 'output.txt').read_text()[-600:].strip()}")
+            return
+        self._record(plan, fingerprint, report, resumed)
+
+    def _execute(self, plan: CellPlan, out: Path) -> int | None:
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch, (out / "output.txt").open("wb") as output:
+            stack = Path(scratch, "stack.json")
+            stack.write_text(plan.stack.model_dump_json(by_alias=True, exclude_defaults=True))
+            argv = [sys.executable, "-m", "conformance", "run", f"--stack={stack}", f"--out={out}", *self._flags]
+            with self._lock:
+                if self._stopping:
+                    return None
+                folder.ReportFolder(str(out)).remove_previous()
+                process = subprocess.Popen(argv, stdout=output, stderr=output, start_new_session=True)
+                self._running.add(process)
+            status = process.wait()
+        with self._lock:
+            self._running.discard(process)
+        return status
+
+    def _record(self, plan: CellPlan, fingerprint: str, report: Report, resumed: bool) -> None:
+        for result in report.results:
+            result.history = result.history and f"cells/{plan.folder}/{result.history}"
+            result.repeat = result.repeat and command_line([*self._repeat, "--cell", plan.name, "--only", result.name])
+        with self._lock:
+            cell = self._cells[plan.name] = fill_cell(self._cells[plan.name], report)
+            self._reports.append(report)
+            if cell.status == "ran":
+                self._finished[plan.name] = fingerprint
+                folder.write(self._out, _PROGRESS, json.dumps(self._finished))
+        took = "from the interrupted run" if resumed else f"in {progress.duration(cell.seconds)}"
+        progress.say(
+            f"{plan.name}: {cell.verdict if cell.status == 'ran' else cell.status}, exit {cell.exit_status}, {took}"
+        )
+
+    def _report(self, own: Sequence[str]) -> MatrixReport:
+        report = MatrixReport(
+            schema_version=1,
+            verdict=Verdict.INCOMPLETE,
+            complete=False,
+            exit_status=3,
+            harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
+            matrix=self._matrix.name,
+            definition=self._matrix.definition,
+            only=self._matrix.only,
+            started=self._started,
+            cells=list(self._cells.values()),
+        )
+        return judge(report, self._reports, own or ["(a shard with no cell)"])
+
+
+def _unrun(plan: CellPlan) -> Cell:
+    rule = plan.unsupported
+    status = "unsupported" if rule and not rule.run else "missing"
+    return Cell(name=plan.name, axes=plan.axes, status=status, note=rule.why if rule else "")

@@ -1,0 +1,152 @@
+"""The matrix file, and the cells that it expands to."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from conformance.errors import UsageError, suggest
+from conformance.inputs.documents import Document, Location, read_document
+from conformance.inputs.fieldpaths import merge
+from conformance.inputs.models import Misfit, Model, Text, validate
+from conformance.programs.cache import digest
+from conformance.stack.plan import resolve, shipped_components
+from conformance.stack.spec import ProviderName, StackFile
+from conformance.stack.versions import Specifiers, is_release, normalised, within
+
+MAX_CELLS = 10_000
+_OTHER_AXES = ("gangScheduler", "job", "provider", "config")
+Axes = dict[str, str]
+
+
+class Unsupported(Model):
+    versions: dict[str, Specifiers] = Field(min_length=1)
+    """A cell is marked if all these components are in it, at these versions."""
+    why: str
+    run: bool = False
+    """Run such a cell all the same."""
+
+
+class MatrixFile(Model):
+    schema_version: Literal[1] = 1
+    base: dict[str, Any] = {}
+    """The keys of a stack file, for every cell."""
+    axes: dict[str, list[Text]] = Field(min_length=1)
+    """Versions for each component, and choices of `gangScheduler`, `job`, `provider` and `config`."""
+    configs: dict[str, dict[str, Any]] = {}
+    """For each name on the `config` axis other than `default`, the keys of a stack file."""
+    exclude: list[dict[str, Text]] = []
+    """Drops the cells that have all these values."""
+    include: list[dict[str, Text]] = []
+    """Further cells. An axis that one leaves out has the stack's default."""
+    unsupported: list[Unsupported] = []
+    only: list[str] = []
+    """As the option --only."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        own = [component.get("name") for component in self.base.get("components") or [] if isinstance(component, dict)]
+        known = {*shipped_components(), *_OTHER_AXES, *filter(None, own)}
+        for axis, values in self.axes.items():
+            if not values:
+                raise Misfit(["axes", axis], f"the axis {axis} has no values")
+            self.axes[axis] = [self._value(("axes", axis, i), axis, value, known) for i, value in enumerate(values)]
+        for key, entries in (("include", self.include), ("exclude", self.exclude)):
+            for index, entry in enumerate(entries):
+                entry |= {axis: self._value((key, index, axis), axis, value, known) for axis, value in entry.items()}
+        for index, entry in enumerate(self.exclude):
+            for axis, value in entry.items():
+                if value not in (values := self.axes.get(axis, [])):
+                    raise Misfit(["exclude", index, axis], f"no cell has {axis} {value}; {suggest(value, values)}")
+        for index, rule in enumerate(self.unsupported):
+            for name in set(rule.versions) - known:
+                raise Misfit(
+                    ["unsupported", index, "versions", name], f"unknown component {name!r}; {suggest(name, known)}"
+                )
+        if math.prod(map(len, self.axes.values())) > MAX_CELLS:
+            raise Misfit(["axes"], f"the axes give more than the limit of {MAX_CELLS:,} cells")
+        return self
+
+    def _value(self, location: Location, axis: str, value: str, known: set[str]) -> str:
+        if axis not in known:
+            raise Misfit(
+                location[:2] if location[0] == "axes" else location, f"unknown axis {axis!r}; {suggest(axis, known)}"
+            )
+        choices = {"config": ["default", *self.configs], "provider": get_args(ProviderName)}.get(axis)
+        if choices and value not in choices:
+            raise Misfit(location, f"unknown {axis} {value!r}; {suggest(value, choices)}")
+        return value if axis in _OTHER_AXES else normalised(value)
+
+
+@dataclass
+class CellPlan:
+    axes: Axes
+    stack: StackFile
+    unsupported: Unsupported | None
+
+    @property
+    def name(self) -> str:
+        """Of the values as written, so it stays the same when `latest` moves or the axes are reordered."""
+        return ",".join(f"{axis}={value}" for axis, value in sorted(self.axes.items()))
+
+    @property
+    def folder(self) -> str:
+        return f"{re.sub(r'[^A-Za-z0-9.]+', '-', '_'.join(self.axes.values()))[:80]}-{digest(self.name)[:6]}"
+
+
+@dataclass
+class Matrix:
+    name: str
+    definition: str
+    only: list[str]
+    cells: list[CellPlan]
+
+
+def load_matrix(path: Path, only: list[str]) -> Matrix:
+    """`only`, if given, replaces the file's."""
+    document, folder = read_document(path), path.absolute().parent
+    file = validate(MatrixFile, document, folder)
+    for location, keys in [(("base",), file.base), *((("configs", name), keys) for name, keys in file.configs.items())]:
+        validate(StackFile, document.part(location, keys), folder)
+    product = (dict(zip(file.axes, values, strict=True)) for values in itertools.product(*file.axes.values()))
+    kept = [axes for axes in product if not any(rule.items() <= axes.items() for rule in file.exclude)]
+    cells = {cell.name: cell for cell in (_cell(file, axes, document, folder) for axes in [*kept, *file.include])}
+    if not cells:
+        raise document.error(["exclude"], "every cell is excluded")
+    only = only or file.only
+    return Matrix(path.name, digest(file.model_dump(), only), only, list(cells.values()))
+
+
+def _cell(file: MatrixFile, axes: Axes, document: Document, folder: Path) -> CellPlan:
+    keys = merge(file.base, file.configs.get(axes.get("config", ""), {}))
+    for axis, key in (("gangScheduler", "gangSchedulers"), ("job", "jobs")):
+        keys |= {key: [axes[axis]]} if axis in axes else {}
+    keys |= {"provider": axes["provider"]} if "provider" in axes else {}
+    stack = validate(StackFile, document.part(["base"], keys), folder)
+    try:
+        if len(stack.jobs) > 1 or len(stack.gang_schedulers) > 1:
+            raise UsageError("a cell has one job kind and one gang scheduler; make them axes")
+        # A version matters only to a cell that has the component: mpi-operator's, say, not to one of JobSet.
+        present = resolve(stack).parts
+        stack.use |= {axis: _beside(folder, value) for axis, value in axes.items() if axis in present}
+        versions = {name: part.version for name, part in resolve(stack).parts.items() if not part.crds_only}
+    except UsageError as error:
+        raise document.error(["axes"], f"in the cell {axes}: {error}") from None
+    axes = {axis: value for axis, value in axes.items() if axis in present or axis in _OTHER_AXES}
+    rules = [rule for rule in file.unsupported if _applies(rule, versions)]
+    return CellPlan(axes, stack, min(rules, key=lambda rule: rule.run, default=None))
+
+
+def _beside(folder: Path, value: str) -> str:
+    return str(folder / value) if value.startswith(".") else value
+
+
+def _applies(rule: Unsupported, versions: Mapping[str, str | None]) -> bool:
+    return all(
+        is_release(versions.get(name)) and within(versions[name], wanted) for name, wanted in rule.versions.items()
+    )

@@ -1,0 +1,44 @@
+"""matrix.json."""
+
+from typing import Literal
+
+from conformance.report.model import ComponentInfo, Entry, KnownFailureInfo, Outcome, RequirementInfo, Result, Verdict
+
+
+class Cell(Entry):
+    name: str
+    axes: dict[str, str]
+    """As the matrix file gives them. What `latest` or a branch resolved to is under `components`."""
+    status: Literal["ran", "broken", "unsupported", "missing"]
+    """A broken cell could not be run, and a missing one belongs to a shard that is not here."""
+    note: str = ""
+    """Why it is broken or missing, or why its versions are not supported together."""
+    verdict: Verdict | None = None
+    complete: bool = False
+    exit_status: int = 3
+    seconds: float = 0
+    components: list[ComponentInfo] = []
+    outcomes: dict[str, Outcome] = {}
+    """By `ID` or `ID/CASE`, without the tests that are unsupported."""
+    details: list[Result] = []
+    """The results that are neither passed nor unsupported."""
+
+
+class MatrixReport(Entry):
+    schema_version: Literal[1]
+    verdict: Verdict
+    complete: bool
+    exit_status: int
+    harness: str
+    matrix: str
+    definition: str
+    """A digest of the matrix file and the tests chosen. Only shards that agree on it can be merged."""
+    only: list[str] = []
+    started: str
+    requirements: list[RequirementInfo] = []
+    known_failures: list[KnownFailureInfo] = []
+    cells: list[Cell]
+
+
+def short_name(result: Result) -> str:
+    return "/".join(filter(None, [result.id, result.case]))

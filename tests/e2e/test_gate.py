@@ -1,0 +1,97 @@
+"""A project's CI gate, on a scratch copy of mpi-operator."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from support import ROOT
+
+from conformance.programs import cache, conda
+from conformance.programs.golang import Go
+from conformance.stack.plan import shipped_components
+
+MANIFEST = "deploy/v2beta1/mpi-operator.yaml"
+
+
+def git(folder, *words):
+    identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
+    return subprocess.run(
+        ["git", *identity, *words], cwd=folder, check=True, capture_output=True, text=True
+    ).stdout.strip()
+
+
+def grant_jobs_status(checkout):
+    documents = list(yaml.load_all((checkout / MANIFEST).read_text(), yaml.CSafeLoader))
+    (role,) = (d for d in documents if (d["kind"], d["metadata"]["name"]) == ("ClusterRole", "mpi-operator"))
+    role["rules"].append({"apiGroups": ["batch"], "resources": ["jobs/status"], "verbs": ["update"]})
+    (checkout / MANIFEST).write_text(yaml.dump_all(documents, Dumper=yaml.CSafeDumper))
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """Shallow and tagless, as CI systems make them."""
+    component, upstream = shipped_components()["mpi-operator"], tmp_path_factory.mktemp("upstream")
+    source = Go().download(component.source.go.module, component.version).directory
+    shutil.copytree(source, upstream, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    subprocess.run(["chmod", "-R", "u+w", upstream], check=True)
+    for words in (["init", "-b", "main"], ["add", "-f", "."], ["commit", "-m", "release"]):
+        git(upstream, *words)
+    folder = tmp_path_factory.mktemp("clone")
+    git(folder, "clone", "--depth=1", "--no-tags", upstream.as_uri(), ".")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def first_pr(module_user, clone):
+    """Through the action's script."""
+    user, out = module_user, module_user.next_out()
+    inputs = {"COMPONENT": "mpi-operator", "CHECKOUT": str(clone), "BASELINE_REF": "main", "OUT": str(out)}
+    github = {"GITHUB_STEP_SUMMARY": str(user.folder / "summary"), "GITHUB_OUTPUT": str(user.folder / "output")}
+    path = f"{Path(sys.executable).parent}:{user.env['PATH']}"
+    return user.spawn(ROOT / "tools/gate.sh", ARGS="--only suspend.resume\n", PATH=path, **inputs, **github).finish()
+
+
+@pytest.fixture(scope="module")
+def fixed(module_user, clone, first_pr):
+    grant_jobs_status(clone)
+    run = module_user.run(f"--use=mpi-operator={clone}", "--only=suspend.resume")
+    git(clone, "checkout", ".")
+    return run
+
+
+def commit_in(run):
+    return next(component["commit"] for component in run.report["components"] if component["name"] == "mpi-operator")
+
+
+def test_first_pr_is_green(first_pr, clone, module_user):
+    assert (first_pr.status, first_pr.outcomes()) == (0, {"known-failure"}), first_pr.output
+    assert commit_in(first_pr) == git(clone, "rev-parse", "HEAD")
+    assert first_pr.output.count("Building mpi-operator") <= 1
+    assert "Regressions against the baseline" in (module_user.folder / "summary").read_text()
+    assert (module_user.folder / "output").read_text() == "verdict=nonconformant\n"
+
+
+def test_uncommitted_fix_shows_in_the_diff(fixed, first_pr, module_user):
+    assert commit_in(fixed).endswith("-dirty")
+    assert "Building" not in fixed.output
+    diff = module_user.command("report", "diff", first_pr.out, fixed.out)
+    assert diff.status == 0
+    assert "Fixes: 1\n  suspend.resume/mpijob/coscheduling: known-failure -> passed" in diff.output
+
+
+def test_losing_the_fix_fails_the_gate(fixed, clone, module_user):
+    run = module_user.run(f"--use=mpi-operator={clone}", "--only=suspend.resume", f"--baseline={fixed.out}")
+    assert run.status == 1, run.output
+    assert module_user.command("report", "diff", fixed.out, run.out).status == 1
+    rendered = module_user.command("report", "render", run.out, "--format=annotations")
+    assert rendered.output == "::error title=suspend.resume/mpijob/coscheduling::was passed, now known-failure\n"
+
+
+def test_workflows_and_the_action_pass_actionlint():
+    tools = cache.fill(cache.entry("tools", "actionlint"), lambda prefix: conda.install(["actionlint"], prefix))
+    workflows = sorted(ROOT.glob(".github/workflows/*.yml"))
+    linted = subprocess.run([tools / "bin/actionlint", *workflows], cwd=ROOT, capture_output=True, text=True)
+    assert (len(workflows), linted.returncode) == (2, 0), linted.stdout + linted.stderr

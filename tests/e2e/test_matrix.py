@@ -1,0 +1,55 @@
+"""A matrix of two real cells and one that cannot be built."""
+
+import json
+import signal
+
+import pytest
+from support import CONFORMANCE
+
+MATRIX = """
+    axes:
+      kueue: [v0.17.0, v0.99.9, v0.17.8]
+    base: {jobs: [job], gangSchedulers: [none]}
+    only: [adapter.inject/*/tolerations]
+"""
+
+
+def read(folder):
+    return json.loads((folder / "matrix.json").read_text())
+
+
+def essence(report):
+    cells = [(cell["name"], cell["status"], cell.get("outcomes"), cell.get("components")) for cell in report["cells"]]
+    return cells, [report[key] for key in ("verdict", "complete", "exitStatus", "requirements", "knownFailures")]
+
+
+@pytest.fixture(scope="module")
+def whole(module_user):
+    """Interrupted after its first cell, and then resumed."""
+    user = module_user
+    argv = ("taskset", "-c", "0,1", *CONFORMANCE, "matrix", user.write("m.yaml", MATRIX), "--out=whole")
+    started = user.spawn(*argv)
+    started.wait_for(user.folder / "whole/progress.json")
+    started.process.send_signal(signal.SIGTERM)
+    assert (started.finish().status, read(user.folder / "whole")["cells"][2]["status"]) == (3, "missing")
+    assert user.leftovers() == []
+    return user.spawn(*argv).finish()
+
+
+def test_resumes_without_repeating_and_survives_a_broken_cell(whole, module_user):
+    assert "kueue=v0.17.0: nonconformant, exit 0, from the interrupted run" in whole.output
+    cells = read(module_user.folder / "whole")["cells"]
+    assert [(cell["status"], cell.get("outcomes")) for cell in cells] == [
+        ("ran", {"adapter.inject/tolerations": "known-failure"}),
+        ("broken", None),
+        ("ran", {"adapter.inject/tolerations": "passed"}),
+    ]
+    assert whole.status == 3
+
+
+def test_merged_shards_equal_the_unsharded_run(whole, module_user):
+    user = module_user
+    assert [user.command("matrix", "m.yaml", f"--shard={i}/2", f"--out=s{i}").status for i in (1, 2)] == [0, 3]
+    user.command("report", "merge", "s1", "s2", "--out=merged")
+    assert essence(read(user.folder / "merged")) == essence(read(user.folder / "whole"))
+    assert user.command("report", "merge", "s1", "--out=partial").status == 3

@@ -1,0 +1,81 @@
+import pytest
+from reports import cell, matrix
+from support import ROOT
+
+from conformance.errors import UsageError
+from conformance.matrix.combine import merge_shards
+from conformance.matrix.spec import load_matrix
+
+
+def cells(tmp_path, text):
+    (tmp_path / "m.yaml").write_text(text)
+    return load_matrix(tmp_path / "m.yaml", []).cells
+
+
+def test_product_with_exclude_and_include(tmp_path):
+    text = """
+        axes: {kubernetes: [1.30, v1.31], kueue: [latest, 0.17.0]}
+        exclude: [{kubernetes: v1.30, kueue: latest}]
+        include: [{job: job}]
+    """
+    assert [each.name for each in cells(tmp_path, text)] == [
+        "kubernetes=v1.30,kueue=v0.17.0",
+        "kubernetes=v1.31,kueue=latest",
+        "kubernetes=v1.31,kueue=v0.17.0",
+        "job=job",
+    ]
+
+
+def test_version_axis_multiplies_only_cells_that_have_the_component(tmp_path):
+    found = cells(tmp_path, "axes: {job: [job, mpijob], mpi-operator: [0.8.0, 0.8.2]}")
+    assert [each.stack.use for each in found] == [{}, {"mpi-operator": "v0.8.0"}, {"mpi-operator": "v0.8.2"}]
+
+
+def test_config_axis(tmp_path):
+    found = cells(tmp_path, "axes: {config: [default, slow]}\nconfigs: {slow: {timeoutScale: 3}}\nbase: {jobs: [job]}")
+    assert [(each.stack.timeout_scale, each.stack.jobs) for each in found] == [(1, ["job"]), (3, ["job"])]
+
+
+def test_nightly_marks_its_unsupported_pairs():
+    found = load_matrix(ROOT / "clusters/nightly.yaml", []).cells
+    unrun = [each for each in found if each.unsupported and not each.unsupported.run]
+    assert {(each.axes["kubernetes"], each.axes["gangScheduler"]) for each in unrun} == {
+        ("v1.32.3", "coscheduling"),
+        ("v1.33.4", "coscheduling"),
+    }
+    assert len(found) - len(unrun) == 26
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("axes:\n  kueu: [1.0]", r"m.yaml:2: unknown axis 'kueu'; did you mean 'kueue'"),
+        ("axes:\n  kueue: [1.0]\nexclude:\n- kueue: 1.1", r"m.yaml:4: no cell has kueue v1.1"),
+        ("axes:\n  config: [fast]", r"m.yaml:2: unknown config 'fast'"),
+        ("axes: {job: [job]}\nbase:\n  timeoutScal: 2", r"m.yaml:3: unknown key 'timeoutScal'"),
+        ("axes: {job: [jbo]}", r"m.yaml:1: .*unknown job kind 'jbo'"),
+        ("axes: {job: [job]}\nexclude: [{job: job}]", "every cell is excluded"),
+    ],
+)
+def test_mistakes(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message):
+        cells(tmp_path, text)
+
+
+FIRST, SECOND = matrix(cell("a"), cell("b", "missing")), matrix(cell("a", "missing"), cell("b"))
+
+
+def test_all_shards_make_a_whole():
+    merged = merge_shards([SECOND, FIRST])
+    assert (merged.verdict, merged.exit_status, merged.cells) == ("conformant", 0, [cell("a"), cell("b")])
+
+
+def test_missing_shard_is_never_green():
+    merged = merge_shards([FIRST])
+    assert (merged.verdict, merged.complete, merged.exit_status) == ("incomplete", False, 3)
+
+
+@pytest.mark.parametrize("other", [matrix(cell("b"), definition="another"), matrix(cell("a", exit_status=1))])
+def test_shards_that_disagree_are_refused(other):
+    with pytest.raises(UsageError):
+        merge_shards([FIRST, other])

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# The work of the GitHub Action. Its inputs come as variables, so that none is ever read as shell code.
+set -uo pipefail
+
+options=("--out=$OUT")
+if [ -n "$COMPONENT" ]; then
+  options+=("--use=$COMPONENT=$(realpath -- "$CHECKOUT")")
+  [ -z "$BASELINE_REF" ] || options+=("--baseline-ref=$BASELINE_REF")
+fi
+while read -r line; do
+  # "--job jobset" is an option and its value, which may hold spaces.
+  if [[ $line =~ ^(-[^=[:space:]]+)[[:space:]]+(.*)$ ]]; then
+    options+=("${BASH_REMATCH[1]}=${BASH_REMATCH[2]}")
+  elif [ -n "$line" ]; then
+    options+=("$line")
+  fi
+done <<<"$ARGS"
+
+# The run prints what controllers said, and none of that may act as a workflow command.
+token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+echo "::stop-commands::$token"
+conformance run "${options[@]}"
+status=$?
+echo "::$token::"
+
+if [ "$status" != 2 ] && [ -f "$OUT/report.json" ]; then
+  cat "$OUT/report.md" >>"$GITHUB_STEP_SUMMARY"
+  conformance report render "$OUT/report.json" --format annotations
+  python -c 'import json, sys; print("verdict=" + json.load(sys.stdin)["verdict"])' <"$OUT/report.json" >>"$GITHUB_OUTPUT"
+fi
+exit "$status"
