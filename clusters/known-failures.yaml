@@ -23,6 +23,9 @@ knownFailures:
       state: >-
         Job[?!(spec.suspend)] &&
         Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
+    invariants:
+      - step: a launcher Pod is on a node of another flavor
+        state: Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
 
   - id: D2
     title: An MPIJob that has run never resumes its launcher
@@ -30,13 +33,23 @@ knownFailures:
       To resume the launcher Job the operator first clears its startTime, but its shipped role may not update
       jobs/status. Granting that rule is the whole fix.
     link: https://github.com/kubeflow/mpi-operator/pull/830
-    requirements: [suspend.resume, suspend.start-time/renewed, quota.other-flavor]
+    requirements:
+      - suspend.resume
+      - suspend.start-time/renewed
+      - quota.other-flavor
+      - recovery.kueue/evicting
+      - recovery.operator/evicting
+      - recovery.gang-scheduler/evicting
     jobs: [mpijob]
     versions: {mpi-operator: ">=0.8.0, <=0.8.2"}
     signature:
       step: Pods of the job (run|exist)|resumes with a start time
       state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
       log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
+    invariants:
+      - step: lacks a launcher Pod
+        state: "Job[?spec.suspend && status.startTime]"
+        log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
 
   - id: D3
     title: WaitForWorkersReady is ignored for an MPIJob that was suspended
@@ -66,6 +79,11 @@ knownFailures:
       state: >-
         !Job && PodGroup[?spec.minMember == `3`] && length(Pod) == `2` &&
         length(Pod[?status.conditions[?type == 'PodScheduled' && status == 'False']]) == `2`
+    invariants:
+      - step: lacks a launcher Pod
+        state: >-
+          !Job && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady'] &&
+          PodGroup[0].spec.minMember > length(Pod || `[]`)
 
   - id: D5
     title: The workers of a finished job keep running without quota
@@ -114,6 +132,11 @@ knownFailures:
     signature:
       step: no Pod of the suspended job is left
       state: length(Pod) == `1` && Pod[?ends_with(metadata.name, '-worker-1') && !(metadata.deletionTimestamp)]
+    invariants:
+      - step: a Pod outlives the suspension|a Pod lives without an admitted Workload
+        # The MPIJob has been larger than it is now.
+        seen: max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas) > MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas
+        state: "!(Pod[?ends_with(metadata.name, '-worker-0') || contains(metadata.name, '-launcher-')])"
 
   - id: D9
     title: Kueue never sees that an MPIJob, TFJob or PyTorchJob has lost a Pod
@@ -188,6 +211,9 @@ knownFailures:
     signature:
       step: minResources must have cpu
       state: PodGroup[?!(spec.minResources.cpu)]
+    invariants:
+      - step: minResources is less
+        state: PodGroup[?!(spec.minResources.cpu)]
 
   - id: D15
     title: Trainer runs a TrainJob that MultiKueue manages

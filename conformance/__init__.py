@@ -28,7 +28,7 @@ from conformance.scenario.job import Job
 from conformance.scenario.pods import amount, cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
 from conformance.scenario.refusals import denied
-from conformance.scenario.scenario import Scenario
+from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
 from conformance.stack.variant import PODS_READY_SECONDS, STRICT_KUEUE, Variant
 
@@ -61,6 +61,7 @@ __all__ = [
     "Pod",
     "Queue",
     "Quota",
+    "Role",
     "Scenario",
     "Track",
     "Variant",

@@ -29,6 +29,10 @@ class Violation(AssertionError):
         self.moment = moment
 
 
+class Crashed(Violation):
+    """A subject's program ended."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of an error message about `word`: the nearest choice, or else all of them."""
     known = sorted(choices)

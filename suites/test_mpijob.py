@@ -194,7 +194,11 @@ def test_evicted_worker_fails_the_job(scenario: Scenario) -> None:
 
 
 @requirement(
-    "mpijob.invalid", "An invalid spec is stored, but yields only a ValidationError event.", level=SHOULD, features=MPI
+    "mpijob.invalid",
+    "An invalid spec is stored, but yields only a ValidationError event.",
+    level=SHOULD,
+    features=MPI,
+    exclusive=True,  # the operator writes events one at a time, and other tests' jobs can keep it far behind
 )
 def test_invalid_job_yields_only_an_event(scenario: Scenario) -> None:
     scenario.watch(EVENT)

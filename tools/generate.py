@@ -6,6 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from conformance.explore.output import Exploration
+from conformance.explore.script import Script
 from conformance.matrix.spec import MatrixFile
 from conformance.registry import load_registry
 from conformance.report.known_failures import KnownFailuresFile, load_known_failures
@@ -21,10 +23,12 @@ ROOT = Path(__file__).resolve().parent.parent
 FORMATS: dict[str, type[BaseModel]] = {
     "adapter": AdapterFile,
     "component": Component,
+    "explore-report": Exploration,
     "gang-scheduler": GangScheduler,
     "known-failures": KnownFailuresFile,
     "matrix": MatrixFile,
     "matrix-report": MatrixReport,
+    "replay": Script,
     "report": Report,
     "stack": StackFile,
 }

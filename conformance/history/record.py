@@ -25,6 +25,8 @@ class Action:
     index: int
     seconds: float
     text: str
+    harmless: bool = False
+    """It gives no controller a reason to stop a Pod."""
 
 
 class Record:
@@ -56,11 +58,11 @@ class Record:
                 self._current[changed.kind][changed.uid] = changed
             self.changed.notify_all()
 
-    def note(self, action: str) -> None:
+    def note(self, action: str, harmless: bool = False) -> None:
         """Call it before acting, so that the action precedes its effects."""
         with self.changed:
             self.last_action = len(self.entries)
-            self.entries.append(Action(len(self.entries), self.age(), action))
+            self.entries.append(Action(len(self.entries), self.age(), action, harmless))
 
     def report_gap(self, cause: str) -> None:
         with self.changed:
@@ -70,6 +72,10 @@ class Record:
     def check_whole(self) -> None:
         if self._gap:
             raise HarnessError(self._gap)
+
+    def quiet_for(self) -> float:
+        """The seconds since the last entry."""
+        return self.age() - (self.entries[-1].seconds if self.entries else 0)
 
     def mark(self) -> int:
         """The place of the next entry, for use as `since`."""
@@ -89,6 +95,8 @@ class Record:
         """How each object stood at `since`, and then every change."""
         with self.changed:
             changes = self._of(kind)
+            if not since:
+                return list(changes)
             standing = {change.object.uid: change for change in changes if change.index < since}
             before = sorted((c for c in standing.values() if c.type != "DELETED"), key=lambda change: change.index)
             return before + [change for change in changes if change.index >= since]

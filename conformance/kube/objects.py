@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from conformance import labels
@@ -61,11 +62,11 @@ class Object:
     def get(self, path: str, default: Any = None) -> Any:
         return fieldpaths.get(self.data, path, default)
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return Kind.of(self.data)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return str(self.get("metadata.name", ""))
 
@@ -74,11 +75,11 @@ class Object:
         namespace: str | None = self.get("metadata.namespace")
         return namespace
 
-    @property
+    @cached_property
     def uid(self) -> str:
         return str(self.get("metadata.uid", ""))
 
-    @property
+    @cached_property
     def version(self) -> int:
         """Orders the changes of one kind."""
         return int(self.get("metadata.resourceVersion", 0))

@@ -18,6 +18,8 @@ class Briefing:
     run: str
     directory: Path
     """The run's private folder."""
+    repeat: int = 1
+    seed: int = 0
 
 
 @dataclass

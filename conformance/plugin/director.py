@@ -27,7 +27,7 @@ from conformance.report.known_failures import load_known_failures
 from conformance.report.model import Outcome, Report, Result
 from conformance.report.scrub import shown
 from conformance.scenario.adapter import adapter_for
-from conformance.stack.options import stack_from_options
+from conformance.stack.options import stack_from_options, whole_number
 from conformance.supervisor import stacks
 from conformance.supervisor.protocol import Status
 
@@ -53,8 +53,9 @@ class Director:
         self._eager = False
         self._previous_handler: Any = None
         self.report: Report | None = None
+        repetition = whole_number(options, "repeat", 1, least=1), whole_number(options, "seed", 0)
         self.briefing = Briefing(
-            plan, options["only"] or [], known_failures, secrets.token_hex(4), ledger.new_directory()
+            plan, options["only"] or [], known_failures, secrets.token_hex(4), ledger.new_directory(), *repetition
         )
 
     def runnable(self, checks: Sequence[Check]) -> list[Check]:
@@ -108,7 +109,7 @@ class Director:
             self._on_collection([item.nodeid for item in session.items])
 
     def _check_of(self, node_id: str) -> Check | None:
-        return self._checks.get(node_id.rpartition("[")[2].removesuffix("]"))
+        return self._checks.get(node_id.rpartition("[")[2].removesuffix("]").partition("#")[0])
 
     def _on_collection(self, node_ids: Sequence[str]) -> None:
         if self._collected is not None:
@@ -128,9 +129,10 @@ class Director:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if data := getattr(report, "conformance", None):
-            self._tally.add(Result.model_validate(data))
+            self._tally.add(Result.model_validate(data), report.nodeid)
         elif report.failed and (check := self._check_of(report.nodeid)):
-            self._tally.add(result_for(check, Outcome.ERROR, f"its xdist worker died: {report.longreprtext}"))
+            lost = result_for(check, Outcome.ERROR, f"its xdist worker died: {report.longreprtext}")
+            self._tally.add(lost, report.nodeid)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:

@@ -12,6 +12,8 @@ RUN_OPTIONS = (
     Option("--strict", None, "count known failures as failures"),
     Option("--allow-skips", None, "exit 0 even if a selected MUST was skipped"),
     Option("--baseline", "REPORT", "fail only on what got worse since this report"),
+    Option("--repeat", "N", "run each test N times in random order, and report those whose outcome changes"),
+    Option("--seed", "N", "the seed of that order (default: 0)"),
     Option("--out", "DIR", "where the report goes (default: reports/latest)"),
 )
 # pytest itself or pytest-kind owns these names.

@@ -1,6 +1,7 @@
 """The hooks of a process that collects and runs tests: an xdist worker, or pytest on its own."""
 
 import functools
+import random
 import time
 from collections.abc import Generator, Iterator
 
@@ -63,7 +64,9 @@ class Runner:
                 )
             metafunc.fixturenames += [name for name in (PARAMETER, "scenario") if name not in metafunc.fixturenames]
             checks = checks_of(cases, self._briefing.plan)
-            metafunc.parametrize(PARAMETER, checks, ids=[check.name for check in checks])
+            turns = [""] + [f"#{turn}" for turn in range(2, self._briefing.repeat + 1)]
+            ids = [check.name + turn for turn in turns for check in checks]
+            metafunc.parametrize(PARAMETER, checks * len(turns), ids=ids)
 
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         only = self._briefing.only
@@ -71,6 +74,8 @@ class Runner:
         if left_out:
             config.hook.pytest_deselected(items=list(left_out))
         kept = [item for item in items if item not in left_out]
+        if self._briefing.repeat > 1:
+            random.Random(self._briefing.seed).shuffle(kept)
         items[:] = sorted(kept, key=self._rank)
 
     def _rank(self, item: pytest.Item | None) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import time
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -37,6 +38,7 @@ class Tally:
         self._options = options
         self._command = command
         self._results: dict[str, Result] = {}
+        self._executions: dict[str, dict[str, Outcome]] = defaultdict(dict)
         self._failures_seen = 0
         self._baseline = _read_baseline(Path(options["baseline"])) if options["baseline"] else None
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -45,8 +47,9 @@ class Tally:
     def restart_clock(self) -> None:
         self._began = time.monotonic()
 
-    def add(self, result: Result) -> None:
-        """If a test reports twice, as when its teardown breaks, the worse stands."""
+    def add(self, result: Result, execution: str) -> None:
+        """If a test reports twice, as when it is repeated or its teardown breaks, the worse stands."""
+        self._executions[result.name][execution] = result.outcome
         self._failures_seen += result.outcome in (Outcome.FAILED, Outcome.ERROR)
         earlier = self._results.setdefault(result.name, result)
         if verdict.worst([earlier.outcome, result.outcome]) != earlier.outcome:
@@ -69,11 +72,13 @@ class Tally:
         for result in results:
             if result.outcome in (*verdict.BROKEN, Outcome.ERROR):
                 result.repeat = self._repeat(result)
+            if len(executions := self._executions[result.name]) > 1:
+                result.executions = dict(Counter(executions.values()))
         left_out = [check for check in checks if check.name not in self._results and not check.unsupported(plan)]
         deselected = [_key(check) for check in left_out]
         ran = {result.name for result in results if result.seconds}
         variants = [check.case.variant for check in checks if check.name in ran]
-        errors = list(dict.fromkeys([*self.errors, *status.errors]))
+        errors = list(dict.fromkeys([*self.errors, *status.errors, *verdict.unstable(results)]))
         complete = verdict.is_complete(results, deselected, errors)
         requirements = self._requirements(results)
         report = Report(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from conformance.errors import HarnessError, NotRunnable, UsageError, Violation
+from conformance.errors import Crashed, HarnessError, NotRunnable, UsageError, Violation
+from conformance.invariants.checking import Breach, uphold
 from conformance.kube.client import ApiError, Client
 from conformance.plugin.briefing import Briefing, Venue
 from conformance.providers.base import MAIN, WORKER, Capability, Cluster
@@ -23,10 +24,6 @@ from conformance.stack.versions import is_release
 from conformance.supervisor.link import Link
 
 _QUIET_SHARE = 0.1
-
-
-class Crashed(Violation):
-    pass
 
 
 def result_for(check: Check, outcome: Outcome, message: str = "") -> Result:
@@ -50,7 +47,12 @@ class Trial:
         self._clients = clients
         plan = briefing.plan
         self._involved = plan.involved(check.job, check.gang_scheduler)
-        self._expected = [entry for entry in briefing.known_failures if entry.covers(check, plan, venue.versions)]
+        self._afflicting = [
+            entry
+            for entry in briefing.known_failures
+            if entry.afflicts(plan, check.job, check.gang_scheduler, venue.versions)
+        ]
+        self._expected = [entry for entry in self._afflicting if entry.covers(check, plan, venue.versions)]
         self._excused: frozenset[int] = frozenset()
         self._scenario: Scenario | None = None
         self._log: evidence.LogReader | None = None
@@ -62,6 +64,9 @@ class Trial:
         if self.check.case.variant.worker_cluster:
             scenario.worker = self._scenario_on(clusters[WORKER], scenario.id)
         self._log = evidence.LogReader(clusters[MAIN].logs, scenario.id)
+        if self.check.case.exclusive and Capability.RESTARTS in self.check.case.needs:
+            programs = self._briefing.plan.controllers(self.check.job, self.check.gang_scheduler)
+            scenario.restarter = lambda role: self._link.restart(programs[role])
         scenario.open()
         return scenario
 
@@ -80,7 +85,15 @@ class Trial:
         __tracebackhide__ = True
         if self._scenario:
             self._scenario.conclude()
+            uphold(self._scenario, self._is_known)
         self._check_stack()
+
+    def _is_known(self, breach: Breach) -> bool:
+        """A known defect fails the requirements that are about it, not each test whose job it touches."""
+        scenario, log = self._scenario, self._log
+        return any(
+            entry.explains(breach.step, scenario.history, log.lines) for entry in self._afflicting if scenario and log
+        )
 
     def close(self) -> None:
         if not (scenario := self._scenario):
@@ -89,11 +102,12 @@ class Trial:
         # Real Pods take room and time while they are left running, and so do simulated nodes in a whole cluster.
         real = scenario.workspace.cluster.real
         shared = not self._venue.disposable or self._briefing.plan.stack.provider == "existing"
+        unusual = self.check.case.variant != DEFAULT
         try:
             if shared or (real and scenario.nodes.simulated):
                 for each in filter(None, (scenario, scenario.worker)):
                     cleanup.remove(each)
-            elif real or self.check.case.variant != DEFAULT or not self._passed or scenario.is_restless():
+            elif real or unusual or not self._passed or scenario.is_restless():
                 cleanup.stop_jobs(scenario, wait=self.check.case.exclusive)
         except HarnessError as error:
             # The verdict stands. What is left is swept before the next variant, and at the end of the run.
@@ -105,11 +119,7 @@ class Trial:
         self._link.crashes(self._excused, set())
 
     def _check_stack(self) -> None:
-        if crashes := self._link.crashes(self._excused, self._involved):
-            crash = min(crashes, key=lambda crash: crash.blameless)
-            if crash.blameless:
-                raise HarnessError(f"the machine or the API server was too busy: {crash.trace}")
-            raise Crashed(f"{crash.program} keeps running", crash.trace)
+        self._link.check(self._excused, self._involved)
 
     def _guard(self, step: str) -> None:
         self._check_stack()
@@ -119,7 +129,7 @@ class Trial:
             # A build with no version may have the fix, and be about to act. It gets a moment of quiet in which to.
             unsure = any(not is_release(self._venue.versions[name]) for name in self._involved & set(entry.versions))
             history = self._scenario.history
-            if not unsure or history.age() - history.entries[-1].seconds > history.timeout * _QUIET_SHARE:
+            if not unsure or history.quiet_for() > history.timeout * _QUIET_SHARE:
                 raise Violation(step, self._scenario.describe())
 
     def _recognise(self, step: str) -> KnownFailure | None:

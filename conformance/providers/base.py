@@ -1,10 +1,12 @@
 """What every provider offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from conformance.errors import HarnessError
 from conformance.kube.endpoint import Endpoint
 from conformance.programs.prepare import Toolbox
 from conformance.providers.real_nodes import RealNodes
@@ -21,6 +23,7 @@ class Capability(StrEnum):
     PINNED_PODS = "an admission policy that holds back a Pod's deletion"
     SIMULATED_NODES = "nodes of its own"
     WORKER_CLUSTER = "a second cluster"
+    RESTARTS = "to kill a controller"
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Health:
 
 
 class Provider(ABC):
-    """The supervisor calls `enter` and `mend` from one thread at a time, and `health` and `stop` from any."""
+    """`health` and `stop` are called from any thread, and the other methods from one at a time."""
 
     owns_cluster = True
     """Otherwise all that is there, even another run's objects, is left alone."""
@@ -76,6 +79,10 @@ class Provider(ABC):
     @abstractmethod
     def mend(self) -> None:
         """Restarts the subjects that have crashed, and waits for them."""
+
+    def restart(self, programs: Collection[str]) -> None:
+        """Kills them and starts them again. That counts as no crash."""
+        raise HarnessError("a test that kills a controller must have needs=[Capability.RESTARTS]")
 
     def export_logs(self) -> None:  # noqa: B027
         """Adds to the logs those that are worth fetching only after a failure."""

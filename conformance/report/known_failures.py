@@ -75,15 +75,23 @@ class KnownFailure(Model):
     versions: dict[str, Specifiers] = {}
     """The versions of each component that have the defect. What has no version matches by signature alone."""
     signature: Signature
+    invariants: list[Signature] = []
+    """How it shows as a broken invariant. Each `step` matches `ID: SYMPTOM`."""
 
     def covers(self, check: Check, plan: Plan, versions: dict[str, str | None]) -> bool:
         id = check.requirement.id
-        involved = plan.involved(check.job, check.gang_scheduler)
-        job_names = {check.job, plan.adapters[check.job].job_sample["kind"].lower()}
+        listed = bool({id, f"{id}/{check.case.name}"} & set(self.requirements))
+        return listed and self.afflicts(plan, check.job, check.gang_scheduler, versions)
+
+    def explains(self, breach: str, record: Record, log_lines: Callable[[], Sequence[str]]) -> bool:
+        return any(signature.holds(breach, record, log_lines) for signature in self.invariants)
+
+    def afflicts(self, plan: Plan, job: str, gang_scheduler: str, versions: dict[str, str | None]) -> bool:
+        involved = plan.involved(job, gang_scheduler)
+        job_names = {job, plan.adapters[job].job_sample["kind"].lower()}
         return (
-            bool({id, f"{id}/{check.case.name}"} & set(self.requirements))
-            and (not self.jobs or bool(job_names & {job.lower() for job in self.jobs}))
-            and (not self.gang_schedulers or check.gang_scheduler in self.gang_schedulers)
+            (not self.jobs or bool(job_names & {name.lower() for name in self.jobs}))
+            and (not self.gang_schedulers or gang_scheduler in self.gang_schedulers)
             and all(within(versions[name], wanted) for name, wanted in self.versions.items() if name in involved)
         )
 

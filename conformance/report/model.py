@@ -68,6 +68,8 @@ class Result(Key):
     """The entry that describes this failure."""
     stale: list[str] = []
     """Known-failure entries that expected this test to fail."""
+    executions: dict[Outcome, int] | None = None
+    """Under --repeat, how often it had each outcome. The rest of the result is that of the worst."""
     simulated_nodes: int | None = None
     """On a cluster with real nodes: the test ran on this many simulated ones instead."""
     timeline: list[str] = []

@@ -121,6 +121,9 @@ class Summary:
         tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in STYLES if counts[outcome]) or "none"
         left_out = f"; {len(report.deselected)} not selected" if report.deselected else ""
         self._say(f"Tests:   {tally} in {report.seconds:.1f} s{left_out}")
+        if repeated := [r.executions for r in report.results if r.executions and r.outcome != Outcome.UNSUPPORTED]:
+            total, changed = sum(sum(each.values()) for each in repeated), sum(len(each) > 1 for each in repeated)
+            self._say(f"Repeats: {total} executions; {changed} tests changed their outcome")
         self._say(f"Report:  {location}")
         self._say(f"Verdict: {report.verdict}{_because(report)}", _VERDICT_STYLES[report.verdict])
 

@@ -14,6 +14,14 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
     return max(outcomes, key=list(Outcome).index)
 
 
+def unstable(results: Sequence[Result]) -> list[str]:
+    return [
+        f"the outcome of {result.name} changed: {', '.join(f'{n} {outcome}' for outcome, n in executions.items())}"
+        for result in results
+        if len(executions := result.executions or {}) > 1
+    ]
+
+
 def is_complete(results: Sequence[Result], deselected: Sequence[Key], errors: Sequence[str]) -> bool:
     unjudged = [result for result in results if result.outcome in (Outcome.SKIPPED, Outcome.ERROR)]
     return not errors and not any(key.level == MUST for key in (*unjudged, *deselected))

@@ -38,11 +38,13 @@ def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
         _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
 
 
-def remove(scenario: Scenario) -> None:
+def remove(scenario: Scenario, keep_namespace: bool = False) -> None:
+    """An idle namespace costs a cluster less than its deletion does."""
     workspace = scenario.workspace
     stop_jobs(scenario, wait=True)
     # The namespace takes the rest with it. That takes seconds, so nothing waits for it.
-    _delete(workspace.client, [item for item in reversed(workspace.created) if item.namespace != workspace.namespace])
+    rest = [item for item in reversed(workspace.created) if item.namespace != workspace.namespace]
+    _delete(workspace.client, [item for item in rest if not (keep_namespace and item.kind == NAMESPACE)])
 
 
 def sweep_jobs(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:

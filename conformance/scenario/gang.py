@@ -17,8 +17,12 @@ class Gang:
         self.holds_pods_back = self._used and adapter.claims("waits-for-inqueue") and "queues" in scheduler.features
         """The operator creates no Pod until the scheduler has taken the PodGroup into its queue."""
 
+    @property
+    def places_pods(self) -> bool:
+        return self._acts or not self._used
+
     def require_scheduler(self) -> None:
-        if self._used and not self._acts:
+        if not self.places_pods:
             raise NotRunnable(
                 f"it needs {self.scheduler.name} to act, and only the operator's side runs; "
                 "give its programs with --binary and its manifests with --manifests"

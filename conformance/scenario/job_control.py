@@ -1,5 +1,6 @@
 """A submitted job of any kind: what it has now, and what a test can do to it."""
 
+import copy
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -22,6 +23,8 @@ class JobControl(Track):
         self._companions = draft.companions
         self._gang = gang
         self.draft = draft
+        self.intent = copy.deepcopy(draft)
+        """The job as the test has written it, edits included."""
         self.name = stored.name
         self.stored = stored
         """The job as the API server first stored it."""
@@ -64,7 +67,7 @@ class JobControl(Track):
         return [cast(Pod, c.object) for c in self._history.changes(POD) if c.type == "ADDED" and self.owns(c.object)]
 
     def count_in(self, job: Object, pod_set: str) -> int:
-        return self._adapter.count(Draft(job.data, self._companions), pod_set)
+        return self._adapter.count(self.as_draft(job), pod_set)
 
     def describe_all(self) -> str:
         children = [self.child_jobs.describe()] if self.child_jobs.all() else []
@@ -74,6 +77,9 @@ class JobControl(Track):
     def title_of(self, pod: Pod) -> str:
         return f"the {self.pod_set_of(pod)} {pod}"
 
+    def as_draft(self, job: Object) -> Draft:
+        return Draft(job.data, self._companions)
+
     def refresh(self) -> Object:
         """The job as it is now. What the record shows of other kinds says nothing of how fresh `now` is."""
         self._workspace.recorder.catch_up_with(self._adapter.kind)
@@ -81,10 +87,11 @@ class JobControl(Track):
 
     def directives(self, job: Object) -> dict[str, Any]:
         """What admission may add to that version of the job, and a stop must take out."""
-        return self._adapter.directives(Draft(job.data, self._companions))
+        return self._adapter.directives(self.as_draft(job))
 
     def edit(self, action: str, change: Callable[[Draft], object]) -> Object:
         written = self._workspace.update(action, self.stored, lambda data: change(Draft(data, self._companions)))
+        change(self.intent)
         self.skip_to(written)
         return written
 
@@ -125,7 +132,7 @@ class JobControl(Track):
 
     def pin_pods(self, pinned: bool = True) -> None:
         """While a Pod is pinned, the API server refuses to delete it."""
-        for pod in self.pods():
+        for pod in (pod for pod in self.pods() if pinned or labels.PINNED in pod.labels):
             patch = {"metadata": {"labels": {labels.PINNED: "true" if pinned else None}}}
             self._workspace.patch(f"{'pins' if pinned else 'unpins'} {pod}", pod, patch)
 

@@ -100,5 +100,6 @@ class Nodes:
                 raise HarnessError(f"the nodes have no room for {pod}: {refusal}")
 
     def labels_of(self, name: str) -> dict[str, str]:
-        node = self._workspace.client.get(NODE, name)
+        own = next((node for node in self.simulated if node.name == name), None)
+        node = own or self._workspace.client.get(NODE, name)
         return node.labels if node else {}

@@ -1,5 +1,6 @@
 """The Pods that tests run, and the states that a test can put them in."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, Literal
@@ -21,9 +22,13 @@ def cpu(pods: int) -> str:
 
 def amount(quantity: str | int | None) -> Decimal | None:
     """A Kubernetes quantity as a number, so that `1000m` equals `1`."""
+    if quantity is None:
+        return None
+    if plain := re.fullmatch(r"(\d+)(m?)", str(quantity)):  # importing the library takes half a second
+        return Decimal(plain[1]) / (1000 if plain[2] else 1)
     from kubernetes.utils.quantity import parse_quantity
 
-    return None if quantity is None else Decimal(parse_quantity(quantity))
+    return Decimal(parse_quantity(quantity))
 
 
 def make_testable(

@@ -85,7 +85,8 @@ class Queue:
 
     def _set(self, action: str, spec: Mapping[str, Any], local: bool = False) -> None:
         target = self.local_queue if local else self.cluster_queue
-        self._workspace.patch(f"{action} {target}", target, {"spec": spec})
+        harmless = spec.get("stopPolicy") != "HoldAndDrain"
+        self._workspace.patch(f"{action} {target}", target, {"spec": spec}, harmless=harmless)
 
     def hold(self, local: bool = False) -> None:
         """Admits nothing new. With `local`, through the LocalQueue's stopPolicy and not the ClusterQueue's."""

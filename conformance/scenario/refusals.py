@@ -6,13 +6,17 @@ from conformance.errors import Violation
 from conformance.kube.client import ApiError
 
 
+def is_denial(error: ApiError) -> bool:
+    return "denied the request" in error.message or error.status == 422
+
+
 def denied(step: str, attempt: Callable[[], object], naming: str = "") -> None:
     """A webhook or a validation rule refuses `attempt`, with a message that has `naming` in it."""
     __tracebackhide__ = True
     try:
         attempt()
     except ApiError as error:
-        if "denied the request" not in error.message and error.status != 422:
+        if not is_denial(error):
             raise
         if naming not in error.message:
             raise Violation(step, f"it was refused for another reason: {error.message}") from None

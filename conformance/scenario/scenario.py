@@ -1,8 +1,8 @@
 """What a test is given."""
 
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, cast
 
 from conformance import labels as names
 from conformance.errors import HarnessError
@@ -27,6 +27,7 @@ from conformance.scenario.workspace import Workspace
 from conformance.stack.gang import GangScheduler
 
 DEFAULT_SIZE = 2
+Role = Literal["kueue", "operator", "gang-scheduler"]
 
 
 class Scenario:
@@ -37,13 +38,18 @@ class Scenario:
         self.id = workspace.id
         self.history = workspace.history
         self.nodes = Nodes(workspace)
-        self._gang = Gang(gang, adapter, acts)
-        self.pod_group_kind = self._gang.pod_group_kind
+        self.gang_setup = Gang(gang, adapter, acts)
+        self.pod_group_kind = self.gang_setup.pod_group_kind
         self.worker: Scenario | None = None
         self._multikueue: MultiKueue | None = None
         self.jobs: list[Job] = []
-        self._expect_controller: list[Job] = []
+        self.active_jobs: list[Job] = []
+        """Those that their controller must act on."""
         self._count = 0
+        self.flavors: dict[str, Flavor] = {}
+        self.waived: dict[str, str] = {}
+        """The invariants that are not checked at the test's end, with the reasons."""
+        self.restarter: Callable[[str], None] | None = None
 
     def open(self) -> None:
         self.workspace.open()
@@ -55,7 +61,7 @@ class Scenario:
     def conclude(self) -> None:
         """No test passes on a job that its controller ignored."""
         __tracebackhide__ = True
-        for job in self._expect_controller:
+        for job in self.active_jobs:
             job.wait_acknowledged()
         self.history.check_whole()
 
@@ -93,9 +99,22 @@ class Scenario:
     def delete(self, target: Object) -> None:
         self.workspace.delete(target)
 
+    def restart(self, role: Role) -> None:
+        """Kills the programs in that role and waits for their successors, in an exclusive test that needs RESTARTS."""
+        if not self.restarter:
+            raise HarnessError("a test that kills a controller must be exclusive, with needs=[Capability.RESTARTS]")
+        if role == "gang-scheduler":
+            self.require_scheduler()
+        self.history.note(f"kills and restarts {role}", harmless=True)
+        self.restarter(role)
+
+    def waive(self, invariant: str, reason: str) -> None:
+        """Does not check that invariant, or those that a glob matches, at the end of this test."""
+        self.waived[invariant] = reason
+
     def require_scheduler(self) -> None:
         """Skips the test where only the operator's side of gang scheduling runs. Waiting for Pods to run implies it."""
-        self._gang.require_scheduler()
+        self.gang_setup.require_scheduler()
 
     def name(self, stem: str) -> str:
         """A name that is unique in the cluster."""
@@ -118,7 +137,8 @@ class Scenario:
         node_labels = {**node_labels, **(also or {})}
         whole = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
         self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=whole))
-        return Flavor(name, node_labels, tolerations)
+        self.flavors[name] = Flavor(name, node_labels, tolerations)
+        return self.flavors[name]
 
     def queue(
         self,
@@ -165,6 +185,8 @@ class Scenario:
         """For a test whose variant has a worker cluster."""
         if not self.worker:
             raise HarnessError("there is no worker cluster; give the requirement a Variant with worker_cluster=True")
+        self.waive("always.makes-progress", "the job's Pods run on another cluster")
+        self.waive("always.gang-matches-job", "its PodGroup is on that cluster too")
         self._multikueue = MultiKueue(self, self.worker)
         return self._multikueue
 
@@ -210,7 +232,7 @@ class Scenario:
         for pod_set in adapter.pod_sets:
             state = pods if isinstance(pods, str) else pods.get(pod_set, "ready")
             self.nodes.fit(adapter.template(draft, pod_set), state, requests or {})
-        self._gang.enlist(draft, (options or {}).get("minAvailable"))
+        self.gang_setup.enlist(draft, (options or {}).get("minAvailable"))
         for pod_set in adapter.pod_sets:
             found = adapter.template(draft, pod_set)
             found["metadata"]["labels"] |= {**self.workspace.labels, names.JOB: name, names.POD_SET: pod_set}
@@ -232,12 +254,12 @@ class Scenario:
         if draft.companions:
             poll(lambda: self._webhooks_find_companions(draft), self.history.timeout)
         job = self.adopt(self.create(draft.job), draft)
-        self._expect_controller += [] if inert else [job]
+        self.active_jobs += [] if inert else [job]
         return job
 
     def adopt(self, stored: Object, draft: Draft) -> Job:
         """Follows a job that something else has created."""
-        self.jobs.append(Job(self.workspace, self.adapter, draft, stored, self._gang))
+        self.jobs.append(Job(self.workspace, self.adapter, draft, stored, self.gang_setup))
         return self.jobs[-1]
 
     def _webhooks_find_companions(self, draft: Draft) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from conformance import labels
-from conformance.errors import HarnessError, Violation
+from conformance.errors import HarnessError
 from conformance.history.recorder import SENTINEL_NAME, Recorder
 from conformance.inputs.manifests import Manifest
-from conformance.kube.client import ApiError, Client
+from conformance.kube.client import Client
 from conformance.kube.objects import BATCH_JOB, NAMESPACE, POD, SECRET, SERVICE_ACCOUNT, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
 from conformance.providers.base import Cluster
@@ -85,8 +85,10 @@ class Workspace:
         self.created.append(self.client.create(self.claim(manifest)))
         return self._seen(self.created[-1])
 
-    def patch(self, action: str, target: Object, patch: Mapping[str, Any], subresource: str = "") -> Object:
-        self.history.note(action)
+    def patch(
+        self, action: str, target: Object, patch: Mapping[str, Any], subresource: str = "", harmless: bool = False
+    ) -> Object:
+        self.history.note(action, harmless)
         return self._seen(self.client.patch(target, patch, subresource))
 
     def update(
@@ -103,15 +105,3 @@ class Workspace:
         """So that what a test reads after a write is never older than the write."""
         self.recorder.await_write(written)
         return written
-
-
-def denied(step: str, attempt: Callable[[], object]) -> str:
-    """Returns the message with which a webhook or a validation rule refused `attempt`."""
-    __tracebackhide__ = True
-    try:
-        attempt()
-    except ApiError as error:
-        if "denied the request" in error.message or error.status == 422:
-            return error.message
-        raise
-    raise Violation(step, "the API server accepted it")

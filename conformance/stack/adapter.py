@@ -124,6 +124,8 @@ class AdapterFile(Model):
     reasons: Reasons = Field(default_factory=Reasons)
     shapes: dict[Name, Shape] = {}
     """Further jobs whose pod sets `adapter.podsets` checks."""
+    choices: dict[FieldPath, list[Any]] = {}
+    """Further fields that `conformance explore` varies, each with the values to try."""
     python: str | None = None
     """`FILE.py:Class`, a subclass of `conformance.Adapter`."""
 
@@ -165,6 +167,7 @@ class AdapterFile(Model):
                     yield ("podSets", index, key), path, True
             yield from ((("podSets", index, "resize", i), path, True) for i, path in enumerate(pod_set.resize))
         yield from ((("options", option), path, False) for option, path in self.options.items())
+        yield from ((("choices", path), path, False) for path in self.choices)
         for name, shape in self.shapes.items():
             yield from ((("shapes", name, "set", path), path, False) for path in shape.set)
 

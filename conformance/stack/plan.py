@@ -96,6 +96,20 @@ class Plan:
         always = [name for name in ALWAYS if name in self.parts]
         return set(self.parts) - set(_closure(brought, catalogue)) | set(_closure([*always, *chosen], catalogue))
 
+    def controllers(self, job: str, gang_scheduler: str) -> dict[str, list[str]]:
+        """The programs that play each role for a test."""
+        catalogue = {name: part.component for name, part in self.parts.items()}
+
+        def programs(components: list[str]) -> list[str]:
+            parts = (self.parts[name] for name in _closure(components, catalogue) if name not in ALWAYS)
+            return [name for part in parts for name in part.programs]
+
+        return {
+            "kueue": ["kueue"],
+            "operator": programs(self.adapters[job].components) or ["kube-controller-manager"],
+            "gang-scheduler": programs(self.gang_schedulers[gang_scheduler].components) or ["kube-scheduler"],
+        }
+
     def running(self, setting: Setting) -> list[Part]:
         """The parts whose programs run in a setting: all but the other gang schedulers'."""
         others = {name for gang in self.gang_schedulers.values() for name in gang.components}

@@ -28,6 +28,7 @@ class Session:
         self._calls: dict[str, Any] = {
             "begin_test": self._begin_test,
             "crashes": keeper.crashes,
+            "restart": keeper.restart,
             "sweep": keeper.sweep,
             "status": keeper.status,
             "export_logs": keeper.export_logs,
@@ -48,7 +49,8 @@ class Session:
         except UsageError as error:
             return UsageError(str(error))
         except Exception as error:
-            traceback.print_exc()
+            with contextlib.suppress(OSError):  # the log may be on a full disk
+                traceback.print_exc()
             return HarnessError(str(error) if isinstance(error, HarnessError) else f"the supervisor broke: {error!r}")
 
     def _begin_test(self, setting: Setting, exclusive: bool) -> object:

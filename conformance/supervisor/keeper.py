@@ -1,5 +1,6 @@
 """The stack as its clients see it: leases, crashes to answer for, and leftovers."""
 
+import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from conformance.supervisor.canary import run_canaries
 from conformance.supervisor.leases import Leases
 from conformance.supervisor.protocol import Order, Status
 
+_SPARE_BYTES = 1 << 20
+
 
 class Keeper:
     def __init__(self, order: Order, directory: Path) -> None:
@@ -28,6 +31,7 @@ class Keeper:
         self._provider: Provider | None = None
         self._clusters: dict[str, Cluster] = {}
         self._failure: Exception | None = None
+        self._disk_full: str | None = None
         self._blamed: set[int] = set()
         self._changing = threading.Lock()
         self.leases = Leases(self._switch)
@@ -57,7 +61,10 @@ class Keeper:
             raise Violation("the controllers stay up", "one crashed")
 
     def _breakdown(self) -> HarnessError | None:
-        broken = self._provider and self._provider.health().broken
+        # A program goes on when it cannot log, but a known failure is then no longer recognised.
+        if shutil.disk_usage(self._directory).free < _SPARE_BYTES:
+            self._disk_full = f"the disk that holds {self._directory} is full"
+        broken = self._disk_full or (self._provider and self._provider.health().broken)
         return HarnessError(broken) if broken else None
 
     def check(self) -> None:
@@ -79,6 +86,12 @@ class Keeper:
         found = {i: crash for i, crash in enumerate(known) if i not in excused and crash.component in components}
         self._blamed |= set(found)
         return list(found.values())
+
+    def restart(self, programs: list[str]) -> None:
+        self.check()
+        with self._changing:
+            if self._provider:
+                self._provider.restart(programs)
 
     def sweep(self, selector: str, remove: Callable[[Client, str, list[Kind], float], object] = sweep) -> None:
         if self._clusters and self._provider and self._provider.owns_cluster:

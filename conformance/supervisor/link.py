@@ -5,7 +5,7 @@ from multiprocessing.connection import Client, Connection
 from pathlib import Path
 from typing import Any
 
-from conformance.errors import HarnessError
+from conformance.errors import Crashed, HarnessError
 from conformance.kube.polling import poll
 from conformance.providers import ledger, logs
 from conformance.providers.base import Cluster, Crash
@@ -63,6 +63,17 @@ class Link:
     def crashes(self, excused: frozenset[int], components: set[str]) -> list[Crash]:
         """Raises if the infrastructure has broken."""
         return list(self._call("crashes", excused, components))
+
+    def check(self, excused: frozenset[int], components: set[str]) -> None:
+        """Raises also if a program of one of the components has crashed."""
+        if crashes := self.crashes(excused, components):
+            crash = min(crashes, key=lambda crash: crash.blameless)
+            if crash.blameless:
+                raise HarnessError(f"the machine held a controller up: {crash.trace}")
+            raise Crashed(f"{crash.program} keeps running", crash.trace)
+
+    def restart(self, programs: list[str]) -> None:
+        self._call("restart", programs)
 
     def sweep(self, selector: str) -> None:
         self._call("sweep", selector)

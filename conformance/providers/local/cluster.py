@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -80,6 +80,13 @@ class LocalCluster:
     def mend(self) -> None:
         self._start(self.processes.crashed())
 
+    def restart(self, programs: Collection[str]) -> None:
+        services = [service for name, service in self._services.items() if name in programs]
+        launches = {service: launch for service in services if (launch := self.processes.launch_of(service))}
+        for service in launches:
+            self.processes.kill(service)
+        self._start(launches)
+
     def stop(self) -> None:
         self.processes.stop()
         self._site.held.close()
@@ -89,7 +96,8 @@ class LocalCluster:
             self._drop_leases(service)
             self.processes.start(service, launch)
         for service in launches:
-            if not self.processes.await_ready(service) and service not in self.processes.crashed():
+            probe = self._api_is_ready if service.program.phase == "api" else None
+            if not self.processes.await_ready(service, probe) and service not in self.processes.crashed():
                 self.notes.append(f"{service.name} did not become ready")
 
     def _drop_leases(self, service: Service) -> None:

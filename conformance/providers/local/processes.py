@@ -17,6 +17,7 @@ from conformance.stack.timeouts import Timeouts
 
 # What a program says when the machine, not the program, is at fault.
 _NOT_ITS_FAULT = ("address already in use", "no space left on device", "too many open files", "enter_namespaces.py")
+_FROZEN = "was frozen by a stop signal"
 
 
 class Processes:
@@ -80,7 +81,7 @@ class Processes:
         """Infrastructure first: subjects that die because the API server did are not to blame."""
         with self._lock:
             for service, process in sorted(self._running.items(), key=lambda item: item[0].is_subject):
-                if ending := process.ending() or (not service.is_subject and process.frozen() and "is frozen"):
+                if ending := process.ending() or (process.frozen() and _FROZEN):
                     self._note_end(service, process, ending)
 
     def _note_end(self, service: Service, process: Process, ending: str) -> None:
@@ -91,8 +92,9 @@ class Processes:
             self._health.broken = self._health.broken or f"{name} {ending}. The end of its log:\n{process.tail()}"
         elif not self._health.broken:
             self._crashed[service] = process.launch
-            trace = f"{name} {ending}:\n{process.stack_trace()}"
-            self._health.crashes.append(Crash(service.part.name, name, trace))
+            frozen = ending == _FROZEN
+            trace = f"{name} {ending}" + ("" if frozen else f":\n{process.stack_trace()}")
+            self._health.crashes.append(Crash(service.part.name, name, trace, blameless=frozen))
 
     def crashed(self) -> dict[Service, Launch]:
         with self._lock:

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -61,6 +62,9 @@ class LocalProvider(Provider):
     def mend(self) -> None:
         for cluster in self._clusters.values():
             cluster.mend()
+
+    def restart(self, programs: Collection[str]) -> None:
+        self._clusters[MAIN].restart(programs)
 
     def stop(self) -> None:
         for cluster in list(self._clusters.values()):

@@ -1,0 +1,108 @@
+"""explore.json, and for each finding a replay, a timeline and a draft bug report."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from conformance.explore.search import Finding
+from conformance.invariants.rules import INVARIANTS
+from conformance.programs.cache import digest
+from conformance.report.folder import write
+from conformance.report.model import ComponentInfo, Entry
+from conformance.report.scrub import command_line, publishable
+
+REPORT = "explore.json"
+
+
+class FindingInfo(Entry):
+    invariant: str
+    symptom: str
+    observed: str
+    also_breaks: list[str] = []
+    known_failure: str | None = None
+    steps: list[str]
+    """The submission is the first."""
+    replay: str
+    """This and the next two are files, relative to the report."""
+    timeline: str
+    bug_report: str
+    replays: int
+    """How many of its `tries` broke the same thing."""
+    tries: int
+    sightings: int
+    """The scripts that ran into it, the first included."""
+    seconds: float
+    """Into the search."""
+
+
+class Exploration(Entry):
+    schema_version: Literal[1]
+    command: str
+    seed: int
+    components: list[ComponentInfo]
+    seconds: float = 0
+    scripts: int = 0
+    """All that were played, for shrinking and confirming too."""
+    errors: list[str] = []
+    findings: list[FindingInfo] = []
+    unconfirmed: list[FindingInfo] = []
+    """What did not come again on every replay, or came too late in the budget to be replayed."""
+
+
+class Output:
+    def __init__(self, folder: Path, report: Exploration, stack_words: Sequence[str]) -> None:
+        self.folder = folder
+        self.report = report
+        self._stack_words = stack_words
+
+    def save(self, findings: Sequence[Finding], secrets: list[str]) -> None:
+        described = [(finding.confirmed, self._save_finding(finding, secrets)) for finding in findings]
+        self.report.findings = [info for confirmed, info in described if confirmed]
+        self.report.unconfirmed = [info for confirmed, info in described if not confirmed]
+        write(
+            self.folder, REPORT, json.dumps(publishable(self.report.model_dump(mode="json"), secrets), indent=1) + "\n"
+        )
+
+    def _save_finding(self, finding: Finding, secrets: list[str]) -> FindingInfo:
+        seen, first = finding.sighting, finding.sighting.breaches[0]
+        stem = f"findings/{first.invariant.removeprefix('always.')}-{digest(seen.script.key)[:6]}"
+        command = command_line(["conformance", "explore", *self._stack_words, "--replay", f"{Path(stem).name}.yaml"])
+        heading = "".join(f"# {' '.join(line.split())}\n" for line in (first.step, command))
+        texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": self._bug_report(finding, command)}
+        files = [write(self.folder, f"{stem}.{end}", publishable(text, secrets)) for end, text in texts.items()]
+        return FindingInfo(
+            invariant=first.invariant,
+            symptom=first.symptom,
+            observed=first.facts,
+            also_breaks=sorted({breach.invariant for breach in seen.breaches} - {first.invariant}),
+            known_failure=seen.known.id if seen.known else None,
+            steps=seen.script.story(),
+            replay=write(self.folder, f"{stem}.yaml", heading + seen.script.as_yaml()),
+            timeline=files[0],
+            bug_report=files[1],
+            replays=finding.replays,
+            tries=finding.tries,
+            sightings=finding.sightings,
+            seconds=round(finding.seconds, 1),
+        )
+
+    def _bug_report(self, finding: Finding, command: str) -> str:
+        seen, first = finding.sighting, finding.sighting.breaches[0]
+        steps = [f"{number}. {step}" for number, step in enumerate(seen.script.story(), 1)]
+        sections = {
+            "What happened": [f"{breach.symptom}: {breach.facts}" for breach in seen.breaches],
+            "What was expected": [INVARIANTS[first.invariant].text],
+            f"How to reproduce it ({finding.replays} times of {finding.tries})": [*steps, "", command],
+            "Versions": [f"{info.name} {info.shown_version}" for info in self.report.components],
+            "Controller errors": seen.log_lines,
+            "The end of the timeline": [line[:300] for line in seen.timeline[-20:]],
+        }
+        known = f"\nThis is the known failure {seen.known.id}.\n" if seen.known else ""
+        body = "".join(f"\n## {title}\n\n{_verbatim(lines)}\n" for title, lines in sections.items() if lines)
+        return f"# {seen.script.job}: {first.symptom}\n{known}{body}"
+
+
+def _verbatim(lines: Sequence[str]) -> str:
+    """An indented block, which no text can break out of."""
+    return "\n".join(f"    {line}".rstrip() for line in "\n".join(lines).splitlines())

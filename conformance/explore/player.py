@@ -1,0 +1,141 @@
+"""Playing a script against the real controllers."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from conformance.explore import settings
+from conformance.explore.script import ON_A_POD, Script, Step, spelt
+from conformance.invariants.situation import Expectation
+from conformance.kube.client import ApiError
+from conformance.kube.objects import WORKLOAD
+from conformance.scenario.pods import IMAGE, cpu
+from conformance.scenario.queues import AMPLE, Queue, Quota
+from conformance.scenario.refusals import is_denial
+from conformance.scenario.scenario import Scenario
+
+# After each of these the controllers are left to settle. It is the number of running Pods that they may stop.
+Pauses = Iterator[int | None]
+_ANY = None
+
+
+class Player:
+    def __init__(self, scenario: Scenario, script: Script) -> None:
+        self._scenario = scenario
+        self._script = script
+        self._queue: Queue | None = None
+        self._open = script.queue == "open"
+        self.played = 0
+        """The steps begun so far."""
+
+    def play(self) -> Iterator[Expectation]:
+        """Stops for each pause. What a webhook denies has not happened."""
+        since = 0
+        try:
+            for may_stop in self._pauses():
+                yield Expectation(since, may_stop, admissible=self._open)
+                since = self._scenario.history.mark()
+        except ApiError as error:
+            if not is_denial(error):
+                raise
+
+    def _pauses(self) -> Pauses:
+        self._submit()
+        yield 0
+        for step in self._script.steps:
+            self.played += 1
+            yield from self._take(step)
+
+    def _submit(self) -> None:
+        scenario, template = self._scenario, {}
+        if self._script.queue != "none":
+            self._flavors = [scenario.flavor(), scenario.flavor()]
+            preemption = {"withinClusterQueue": "LowerPriority"}
+            self._queue = scenario.queue(Quota(self._flavors[0]), held=not self._open, preemption=preemption)
+            template = _preferring(self._flavors[1].node_labels)
+        draft = scenario.draft(queue=self._queue, template=template)
+        settings.apply(scenario, self._script.start, draft)
+        self.job = scenario.submit(draft)
+        self.job.wait_acknowledged()
+
+    def _take(self, step: Step) -> Pauses:
+        if step.do == "edit":
+            yield self._edit(step.set)
+        elif step.do in (*ON_A_POD, "finish"):
+            self._end_pods(step)
+            yield _ANY
+        elif step.role:
+            self._scenario.restart(step.role)
+            yield 0
+        elif self._queue:
+            yield from self._through_kueue(step, self._queue)
+
+    def _edit(self, changes: Mapping[str, Any]) -> int | None:
+        adapter, knobs = self._scenario.adapter, settings.knobs_of(self._scenario.adapter)
+        before = adapter.count(self.job.intent, adapter.resizable)
+        try:
+            self.job.edit(
+                f"sets {spelt(changes)} on {self.job.stored}", partial(settings.apply, self._scenario, changes)
+            )
+        except ApiError as error:
+            if not is_denial(error):
+                raise
+            self._scenario.history.note(f"is denied that edit: {error.message[:200]}", harmless=True)
+            return 0
+        upsetting = {name for name in changes if not knobs[name].harmless}
+        if upsetting == {"size"} and not self._queue:
+            return max(0, before - changes["size"])
+        return _ANY if upsetting else 0
+
+    def _end_pods(self, step: Step) -> None:
+        job, adapter = self.job, self._scenario.adapter
+        running = {name: [pod for pod in job.pods(name) if pod.ready] for name in adapter.pod_sets}
+        if step.do == "finish":
+            job.set_pods("succeeded", adapter.pods_to_end(running, succeed=True))
+        for pod in running[step.of][-1:] if step.of else []:
+            if step.do == "fail-pod":
+                job.set_pods("failed", [pod])
+            elif step.do == "evict-pod":
+                job.evict_pod(pod)
+            else:
+                self._scenario.delete(pod)
+
+    def _through_kueue(self, step: Step, queue: Queue) -> Pauses:
+        if step.do in ("hold", "release"):
+            self._open = step.do == "release"
+            queue.release() if self._open else queue.hold()
+            yield 0
+        elif step.do == "delete-workload":
+            for workload in self.job.workload.all():
+                self._scenario.delete(workload)
+            yield _ANY
+        elif step.do == "preempt":
+            yield from self._preempt(queue)
+        else:
+            self._open = False
+            queue.drain()
+            yield _ANY
+            if step.do == "change-flavor":
+                self._flavors.reverse()
+                self._open = True
+                queue.set_quotas(Quota(self._flavors[0]), release=True)
+                yield _ANY
+
+    def _preempt(self, queue: Queue) -> Pauses:
+        """By a more important Workload that needs the whole quota, and is then deleted."""
+        scenario, was_open = self._scenario, self._open
+        container = {"name": "main", "image": IMAGE, "resources": {"requests": {"cpu": cpu(AMPLE)}}}
+        pod_set = {"name": "main", "count": 1, "template": {"spec": {"containers": [container]}}}
+        spec = {"queueName": queue.name, "priority": 1000, "podSets": [pod_set]}
+        rival, self._open = scenario.create(WORKLOAD.new(scenario.name("rival"), spec=spec)), False
+        yield _ANY
+        scenario.delete(rival)
+        self._open = was_open
+        yield _ANY
+
+
+def _preferring(node_labels: Mapping[str, str]) -> dict[str, Any]:
+    """Draws a Pod that has lost its selector to the wrong flavor, where chance might have put it on the right one."""
+    expressions = [{"key": key, "operator": "In", "values": [value]} for key, value in node_labels.items()]
+    preferred = [{"weight": 100, "preference": {"matchExpressions": expressions}}]
+    return {"spec": {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": preferred}}}}

@@ -1,0 +1,42 @@
+"""Reading a replay file, and checking it against the job kind that it is for."""
+
+from pathlib import Path
+
+from conformance.errors import suggest
+from conformance.explore.script import Script
+from conformance.explore.settings import knobs_of
+from conformance.inputs.documents import Document, Location, read_document
+from conformance.inputs.models import validate
+from conformance.scenario.adapter import adapter_for
+from conformance.stack.plan import Plan
+
+
+class Replay:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._document: Document = read_document(path)
+        self.script = validate(Script, self._document, path.parent)
+
+    def check(self, plan: Plan) -> None:
+        script, error = self.script, self._document.error
+        if script.job not in plan.adapters:
+            raise error(["job"], f"the stack has no job kind {script.job}; add it with --job")
+        if script.gang_scheduler not in plan.gang_schedulers:
+            raise error(["gangScheduler"], f"the stack has no {script.gang_scheduler}; add it with --gang-scheduler")
+        adapter = adapter_for(plan.adapters[script.job])
+        knobs = knobs_of(adapter)
+        settings: list[tuple[Location, dict[str, object]]] = [(("start",), script.start)]
+        settings += [(("steps", index, "set"), step.set) for index, step in enumerate(script.steps)]
+        for location, values in settings:
+            for name, value in values.items():
+                if name not in knobs:
+                    raise error((*location, name), f"unknown setting {name!r}; {suggest(name, knobs)}")
+                if type(value) not in map(type, knobs[name].values):
+                    raise error((*location, name), f"{name} takes a value like {knobs[name].values[0]!r}")
+        for index, step in enumerate(script.steps):
+            if step.of and step.of not in adapter.pod_sets:
+                raise error(
+                    ("steps", index, "of"), f"unknown pod set {step.of!r}; {suggest(step.of, adapter.pod_sets)}"
+                )
+            if step.role and plan.stack.provider != "local":
+                raise error(("steps", index, "do"), "only --provider local can restart a controller")

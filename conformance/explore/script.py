@@ -1,0 +1,111 @@
+"""A job and what is done to it: the format of replay files."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import model_validator
+
+from conformance.inputs.models import Misfit, Model, Name
+from conformance.scenario.scenario import Role
+
+Verb = Literal[
+    "edit",
+    "hold",
+    "drain",
+    "release",
+    "preempt",
+    "change-flavor",
+    "delete-workload",
+    "fail-pod",
+    "evict-pod",
+    "delete-pod",
+    "finish",
+    "restart",
+]
+ON_A_QUEUE = ("hold", "drain", "release", "preempt", "change-flavor", "delete-workload")
+ON_A_POD = ("fail-pod", "evict-pod", "delete-pod")
+
+
+class Step(Model):
+    do: Verb
+    set: dict[str, Any] = {}
+    """For `edit`: the settings to change, in one write."""
+    of: Name | None = None
+    """For an action on a Pod: its pod set. The last live Pod is taken."""
+    role: Role | None = None
+    """For `restart`."""
+
+    @model_validator(mode="after")
+    def _has_its_argument(self) -> Self:
+        wanted = {"set": self.do == "edit", "of": self.do in ON_A_POD, "role": self.do == "restart"}
+        for key, needed in wanted.items():
+            if bool(getattr(self, key)) != needed:
+                raise Misfit(["do"], f"{self.do} {'needs' if needed else 'takes no'} `{key}`")
+        return self
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.do, spelt(self.set), self.of, self.role]))
+
+
+class Script(Model):
+    schema_version: Literal[1] = 1
+    job: Name
+    gang_scheduler: Name
+    queue: Literal["none", "open", "held"] = "none"
+    start: dict[str, Any] = {}
+    """The settings with which the job is submitted."""
+    steps: list[Step] = []
+
+    @model_validator(mode="after")
+    def _has_its_queue(self) -> Self:
+        for index, step in enumerate(self.steps):
+            if step.do in ON_A_QUEUE and self.queue == "none":
+                raise Misfit(["steps", index, "do"], f"{step.do} needs a queue; add `queue: open`")
+        return self
+
+    @property
+    def key(self) -> str:
+        return self.model_dump_json()
+
+    @property
+    def restarts(self) -> bool:
+        return any(step.do == "restart" for step in self.steps)
+
+    def story(self) -> list[str]:
+        """The submission is the first step."""
+        where = {"none": "without a queue", "open": "to an open queue", "held": "to a held queue"}[self.queue]
+        settings = f", with {spelt(self.start)}" if self.start else ""
+        return [f"submit a job of kind {self.job} {where}{settings}", *map(str, self.steps)]
+
+    def as_yaml(self) -> str:
+        data = {"schemaVersion": 1} | self.model_dump(by_alias=True, exclude_defaults=True)
+        return yaml.safe_dump(data, sort_keys=False, default_flow_style=None if self.start or self.steps else False)
+
+    def parts(self) -> Iterator[tuple[int | None, str | None]]:
+        """What can be left out: a step, a setting of a step or of the start, or (None, None) for the queue."""
+        yield from ((None, name) for name in self.start)
+        for index, step in enumerate(self.steps):
+            yield index, None
+            yield from ((index, name) for name in step.set if len(step.set) > 1)
+        if self.queue != "none":
+            yield None, None
+
+    def without(self, parts: list[tuple[int | None, str | None]]) -> "Script":
+        """A held queue becomes an open one, and an open one none."""
+        queue = {"held": "open"}.get(self.queue, "none") if (None, None) in parts else self.queue
+        steps = [
+            step.model_copy(update={"set": {k: v for k, v in step.set.items() if (index, k) not in parts}})
+            for index, step in enumerate(self.steps)
+            if (index, None) not in parts and not (queue == "none" and step.do in ON_A_QUEUE)
+        ]
+        start = {name: value for name, value in self.start.items() if (None, name) not in parts}
+        kept = [step for step in steps if step.set or step.do != "edit"]
+        return self.model_copy(update={"queue": queue, "start": start, "steps": kept})
+
+
+def spelt(settings: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name}={value if isinstance(value, str) else json.dumps(value)}" for name, value in settings.items()
+    )

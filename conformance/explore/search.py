@@ -1,0 +1,136 @@
+"""The search: draw scripts, play them, and shrink, confirm and merge what they find."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from conformance.explore.lab import QUICK, THOROUGH, Lab, Sighting
+from conformance.explore.machine import draw_scripts
+from conformance.explore.script import ON_A_POD, Script
+from conformance.explore.settings import knobs_of
+from conformance.scenario.adapter import Adapter, adapter_for
+
+ROUND = 40
+CONFIRMATIONS = 5
+SHRINK_SECONDS = 45
+# Of the scripts that have all the ingredients of an earlier finding, one in this many is played all the same.
+_REVISIT = 5
+
+
+@dataclass
+class Finding:
+    sighting: Sighting
+    ingredients: frozenset[str]
+    replays: int
+    """How many of its `tries` broke the same thing."""
+    tries: int
+    seconds: float
+    sightings: int = 1
+
+    @property
+    def confirmed(self) -> bool:
+        return self.replays == self.tries
+
+
+def ingredients(script: Script, adapter: Adapter) -> frozenset[str]:
+    """What a script is made of. All the ways of stopping a job count as one, and so do those of starting it."""
+    knobs = knobs_of(adapter)
+    found = {script.job, script.gang_scheduler, *(["queue"] if script.queue != "none" else [])}
+    found |= {
+        knobs[name].topic for name in script.start if name not in ("suspend", "size") and knobs[name].topic != "cpu"
+    }
+    for step in script.steps:
+        found |= {f"edit {knobs[name].topic}" for name in step.set if name != "suspend"}
+        found |= {step.do} & {*ON_A_POD, "finish", "restart"}
+        again = step.do in ("preempt", "change-flavor", "delete-workload")
+        found |= {"stop"} if again or step.do == "drain" or step.set.get("suspend") else set()
+        found |= {"start"} if again or step.do == "release" or step.set.get("suspend") is False else set()
+    return frozenset(found)
+
+
+def shrink(seen: Sighting, play_all: Callable[[Sequence[Script]], list[Sighting | None]]) -> Sighting:
+    """Tries leaving out each part, all at once, and then leaving out together those that were not needed."""
+
+    def same(sightings: list[Sighting | None]) -> list[Sighting | None]:
+        return [each if each and each.identity == seen.identity else None for each in sightings]
+
+    while parts := list(seen.script.parts()):
+        results = same(play_all([seen.script.without([part]) for part in parts]))
+        if not (spare := [part for part, result in zip(parts, results, strict=True) if result]):
+            break
+        counts = range(len(spare), 1, -1)
+        together = same(play_all([seen.script.without(spare[:count]) for count in counts]))
+        seen = min(filter(None, [*together, *results]), key=lambda each: len(list(each.script.parts())))
+    return seen
+
+
+class Search:
+    def __init__(self, lab: Lab, on_change: Callable[[Finding | None], None]) -> None:
+        """`on_change` is called with each new finding, and with None after each round."""
+        self.findings: list[Finding] = []
+        self._lab = lab
+        self._on_change = on_change
+        self._adapters = {name: adapter_for(file) for name, file in lab.plan.adapters.items()}
+        self.began = time.monotonic()
+
+    def explore(self, seed: int, budget: float) -> None:
+        """Nothing is begun after `budget` seconds but the confirmation of what was being shrunk."""
+        deadline = self.began + budget
+        for scripts in self._rounds(seed):
+            seen = filter(None, self._lab.play_all(scripts, QUICK, deadline))
+            for sighting in sorted(seen, key=lambda each: len(list(each.script.parts()))):
+                if not self._merge(sighting):
+                    self._pursue(sighting, deadline)
+            self._on_change(None)
+            if time.monotonic() > deadline:
+                return
+
+    def replay(self, script: Script, times: int) -> bool:
+        results = [each for each in self._lab.play_all([script] * times, THOROUGH) if each]
+        if results:
+            self._record(results[0], sum(each.identity == results[0].identity for each in results), times)
+        return bool(results)
+
+    def _rounds(self, seed: int) -> Iterator[list[Script]]:
+        plan = self._lab.plan
+        pairs = itertools.cycle(itertools.product(plan.gang_schedulers, self._adapters.values()))
+        for number, (gang_scheduler, adapter) in enumerate(pairs):
+            drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, ROUND * 2)
+            fresh = [script for i, script in enumerate(drawn) if not i % _REVISIT or not self._is_trodden(script)]
+            # Nothing else can run while a controller is down, so a round has room for only one such script.
+            restarting = [script for script in fresh if script.restarts][: plan.stack.provider == "local"]
+            yield [script for script in fresh if not script.restarts][:ROUND] + restarting
+
+    def _ingredients(self, script: Script) -> frozenset[str]:
+        return ingredients(script, self._adapters[script.job])
+
+    def _is_trodden(self, script: Script) -> bool:
+        has = self._ingredients(script)
+        return any(finding.confirmed and finding.ingredients <= has for finding in self.findings)
+
+    def _merge(self, seen: Sighting) -> bool:
+        """One cause is assumed for one known failure, or for one symptom from the same ingredients."""
+        has = self._ingredients(seen.script) | {"queue", "stop", "start"}
+        for finding in self.findings:
+            if finding.sighting.identity == seen.identity and (seen.known or finding.ingredients <= has):
+                finding.sightings += 1
+                return finding.confirmed or finding.sightings % _REVISIT != 0
+        return False
+
+    def _pursue(self, seen: Sighting, deadline: float) -> None:
+        lab, alone = self._lab, seen.crash
+        if time.monotonic() > deadline:
+            self._record(seen, 1, CONFIRMATIONS)
+            return
+        limit = min(deadline, time.monotonic() + SHRINK_SECONDS)
+        small = shrink(seen, lambda scripts: lab.play_all(scripts, QUICK, limit, alone))
+        results = lab.play_all([small.script] * CONFIRMATIONS, THOROUGH, alone=alone)
+        again = [each for each in results if each and each.identity == small.identity]
+        self._record(again[0] if again else small, len(again), CONFIRMATIONS)
+
+    def _record(self, seen: Sighting, replays: int, tries: int) -> None:
+        finding = Finding(seen, self._ingredients(seen.script), replays, tries, time.monotonic() - self.began)
+        doubtful = [f for f in self.findings if not f.confirmed and f.sighting.identity == seen.identity]
+        self.findings = [each for each in self.findings if not any(each is other for other in doubtful)] + [finding]
+        self._on_change(finding)

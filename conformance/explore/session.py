@@ -1,0 +1,133 @@
+"""One `conformance explore`, from its options to its exit status."""
+
+import contextlib
+import secrets
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from conformance.errors import HarnessError, UsageError
+from conformance.explore.lab import Lab
+from conformance.explore.output import REPORT, Exploration, Output
+from conformance.explore.replays import Replay
+from conformance.explore.search import Finding, Search
+from conformance.plugin.engagement import Engagement
+from conformance.programs import progress
+from conformance.programs.prepare import Toolbox, cores
+from conformance.providers import ledger
+from conformance.providers.choose import get_ready
+from conformance.registry import load_registry
+from conformance.report import stack_info
+from conformance.report.folder import ReportFolder
+from conformance.report.known_failures import load_known_failures
+from conformance.report.scrub import command_line, shown
+from conformance.report.terminal import printable
+from conformance.stack.options import STACK_OPTIONS, stack_from_options, whole_number, words_of
+from conformance.stack.plan import resolve
+from conformance.stack.variant import Setting
+from conformance.supervisor import stacks
+from conformance.supervisor.link import Link
+
+DEFAULT_BUDGET = 600
+# A script spends most of its time waiting for the controllers to come to rest.
+_SCRIPTS_PER_CORE, _MAX_SCRIPTS = 5, 20
+
+
+class Session:
+    def __init__(self, options: Mapping[str, Any], command: Sequence[str]) -> None:
+        """Checks all that can be checked without a network."""
+        self._options = options
+        self._command = command
+        self._seed = whole_number(options, "seed", secrets.randbelow(10**6))
+        self._budget = whole_number(options, "budget", DEFAULT_BUDGET, least=1)
+        self._repeat = whole_number(options, "repeat", 1, least=1)
+        self._replays = [Replay(Path(path)) for path in options["replay"] or []]
+        if options["repeat"] and not self._replays:
+            raise UsageError("--repeat is for --replay")
+        scripts = [replay.script for replay in self._replays]
+        implied = {key: sorted({getattr(script, key) for script in scripts}) for key in ("job", "gang_scheduler")}
+        given = {key: value for key, value in options.items() if value}
+        self._plan = resolve(stack_from_options({**options, **({} if options["stack"] else implied), **given}))
+        if self._plan.stack.provider == "existing":
+            raise UsageError("explore needs a cluster of its own; use --provider local or kind")
+        for replay in self._replays:
+            replay.check(self._plan)
+        self._known = load_known_failures(self._plan, load_registry(self._plan.stack.suites))
+
+    def run(self) -> int:
+        folder = ReportFolder(self._options["out"])
+        folder.claim()
+        stacks.clear_abandoned()
+        toolbox = get_ready(self._plan)
+        components = stack_info.components(self._plan, toolbox)
+        report = Exploration(
+            schema_version=1, command=command_line(self._command), seed=self._seed, components=components
+        )
+        self._output = Output(folder.path, report, words_of(self._options, STACK_OPTIONS))
+        (folder.path / REPORT).unlink(missing_ok=True)
+        with self._open_lab(toolbox) as self._lab:
+            self._search = Search(self._lab, self._on_change)
+            try:
+                self._work()
+            except (HarnessError, KeyboardInterrupt) as error:
+                report.errors.append(str(error) or "the search was interrupted")
+            self._save()
+        folder.release()
+        return self._conclude()
+
+    @contextlib.contextmanager
+    def _open_lab(self, toolbox: Toolbox) -> Iterator[Lab]:
+        plan, directory, run = self._plan, ledger.new_directory(), secrets.token_hex(4)
+        set_hypothesis_home_dir(directory / "hypothesis")
+        first = Setting(next(iter(plan.gang_schedulers)))
+        with contextlib.ExitStack() as stack:
+            stack.callback(shutil.rmtree, directory, ignore_errors=True)
+            engagement = stack.enter_context(contextlib.closing(Engagement(plan, toolbox, first, directory, run)))
+            stack.callback(engagement.finish, failed=False)
+            link = stack.enter_context(contextlib.closing(Link(engagement.directory)))
+            link.begin_test(first, exclusive=True)
+            width = min(cores() * _SCRIPTS_PER_CORE, _MAX_SCRIPTS)
+            lab = Lab(plan, link, run, self._known, stack_info.versions(plan, toolbox), width)
+            yield stack.enter_context(contextlib.closing(lab))
+
+    def _work(self) -> None:
+        for replay in self._replays:
+            if not self._search.replay(replay.script, self._repeat):
+                print(f"{replay.path}: every invariant held.")
+        if not self._replays:
+            progress.say(f"Searching for {progress.duration(self._budget)}, with --seed {self._seed}.")
+            self._search.explore(self._seed, self._budget)
+
+    def _save(self) -> None:
+        report = self._output.report
+        report.seconds, report.scripts = round(time.monotonic() - self._search.began, 1), self._lab.played
+        self._output.save(self._search.findings, self._lab.secrets)
+
+    def _on_change(self, finding: Finding | None) -> None:
+        self._save()
+        report = self._output.report
+        if finding is None:
+            progress.say(f"{report.seconds:4.0f} s: {report.scripts} scripts played, {len(report.findings)} findings")
+            return
+        seen = finding.sighting
+        title = f"Known failure {seen.known.id}" if seen.known else "Finding"
+        heading = f"{title if finding.confirmed else 'Unconfirmed'}: {seen.breaches[0].step}"
+        lines = [f"{heading} ({finding.replays} times of {finding.tries})", *seen.script.story()]
+        print(printable("\n  ".join(lines)), flush=True)
+
+    def _conclude(self) -> int:
+        """A replay that breaks an invariant only sometimes has still broken it."""
+        report = self._output.report
+        found = report.findings + (report.unconfirmed if self._replays else [])
+        new = [finding for finding in found if not finding.known_failure]
+        for error in report.errors:
+            print(printable(f"Error: {error}"))
+        print(
+            f"Findings: {len(found)}, of which not known: {len(new)}. {report.scripts} scripts in {report.seconds} s."
+        )
+        print(f"Report: {shown(self._output.folder / REPORT)}")
+        return 1 if new or (found and self._options["strict"]) else 3 if report.errors else 0

@@ -1,0 +1,1 @@
+"""What holds of every job once the controllers have settled, whatever was done to it."""

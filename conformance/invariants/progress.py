@@ -1,0 +1,56 @@
+"""The one invariant that asks for something to happen."""
+
+from collections.abc import Iterator
+
+from conformance import labels
+from conformance.history.describe import summaries
+from conformance.invariants.situation import Situation
+from conformance.kube.objects import Pod
+
+
+def makes_progress(s: Situation) -> Iterator[tuple[str, str]]:
+    if s.finished:
+        if s.live and s.option("cleanPodPolicy") in ("All", "Running"):
+            yield "the finished job's Pods are not cleaned up", summaries(s.live, "Pod")
+    elif s.suspended:
+        if s.expectation.admissible:
+            yield "the job is not started", s.job.workload.describe()
+    elif _fits(s):
+        yield from _shortfalls(s)
+
+
+def _shortfalls(s: Situation) -> Iterator[tuple[str, str]]:
+    """A Pod that the test has ended keeps its place: replacing it is a matter of the kind's own policy."""
+    standing = s.live + [pod for pod in s.pods if not pod.live and _was_ended(pod)]
+    wrong = [
+        f"the job lacks a {name} Pod" if len(s.of_set(name, standing)) < count else f"a surplus {name} Pod lives"
+        for name, count in s.counts.items()
+        if len(s.of_set(name, standing)) < count or len(s.of_set(name, s.live)) > count
+    ]
+    if not wrong and not all(pod.ready for pod in s.live):
+        wrong = ["a Pod of the whole job does not start"]
+    yield from ((symptom, s.job.describe_all()) for symptom in wrong)
+
+
+def _steered(pod: Pod) -> str:
+    return pod.annotations.get(labels.POD_STATE, "ready")
+
+
+def _was_ended(pod: Pod) -> bool:
+    return _steered(pod) in ("succeeded", "failed") or pod.get("status.reason") == "Evicted"
+
+
+def _fits(s: Situation) -> bool:
+    """Whether nothing that the test has asked for keeps a Pod from running."""
+    if not s.scenario.gang_setup.places_pods or (s.option("minAvailable") or 0) > sum(s.counts.values()):
+        return False
+    if any(_steered(pod) != "ready" for pod in s.live):
+        return False
+    for name in s.counts:
+        spec = s.adapter.template(s.job.intent, name)["spec"]
+        scarce = any("/" in key for c in spec["containers"] for key in c.get("resources", {}).get("limits", {}))
+        foreign = spec.get("schedulerName") not in (None, s.scenario.gang.scheduler_name)
+        picky = set(spec.get("nodeSelector") or {}) - {"kubernetes.io/os"}
+        if scarce or foreign or picky or spec.get("schedulingGates"):
+            return False
+    return True

@@ -1,0 +1,69 @@
+"""A job and all around it, as the record shows them now."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, cast
+
+from conformance import labels
+from conformance.kube.objects import Object, Pod
+from conformance.scenario.job import Job
+from conformance.scenario.pods import amount
+from conformance.scenario.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What only the one who acted knows."""
+
+    since: int = 0
+    """Where in the history the actions in question begin."""
+    may_stop: int | None = None
+    """How many running Pods they call for stopping. None for any number."""
+    admissible: bool = False
+    """The job's queue is open to it and has room."""
+
+
+class Situation:
+    def __init__(self, scenario: Scenario, job: Job, now: Object, expectation: Expectation) -> None:
+        self.scenario = scenario
+        self.adapter = scenario.adapter
+        self.job = job
+        self.now = now
+        self.spec = job.as_draft(now)
+        self.expectation = expectation
+        self.pods = job.pods()
+        self.live = [pod for pod in self.pods if pod.live]
+        self.suspended = self.adapter.is_suspended(now)
+        self.queued = labels.QUEUE_NAME in now.labels
+        self.finished = any(self.adapter.reports(now, state) for state in ("succeeded", "failed"))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return {name: self.adapter.count(self.spec, name) for name in self.adapter.pod_sets}
+
+    @cached_property
+    def assignments(self) -> dict[str, Any]:
+        """What each pod set was given. Empty unless a Workload is admitted."""
+        admitted = (workload for workload in self.job.workload.all() if workload.has("Admitted"))
+        return {each["name"]: each for w in admitted for each in w.get("status.admission.podSetAssignments", [])}
+
+    def option(self, name: str) -> Any:
+        path = cast(dict[str, str], self.adapter.file.options).get(name)
+        return path and self.spec.get(path)
+
+    def of_set(self, pod_set: str, pods: list[Pod]) -> list[Pod]:
+        return [pod for pod in pods if self.job.pod_set_of(pod) == pod_set]
+
+
+def cpu_of(spec: Mapping[str, Any]) -> Decimal:
+    """What a Pod with this spec requests while it runs. A limit stands in for a request that is not set."""
+    sidecars = [each for each in spec.get("initContainers", []) if each.get("restartPolicy") == "Always"]
+    resources = [container.get("resources", {}) for container in (*spec["containers"], *sidecars)]
+    wanted = ({**each.get("limits", {}), **each.get("requests", {})}.get("cpu") for each in resources)
+    return sum((amount(quantity) or Decimal() for quantity in wanted), Decimal())
+
+
+def millicores(cpu: Decimal) -> str:
+    return f"{cpu * 1000:.0f}m"

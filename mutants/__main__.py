@@ -1,0 +1,71 @@
+"""Runs each requirement under its faults, and prints which caught which. Exits 1 if one got through."""
+
+import argparse
+import fnmatch
+import os
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.report.model import Outcome, Report, Result
+from mutants.fault import Fault
+from mutants.faults import EXCEPTIONS, FAULTS
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def run(faults: list[Fault], out: Path) -> dict[str, Result]:
+    """With D2 worked around, so that each test would pass but for its fault."""
+    argv = [sys.executable, "-m", "conformance", "run", f"--out={out}", "--timeout-scale=0.4", *faults[0].options]
+    argv += [f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}", *(f"--only={fault.name}" for fault in faults)]
+    argv += {f"--job={fault.job}" for fault in faults} | {f"--gang-scheduler={f.gang_scheduler}" for f in faults}
+    env = os.environ | {"MUTANTS": " ".join(str(FAULTS.index(fault)) for fault in faults), "PYTHONPATH": str(ROOT)}
+    (out / "report.json").unlink(missing_ok=True)
+    done = subprocess.run([*argv, "--", "-p", "mutants.plugin"], env=env, stdout=subprocess.PIPE, text=True)
+    if not (out / "report.json").exists():
+        sys.exit(f"the run exited {done.returncode} without a report:\n{done.stdout}")
+    return {result.name: result for result in Report.model_validate_json((out / "report.json").read_text()).results}
+
+
+def why_missed(fault: Fault, result: Result) -> str | None:
+    """A defective release is caught as its known failure."""
+    wanted = Outcome.KNOWN_FAILURE if any(word.startswith("--use") for word in fault.options) else Outcome.FAILED
+    if result.outcome != wanted or len(result.executions or {}) > 1:
+        return f"{result.executions or result.outcome} {result.message}"
+    return None if re.search(fault.caught_at, result.message) else f"failed at another step: {result.message}"
+
+
+def judge(faults: list[Fault], out: Path) -> Iterator[bool]:
+    stacks: dict[tuple[str, ...], list[Fault]] = defaultdict(list)
+    for fault in faults:
+        stacks[fault.options].append(fault)
+    for number, group in enumerate(stacks.values()):
+        results = run(group, out / str(number))
+        for fault in group:
+            result = results[fault.name]
+            missed, times = why_missed(fault, result), sum((result.executions or {}).values())
+            note = f"\n        {missed[:700]}" if missed else f" ({times} times of {times})" if times else ""
+            print(f"{'MISSED' if missed else 'caught'}  {fault.test:45} {fault.does}{note}", flush=True)
+            yield not missed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m mutants", description=__doc__)
+    parser.add_argument("only", nargs="*", default=["*"], metavar="GLOB", help="requirement IDs")
+    parser.add_argument("--out", type=Path, default=ROOT / "reports/latest/mutants")
+    options = parser.parse_args()
+    faults = [fault for fault in FAULTS if any(fnmatch.fnmatchcase(fault.id, glob) for glob in options.only)]
+    if not faults:
+        parser.error("no fault is aimed at such a requirement")
+    caught = list(judge(faults, options.out))
+    for id, reason in EXCEPTIONS.items():
+        print(f"none    {id:45} {reason}")
+    print(f"{sum(caught)} of {len(caught)} faults were caught, by {len({fault.id for fault in faults})} requirements.")
+    return 0 if all(caught) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,71 @@
+"""Controllers that are killed in the middle of their work."""
+
+from conformance import WORKLOAD, Capability, Job, Role, Scenario, requirement
+
+PROMISE = (
+    "is killed while a job is held, being admitted or being evicted, the job is left with one Workload and one "
+    "PodGroup, runs no Pod without quota, and completes."
+)
+KILLS = [Capability.RESTARTS]
+kueue = requirement("recovery.kueue", f"If Kueue {PROMISE}", needs=KILLS, exclusive=True)
+operator = requirement("recovery.operator", f"If the operator {PROMISE}", needs=KILLS, exclusive=True)
+scheduler = requirement(
+    "recovery.gang-scheduler",
+    f"If the gang scheduler {PROMISE}",
+    features=["gang", "gang-scheduler"],
+    needs=KILLS,
+    exclusive=True,
+)
+
+
+def assert_complete(scenario: Scenario, *jobs: Job) -> None:
+    has_gangs = scenario.adapter.claims("gang") and scenario.gang.scheduler_name
+    for job in jobs:
+        job.wait_running()
+        if has_gangs:
+            job.pod_group.wait_until("the job has a PodGroup")
+    scenario.workspace.recorder.catch_up()
+    groups = scenario.history.current(scenario.pod_group_kind) if has_gangs else jobs
+    assert len(groups) == len(jobs), f"each job must have one PodGroup, but there are {groups}"
+
+    def all_finish() -> None:
+        for job in jobs:
+            job.finish()
+            job.workload.wait("Finished", reason="Succeeded")
+
+    firsts = {job.workload.versions()[0].uid for job in jobs}
+    scenario.history.never("each job keeps its one Workload", WORKLOAD, lambda w: w.uid not in firsts, until=all_finish)
+
+
+@kueue.case("", cases={"held-and-admitting": "kueue"})
+@operator.case("", cases={"held-and-admitting": "operator"})
+@scheduler.case("", cases={"held-and-admitting": "gang-scheduler"})
+def test_waiting_jobs_survive(scenario: Scenario, case: Role) -> None:
+    queue, check = scenario.queue(held=True), scenario.admission_check()
+    held, admitting = scenario.submit(queue=queue), scenario.submit(queue=scenario.queue(checks=[check.name]))
+    held.workload.wait("QuotaReserved", False)
+    held.wait_reconciled()
+    check.answer(admitting, "Ready")
+    scenario.restart(case)
+    held.assert_no_pods("the held job has no Pod", until=admitting.wait_running)
+    queue.release()
+    assert_complete(scenario, admitting, held)
+
+
+@kueue.case("", needs=[Capability.PINNED_PODS], cases={"evicting": "kueue"})
+@operator.case("", needs=[Capability.PINNED_PODS], cases={"evicting": "operator"})
+@scheduler.case("", needs=[Capability.PINNED_PODS], cases={"evicting": "gang-scheduler"})
+def test_eviction_survives(scenario: Scenario, case: Role) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue)
+    job.wait_running()
+    job.wait_until("the running job reports active Pods", scenario.adapter.active)
+    job.pin_pods()
+    queue.drain()
+    job.workload.wait("Evicted")
+    scenario.restart(case)
+    job.pin_pods(False)
+    job.wait_evicted("ClusterQueueStopped")
+    job.wait_stopped()
+    queue.release()
+    assert_complete(scenario, job)
