@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit lint docs bench
+.PHONY: conformance all-kinds test test-unit lint docs bench mutants soak
 
 conformance: $(VENV)/.installed
 	$(BIN)/conformance run $(ARGS)
@@ -28,9 +28,15 @@ docs: $(VENV)/.installed-dev
 	$(BIN)/python tools/generate.py
 
 bench: $(VENV)/.installed
-	$(BIN)/python tools/bench.py $(ARGS)
+	$(BIN)/python -m benchmarks $(ARGS)
 
--include kind.mk
+mutants: $(VENV)/.installed
+	$(BIN)/python -m mutants $(ARGS)
+
+soak: $(VENV)/.installed
+	$(BIN)/python tools/soak.py $(ARGS)
+
+include kind.mk
 
 # Debian and Ubuntu ship Python without ensurepip. There, pip comes from PyPI.
 $(BIN)/pip:

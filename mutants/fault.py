@@ -53,7 +53,7 @@ def on_write(resource: str, act: Callable[[Scenario, Write], object], on_worker:
 
 def alter(resource: str, fields: Mapping[str, Any], when: Condition = always, on_worker: bool = False) -> Injection:
     """None removes a field."""
-    return on_write(resource, lambda _, write: when(write) and write.put(fields), on_worker)
+    return on_write(resource, lambda _, write: write.put(fields) if when(write) else None, on_worker)
 
 
 def reword(resource: str, old: str, new: str) -> Injection:
@@ -62,7 +62,7 @@ def reword(resource: str, old: str, new: str) -> Injection:
 
 
 def reject(resource: str, when: Condition = always) -> Injection:
-    return on_write(resource, lambda _, write: when(write) and write.deny())
+    return on_write(resource, lambda _, write: write.deny() if when(write) else None)
 
 
 def without_rule(role: str, resource: str, verb: str) -> Injection:

@@ -101,5 +101,5 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(hypothesis.seed(seed)(Life), settings=limits)  # type: ignore[no-untyped-call]
+    run_state_machine_as_test(hypothesis.seed(seed)(Life), settings=limits)
     return list({script.key: script for script in drawn}.values())[::_DRAWN_PER_KEPT][:count]

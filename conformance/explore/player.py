@@ -108,18 +108,34 @@ class Player:
         elif step.do == "delete-workload":
             for workload in self.job.workload.all():
                 self._scenario.delete(workload)
+            self._await_eviction()
             yield _ANY
         elif step.do == "preempt":
             yield from self._preempt(queue)
         else:
             self._open = False
             queue.drain()
+            self._await_eviction()
             yield _ANY
             if step.do == "change-flavor":
                 self._flavors.reverse()
                 self._open = True
                 queue.set_quotas(Quota(self._flavors[0]), release=True)
                 yield _ANY
+
+    def _await_eviction(self) -> None:
+        """Every invariant holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
+        workloads = self.job.workload
+        admitted = {workload.uid for workload in workloads.all() if workload.has("Admitted")}
+
+        def has_acted() -> bool:
+            return all(
+                w.has("Evicted") or w.has("Finished")
+                for w in workloads.all()
+                if w.uid in admitted and w.has("Admitted")
+            )
+
+        self._scenario.history.eventually("Kueue evicts the job", has_acted, workloads.describe)
 
     def _preempt(self, queue: Queue) -> Pauses:
         """By a more important Workload that needs the whole quota, and is then deleted."""
@@ -128,6 +144,8 @@ class Player:
         pod_set = {"name": "main", "count": 1, "template": {"spec": {"containers": [container]}}}
         spec = {"queueName": queue.name, "priority": 1000, "podSets": [pod_set]}
         rival, self._open = scenario.create(WORKLOAD.new(scenario.name("rival"), spec=spec)), False
+        if was_open:
+            self._await_eviction()
         yield _ANY
         scenario.delete(rival)
         self._open = was_open

@@ -30,7 +30,7 @@ class Finding:
 
     @property
     def confirmed(self) -> bool:
-        return self.replays == self.tries
+        return 0 < self.replays == self.tries
 
 
 def ingredients(script: Script, adapter: Adapter) -> frozenset[str]:
@@ -121,7 +121,7 @@ class Search:
     def _pursue(self, seen: Sighting, deadline: float) -> None:
         lab, alone = self._lab, seen.crash
         if time.monotonic() > deadline:
-            self._record(seen, 1, CONFIRMATIONS)
+            self._record(seen, 0, 0)
             return
         limit = min(deadline, time.monotonic() + SHRINK_SECONDS)
         small = shrink(seen, lambda scripts: lab.play_all(scripts, QUICK, limit, alone))

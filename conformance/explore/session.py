@@ -113,10 +113,11 @@ class Session:
         if finding is None:
             progress.say(f"{report.seconds:4.0f} s: {report.scripts} scripts played, {len(report.findings)} findings")
             return
+        if not finding.confirmed and not self._replays:
+            return
         seen = finding.sighting
         title = f"Known failure {seen.known.id}" if seen.known else "Finding"
-        heading = f"{title if finding.confirmed else 'Unconfirmed'}: {seen.breaches[0].step}"
-        lines = [f"{heading} ({finding.replays} times of {finding.tries})", *seen.script.story()]
+        lines = [f"{title}: {seen.breaches[0].step} ({finding.replays} times of {finding.tries})", *seen.script.story()]
         print(printable("\n  ".join(lines)), flush=True)
 
     def _conclude(self) -> int:

@@ -51,11 +51,31 @@ def test_verdict_and_exit_status(outcome, level, options, expected):
     assert judge([result("passed"), result(outcome, level)], **options) == expected
 
 
+RESULTS = st.builds(result, st.sampled_from(Outcome), st.sampled_from(["MUST", "SHOULD"]))
+
+
 @settings(derandomize=True, deadline=None, database=None)
-@given(st.lists(st.builds(result, st.sampled_from(Outcome), st.sampled_from(["MUST", "SHOULD"]))))
+@given(st.lists(RESULTS))
 def test_conformant_means_that_every_must_held(results):
     held = all(each.outcome in ("passed", "unsupported") for each in results if each.level == "MUST")
     assert (judge(results)[0] == "conformant") == held
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(RESULTS), RESULTS, st.lists(st.just("broke"), max_size=1), st.booleans(), st.booleans())
+def test_no_further_result_improves_a_run(results, further, errors, strict, allow_skips):
+    before, after = (judge(each, (), errors, strict, allow_skips) for each in (results, [further, *results]))
+    verdicts, statuses = ["conformant", "incomplete", "nonconformant"], [0, 3, 1]
+    assert verdicts.index(after[0]) >= verdicts.index(before[0])
+    assert statuses.index(after[1]) >= statuses.index(before[1])
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(RESULTS), st.lists(st.just("broke"), max_size=1), st.booleans(), st.booleans())
+def test_only_a_subjects_failure_exits_1_and_no_error_exits_0(results, errors, strict, allow_skips):
+    status, outcomes = judge(results, (), errors, strict, allow_skips)[1], {each.outcome for each in results}
+    assert (status == 1) == bool(outcomes & {"failed", *(["known-failure"] if strict else [])})
+    assert status != 0 or not (errors or "error" in outcomes)
 
 
 HOSTILE = "</failure>[bold]\x1b[2J\x00 & more"

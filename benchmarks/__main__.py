@@ -1,0 +1,108 @@
+"""Measures the speed figures of docs/speed.md. Run it on a quiet machine."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.measuring import CONFORMANCE, measure, warm_stack
+from conformance.programs.prepare import cores
+
+ROOT = Path(__file__).resolve().parent.parent
+LOAD = f"--suite={ROOT / 'benchmarks/suite'}"
+# The requirements that need neither a variant nor more than the basics of Kueue.
+CORE = (
+    *("suspend.*", "mpijob.*", "gang.*", "quota.over-quota", "quota.other-flavor"),
+    *(f"adapter.{name}" for name in ("default-suspend", "one-workload", "podsets", "no-bypass")),
+    *(f"adapter.{name}" for name in ("inject", "restore", "finish")),
+)
+SCENARIOS, AT_A_TIME = 48, 4
+
+
+def show(title: str, value: float, unit: str = "s") -> None:
+    print(f"{title:60} {value:8.2f} {unit}", flush=True)
+
+
+def timed(*argv: object) -> float:
+    return timeit.timeit(lambda: subprocess.run(list(map(str, argv)), check=True, cwd=ROOT), number=1)
+
+
+def whole() -> None:
+    core = measure(*(f"--only={glob}" for glob in CORE))
+    show("stack ready", core.report["readySeconds"])
+    show(f"{core.requirements} core requirements, from a stopped stack", core.seconds)
+    run = measure()
+    show(f"the default run of {run.requirements} requirements", run.seconds)
+    show("  a requirement", run.seconds / run.requirements)
+    show("  CPU time of all its processes", run.cpu.total() / 1000)
+    for program, milliseconds in run.cpu.most_common():
+        show(f"    {program}", 100 * milliseconds / run.cpu.total(), "%")
+    show("  the largest Python process", run.worker_megabytes, "MB")
+
+
+def side_by_side() -> None:
+    """Each on a new stack, which the other's deleted namespaces do not keep busy."""
+    with warm_stack() as kubeconfig:
+        bare = timed(sys.executable, "-m", "benchmarks.bare", kubeconfig, SCENARIOS, AT_A_TIME)
+    with warm_stack():
+        one = measure("--only=suspend.no-pods")
+    with warm_stack():
+        ours = measure(LOAD, "--only=load.held", f"--repeat={SCENARIOS}", f"-n{AT_A_TIME}")
+    show("one requirement on a warm stack", one.seconds)
+    show(f"{SCENARIOS} held-then-admitted jobs, bare, each", bare / SCENARIOS)
+    show("  with the harness, each", ours.seconds / SCENARIOS)
+    show("  the ratio", ours.seconds / bare, "")
+
+
+def scale() -> None:
+    for count in (SCENARIOS // 2, SCENARIOS * 5):
+        run = measure(LOAD, "--only=load.held", f"--repeat={count}")
+        show(f"{count} tests, each, once the stack is ready", (run.seconds - run.report["readySeconds"]) / count)
+        show("  the largest Python process", run.worker_megabytes, "MB")
+    for size in (50, 500):
+        run = measure(LOAD, f"--only=load.gang/*/{size}", "--timeout-scale=5")
+        show(f"a gang of {size} Pods", run.report["results"][0]["seconds"])
+        show("  the largest Python process", run.worker_megabytes, "MB")
+
+
+def matrix() -> None:
+    """Ten shards, each with a copy of every cell of the published nightly report."""
+    nightly = json.loads((ROOT / "reports/nightly/matrix.json").read_text())
+    with tempfile.TemporaryDirectory() as scratch:
+        for shard in range(10):
+            cells = [cell | {"name": f"{cell['name']},copy={shard}"} for cell in nightly["cells"]]
+            Path(scratch, f"{shard}.json").write_text(json.dumps(nightly | {"cells": cells}))
+        argv = [*CONFORMANCE, "report", "merge", *map(str, Path(scratch).glob("*.json")), "--out", scratch]
+        seconds = timeit.timeit(lambda: subprocess.run(argv, stdout=subprocess.DEVNULL), number=1)
+        merged = json.loads(Path(scratch, "matrix.json").read_text())
+    show(f"merging and rendering {len(merged['cells'])} cells", seconds)
+
+
+def cold() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {name: f"{scratch}/{name}" for name in ("CONFORMANCE_CACHE_DIR", "GOCACHE", "GOMODCACHE")}
+        show("the first run ever, with empty caches", measure(env=env | {"GOFLAGS": "-modcacherw"}).seconds)
+
+
+PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (whole, side_by_side, scale, matrix, cold)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(PARTS), help="default: all but cold")
+    parts = parser.parse_args().only or [name for name in PARTS if name != "cold"]
+    subprocess.run([*CONFORMANCE, "prepare"], check=True, stdout=subprocess.DEVNULL)
+    print(f"On {cores()} cores, with a load of {os.getloadavg()[0]:.1f} at the start:")
+    with tempfile.TemporaryDirectory(dir="/tmp") as state:
+        os.environ["CONFORMANCE_STATE_DIR"] = state  # so that no warm stack of the user's is used or stopped
+        for name in parts:
+            PARTS[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""Running the command, and sampling what its processes use."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+CONFORMANCE = (sys.executable, "-m", "conformance")
+HARNESS = "the harness"
+_SAMPLE_SECONDS = 0.25
+
+
+@dataclass
+class Sample:
+    seconds: float
+    report: dict[str, Any]
+    cpu: Counter[str]
+    """Milliseconds, by program."""
+    worker_megabytes: float
+    """The most that one Python process of the run held."""
+
+    @property
+    def requirements(self) -> int:
+        return len({result["id"] for result in self.report["results"] if result["outcome"] != "unsupported"})
+
+
+def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
+    """From the command to its exit. Processes are sampled, so each loses up to its last quarter of a second."""
+    used: dict[int, tuple[str, float]] = {}
+    memory = 0
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
+        began, argv = time.monotonic(), [*CONFORMANCE, "run", "--out", out, *options]
+        run = psutil.Popen(argv, env={**os.environ, **(env or {})}, stdout=log, stderr=log)
+        while not _has_ended(run):
+            with contextlib.suppress(psutil.Error):
+                for process in [run, *run.children(recursive=True)]:
+                    name = HARNESS if "python" in process.exe() else Path(process.exe()).name
+                    used[process.pid] = name, sum(process.cpu_times()[:2])
+                    memory = max(memory, process.memory_info().rss if name == HARNESS else 0)
+        seconds = time.monotonic() - began
+        if run.wait():
+            log.seek(0)
+            sys.exit(f"the run exited {run.wait()}, so its time means nothing:\n{log.read()}")
+        report = json.loads(Path(out, "report.json").read_text())
+    cpu = Counter[str]()
+    for name, spent in used.values():
+        cpu[name] += round(spent * 1000)
+    return Sample(seconds, report, cpu, memory / 1e6)
+
+
+def _has_ended(run: psutil.Popen) -> bool:
+    try:
+        run.wait(_SAMPLE_SECONDS)
+    except psutil.TimeoutExpired:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def warm_stack(*options: str) -> Iterator[Path]:
+    """Gives its kubeconfig."""
+    up = subprocess.run([*CONFORMANCE, "up", *options], check=True, stdout=subprocess.PIPE, text=True)
+    try:
+        yield Path(up.stdout.partition("KUBECONFIG=")[2].split()[0])
+    finally:
+        subprocess.run([*CONFORMANCE, "down"], check=True, stdout=subprocess.DEVNULL)

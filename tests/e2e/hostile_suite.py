@@ -1,0 +1,99 @@
+"""Requirements that turn their own surroundings against the harness. test_environment.py runs them."""
+
+import contextlib
+import itertools
+import os
+from pathlib import Path
+
+import psutil
+import urllib3
+
+from conformance import POD, Capability, requirement
+from conformance.supervisor.link import Link
+
+
+def refusing(status, methods):
+    """Every other request gets that answer, and never reaches the server."""
+    turns = itertools.cycle([True, False])
+
+    def answer(send, method, path, query, *rest, **options):
+        if method in methods and next(turns):
+            return urllib3.HTTPResponse(b'{"message": "injected"}', status=status)
+        return send(method, path, query, *rest, **options)
+
+    return answer
+
+
+def passing_on(send, *request, **options):
+    return send(*request, **options)
+
+
+def expiring(send, method, path, query, *rest, **options):
+    """The real server is asked to resume from a version that it has long forgotten."""
+    return send(method, path, {**query, "resourceVersion": "1"} if query.get("watch") else query, *rest, **options)
+
+
+MISHAPS = {
+    "429": refusing(429, ["GET", "POST", "PUT", "PATCH"]),
+    "5xx-on-reads": refusing(503, ["GET"]),
+    "5xx-on-writes": refusing(500, ["POST"]),
+    "dropped-watches": passing_on,
+    "expired-watches": expiring,
+}
+CASES = {f"{promise}-{name}": (promise, mishap) for promise in ("kept", "broken") for name, mishap in MISHAPS.items()}
+
+
+def drop_watches(scenario):
+    for watch in scenario.workspace.recorder._watches.values():
+        with contextlib.suppress(AttributeError, ValueError, RuntimeError, OSError):  # it is between two streams
+            watch._response.shutdown()
+
+
+@requirement("hostile.answers", "A suspended job has no Pod. Where that is `broken`, it has one briefly.", cases=CASES)
+def test_answers(scenario, case, monkeypatch):
+    (promise, mishap), client = case, scenario.workspace.client
+    job, send = scenario.submit(suspend=True), client._send
+    job.wait_reconciled()
+    monkeypatch.setattr(client, "_send", lambda *request, **options: mishap(send, *request, **options))
+    drop_watches(scenario)
+    if promise == "broken":
+        spec = {"schedulingGates": [{"name": "never"}], "containers": [{"name": "main", "image": "none"}]}
+        pod = client.create(scenario.workspace.claim(POD.new("brief", spec=spec)))
+        client.delete(pod)
+    drop_watches(scenario)
+    job.assert_held()
+    job.resume()
+    job.wait_running()
+
+
+def stack_of(scenario):
+    return scenario.workspace.cluster.logs.parent
+
+
+@requirement("hostile.frozen", "A job runs.", exclusive=True)
+def test_frozen(scenario):
+    (operator,) = (p for p in psutil.Process().children(recursive=True) if p.name() == "mpi-operator")
+    operator.suspend()
+    scenario.submit().wait_running()
+
+
+@requirement("hostile.restart", "A job runs.", needs=[Capability.RESTARTS], exclusive=True)
+def test_restart(scenario):
+    job = scenario.submit(suspend=True)
+    job.wait_reconciled()
+    with contextlib.closing(Link(stack_of(scenario))) as link:
+        link.restart(["kube-apiserver"])
+    job.assert_held()
+    job.resume()
+    job.wait_running()
+
+
+@requirement("hostile.full-disk", "A job runs.")
+def test_full_disk(scenario):
+    job = scenario.submit(suspend=True)
+    assert os.path.ismount(os.environ["CONFORMANCE_STATE_DIR"]), "this fills only a disk of its own"
+    with contextlib.suppress(OSError), Path(stack_of(scenario), "ballast").open("wb", buffering=0) as ballast:
+        while True:
+            ballast.write(bytes(1 << 20))
+    job.resume()
+    job.wait_running()

@@ -1,0 +1,77 @@
+"""`conformance explore` against the real controllers."""
+
+import json
+
+import jsonschema
+from support import ROOT
+
+RESUME = """
+    job: mpijob
+    gangScheduler: coscheduling
+    steps:
+      - {do: edit, set: {suspend: true}}
+      - {do: edit, set: {suspend: false}}
+"""
+HARMLESS = """
+    job: mpijob
+    gangScheduler: coscheduling
+    queue: held
+    start: {size: 3, cleanPodPolicy: Running}
+    steps:
+      - {do: release}
+      - {do: restart, role: operator}
+      - {do: preempt}
+      - {do: change-flavor}
+      - {do: delete-workload}
+      - {do: delete-pod, of: worker}
+      - {do: finish}
+"""
+
+
+def explore(user, *options):
+    run = user.command("explore", "--out", user.next_out(), *options)
+    assert (run.out / "explore.json").exists(), run.output
+    assert user.leftovers() == []
+    return run, json.loads((run.out / "explore.json").read_text())
+
+
+def test_search_finds_an_injected_defect_and_saves_it(user):
+    """The policy refuses every launcher Pod, so the first script that runs a job meets it."""
+    policy = """
+        apiVersion: v1
+        kind: List
+        items:
+          - apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicy
+            metadata: {name: no-launcher}
+            spec:
+              matchConstraints:
+                resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
+              validations: [{expression: "!object.metadata.name.contains('-launcher-')"}]
+          - apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicyBinding
+            metadata: {name: no-launcher}
+            spec: {policyName: no-launcher, validationActions: [Deny]}
+    """
+    stack = ("--apply", user.write("policy.yaml", policy), "--timeout-scale=0.5")
+    run, report = explore(user, *stack, "--seed=1", "--budget=45")
+    jsonschema.validate(report, json.loads((ROOT / "schemas/explore-report.schema.json").read_text()))
+    finding = next(each for each in report["findings"] if each["symptom"] == "the job lacks a launcher Pod")
+    assert (run.status, finding["invariant"], finding["knownFailure"]) == (1, "always.makes-progress", None), run.output
+    assert "How to reproduce it (5 times of 5)" in (run.out / finding["bugReport"]).read_text()
+    assert "the test creates MPIJob" in (run.out / finding["timeline"]).read_text()
+    again, replayed = explore(user, *stack, "--replay", run.out / finding["replay"])
+    assert (again.status, replayed["findings"][0]["steps"]) == (1, finding["steps"]), again.output
+
+
+def test_known_failure_replays_and_exits_0(user):
+    run, report = explore(user, "--replay", user.write("resume.yaml", RESUME), "--repeat=10")
+    assert (run.status, [(f["knownFailure"], f["replays"]) for f in report["findings"]]) == (0, [("D2", 10)]), (
+        run.output
+    )
+
+
+def test_no_alarm_where_all_is_well(user):
+    replays = [f"--replay={user.write(f'{i}.yaml', text)}" for i, text in enumerate((RESUME, HARMLESS))]
+    run, report = explore(user, "--apply", ROOT / "examples/grant-jobs-status.yaml", *replays, "--strict")
+    assert (run.status, report["findings"], report["unconfirmed"], report["scripts"]) == (0, [], [], 2), run.output

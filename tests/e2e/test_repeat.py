@@ -1,0 +1,49 @@
+"""--repeat, and the invariants at the end of a test."""
+
+import pytest
+
+SUITE = """
+    from pathlib import Path
+
+    from conformance import requirement
+
+    @requirement("own.steady", "A job runs.")
+    def test_steady(scenario):
+        scenario.submit().wait_running()
+
+    @requirement("own.flaky", "It fails only the first time.")
+    def test_flaky(scenario):
+        first = not Path("ran").exists()
+        Path("ran").touch()
+        assert not first, "it must not be the first time"
+
+    @requirement("own.careless", "It does not look at what it has broken.", cases={"checked": "", "waived": "meant"})
+    def test_careless(scenario, case):
+        job = scenario.submit()
+        job.wait_running()
+        scenario.workspace.client.delete(job.pods("worker")[0])
+        job.wait_pods("a Pod replaces it", lambda pod: pod.ready and len(job.first_pods()) > job.size)
+        if case:
+            scenario.waive("always.no-needless-restart", case)
+"""
+
+
+@pytest.fixture(scope="module")
+def run(module_user):
+    module_user.write("suite/test_own.py", SUITE)
+    return module_user.run("--suite=suite", "--only=own.*", "--repeat=2", "-n", "0", "--timeout-scale=0.2")
+
+
+def test_changed_outcome_is_reported_and_the_worst_stands(run):
+    assert [(r["outcome"], r["executions"]) for r in run.results("own.steady")] == [("passed", {"passed": 2})]
+    assert [(r["outcome"], r["executions"]) for r in run.results("own.flaky")] == [
+        ("failed", {"failed": 1, "passed": 1})
+    ]
+    assert run.report["errors"] == ["the outcome of own.flaky/mpijob/coscheduling changed: 1 failed, 1 passed"]
+    assert (run.status, "8 executions; 1 tests changed" in run.output) == (1, True), run.output
+
+
+def test_broken_invariant_fails_a_test_unless_it_is_waived(run):
+    checked, waived = run.results("own.careless")
+    assert (checked["outcome"], waived["outcome"]) == ("failed", "passed"), run.output
+    assert "always.no-needless-restart" in checked["message"]

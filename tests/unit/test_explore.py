@@ -1,0 +1,81 @@
+"""The parts of the search that need no cluster."""
+
+import pytest
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from conformance.errors import UsageError
+from conformance.explore.lab import Sighting
+from conformance.explore.machine import draw_scripts
+from conformance.explore.replays import Replay
+from conformance.explore.script import Script, Step, Verb
+from conformance.explore.search import ingredients, shrink
+from conformance.invariants.checking import Breach
+from conformance.scenario.adapter import adapter_for
+from conformance.stack.plan import load_adapter, resolve
+from conformance.stack.spec import StackFile
+
+MPIJOB = adapter_for(load_adapter("mpijob"))
+
+
+def script(*steps, **fields):
+    made = [Step(do="edit", set=step) if isinstance(step, dict) else Step(do=step) for step in steps]
+    return Script(job="mpijob", gang_scheduler="coscheduling", steps=made, **fields)
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    set_hypothesis_home_dir(tmp_path_factory.mktemp("hypothesis"))
+    return draw_scripts(MPIJOB, "coscheduling", 1, 120)
+
+
+def test_seed_decides_the_scripts(drawn):
+    assert draw_scripts(MPIJOB, "coscheduling", 1, 120) == drawn != draw_scripts(MPIJOB, "coscheduling", 2, 120)
+
+
+def test_every_action_is_drawn(drawn):
+    assert {step.do for each in drawn for step in each.steps} == set(Verb.__args__)
+
+
+def test_every_script_survives_its_file(drawn, tmp_path):
+    plan = resolve(StackFile())
+    for each in drawn:
+        (tmp_path / "replay.yaml").write_text(each.as_yaml())
+        replay = Replay(tmp_path / "replay.yaml")
+        replay.check(plan)
+        assert replay.script == each
+
+
+def test_shrinking_keeps_only_what_matters():
+    def play(each):
+        suspended_at = [i for i, step in enumerate(each.steps) if step.set.get("suspend")]
+        broken = "size" in each.start and any(step.do == "finish" for step in each.steps[min(suspended_at or [99]) :])
+        return Sighting(each, [Breach("always.x", "this" if broken else "another", "")])
+
+    noisy = script(
+        "hold", {"suspend": True, "size": 1}, "release", "finish", queue="held", start={"size": 3, "priority": 1}
+    )
+    small = shrink(play(noisy), lambda scripts: [play(each) for each in scripts])
+    assert small.script == script({"suspend": True}, "finish", start={"size": 3})
+
+
+def test_ways_of_stopping_a_job_are_one_ingredient():
+    ways = [script("preempt", queue="open"), script("drain", "release", queue="open")]
+    assert ingredients(ways[0], MPIJOB) == ingredients(ways[1], MPIJOB)
+    assert ingredients(script({"size": 1}), MPIJOB) != ingredients(script({"worker.cpu": 1}), MPIJOB)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("steps: [{do: drian}]", "did you mean 'drain'"),
+        ("steps: [{do: drain}]", "needs a queue"),
+        ("steps: [{do: edit}]", "edit needs `set`"),
+        ("steps: [{do: fail-pod, of: wroker}]", "did you mean 'worker'"),
+        ("start: {szie: 1}", "did you mean 'size'"),
+        ("start: {size: many}", "size takes a value like 1"),
+    ],
+)
+def test_bad_replay_names_its_line(tmp_path, text, message):
+    (tmp_path / "bad.yaml").write_text(f"job: mpijob\ngangScheduler: coscheduling\n{text}\n")
+    with pytest.raises(UsageError, match=f"bad.yaml:3.*{message}"):
+        Replay(tmp_path / "bad.yaml").check(resolve(StackFile()))

@@ -1,0 +1,63 @@
+"""Repeats the default run in random order, a quarter of it with every core kept busy. Fails if an outcome changes."""
+
+import argparse
+import contextlib
+import math
+import os
+import secrets
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.programs.prepare import cores
+from conformance.registry import checks_of, load_registry
+from conformance.report.model import Outcome, Report
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
+
+
+@contextlib.contextmanager
+def busy_cores(count: int) -> Iterator[None]:
+    """Each in a session of its own, like the stack's programs, because Linux shares the CPU between sessions."""
+    spin = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(10**6))"
+    spinners = [subprocess.Popen([sys.executable, "-c", spin], start_new_session=True) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--executions", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--out", type=Path, default=Path("reports/latest/soak"))
+    options = parser.parse_args()
+    plan = resolve(StackFile())
+    tests = sum(not check.unsupported(plan) for check in checks_of(load_registry().cases, plan))
+    repeats = math.ceil(options.executions / tests)
+    busy = max(2, math.ceil(repeats / 4))
+    seen: dict[str, Counter[Outcome]] = defaultdict(Counter)
+    statuses = []
+    for name, times, spinners in (("quiet", max(2, repeats - busy), 0), ("busy", busy, cores())):
+        argv = ["run", f"--repeat={times}", f"--seed={options.seed + spinners}", f"--out={options.out / name}"]
+        with busy_cores(spinners):
+            statuses.append(subprocess.run([sys.executable, "-m", "conformance", *argv]).returncode)
+        for result in Report.model_validate_json((options.out / name / "report.json").read_text()).results:
+            if result.outcome != Outcome.UNSUPPORTED:
+                seen[result.name].update(result.executions or {result.outcome: 1})
+    changed = {name: outcomes for name, outcomes in seen.items() if len(outcomes) > 1}
+    for name, outcomes in changed.items():
+        print(f"{name}: {', '.join(f'{count} {outcome}' for outcome, count in outcomes.items())}")
+    total = sum(outcomes.total() for outcomes in seen.values())
+    print(f"{total} executions, {busy * tests} of them on busy cores, with --seed {options.seed}.")
+    print(f"{len(changed)} of {len(seen)} tests changed their outcome.")
+    return 1 if changed or any(statuses) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
