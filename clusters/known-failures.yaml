@@ -235,3 +235,92 @@ knownFailures:
     signature:
       step: a group of one pod set is rejected
       state: TFJob || PyTorchJob
+
+  - id: D17
+    title: Shrinking an MPIJob with runLauncherAsWorker restarts a worker that it keeps
+    cause: >-
+      The operator deletes the workers whose replica-index label is at least the new count. With runLauncherAsWorker
+      that label is one more than the index.
+    requirements: [mpijob.scale-launcher-as-worker]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2"}
+    signature:
+      step: shrinking keeps worker 0
+      seen: Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '1']
+    invariants:
+      - step: stopped without need
+        seen: >-
+          MPIJob[0].spec.runLauncherAsWorker && MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas <
+          max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas)
+
+  - id: D18
+    title: minResources leaves out sidecar containers
+    cause: The operator sums a template's containers, and not its init containers that keep running.
+    requirements: [gang.min-resources-sidecars]
+    jobs: [mpijob, tfjob, pytorchjob]
+    versions: {mpi-operator: "<=0.8.2", training-operator: "<=1.9.4"}
+    signature:
+      step: "minResources must have cpu: 60m, not 30m"
+      state: PodGroup
+    invariants:
+      - step: minResources is less
+        state: "[MPIJob, TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][]"
+
+  - id: D19
+    title: An MPIJob that fails by a worker's eviction is never cleaned up
+    cause: >-
+      The operator applies cleanPodPolicy only to a job with a completionTime, and an eviction sets none. Kueue frees the
+      quota all the same, so the launcher and the other workers run on without any.
+    requirements: [mpijob.evicted-clean-up]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2"}
+    signature:
+      step: no Pod of the failed job runs
+      state: &never-completed MPIJob[?status.conditions[?reason == 'MPIJobEvicted'] && !(status.completionTime)]
+    invariants:
+      - {step: not cleaned up, state: *never-completed}
+
+  - id: D20
+    title: A stop undoes the user's edits of a running job's labels, annotations, selector and tolerations
+    cause: >-
+      Kueue restores these fields by overwriting them with the Workload's copy from before the admission. Its webhook
+      has accepted the edit.
+    requirements: [adapter.restore-keeps-edits]
+    versions: {kueue: "<=0.17.8"}
+    signature:
+      step: must keep the label that the user added
+      state: Workload[?status.conditions[?type == 'Evicted' && status == 'True']]
+    invariants:
+      - step: the user wrote is lost from a template's (labels|annotations|nodeSelector|tolerations)
+        seen: Workload[?status.conditions[?type == 'Admitted' && status == 'True']]
+
+  - id: D21
+    title: An MPIJob's launcher keeps its first requests
+    cause: >-
+      The launcher Job is made once, and resume renews only its scheduling fields and metadata. Kueue charges for the
+      edited template, so lowering a launcher's requests lets it run with more than its quota.
+    requirements: [suspend.resume-requests]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2"}
+    signature:
+      step: the launcher Pod .* must have the edited request
+      state: &stale-requests >-
+        Job[0].spec.template.spec.containers[0].resources !=
+        MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.containers[0].resources
+    invariants:
+      - {step: the launcher Pods are larger, state: *stale-requests}
+
+  - id: D22
+    title: minResources is too high when an MPIJob's workers have the higher priority
+    cause: >-
+      To fit minAvailable the operator gives the less important pod set minAvailable-1 replicas, and counts the other in
+      full. That is right only if the launcher is the more important.
+    requirements: [gang.min-resources-priorities]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.8.2"}
+    signature:
+      step: "minResources must have cpu: 20m, not 50m"
+      state: &important-workers >-
+        MPIJob[?spec.runPolicy.schedulingPolicy.minAvailable && spec.mpiReplicaSpecs.Worker.template.spec.priorityClassName]
+    invariants:
+      - {step: minResources is (more|less), state: *important-workers}

@@ -12,6 +12,7 @@ from mutants.webhook import Write, intercept
 
 Injection = Callable[[Scenario], AbstractContextManager[object]]
 Condition = Callable[[Write], object]
+_VERBS = ["get", "list", "watch", "create", "update", "patch", "delete"]
 CLUSTER_ROLE = Kind("rbac.authorization.k8s.io/v1", "ClusterRole")
 
 
@@ -70,7 +71,7 @@ def without_rule(role: str, resource: str, verb: str) -> Injection:
 
     def change(data: dict[str, Any]) -> None:
         for rule in (rule for rule in data["rules"] if resource in rule.get("resources", [])):
-            rule["verbs"] = [each for each in rule["verbs"] if each != verb]
+            rule["verbs"] = [each for each in (_VERBS if "*" in rule["verbs"] else rule["verbs"]) if each != verb]
 
     @contextlib.contextmanager
     def inject(scenario: Scenario) -> Iterator[None]:

@@ -156,6 +156,29 @@ def test_min_resources_is_the_policys(scenario: Scenario) -> None:
 
 
 @requirement(
+    "gang.min-resources-sidecars",
+    "minResources includes the requests of sidecar containers.",
+    level=SHOULD,
+    features=GANG,
+)
+def test_min_resources_counts_sidecars(scenario: Scenario) -> None:
+    sidecar = {"name": "sidecar", "image": scenario.nodes.image("workload"), "restartPolicy": "Always"}
+    template = {"spec": {"initContainers": [sidecar | {"resources": {"requests": {"cpu": cpu(1)}}}]}}
+    assert_needs(wait_pod_group(scenario, template=template), "cpu", cpu(2 * scenario.job_size()))
+
+
+@requirement(
+    "gang.min-resources-priorities",
+    "minResources counts minAvailable Pods also when the pod sets differ in priority.",
+    level=SHOULD,
+    features=[*GANG, "minAvailable"],
+)
+def test_min_resources_with_more_important_workers(scenario: Scenario) -> None:
+    important = {scenario.adapter.resizable: {"spec": {"priorityClassName": scenario.priority_class(1)}}}
+    assert_needs(wait_pod_group(scenario, size=4, options={"minAvailable": 2}, templates=important), "cpu", cpu(2))
+
+
+@requirement(
     "gang.cosched-timeout",
     "A scheduler-plugins PodGroup gets scheduleTimeoutSeconds, and no queue or priority.",
     features=[*GANG, "schedule-timeout", "scheduleTimeoutSeconds"],

@@ -82,6 +82,24 @@ def test_scaling_keeps_the_lower_workers(scenario: Scenario) -> None:
 
 
 @requirement(
+    "mpijob.scale-launcher-as-worker",
+    "With runLauncherAsWorker too, a lower worker count deletes only the highest indexes.",
+    level=SHOULD,
+    features=MPI,
+)
+def test_shrinking_beside_a_working_launcher(scenario: Scenario) -> None:
+    job = scenario.submit(size=2, fields={"spec.runLauncherAsWorker": True})
+    job.wait_running()
+    kept = job.pods("worker")[0]
+
+    def shrinks() -> None:
+        job.resize(1)
+        job.wait_running()
+
+    job.assert_no_pods("shrinking keeps worker 0", "worker", lambda p: p.uid == kept.uid and p.deleting, until=shrinks)
+
+
+@requirement(
     "mpijob.run-policy",
     "backoffLimit, activeDeadlineSeconds and ttlSecondsAfterFinished are copied to the launcher Job.",
     features=MPI,
@@ -191,6 +209,20 @@ def test_evicted_worker_fails_the_job(scenario: Scenario) -> None:
     job.wait_running()
     job.evict_pod(job.pods("worker")[0])
     job.wait("Failed", reason="MPIJobEvicted")
+
+
+@requirement(
+    "mpijob.evicted-clean-up",
+    "cleanPodPolicy also applies to a job that has failed because a worker was evicted.",
+    level=SHOULD,
+    features=MPI,
+)
+def test_evicted_job_is_cleaned_up(scenario: Scenario) -> None:
+    job = scenario.submit(options={"cleanPodPolicy": "All"})
+    job.wait_running()
+    job.evict_pod(job.pods("worker")[0])
+    job.wait("Failed", reason="MPIJobEvicted")
+    job.wait_no_pods("no Pod of the failed job runs")
 
 
 @requirement(

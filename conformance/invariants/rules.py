@@ -13,6 +13,7 @@ from conformance.kube.objects import POD
 from conformance.scenario.pods import amount
 
 Symptoms = Iterator[tuple[str, str]]
+_RESTORED = ("labels", "annotations", "nodeSelector", "tolerations")
 
 
 def suspended_means_no_pods(s: Situation) -> Symptoms:
@@ -46,7 +47,8 @@ def user_spec_survives(s: Situation) -> Symptoms:
     kueues = {s.adapter.file.suspend} if s.queued or s.job.workload.all() else set()
     for path, written in fieldpaths.leaves({"spec": s.job.intent.job["spec"]}).items():
         if path not in kueues and not _contains(found := s.now.get(path), written):
-            yield "a field that the user wrote is lost", f"{path} is {found!r}, not {written!r}"
+            where = next((f"a template's {key}" for key in _RESTORED if f".{key}" in path), "the spec")
+            yield f"what the user wrote is lost from {where}", f"{path} is {found!r}, not {written!r}"
 
 
 def _contains(found: Any, written: Any) -> bool:

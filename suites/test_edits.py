@@ -1,0 +1,37 @@
+"""What becomes of a user's edits."""
+
+from conformance import SHOULD, Scenario, amount, cpu, requirement
+
+
+@requirement(
+    "adapter.restore-keeps-edits",
+    "A stop takes out of the templates only what admission put in, and keeps what the user has added since.",
+    level=SHOULD,
+    method="RestorePodSetsInfo",
+    features=["edit-containers"],
+)
+def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue)
+    job.wait_running()
+    label = f"{scenario.adapter.pod_sets[scenario.adapter.resizable].template}.metadata.labels.mine"
+    job.set({label: "added"})
+    queue.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    assert job.refresh().get(label) == "added", "the stopped job must keep the label that the user added"
+
+
+@requirement(
+    "suspend.resume-requests",
+    "Requests that are edited while a job is suspended reach every Pod, so that it runs what Kueue charges for.",
+    level=SHOULD,
+    features=["edit-containers"],
+)
+def test_pods_have_the_edited_requests(scenario: Scenario) -> None:
+    request = "spec.containers[0].resources.requests.cpu"
+    job = scenario.submit(suspend=True, requests={"cpu": cpu(2)})
+    job.assert_held()
+    job.set({f"{pod_set.template}.{request}": cpu(1) for pod_set in scenario.adapter.pod_sets.values()})
+    job.resume()
+    for pod in job.wait_created():
+        assert amount(pod.get(request)) == amount(cpu(1)), f"{job.title_of(pod)} must have the edited request"
