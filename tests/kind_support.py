@@ -39,6 +39,7 @@ class SealedUser(User):
         super().__init__(folder, state)
         self._enter = ("nsenter", f"--net=/proc/{holder}/ns/net", str(ROOT / "tools" / "sealed.sh"))
         self.env["CONFORMANCE_SEALED"] = "1"
+        prepare(resolve(StackFile(provider="kind")))  # for the runs whose node image is not assembled
         plan = resolve(StackFile(provider="kind", images="local"))
         self.toolbox = prepare(plan)
         self.kit = gather(plan, self.toolbox)

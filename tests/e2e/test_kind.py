@@ -172,8 +172,8 @@ def test_headlines_pass_on_a_shared_cluster_that_is_left_as_it_was(owner, kubect
     assert "Using the cluster at https://127.0.0.1:" in run.output
     assert "Job kinds: job, mpijob. Gang scheduler: coscheduling." in run.output
     assert [run.outcomes(id, "mpijob") for id in HEADLINES] == [{"passed"}] * 3
-    (skipped,) = run.results("gang.all-or-nothing", "mpijob")
-    assert (skipped["outcome"], "nodes of its own" in skipped["message"]) == ("skipped", True)
+    skipped = run.results("gang.all-or-nothing", "mpijob")
+    assert {(each["outcome"], "nodes of its own" in each["message"]) for each in skipped} == {("skipped", True)}
     assert everything(kubectl) == shared
     assert "their-job" not in "".join(log.read_text() for log in (run.out / "logs").iterdir())
 
