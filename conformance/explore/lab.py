@@ -159,22 +159,16 @@ def _settle(
     """The invariants that are still broken once the controllers have come to rest, or have had their time."""
     history, began = scenario.history, time.monotonic()
     settled, stuck = (share * history.timeout for share in (patience.settled, patience.stuck))
-    lasting: set[str] | None = None
     while True:
         overdue = time.monotonic() - began > history.timeout
-        with history.changed:
-            if not overdue and history.quiet_for() < settled:
-                history.changed.wait(settled - history.quiet_for())
-                continue
         history.guard("")
         history.check_whole()
-        mark, found = history.mark(), breaches(scenario, player.job, expectation, INVARIANTS.values())
-        if not found:
-            return []
-        lasting = {breach.step for breach in found if not overdue or lasting is None or breach.step in lasting}
-        if overdue or history.quiet_for() >= stuck or all(map(explain, found)):
-            scenario.workspace.recorder.catch_up()  # a subject is late only if the record is not
-            if overdue or history.mark() == mark:
-                return [breach for breach in found if breach.step in lasting]
-        with history.changed:
-            history.changed.wait_for(lambda: history.mark() != mark, settled)  # noqa: B023
+        if overdue or history.quiet_for() >= settled:
+            found = breaches(scenario, player.job, expectation, INVARIANTS.values())
+            if overdue or not found:
+                return found
+            if history.quiet_for() >= stuck or all(map(explain, found)):
+                scenario.workspace.recorder.catch_up()  # a subject is late only if the record is not
+                if history.quiet_for() >= settled:
+                    return found
+        time.sleep(settled - history.quiet_for() % settled)

@@ -8,7 +8,7 @@ from conformance.explore import settings
 from conformance.explore.script import ON_A_POD, Script, Step, spelt
 from conformance.invariants.situation import Expectation
 from conformance.kube.client import ApiError
-from conformance.kube.objects import WORKLOAD
+from conformance.kube.objects import WORKLOAD, Object
 from conformance.scenario.pods import IMAGE, cpu
 from conformance.scenario.queues import AMPLE, Queue, Quota
 from conformance.scenario.refusals import is_denial
@@ -125,17 +125,12 @@ class Player:
 
     def _await_eviction(self) -> None:
         """Every invariant holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
-        workloads = self.job.workload
-        admitted = {workload.uid for workload in workloads.all() if workload.has("Admitted")}
+        adapter, since = self._scenario.adapter, self._scenario.history.last_action
 
-        def has_acted() -> bool:
-            return all(
-                w.has("Evicted") or w.has("Finished")
-                for w in workloads.all()
-                if w.uid in admitted and w.has("Admitted")
-            )
+        def has_stopped(job: Object) -> bool:
+            return adapter.is_suspended(job) or any(adapter.reports(job, state) for state in ("succeeded", "failed"))
 
-        self._scenario.history.eventually("Kueue evicts the job", has_acted, workloads.describe)
+        self._scenario.history.ever("Kueue suspends the job", adapter.kind, has_stopped, since)
 
     def _preempt(self, queue: Queue) -> Pauses:
         """By a more important Workload that needs the whole quota, and is then deleted."""

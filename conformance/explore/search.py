@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from conformance.explore.lab import QUICK, THOROUGH, Lab, Sighting
+from conformance.explore.lab import QUICK, THOROUGH, Lab, Patience, Sighting
 from conformance.explore.machine import draw_scripts
 from conformance.explore.script import ON_A_POD, Script
 from conformance.explore.settings import knobs_of
@@ -123,11 +123,18 @@ class Search:
         if time.monotonic() > deadline:
             self._record(seen, 0, 0)
             return
+        # Most sightings that do not come again are a controller that was slow, and are not worth shrinking.
+        if (times := len(self._play_again(seen, 2, QUICK))) < 2:
+            self._record(seen, times, 2)
+            return
         limit = min(deadline, time.monotonic() + SHRINK_SECONDS)
         small = shrink(seen, lambda scripts: lab.play_all(scripts, QUICK, limit, alone))
-        results = lab.play_all([small.script] * CONFIRMATIONS, THOROUGH, alone=alone)
-        again = [each for each in results if each and each.identity == small.identity]
+        again = self._play_again(small, CONFIRMATIONS, THOROUGH)
         self._record(again[0] if again else small, len(again), CONFIRMATIONS)
+
+    def _play_again(self, seen: Sighting, times: int, patience: Patience) -> list[Sighting]:
+        results = self._lab.play_all([seen.script] * times, patience, alone=seen.crash)
+        return [each for each in results if each and each.identity == seen.identity]
 
     def _record(self, seen: Sighting, replays: int, tries: int) -> None:
         finding = Finding(seen, self._ingredients(seen.script), replays, tries, time.monotonic() - self.began)

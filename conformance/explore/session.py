@@ -33,8 +33,8 @@ from conformance.supervisor import stacks
 from conformance.supervisor.link import Link
 
 DEFAULT_BUDGET = 600
-# A script spends most of its time waiting for the controllers to come to rest.
-_SCRIPTS_PER_CORE, _MAX_SCRIPTS = 5, 20
+# More would keep the controllers so busy that a slow one passes for a stuck one.
+_SCRIPTS_PER_CORE, _MAX_SCRIPTS = 3, 24
 
 
 class Session:

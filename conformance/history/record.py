@@ -40,6 +40,7 @@ class Record:
         self._changes: dict[Kind, list[Change]] = {}
         self._current: dict[Kind, dict[str, Object]] = defaultdict(dict)
         self._gap: str | None = None
+        self._last_news = 0.0
 
     def age(self) -> float:
         return time.monotonic() - self._began
@@ -52,6 +53,9 @@ class Record:
             change = Change(len(self.entries), self.age(), type, changed)
             self.entries.append(change)
             self._changes[changed.kind].append(change)
+            before = self._current[changed.kind].get(changed.uid)
+            if type != "MODIFIED" or not all(each and _is_refused(each) for each in (before, changed)):
+                self._last_news = change.seconds
             if type == "DELETED":
                 self._current[changed.kind].pop(changed.uid, None)
             else:
@@ -61,7 +65,7 @@ class Record:
     def note(self, action: str, harmless: bool = False) -> None:
         """Call it before acting, so that the action precedes its effects."""
         with self.changed:
-            self.last_action = len(self.entries)
+            self.last_action, self._last_news = len(self.entries), self.age()
             self.entries.append(Action(len(self.entries), self.age(), action, harmless))
 
     def report_gap(self, cause: str) -> None:
@@ -74,8 +78,8 @@ class Record:
             raise HarnessError(self._gap)
 
     def quiet_for(self) -> float:
-        """The seconds since the last entry."""
-        return self.age() - (self.entries[-1].seconds if self.entries else 0)
+        """The seconds since the last entry. A scheduler's new words for refusing the same Pod do not count."""
+        return self.age() - self._last_news
 
     def mark(self) -> int:
         """The place of the next entry, for use as `since`."""
@@ -109,3 +113,7 @@ class Record:
                 objects = [change.object for change in changes] if every_version else self.current(kind)
                 found[kind.kind] += [item.data for item in objects if picks(item)]
         return dict(found)
+
+
+def _is_refused(item: Object) -> bool:
+    return item.has("PodScheduled", False, "Unschedulable") and not item.deleting
