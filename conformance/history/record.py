@@ -39,7 +39,7 @@ class Record:
         self._began = time.monotonic()
         self._changes: dict[Kind, list[Change]] = {}
         self._current: dict[Kind, dict[str, Object]] = defaultdict(dict)
-        self._gap: str | None = None
+        self.gap: str | None = None
         self._last_news = 0.0
 
     def age(self) -> float:
@@ -70,12 +70,12 @@ class Record:
 
     def report_gap(self, cause: str) -> None:
         with self.changed:
-            self._gap = self._gap or cause
+            self.gap = self.gap or cause
             self.changed.notify_all()
 
     def check_whole(self) -> None:
-        if self._gap:
-            raise HarnessError(self._gap)
+        if self.gap:
+            raise HarnessError(self.gap)
 
     def quiet_for(self) -> float:
         """The seconds since the last entry. A scheduler's new words for refusing the same Pod do not count."""

@@ -27,7 +27,8 @@ def _shortfalls(s: Situation) -> Iterator[tuple[str, str]]:
         for name, count in s.counts.items()
         if len(s.of_set(name, standing)) < count or len(s.of_set(name, s.live)) > count
     ]
-    if not wrong and not all(pod.ready for pod in s.live):
+    # With an ended member, a gang that has grown can no longer be whole.
+    if not wrong and len(standing) == len(s.live) and not all(pod.ready for pod in s.live):
         wrong = ["a Pod of the whole job does not start"]
     yield from ((symptom, s.job.describe_all()) for symptom in wrong)
 

@@ -160,6 +160,8 @@ class Trial:
                 self._scenario.nodes.check(at_end=True)
         except (Crashed, HarnessError, UsageError) as cause:
             error = cause
+        if isinstance(error, Crashed) and self._scenario and (gap := self._scenario.history.gap):
+            error = HarnessError(f"{gap}, and {error.observed}")
         if isinstance(error, NotRunnable):
             return result_for(self.check, Outcome.SKIPPED, str(error))
         if isinstance(error, ApiError) and error.from_webhook:

@@ -23,3 +23,8 @@ def stack_trace(log: Path, start: int = 0) -> str:
     if not (match := _TRACE_START.search(text)):
         return tail(log, start)
     return "\n".join(line[:400] for line in text[match.start() :].decode(errors="replace").splitlines()[:40])
+
+
+def was_let_down(trace: str) -> bool:
+    """A controller is right to exit when it cannot renew its lease, or an API server that has restarted refuses it."""
+    return bool(re.search(r"leader ?election (stopped|lost)|error from a previous attempt", trace, re.IGNORECASE))

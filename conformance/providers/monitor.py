@@ -19,9 +19,6 @@ from conformance.kube.watch import Watch, lines_of
 from conformance.providers import logs
 from conformance.providers.base import Crash, Health
 
-# A controller is right to exit when a busy machine or API server has kept it from renewing its lease.
-_LOST_LEASE = re.compile(r"leader ?election (stopped|lost)", re.IGNORECASE)
-
 
 @dataclass(frozen=True)
 class Controller:
@@ -98,8 +95,7 @@ class Monitor:
             reader.join(5)
         ending = f"{controller.program} exited with status {end['exitCode']} ({end.get('reason')})"
         trace = f"{ending}:\n{logs.stack_trace(log, start)}" if log.exists() else ending
-        blameless = bool(_LOST_LEASE.search(trace))
-        self._health.crashes.append(Crash(controller.component, controller.program, trace, blameless))
+        self._health.crashes.append(Crash(controller.component, controller.program, trace, logs.was_let_down(trace)))
 
     def _read(self, pod: Object, container: str, log: Path) -> None:
         """A log that cannot be read costs only evidence: a known failure that needs it is then reported as failed."""

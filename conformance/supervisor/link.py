@@ -69,7 +69,7 @@ class Link:
         if crashes := self.crashes(excused, components):
             crash = min(crashes, key=lambda crash: crash.blameless)
             if crash.blameless:
-                raise HarnessError(f"the machine held a controller up: {crash.trace}")
+                raise HarnessError(f"the machine or the API server let a controller down: {crash.trace}")
             raise Crashed(f"{crash.program} keeps running", crash.trace)
 
     def restart(self, programs: list[str]) -> None:

@@ -44,7 +44,8 @@ def test_frozen_controller_is_an_error(run):
 def test_restart_of_the_api_server_blames_nobody(user):
     run = user.run(*install(user), "--only=hostile.restart")
     (result,) = run.results()
-    assert result["outcome"] == "passed" or (result["outcome"], "has a gap" in result["message"]) == ("error", True)
+    assert result["outcome"] in ("passed", "error"), run.output
+    assert result["outcome"] == "passed" or re.search("has a gap|the API server", result["message"]), run.output
     assert user.leftovers() == []
 
 

@@ -13,6 +13,7 @@ from conformance.providers.base import Crash, Health
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch, Process
 from conformance.providers.local.service import Service
+from conformance.providers.logs import was_let_down
 from conformance.stack.timeouts import Timeouts
 
 # What a program says when the machine, not the program, is at fault.
@@ -94,7 +95,7 @@ class Processes:
             self._crashed[service] = process.launch
             frozen = ending == _FROZEN
             trace = f"{name} {ending}" + ("" if frozen else f":\n{process.stack_trace()}")
-            self._health.crashes.append(Crash(service.part.name, name, trace, blameless=frozen))
+            self._health.crashes.append(Crash(service.part.name, name, trace, frozen or was_let_down(trace)))
 
     def crashed(self) -> dict[Service, Launch]:
         with self._lock:
