@@ -41,12 +41,12 @@ knownFailures:
       - recovery.operator/evicting
       - recovery.gang-scheduler/evicting
     jobs: [mpijob]
-    versions: {mpi-operator: ">=0.8.0, <=0.8.2"}
-    signature:
+    versions: {mpi-operator: ">0.8.0, <=0.8.2"}
+    signature: &launcher-stays-suspended
       step: Pods of the job (run|exist)|resumes with a start time
       state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
       log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
-    invariants:
+    invariants: &launcher-is-missing
       - step: lacks a launcher Pod
         state: "Job[?spec.suspend && status.startTime]"
         log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
@@ -72,6 +72,7 @@ knownFailures:
       the gang is whole. Setting minAvailable to the number of workers avoids it.
     link: https://github.com/kubeflow/mpi-operator/issues/608
     requirements: [mpijob.wait-workers/default-gang]
+    gangSchedulers: ["!none"]
     jobs: [mpijob]
     versions: {mpi-operator: "<=0.8.2"}
     signature:
@@ -324,3 +325,38 @@ knownFailures:
         MPIJob[?spec.runPolicy.schedulingPolicy.minAvailable && spec.mpiReplicaSpecs.Worker.template.spec.priorityClassName]
     invariants:
       - {step: minResources is (more|less), state: *important-workers}
+
+  - id: D23
+    title: An MPIJob that has run never resumes its launcher on another flavor
+    cause: >-
+      As in D2 the operator may not clear the launcher Job's startTime. This release clears it in its own cache and
+      goes on, which works unless the template has changed: the API server then refuses the update.
+    link: https://github.com/kubeflow/mpi-operator/pull/830
+    requirements: [quota.other-flavor]
+    jobs: [mpijob]
+    versions: {mpi-operator: "==0.8.0"}
+    signature: *launcher-stays-suspended
+    invariants: *launcher-is-missing
+
+  - id: D24
+    title: Topology-aware scheduling gives a node more Pods than it holds
+    cause: When Kueue places a job's second pod set, it counts the first one's requests but not its Pods.
+    link: https://github.com/kubernetes-sigs/kueue/pull/11326
+    requirements: [topology.pod-capacity]
+    versions: {kueue: "<0.17.4"}
+    signature:
+      step: no node is given more Pods
+      state: Workload[?status.admission]
+    invariants:
+      - step: does not start
+        state: Pod[].status.conditions[] | [?contains(message || '', 'Too many pods') || contains(message || '', 'Insufficient pods')]
+
+  - id: D25
+    title: MultiKueue never retries a job whose only worker cluster is lost
+    cause: With no cluster connected, Kueue's reconciler returns an error before it looks at workerLostTimeout.
+    link: https://github.com/kubernetes-sigs/kueue/pull/11559
+    requirements: [multikueue.lost]
+    versions: {kueue: "<0.17.4"}
+    signature:
+      step: the MultiKueue check is Retry
+      log: "kueue: .*Reconciler error.*no active clusters"

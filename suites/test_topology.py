@@ -73,6 +73,22 @@ def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
 
 
 @requirement(
+    "topology.pod-capacity",
+    "The pod sets of one job share the nodes' room for Pods.",
+    level=SHOULD,
+    features=[*TOPOLOGY, "two-pod-sets"],
+    needs=OWN_NODES,
+)
+def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [1] * scenario.job_size()})
+    job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), template=racks.required)
+    pods = job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
+    hosts = [host for pod in pods if (host := pod.node_selector.get("kubernetes.io/hostname"))]
+    assert len(hosts) == len(set(hosts)), "no node is given more Pods than it holds"
+    job.wait_running()
+
+
+@requirement(
     "topology.exclusive",
     "Two of the required, preferred and unconstrained annotations on one template are rejected.",
     features=TOPOLOGY,

@@ -6,6 +6,8 @@ source:
 buildSeconds: 120
 manifests: [deploy/v2beta1/mpi-operator.yaml]
 kueueFrameworks: [kubeflow.org/mpijob]
+# These releases handle 10 events a second, with no flag to raise that. More tests at once would only wait longer.
+maxWorkers: {"<0.7.0": 2}
 programs:
   mpi-operator:
     package: ./cmd/mpi-operator

@@ -69,7 +69,7 @@ def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[s
     files = dict.fromkeys(director.registry.file_of(check.case) for check in director.selected)
     tests = len(director.runnable(director.selected)) * director.briefing.repeat
     per_core = WORKERS_PER_CORE_ON_KIND if director.briefing.plan.stack.provider == "kind" else WORKERS_PER_CORE
-    automatic = min(cores() * per_core, MAX_WORKERS, tests // TESTS_PER_WORKER)
+    automatic = min(cores() * per_core, MAX_WORKERS, tests // TESTS_PER_WORKER, *director.briefing.plan.worker_limits())
     workers = automatic if options.workers == "auto" else int(options.workers)
     return [
         *(

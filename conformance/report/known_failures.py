@@ -72,6 +72,7 @@ class KnownFailure(Model):
     jobs: list[str] = []
     """Adapter names or kinds. By default, all."""
     gang_schedulers: list[str] = []
+    """By default, all. `!NAME` leaves one out."""
     versions: dict[str, Specifiers] = {}
     """The versions of each component that have the defect. What has no version matches by signature alone."""
     signature: Signature
@@ -89,9 +90,11 @@ class KnownFailure(Model):
     def afflicts(self, plan: Plan, job: str, gang_scheduler: str, versions: dict[str, str | None]) -> bool:
         involved = plan.involved(job, gang_scheduler)
         job_names = {job, plan.adapters[job].job_sample["kind"].lower()}
+        named = [name for name in self.gang_schedulers if not name.startswith("!")]
         return (
             (not self.jobs or bool(job_names & {name.lower() for name in self.jobs}))
-            and (not self.gang_schedulers or gang_scheduler in self.gang_schedulers)
+            and f"!{gang_scheduler}" not in self.gang_schedulers
+            and (not named or gang_scheduler in named)
             and all(within(versions[name], wanted) for name, wanted in self.versions.items() if name in involved)
         )
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, model_validator
 
 from conformance.errors import suggest
 from conformance.inputs.fieldpaths import leaves
 from conformance.inputs.models import ExistingPath, Misfit, Model, Name, Text
+from conformance.stack.versions import Specifiers
 
 PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
 _PLAIN = ("program", "kubeconfig", "certDir", "config", "source", "dir", "namespace", "clusters", "apiPort")
@@ -137,6 +138,8 @@ class Component(Model):
     objects: list[dict[str, Any]] = []
     """Manifests written in place."""
     omit: list[Omission] = []
+    max_workers: dict[Specifiers, PositiveInt] = {}
+    """For ranges of its releases: how many tests at a time `run` allows by default."""
     kueue_frameworks: list[str] = []
     """Kueue's built-in integrations for its kinds. MultiKueue works only if those with no CRD are turned off."""
     programs: dict[Name, Program] = {}

@@ -20,7 +20,7 @@ from conformance.stack.gang import GangScheduler
 from conformance.stack.spec import StackFile, is_folder, is_path
 from conformance.stack.timeouts import Timeouts
 from conformance.stack.variant import Setting
-from conformance.stack.versions import is_version, normalised
+from conformance.stack.versions import is_release, is_version, normalised, within
 
 ALWAYS = ("etcd", "kubernetes", "kwok", "kueue")
 # Containers take seconds to start, and their images may have to be pulled first.
@@ -109,6 +109,12 @@ class Plan:
             "operator": programs(self.adapters[job].components) or ["kube-controller-manager"],
             "gang-scheduler": programs(self.gang_schedulers[gang_scheduler].components) or ["kube-scheduler"],
         }
+
+    def worker_limits(self) -> list[int]:
+        released = [part for part in self.parts.values() if is_release(part.version)]
+        return [
+            n for part in released for wanted, n in part.component.max_workers.items() if within(part.version, wanted)
+        ]
 
     def running(self, setting: Setting) -> list[Part]:
         """The parts whose programs run in a setting: all but the other gang schedulers'."""
