@@ -15,15 +15,25 @@ knownFailures:
       - quota.other-flavor
       - suspend.resume-directives
       - topology.gate
+      - topology.pod-capacity
+      - topology.required/fits
     jobs: [mpijob]
     versions: {mpi-operator: "<0.8.0"}
     signature:
-      step: flavor's node labels|the launcher Pod .* must have
+      step: flavor's node labels|the launcher Pod .* must (have|start)
       # The launcher Job runs with a nodeSelector other than the one in the MPIJob's launcher template.
       state: >-
         Job[?!(spec.suspend)] &&
         Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
+    otherSignatures:
+      # The launcher has no topology gate, and so has taken room that Kueue gave to a worker.
+      - &launcher-took-the-room
+        step: Pods of the job (run|are bound)|does not start
+        state: >-
+          !(Job[0].spec.template.spec.schedulingGates) && !(Job[0].spec.suspend) &&
+          Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?contains(message || '', 'Too many pods')]]
     invariants:
+      - *launcher-took-the-room
       - step: a launcher Pod is on a node of another flavor
         state: Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
 
@@ -244,7 +254,7 @@ knownFailures:
       that label is one more than the index.
     requirements: [mpijob.scale-launcher-as-worker]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
+    versions: {mpi-operator: ">0.6.0, <=0.8.2"}
     signature:
       step: shrinking keeps worker 0
       seen: Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '1']
@@ -360,3 +370,15 @@ knownFailures:
     signature:
       step: the MultiKueue check is Retry
       log: "kueue: .*Reconciler error.*no active clusters"
+
+  - id: D26
+    title: With runLauncherAsWorker, an MPIJob's worker indexes do not start at 1
+    cause: The launcher is rank 0, but the operator numbers the workers from 0 too. Kueue then cannot place them by rank.
+    requirements: [mpijob.workers/launcher-as-worker, topology.rank]
+    jobs: [mpijob]
+    versions: {mpi-operator: "<=0.6.0"}
+    signature:
+      step: each worker must have its index|in the order of their ranks
+      state: >-
+        MPIJob[?spec.runLauncherAsWorker] &&
+        Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '0']

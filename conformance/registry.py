@@ -38,8 +38,8 @@ class Check:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """Tests that share a setting run together."""
-        return (*self.setting.rank, self.case.exclusive)
+        """Tests that share a setting run together. The exclusive ones go first, before others have left anything."""
+        return (*self.setting.rank, not self.case.exclusive)
 
     def unsupported(self, plan: Plan) -> str | None:
         lacking = self.case.features - plan.claims(self.job, self.gang_scheduler)

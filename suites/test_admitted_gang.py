@@ -71,7 +71,10 @@ def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
 )
 def test_gated_gang_is_bound(scenario: Scenario) -> None:
     racks = scenario.racks({"a": [scenario.job_size()]})
-    job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), template=racks.required)
+    queue = scenario.queue(Quota(racks.flavor), held=True)
+    job = scenario.submit(queue=queue, template=racks.required)
+    job.assert_held()
+    queue.release()
     job.wait_running()
     for pod in job.first_pods():
         assert pod.get("spec.schedulingGates"), f"{job.title_of(pod)} must start behind the topology gate"

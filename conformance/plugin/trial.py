@@ -102,7 +102,7 @@ class Trial:
         # Real Pods take room and time while they are left running, and so do simulated nodes in a whole cluster.
         real = scenario.workspace.cluster.real
         shared = not self._venue.disposable or self._briefing.plan.stack.provider == "existing"
-        unusual = self.check.case.variant != DEFAULT
+        unusual = self.check.case.variant != DEFAULT or self.check.case.exclusive
         try:
             if shared or (real and scenario.nodes.simulated):
                 for each in filter(None, (scenario, scenario.worker)):
@@ -136,7 +136,7 @@ class Trial:
         if not self._scenario or not self._log:
             return None
         history, lines = self._scenario.history, self._log.lines
-        return next((entry for entry in self._expected if entry.signature.holds(step, history, lines)), None)
+        return next((entry for entry in self._expected if entry.shows(step, history, lines)), None)
 
     @property
     def simulated_nodes(self) -> int | None:

@@ -76,6 +76,8 @@ class KnownFailure(Model):
     versions: dict[str, Specifiers] = {}
     """The versions of each component that have the defect. What has no version matches by signature alone."""
     signature: Signature
+    other_signatures: list[Signature] = []
+    """For a defect that fails tests in more than one way."""
     invariants: list[Signature] = []
     """How it shows as a broken invariant. Each `step` matches `ID: SYMPTOM`."""
 
@@ -83,6 +85,9 @@ class KnownFailure(Model):
         id = check.requirement.id
         listed = bool({id, f"{id}/{check.case.name}"} & set(self.requirements))
         return listed and self.afflicts(plan, check.job, check.gang_scheduler, versions)
+
+    def shows(self, step: str, record: Record, log_lines: Callable[[], Sequence[str]]) -> bool:
+        return any(signature.holds(step, record, log_lines) for signature in (self.signature, *self.other_signatures))
 
     def explains(self, breach: str, record: Record, log_lines: Callable[[], Sequence[str]]) -> bool:
         return any(signature.holds(breach, record, log_lines) for signature in self.invariants)

@@ -53,10 +53,12 @@ class Leases:
 
     def _may_start(self, lease: Lease) -> bool:
         if lease.setting == self._current:
-            return not self._held or not (lease.exclusive or self._held[0].exclusive)
+            if lease.exclusive:
+                return not self._held
+            return not any(each.exclusive and each.setting == lease.setting for each in (*self._held, *self._waiting))
         no_use_for_current = all(waiter.setting != self._current for waiter in self._waiting)
         return (
             not self._held
             and no_use_for_current
-            and min(self._waiting, key=lambda waiter: waiter.setting.rank) is lease
+            and min(self._waiting, key=lambda waiter: (waiter.setting.rank, not waiter.exclusive)) is lease
         )
