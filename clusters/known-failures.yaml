@@ -41,7 +41,7 @@ knownFailures:
     title: An MPIJob that has run never resumes its launcher
     cause: >-
       To resume the launcher Job the operator first clears its startTime, but its shipped role may not update
-      jobs/status. Granting that rule is the whole fix.
+      jobs/status. Granting that rule is the whole fix. Kubernetes 1.36 clears the startTime itself.
     link: https://github.com/kubeflow/mpi-operator/pull/830
     requirements:
       - suspend.resume
@@ -51,7 +51,7 @@ knownFailures:
       - recovery.operator/evicting
       - recovery.gang-scheduler/evicting
     jobs: [mpijob]
-    versions: {mpi-operator: ">0.8.0, <=0.8.2"}
+    versions: {mpi-operator: ">0.8.0, <=0.8.2", kubernetes: "<1.36"}
     signature: &launcher-stays-suspended
       step: Pods of the job (run|exist)|resumes with a start time
       state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
@@ -344,7 +344,7 @@ knownFailures:
     link: https://github.com/kubeflow/mpi-operator/pull/830
     requirements: [quota.other-flavor]
     jobs: [mpijob]
-    versions: {mpi-operator: "==0.8.0"}
+    versions: {mpi-operator: "==0.8.0", kubernetes: "<1.36"}
     signature: *launcher-stays-suspended
     invariants: *launcher-is-missing
 

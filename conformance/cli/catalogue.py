@@ -7,6 +7,7 @@ import textwrap
 
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import UsageError, suggest
+from conformance.invariants.rules import INVARIANTS
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.registry import checks_of, load_registry, select
 from conformance.report.known_failures import load_known_failures
@@ -45,8 +46,12 @@ def explain(options: argparse.Namespace) -> int:
     """Show a requirement, its known failures and its test."""
     plan = plan_of(options)
     registry = load_registry(plan.stack.suites)
+    if invariant := INVARIANTS.get(options.id):
+        print(f"{invariant.id} (an invariant)\n{invariant.text}")
+        print("It is checked at the end of every test, and after each action of `conformance explore`.")
+        return 0
     if not (requirement := registry.requirements.get(options.id)):
-        hint = suggest(options.id, registry.requirements)
+        hint = suggest(options.id, [*registry.requirements, *INVARIANTS])
         raise UsageError(
             f"unknown requirement {options.id!r}; {hint if hint.endswith('?') else 'see `conformance list`'}"
         )
