@@ -19,10 +19,8 @@ from conformance.programs.prepare import cores
 from conformance.providers.choose import get_ready
 from conformance.providers.existing import dry_run
 
-# A test mostly waits for controllers, so there are more workers than cores.
-WORKERS_PER_CORE = 3
-# Starting real containers is work, and too much of it at once starves the controllers.
-WORKERS_PER_CORE_ON_KIND = 2
+# Two keep the cores busy. More only slow the API server down, and a slow one makes controllers collide and back off.
+WORKERS_PER_CORE = 2
 MAX_WORKERS = 12
 TESTS_PER_WORKER = 2
 
@@ -68,8 +66,9 @@ def _dry_run(director: Director) -> int:
 def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[str]:
     files = dict.fromkeys(director.registry.file_of(check.case) for check in director.selected)
     tests = len(director.runnable(director.selected)) * director.briefing.repeat
-    per_core = WORKERS_PER_CORE_ON_KIND if director.briefing.plan.stack.provider == "kind" else WORKERS_PER_CORE
-    automatic = min(cores() * per_core, MAX_WORKERS, tests // TESTS_PER_WORKER, *director.briefing.plan.worker_limits())
+    automatic = min(
+        cores() * WORKERS_PER_CORE, MAX_WORKERS, tests // TESTS_PER_WORKER, *director.briefing.plan.worker_limits()
+    )
     workers = automatic if options.workers == "auto" else int(options.workers)
     return [
         *(
