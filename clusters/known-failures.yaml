@@ -363,18 +363,13 @@ knownFailures:
 
   - id: D25
     title: MultiKueue never retries a job whose only worker cluster is lost
-    cause: >-
-      Losing the connection does not make Kueue look at the Workload. If it does look, it finds no cluster connected,
-      and returns an error before it comes to workerLostTimeout.
+    cause: With no cluster connected, Kueue's reconciler returns an error before it looks at workerLostTimeout.
     link: https://github.com/kubernetes-sigs/kueue/pull/11559
     requirements: [multikueue.lost]
     versions: {kueue: "<0.17.4"}
     signature:
       step: the MultiKueue check is Retry
       log: "kueue: .*Reconciler error.*no active clusters"
-    otherSignatures:
-      # Nothing has made it look at the Workload, and it is at its second attempt to reconnect.
-      - {step: the MultiKueue check is Retry, log: 'kueue: .*setting client config.*"retryAfter":10'}
 
   - id: D26
     title: With runLauncherAsWorker, an MPIJob's worker indexes do not start at 1

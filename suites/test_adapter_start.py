@@ -50,6 +50,7 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
         request = pod_set["template"]["spec"]["containers"][0].get("resources", {}).get("requests", {}).get("cpu")
         assert amount(request) == amount(cpu(1)), f"the pod set {pod_set['name']} must have its template's requests"
     for name, shape in scenario.adapter.file.shapes.items():
+        scenario.waive("always.makes-progress", "a shape's Pods are not counted by the adapter's paths")
         shaped = scenario.submit(queue=queue, fields=shape.set)
         assert pod_sets(shaped) == list(shape.counts.items()), (
             f"the Workload of the shape {name} must have its pod sets"

@@ -9,12 +9,14 @@ class Forwarder:
     def __init__(self, listener: socket.socket, port: int) -> None:
         self._listener = listener
         self._port = port
-        self._open: set[socket.socket] = {listener}
+        self._open: set[socket.socket] = set()
+        self._closed = False
         threading.Thread(target=self._accept, name="forwarder", daemon=True).start()
 
     def close(self) -> None:
         """Refuses new connections and cuts those that are open."""
-        for connection in list(self._open):
+        self._closed = True
+        for connection in [self._listener, *self._open]:  # the listener first: a client reconnects within milliseconds
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
         self._listener.close()
@@ -29,6 +31,8 @@ class Forwarder:
         with contextlib.suppress(OSError), near, socket.create_connection(("127.0.0.1", self._port)) as far:
             for end in (near, far):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if self._closed:  # it was accepted, but not yet listed, when the others were cut
+                return
             back = threading.Thread(target=_copy, args=(far, near), daemon=True)
             back.start()
             _copy(near, far)

@@ -192,6 +192,8 @@ class Job(JobControl):
     def finish(self, succeed: bool = True) -> Object:
         """Ends the Pods that decide the job, and waits for it to report the result."""
         __tracebackhide__ = True
+        if self._adapter.claims("running-condition"):  # or its controller meets the start and the end in one burst
+            self._eventually("the job's status says running", lambda: self._adapter.reports(self.now, "running"))
         by_set = {name: [pod for pod in self.pods(name) if pod.live] for name in self.counts}
         state: PodState = "succeeded" if succeed else "failed"
         self.set_pods(state, self._adapter.pods_to_end(by_set, succeed))
