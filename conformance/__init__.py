@@ -27,7 +27,7 @@ from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.job import Job
 from conformance.scenario.pods import amount, cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
-from conformance.scenario.refusals import denied
+from conformance.scenario.refusals import accepts, denied
 from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
 from conformance.stack.variant import PODS_READY_SECONDS, STRICT_KUEUE, Variant
@@ -66,6 +66,7 @@ __all__ = [
     "Track",
     "Variant",
     "Violation",
+    "accepts",
     "amount",
     "cpu",
     "denied",

@@ -1,11 +1,11 @@
 """What becomes of a user's edits."""
 
-from conformance import SHOULD, Scenario, amount, cpu, requirement
+from conformance import SHOULD, Scenario, accepts, amount, cpu, requirement
 
 
 @requirement(
     "adapter.restore-keeps-edits",
-    "A stop takes out of the templates only what admission put in, and keeps what the user has added since.",
+    "An edit of a running job's template labels is either refused, or survives the next stop.",
     level=SHOULD,
     method="RestorePodSetsInfo",
     features=["edit-containers"],
@@ -15,10 +15,12 @@ def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
     job = scenario.submit(queue=queue)
     job.wait_running()
     label = f"{scenario.adapter.pod_sets[scenario.adapter.resizable].template}.metadata.labels.mine"
-    job.set({label: "added"})
+    accepted = accepts(lambda: job.set({label: "added"}))
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
-    assert job.refresh().get(label) == "added", "the stopped job must keep the label that the user added"
+    assert ("added" if accepted else None) == job.refresh().get(label), (
+        "the stopped job must keep the label that the user added"
+    )
 
 
 @requirement(

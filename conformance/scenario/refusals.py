@@ -10,6 +10,17 @@ def is_denial(error: ApiError) -> bool:
     return "denied the request" in error.message or error.status == 422
 
 
+def accepts(attempt: Callable[[], object]) -> bool:
+    """False if a webhook or a validation rule refuses `attempt`."""
+    try:
+        attempt()
+    except ApiError as error:
+        if not is_denial(error):
+            raise
+        return False
+    return True
+
+
 def denied(step: str, attempt: Callable[[], object], naming: str = "") -> None:
     """A webhook or a validation rule refuses `attempt`, with a message that has `naming` in it."""
     __tracebackhide__ = True
