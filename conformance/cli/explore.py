@@ -8,6 +8,7 @@ from conformance.stack.options import STACK_OPTIONS, Option
 OPTIONS = (
     Option("--seed", "N", "decides the scripts that are drawn (default: a random one)"),
     Option("--budget", "SECONDS", "how long to search (default: 600)"),
+    Option("--fail-fast", None, "stop at the first finding that is not a known failure"),
     Option("--replay", "FILE", "play this script in place of a search", repeats=True),
     Option("--repeat", "N", "play each --replay N times"),
     Option("--strict", None, "exit 1 for known failures too"),

@@ -74,7 +74,7 @@ class Search:
         self._adapters = {name: adapter_for(file) for name, file in lab.plan.adapters.items()}
         self.began = time.monotonic()
 
-    def explore(self, seed: int, budget: float) -> None:
+    def explore(self, seed: int, budget: float, fail_fast: bool = False) -> None:
         """Nothing is begun after `budget` seconds but the confirmation of what was being shrunk."""
         deadline = self.began + budget
         for scripts in self._rounds(seed):
@@ -82,6 +82,8 @@ class Search:
             for sighting in sorted(seen, key=lambda each: len(list(each.script.parts()))):
                 if not self._merge(sighting):
                     self._pursue(sighting, deadline)
+                if fail_fast and any(each.confirmed and not each.sighting.known for each in self.findings):
+                    return
             self._on_change(None)
             if time.monotonic() > deadline:
                 return

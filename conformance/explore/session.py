@@ -100,7 +100,7 @@ class Session:
                 print(f"{replay.path}: every invariant held.")
         if not self._replays:
             progress.say(f"Searching for {progress.duration(self._budget)}, with --seed {self._seed}.")
-            self._search.explore(self._seed, self._budget)
+            self._search.explore(self._seed, self._budget, self._options["fail_fast"])
 
     def _save(self) -> None:
         report = self._output.report

@@ -54,7 +54,7 @@ def test_search_finds_an_injected_defect_and_saves_it(user):
             spec: {policyName: no-launcher, validationActions: [Deny]}
     """
     stack = ("--apply", user.write("policy.yaml", policy), "--timeout-scale=0.5")
-    run, report = explore(user, *stack, "--seed=1", "--budget=45")
+    run, report = explore(user, *stack, "--seed=1", "--fail-fast")
     jsonschema.validate(report, json.loads((ROOT / "schemas/explore-report.schema.json").read_text()))
     finding = next(each for each in report["findings"] if each["symptom"] == "the job lacks a launcher Pod")
     assert (run.status, finding["invariant"], finding["knownFailure"]) == (1, "always.makes-progress", None), run.output
