@@ -44,7 +44,9 @@ def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
         while not _has_ended(run):
             with contextlib.suppress(psutil.Error):
                 for process in [run, *run.children(recursive=True)]:
-                    name = HARNESS if "python" in process.exe() else Path(process.exe()).name
+                    if not (program := process.exe()):  # it has ended, and its last sample stands
+                        continue
+                    name = HARNESS if "python" in program else Path(program).name
                     used[process.pid] = name, sum(process.cpu_times()[:2])
                     memory = max(memory, process.memory_info().rss if name == HARNESS else 0)
         seconds = time.monotonic() - began
