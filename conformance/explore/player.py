@@ -128,7 +128,7 @@ class Player:
         adapter, since = self._scenario.adapter, self._scenario.history.last_action
 
         def has_stopped(job: Object) -> bool:
-            return adapter.is_suspended(job) or any(adapter.reports(job, state) for state in ("succeeded", "failed"))
+            return adapter.is_suspended(job) or adapter.is_finished(job)
 
         self._scenario.history.ever("Kueue suspends the job", adapter.kind, has_stopped, since)
 

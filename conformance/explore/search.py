@@ -140,6 +140,6 @@ class Search:
 
     def _record(self, seen: Sighting, replays: int, tries: int) -> None:
         finding = Finding(seen, self._ingredients(seen.script), replays, tries, time.monotonic() - self.began)
-        doubtful = [f for f in self.findings if not f.confirmed and f.sighting.identity == seen.identity]
-        self.findings = [each for each in self.findings if not any(each is other for other in doubtful)] + [finding]
+        kept = [each for each in self.findings if each.confirmed or each.sighting.identity != seen.identity]
+        self.findings = [*kept, finding]
         self._on_change(finding)

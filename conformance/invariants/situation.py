@@ -37,7 +37,7 @@ class Situation:
         self.live = [pod for pod in self.pods if pod.live]
         self.suspended = self.adapter.is_suspended(now)
         self.queued = labels.QUEUE_NAME in now.labels
-        self.finished = any(self.adapter.reports(now, state) for state in ("succeeded", "failed"))
+        self.finished = self.adapter.is_finished(now)
 
     @cached_property
     def counts(self) -> dict[str, int]:

@@ -112,6 +112,9 @@ class Adapter:
         """Whether the status says `suspended`, `running`, `succeeded` or `failed`."""
         return bool(jmespath.search(getattr(self.file.status, state), job.data))
 
+    def is_finished(self, job: Object) -> bool:
+        return self.reports(job, "succeeded") or self.reports(job, "failed")
+
     def active(self, job: Object) -> int:
         return int(jmespath.search(self.file.status.active, job.data) or 0)
 
