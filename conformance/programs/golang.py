@@ -17,9 +17,30 @@ from conformance.programs.commands import CommandFailed
 from conformance.stack.component import GoSource
 
 MINIMUM = (1, 26)
-# Unoptimised code builds in 60% of the time. The standard library stays optimised: TLS, JSON and the garbage
-# collector are where a controller spends its time.
-BUILD_FLAGS = ("-trimpath", "-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-gcflags=std=-dwarf=false")
+# Unoptimised code builds in 60% of the time. These are optimised all the same: they are a small part of each program,
+# and encoding, transport and the garbage collector are where it spends its time.
+_HOT = (
+    "std",
+    "github.com/itchyny/gojq",
+    "github.com/json-iterator/go",
+    "github.com/modern-go/...",
+    "go.etcd.io/bbolt/...",
+    "go.etcd.io/etcd/api/...",
+    "go.etcd.io/etcd/server/...",
+    "go.etcd.io/raft/...",
+    "go.uber.org/zap/...",
+    "go.yaml.in/yaml/...",
+    "golang.org/x/net/...",
+    "google.golang.org/grpc/...",
+    "k8s.io/apimachinery/...",
+    "sigs.k8s.io/json/...",
+)
+BUILD_FLAGS = (
+    "-trimpath",
+    "-buildvcs=false",
+    "-gcflags=all=-N -l -dwarf=false",
+    *(f"-gcflags={pattern}=-dwarf=false" for pattern in _HOT),
+)
 _REFUSED = re.compile(r"\b(403 Forbidden|404 Not Found|410 Gone|unknown revision|invalid version|no matching versions)")
 
 
