@@ -78,6 +78,7 @@ def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[s
             os.path.commonpath([f.parent for f in files]),
         ),
         *("-p", "conformance.plugin", "-p", "xdist.plugin", "-p", "no:cacheprovider", "--noconftest"),
+        *("-p", "no:unraisableexception"),  # it has each worker collect its garbage several times before it exits
         *("-q", "--tb=no", "--no-summary", "--no-header"),
         *(["-n", str(workers), "--maxschedchunk=1"] if workers > 1 else []),
         *map(str, files),

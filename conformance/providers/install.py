@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from conformance.errors import HarnessError, UsageError
+from conformance.inputs.fieldpaths import get
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import Kind
@@ -37,6 +38,20 @@ def applied(plan: Plan, late: bool) -> list[Manifest]:
 def served_kinds(crd: Manifest) -> list[Kind]:
     spec = crd["spec"]
     return [Kind(f"{spec['group']}/{v['name']}", spec["names"]["kind"]) for v in spec["versions"] if v.get("served")]
+
+
+def drop_descriptions(crd: Manifest) -> None:
+    """They validate nothing, yet are most of a CRD, which the API server takes apart whole for every write to it."""
+
+    def drop(schema: object) -> None:
+        if isinstance(schema, dict):
+            schema.pop("description", None)
+            fields = schema["properties"].values() if isinstance(schema.get("properties"), dict) else ()
+            for inner in (*fields, schema.get("items"), schema.get("additionalProperties")):
+                drop(inner)
+
+    for version in get(crd, "spec.versions", []):
+        drop(get(version, "schema.openAPIV3Schema"))
 
 
 def _await_served(client: Client, kind: Kind, timeout: float) -> None:

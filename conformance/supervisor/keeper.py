@@ -33,6 +33,7 @@ class Keeper:
         self._failure: Exception | None = None
         self._disk_full: str | None = None
         self._blamed: set[int] = set()
+        self._warmed: set[tuple[str, str]] = set()
         self._changing = threading.Lock()
         self.leases = Leases(self._switch)
 
@@ -48,7 +49,10 @@ class Keeper:
                     self.sweep(labels.RUN, sweep_jobs)
                 self._clusters = self._provider.enter(setting)
                 for cluster in self._clusters.values() if self._provider.owns_cluster else ():
-                    self._provider.notes += run_canaries(plan, cluster, setting, self._guard_canary)
+                    # A process that a variant restarts has been waited for. A Pod's Service may still be on its way.
+                    if cluster.real or (cluster.endpoint.server, setting.gang_scheduler) not in self._warmed:
+                        self._provider.notes += run_canaries(plan, cluster, setting, self._guard_canary)
+                        self._warmed.add((cluster.endpoint.server, setting.gang_scheduler))
         except Exception as error:
             known = isinstance(error, HarnessError | UsageError)
             self._failure = self._breakdown() or (error if known else HarnessError(f"the supervisor broke: {error!r}"))

@@ -15,7 +15,7 @@ from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
 from conformance.programs.prepare import Toolbox
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Health
-from conformance.providers.install import applied, install
+from conformance.providers.install import applied, drop_descriptions, install
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
@@ -48,6 +48,9 @@ class LocalCluster:
 
     def _add_services(self, shipped: Shipped) -> None:
         self.deviations += shipped.deviations
+        for crd in shipped.of_kind("CustomResourceDefinition"):
+            drop_descriptions(crd)
+            self.deviations.append(f"{shipped.part.name}: its CRDs have no field descriptions")
         for name, program in shipped.part.programs.items():
             if not program.command:
                 continue
