@@ -14,6 +14,9 @@ T = TypeVar("T")
 Predicate = Callable[[Object], object]
 # How often a wait that sees no change asks whether something has crashed.
 _GUARD_SECONDS = 0.25
+# A look at a large job costs in proportion to its size, and so does the number of its changes. Letting changes
+# gather after a costly look keeps the total linear. The record misses none of them.
+_CHEAP_SECONDS, _REST_PER_WORK = 0.001, 9
 
 
 class Feed(Protocol):
@@ -55,9 +58,11 @@ class History(Record):
         __tracebackhide__ = True
         began = guarded = time.monotonic()
         while True:
-            seen = self.mark()
+            seen, spent = self.mark(), time.thread_time()
             if result := self._try(probe):
                 return result
+            if (cost := time.thread_time() - spent) > _CHEAP_SECONDS:
+                time.sleep(min(cost * _REST_PER_WORK, _GUARD_SECONDS))
             now = time.monotonic()
             if now - began > self.timeout + extra_seconds:
                 break

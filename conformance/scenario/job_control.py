@@ -60,7 +60,9 @@ class JobControl(Track):
     def pods(self, pod_set: str | None = None) -> list[Pod]:
         """Those that exist now, in order of name."""
         found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod)]
-        return sorted((pod for pod in found if pod_set in (None, self.pod_set_of(pod))), key=lambda pod: pod.name)
+        return sorted(
+            (pod for pod in found if not pod_set or self.pod_set_of(pod) == pod_set), key=lambda pod: pod.name
+        )
 
     def first_pods(self) -> list[Pod]:
         """Every Pod that the job has had, as it was created."""
