@@ -48,6 +48,8 @@ programs:
       - --controllers=job,garbagecollector,namespace,podgc,clusterrole-aggregation,ttl-after-finished
       - --kube-api-qps=500
       - --kube-api-burst=1000
+      # Deleting a namespace takes as many requests as a test does, and nothing waits for it.
+      - --concurrent-namespace-syncs=1
   kube-scheduler:
     package: ./cmd/kube-scheduler
     user: system:kube-scheduler

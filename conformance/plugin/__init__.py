@@ -3,6 +3,7 @@
 PYTEST_DONT_REWRITE: `conformance run` imports it before pytest starts.
 """
 
+import gc
 import pickle
 from collections.abc import Iterator
 from typing import Any
@@ -25,6 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if (handed := getattr(config, "workerinput", None)) is not None:
         runner = Runner(pickle.loads(handed["conformance"]))
+        gc.freeze()  # a history is many small objects, and each full collection would walk all the modules again
     else:
         # `conformance run` brings a director that has already checked its options and prepared its programs.
         director = next((plugin for plugin in config.pluginmanager.get_plugins() if isinstance(plugin, Director)), None)
