@@ -9,6 +9,7 @@ import tempfile
 import timeit
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from benchmarks.measuring import CONFORMANCE, measure, warm_stack
 from conformance.programs.prepare import cores
@@ -21,7 +22,7 @@ CORE = (
     *(f"adapter.{name}" for name in ("default-suspend", "one-workload", "podsets", "no-bypass")),
     *(f"adapter.{name}" for name in ("inject", "restore", "finish")),
 )
-SCENARIOS, AT_A_TIME = 48, 4
+SCENARIOS, AT_A_TIME, ROUNDS = 48, 4, 3
 
 
 def show(title: str, value: float, unit: str = "s") -> None:
@@ -29,7 +30,8 @@ def show(title: str, value: float, unit: str = "s") -> None:
 
 
 def timed(*argv: object) -> float:
-    return timeit.timeit(lambda: subprocess.run(list(map(str, argv)), check=True, cwd=ROOT), number=1)
+    words = list(map(str, argv))
+    return timeit.timeit(lambda: subprocess.run(words, check=True, cwd=ROOT, stdout=subprocess.DEVNULL), number=1)
 
 
 def whole() -> None:
@@ -46,17 +48,23 @@ def whole() -> None:
 
 
 def side_by_side() -> None:
-    """Each on a new stack, which the other's deleted namespaces do not keep busy."""
-    with warm_stack() as kubeconfig:
-        bare = timed(sys.executable, "-m", "benchmarks.bare", kubeconfig, SCENARIOS, AT_A_TIME)
-    with warm_stack():
-        one = measure("--only=suspend.no-pods")
-    with warm_stack():
-        ours = measure(LOAD, "--only=load.held", f"--repeat={SCENARIOS}", f"-n{AT_A_TIME}")
-    show("one requirement on a warm stack", one.seconds)
-    show(f"{SCENARIOS} held-then-admitted jobs, bare, each", bare / SCENARIOS)
-    show("  with the harness, each", ours.seconds / SCENARIOS)
-    show("  the ratio", ours.seconds / bare, "")
+    """Medians of rounds that take turns, each on a new stack that no earlier deleted namespace keeps busy."""
+    bare, one, ours = list[float](), list[float](), list[float]()
+    with tempfile.TemporaryDirectory() as out:
+        run = (*CONFORMANCE, "run", f"--out={out}")
+        for _ in range(ROUNDS):
+            with warm_stack() as kubeconfig:
+                bare.append(timed(sys.executable, "-m", "benchmarks.bare", kubeconfig, SCENARIOS, AT_A_TIME))
+            with warm_stack():
+                ours.append(timed(*run, LOAD, "--only=load.held", f"--repeat={SCENARIOS}", f"-n{AT_A_TIME}"))
+        with warm_stack():
+            one += [timed(*run, "--only=suspend.no-pods") for _ in range(ROUNDS)]
+    show("one requirement on a warm stack", median(one))
+    show(f"{SCENARIOS} held-then-admitted jobs, bare, each", median(bare) / SCENARIOS)
+    show("  with the harness, each", median(ours) / SCENARIOS)
+    show("  the ratio", median(ours) / median(bare), "")
+    for number, (theirs, mine) in enumerate(zip(bare, ours, strict=True), 1):
+        show(f"    in round {number}", mine / theirs, "")
 
 
 def scale() -> None:
@@ -100,6 +108,7 @@ def main() -> None:
     print(f"On {cores()} cores, with a load of {os.getloadavg()[0]:.1f} at the start:")
     with tempfile.TemporaryDirectory(dir="/tmp") as state:
         os.environ["CONFORMANCE_STATE_DIR"] = state  # so that no warm stack of the user's is used or stopped
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         for name in parts:
             PARTS[name]()
 
