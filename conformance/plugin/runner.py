@@ -113,6 +113,8 @@ class Runner:
         try:
             yield
         finally:
+            if _TRIAL in item.stash:  # pytest keeps its items to the end, and with this their histories
+                del item.stash[_TRIAL]
             # The lease is kept until the next test swaps it, or a waiting variant would cut in between the two.
             if not self._rank(nextitem):
                 self._release()
