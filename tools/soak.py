@@ -43,7 +43,7 @@ def main() -> int:
     busy = max(2, math.ceil(repeats / 4))
     seen: dict[str, Counter[Outcome]] = defaultdict(Counter)
     statuses = []
-    for name, times, spinners in (("quiet", max(2, repeats - busy), 0), ("busy", busy, cores())):
+    for name, times, spinners in (("busy", busy, cores()), ("quiet", max(2, repeats - busy), 0)):
         argv = ["run", f"--repeat={times}", f"--seed={options.seed + spinners}", f"--out={options.out / name}"]
         with busy_cores(spinners):
             statuses.append(subprocess.run([sys.executable, "-m", "conformance", *argv]).returncode)
