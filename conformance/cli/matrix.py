@@ -41,7 +41,6 @@ def matrix(options: argparse.Namespace) -> int:
         return 0
     parallel = max(1, min(cores() // CORES_PER_CELL, len(own)))
     flags = [flag for flag, given in (("--strict", options.strict), ("--allow-skips", options.allow_skips)) if given]
-    flags += [f"-n={CORES_PER_CELL * 3}"] if parallel > 1 else []
     out = ReportFolder(options.out)
     with contextlib.ExitStack() as stack:
         stack.callback(out.release)

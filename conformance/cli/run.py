@@ -19,9 +19,6 @@ from conformance.programs.prepare import cores
 from conformance.providers.choose import get_ready
 from conformance.providers.existing import dry_run
 
-# Two keep the cores busy. More only slow the API server down, and a slow one makes controllers collide and back off.
-WORKERS_PER_CORE = 2
-MAX_WORKERS = 12
 TESTS_PER_WORKER = 2
 
 
@@ -66,9 +63,7 @@ def _dry_run(director: Director) -> int:
 def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[str]:
     files = dict.fromkeys(director.registry.file_of(check.case) for check in director.selected)
     tests = len(director.runnable(director.selected)) * director.briefing.repeat
-    automatic = min(
-        cores() * WORKERS_PER_CORE, MAX_WORKERS, tests // TESTS_PER_WORKER, *director.briefing.plan.worker_limits()
-    )
+    automatic = min(director.briefing.plan.workers(cores()), tests // TESTS_PER_WORKER)
     workers = automatic if options.workers == "auto" else int(options.workers)
     return [
         *(

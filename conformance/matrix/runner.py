@@ -16,7 +16,7 @@ from conformance.matrix.combine import fill_cell, judge
 from conformance.matrix.spec import CellPlan, Matrix
 from conformance.programs import progress
 from conformance.programs.cache import digest
-from conformance.programs.prepare import Toolbox, prepare
+from conformance.programs.prepare import Toolbox, cores, prepare
 from conformance.report import folder, stack_info
 from conformance.report.matrix_model import Cell, MatrixReport
 from conformance.report.model import Report, Verdict
@@ -41,6 +41,7 @@ class MatrixRunner:
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._stopping = False
+        self._parallel = 1
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
 
     def _read_progress(self) -> dict[str, str]:
@@ -51,6 +52,7 @@ class MatrixRunner:
 
     def run(self, own: Sequence[CellPlan], parallel: int) -> MatrixReport:
         """After an interrupt, the cells that did not finish are `missing`."""
+        self._parallel = parallel
         wanted = [plan for plan in own if self._cells[plan.name].status != "unsupported"]
         with ThreadPoolExecutor(parallel) as pool:
             try:
@@ -108,6 +110,8 @@ class MatrixRunner:
             stack = Path(scratch, "stack.json")
             stack.write_text(plan.stack.model_dump_json(by_alias=True, exclude_defaults=True))
             argv = [sys.executable, "-m", "conformance", "run", f"--stack={stack}", f"--out={out}", *self._flags]
+            if self._parallel > 1:  # a run would take all the cores for its own
+                argv.append(f"-n={resolve(plan.stack).workers(cores() // self._parallel)}")
             with self._lock:
                 if self._stopping:
                     return None

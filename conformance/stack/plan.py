@@ -25,6 +25,8 @@ from conformance.stack.versions import is_release, is_version, normalised, withi
 ALWAYS = ("etcd", "kubernetes", "kwok", "kueue")
 # Containers take seconds to start, and their images may have to be pulled first.
 ON_REAL_NODES = Timeouts(step=60, request=30, barrier=30, start=300, cleanup=60)
+# Two keep the cores busy. More only slow the API server down, and a slow one makes controllers collide and back off.
+_WORKERS_PER_CORE, _MAX_WORKERS = 2, 12
 Named = TypeVar("Named", AdapterFile, GangScheduler)
 
 
@@ -110,11 +112,13 @@ class Plan:
             "gang-scheduler": programs(self.gang_schedulers[gang_scheduler].components) or ["kube-scheduler"],
         }
 
-    def worker_limits(self) -> list[int]:
+    def workers(self, cores: int) -> int:
+        """How many tests at a time the stack bears on so many cores."""
         released = [part for part in self.parts.values() if is_release(part.version)]
-        return [
+        limits = [
             n for part in released for wanted, n in part.component.max_workers.items() if within(part.version, wanted)
         ]
+        return min(cores * _WORKERS_PER_CORE, _MAX_WORKERS, *limits)
 
     def running(self, setting: Setting) -> list[Part]:
         """The parts whose programs run in a setting: all but the other gang schedulers'."""

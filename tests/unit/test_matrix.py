@@ -5,6 +5,7 @@ from support import ROOT
 from conformance.errors import UsageError
 from conformance.matrix.combine import merge_shards
 from conformance.matrix.spec import load_matrix
+from conformance.stack.plan import resolve
 
 
 def cells(tmp_path, text):
@@ -79,3 +80,8 @@ def test_missing_shard_is_never_green():
 def test_shards_that_disagree_are_refused(other):
     with pytest.raises(UsageError):
         merge_shards([FIRST, other])
+
+
+def test_cell_gets_no_more_workers_than_its_cores_or_its_operator_bear(tmp_path):
+    found = cells(tmp_path, "axes: {mpi-operator: [0.6.0, 0.8.2]}")
+    assert [[resolve(each.stack).workers(cores) for cores in (2, 64)] for each in found] == [[2, 2], [4, 12]]
