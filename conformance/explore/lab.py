@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from conformance.errors import Crashed, HarnessError, NotRunnable, Violation
+from conformance.errors import Crashed, HarnessError, Violation
 from conformance.explore.player import Player
 from conformance.explore.script import Script
 from conformance.history.describe import timeline
@@ -65,6 +65,10 @@ class Lab:
     ) -> None:
         self.plan = plan
         self.played = 0
+        self.missed: dict[str, str] = {}
+        """By its key, why a script that broke nothing was not played whole."""
+        self.any_held = False
+        """Whether a script was played whole and broke nothing."""
         self.secrets: list[str] = []
         self._link = link
         self._run = run
@@ -124,11 +128,13 @@ class Lab:
             for expectation in player.play():
                 if found := _settle(scenario, player, expectation, patience, explain):
                     break
-        except NotRunnable:
-            return None
         except (Violation, ApiError) as error:
             found, crash = [_as_breach(error, scenario)], True
         if not found:
+            if player.missed:
+                self.missed[script.key] = player.missed[0]
+            else:
+                self.any_held = True
             return None
         found.sort(key=lambda breach: explain(breach) is not None)
         so_far = script.model_copy(update={"steps": script.steps[: player.played]})

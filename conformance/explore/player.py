@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from conformance.errors import NotRunnable
 from conformance.explore import settings
 from conformance.explore.script import ON_A_POD, Script, Step, spelt
 from conformance.invariants.situation import Expectation
@@ -27,17 +28,25 @@ class Player:
         self._open = script.queue == "open"
         self.played = 0
         """The steps begun so far."""
+        self.missed: list[str] = []
+        """What of the script could not be done. An edit that is denied has been done: that is a way to stay sound."""
 
     def play(self) -> Iterator[Expectation]:
-        """Stops for each pause. What a webhook denies has not happened."""
+        """Stops for each pause, and ends at a step that cannot be taken."""
         since = 0
         try:
             for may_stop in self._pauses():
                 yield Expectation(since, may_stop, admissible=self._open)
                 since = self._scenario.history.mark()
+        except NotRunnable as error:
+            self._miss(str(error))
         except ApiError as error:
             if not is_denial(error):
                 raise
+            self._miss(error.message)
+
+    def _miss(self, why: str) -> None:
+        self.missed.append(f"step {self.played + 1} ({self._script.story()[self.played]}) was not taken: {why}")
 
     def _pauses(self) -> Pauses:
         self._submit()
@@ -89,16 +98,17 @@ class Player:
 
     def _end_pods(self, step: Step) -> None:
         job, adapter = self.job, self._scenario.adapter
+        self._scenario.require_scheduler()
         running = {name: [pod for pod in job.pods(name) if pod.ready] for name in adapter.pod_sets}
-        if step.do == "finish":
-            job.set_pods("succeeded", adapter.pods_to_end(running, succeed=True))
-        for pod in running[step.of][-1:] if step.of else []:
-            if step.do == "fail-pod":
-                job.set_pods("failed", [pod])
-            elif step.do == "evict-pod":
-                job.evict_pod(pod)
-            else:
-                self._scenario.delete(pod)
+        pods = running[step.of][-1:] if step.of else adapter.pods_to_end(running, succeed=True)
+        if not pods:
+            self._miss("no such Pod runs")
+        elif step.do == "evict-pod":
+            job.evict_pod(pods[0])
+        elif step.do == "delete-pod":
+            self._scenario.delete(pods[0])
+        else:
+            job.set_pods("succeeded" if step.do == "finish" else "failed", pods)
 
     def _through_kueue(self, step: Step, queue: Queue) -> Pauses:
         if step.do in ("hold", "release"):

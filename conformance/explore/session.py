@@ -95,12 +95,19 @@ class Session:
             yield stack.enter_context(contextlib.closing(lab))
 
     def _work(self) -> None:
+        lab, errors = self._lab, self._output.report.errors
         for replay in self._replays:
-            if not self._search.replay(replay.script, self._repeat):
+            if self._search.replay(replay.script, self._repeat):
+                continue
+            if missed := lab.missed.get(replay.script.key):
+                errors.append(f"{shown(replay.path)} was not played whole: {missed}")
+            else:
                 print(f"{replay.path}: every invariant held.")
         if not self._replays:
             progress.say(f"Searching for {progress.duration(self._budget)}, with --seed {self._seed}.")
             self._search.explore(self._seed, self._budget, self._options["fail_fast"])
+            if not lab.any_held and not self._search.findings:
+                errors.append(f"no script was played whole: {next(iter(lab.missed.values()), 'the budget ran out')}")
 
     def _save(self) -> None:
         report = self._output.report

@@ -75,3 +75,15 @@ def test_no_alarm_where_all_is_well(user):
     replays = [f"--replay={user.write(f'{i}.yaml', text)}" for i, text in enumerate((RESUME, HARMLESS))]
     run, report = explore(user, "--apply", ROOT / "examples/grant-jobs-status.yaml", *replays, "--strict")
     assert (run.status, report["findings"], report["unconfirmed"], report["scripts"]) == (0, [], [], 2), run.output
+
+
+def test_replay_that_cannot_be_played_is_no_pass(user):
+    header = "job: mpijob\ngangScheduler: none\nqueue: held\n"
+    denied = user.write("denied.yaml", header + "start: {minAvailable: 99999999999}")
+    no_pod = user.write("no-pod.yaml", header + "steps: [{do: fail-pod, of: worker}]")
+    run, report = explore(user, "--replay", denied, "--replay", no_pod)
+    assert (run.status, "every invariant held" in run.output) == (3, False), run.output
+    assert [error.partition(" (")[0] for error in report["errors"]] == [
+        "denied.yaml was not played whole: step 1",
+        "no-pod.yaml was not played whole: step 2",
+    ]
