@@ -9,6 +9,7 @@ import psutil
 import urllib3
 
 from conformance import POD, Capability, requirement
+from conformance.kube.objects import LEASE
 from conformance.supervisor.link import Link
 
 
@@ -75,6 +76,14 @@ def test_frozen(scenario):
     (operator,) = (p for p in psutil.Process().children(recursive=True) if p.name() == "mpi-operator")
     operator.suspend()
     scenario.submit().wait_running()
+
+
+@requirement("hostile.lost-lease", "The operator stays up.", exclusive=True)
+def test_lost_lease(scenario):
+    client = scenario.workspace.client
+    (lease,) = client.find(LEASE, "mpi-operator")
+    client.patch(lease, {"spec": {"holderIdentity": "another", "leaseDurationSeconds": 3600}})
+    scenario.history.eventually("the operator's exit ends this wait", lambda: None, str)
 
 
 @requirement("hostile.restart", "A job runs.", needs=[Capability.RESTARTS], exclusive=True)

@@ -19,7 +19,8 @@ def install(user):
 
 @pytest.fixture(scope="module")
 def run(module_user):
-    return module_user.run(*install(module_user), "--only=hostile.answers", "--only=hostile.frozen", "-n", "0")
+    only = [f"--only=hostile.{name}" for name in ("answers", "frozen", "lost-lease")]
+    return module_user.run(*install(module_user), *only, "-n", "0")
 
 
 @pytest.mark.parametrize("case", ["429", "5xx-on-reads", "dropped-watches"])
@@ -36,9 +37,10 @@ def test_what_cannot_is_an_error_with_its_cause(run, case, cause):
     assert [(r["outcome"], bool(re.search(cause, r["message"]))) for r in results] == [("error", True)] * 2, run.output
 
 
-def test_frozen_controller_is_an_error(run):
-    (result,) = run.results("hostile.frozen")
-    assert (result["outcome"], "mpi-operator was frozen" in result["message"]) == ("error", True), run.output
+@pytest.mark.parametrize(("name", "cause"), [("frozen", "mpi-operator was frozen"), ("lost-lease", "election stopped")])
+def test_controller_that_was_let_down_is_an_error(run, name, cause):
+    (result,) = run.results(f"hostile.{name}")
+    assert (result["outcome"], cause in result["message"]) == ("error", True), run.output
 
 
 def test_restart_of_the_api_server_blames_nobody(user):
