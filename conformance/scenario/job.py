@@ -88,7 +88,7 @@ class Job(JobControl):
         __tracebackhide__ = True
 
         def banned(pod: Object) -> object:
-            return self.owns(pod) and pod_set in (None, self.pod_set_of(pod)) and predicate(pod)
+            return self.owns(pod, pod_set) and predicate(pod)
 
         def acknowledged() -> None:
             until()

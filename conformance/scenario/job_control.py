@@ -50,19 +50,17 @@ class JobControl(Track):
     def _is_named_after(self, item: Object) -> bool:
         return item.name == self.name or item.name.startswith((f"{self.name}-", f"{self.name}."))
 
-    def owns(self, pod: Object) -> bool:
+    def owns(self, pod: Object, pod_set: str | None = None) -> bool:
         """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""
-        return pod.labels.get(labels.JOB, self.name) == self.name
+        return pod.labels.get(labels.JOB, self.name) == self.name and (not pod_set or self.pod_set_of(pod) == pod_set)
 
     def pod_set_of(self, pod: Object) -> str | None:
         return self._adapter.pod_set_of(cast(Pod, pod), self.name)
 
     def pods(self, pod_set: str | None = None) -> list[Pod]:
         """Those that exist now, in order of name."""
-        found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod)]
-        return sorted(
-            (pod for pod in found if not pod_set or self.pod_set_of(pod) == pod_set), key=lambda pod: pod.name
-        )
+        found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod, pod_set)]
+        return sorted(found, key=lambda pod: pod.name)
 
     def first_pods(self) -> list[Pod]:
         """Every Pod that the job has had, as it was created."""
