@@ -132,7 +132,7 @@ class Lab:
             found, crash = [_as_breach(error, scenario)], True
         if not found:
             if player.missed:
-                self.missed[script.key] = player.missed[0]
+                self.missed[script.key] = player.missed
             else:
                 self.any_held = True
             return None

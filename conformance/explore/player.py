@@ -28,11 +28,11 @@ class Player:
         self._open = script.queue == "open"
         self.played = 0
         """The steps begun so far."""
-        self.missed: list[str] = []
-        """What of the script could not be done. An edit that is denied has been done: that is a way to stay sound."""
+        self.missed: str | None = None
+        """The first step that could not be taken, and why. An edit that is denied has been taken."""
 
     def play(self) -> Iterator[Expectation]:
-        """Stops for each pause, and ends at a step that cannot be taken."""
+        """Stops for each pause. It goes on after a step that finds no Pod, and ends at any other that it misses."""
         since = 0
         try:
             for may_stop in self._pauses():
@@ -46,7 +46,8 @@ class Player:
             self._miss(error.message)
 
     def _miss(self, why: str) -> None:
-        self.missed.append(f"step {self.played + 1} ({self._script.story()[self.played]}) was not taken: {why}")
+        step = f"step {self.played + 1} ({self._script.story()[self.played]})"
+        self.missed = self.missed or f"{step} was not taken: {why}"
 
     def _pauses(self) -> Pauses:
         self._submit()
