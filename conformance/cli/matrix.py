@@ -46,8 +46,8 @@ def matrix(options: argparse.Namespace) -> int:
         stack.callback(out.release)
         out.claim()
         (out.path / "matrix.json").unlink(missing_ok=True)
-        runner = MatrixRunner(found, out.path, flags, ["conformance", "matrix", str(options.file)])
-        return finish_matrix(runner.run(own, parallel), out.path)
+        runner = MatrixRunner(found, out.path, flags, ["conformance", "matrix", str(options.file)], parallel)
+        return finish_matrix(runner.run(own), out.path)
 
 
 def _own_cells(found: Matrix, options: argparse.Namespace) -> list[CellPlan]:

@@ -29,19 +29,19 @@ _PROGRESS = "progress.json"
 
 
 class MatrixRunner:
-    def __init__(self, matrix: Matrix, out: Path, flags: Sequence[str], repeat: Sequence[str]) -> None:
+    def __init__(self, matrix: Matrix, out: Path, flags: Sequence[str], repeat: Sequence[str], parallel: int) -> None:
         """`flags` go to each run. `repeat` is the command that, with --cell and --only, runs one test again."""
         self._matrix = matrix
         self._out = out
         self._flags = [*flags, *(f"--only={glob}" for glob in matrix.only)]
         self._repeat = repeat
+        self._parallel = parallel
         self._cells = {plan.name: _unrun(plan) for plan in matrix.cells}
         self._reports: list[Report] = []
         self._finished: dict[str, str] = self._read_progress()
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._stopping = False
-        self._parallel = 1
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
 
     def _read_progress(self) -> dict[str, str]:
@@ -50,11 +50,10 @@ class MatrixRunner:
         except (OSError, ValueError, TypeError):
             return {}
 
-    def run(self, own: Sequence[CellPlan], parallel: int) -> MatrixReport:
+    def run(self, own: Sequence[CellPlan]) -> MatrixReport:
         """After an interrupt, the cells that did not finish are `missing`."""
-        self._parallel = parallel
         wanted = [plan for plan in own if self._cells[plan.name].status != "unsupported"]
-        with ThreadPoolExecutor(parallel) as pool:
+        with ThreadPoolExecutor(self._parallel) as pool:
             try:
                 # All builds come first: one beside a running cell would starve its controllers.
                 ready = [(plan, fingerprint) for plan in wanted if (fingerprint := self._prepare(plan))]

@@ -48,9 +48,10 @@ class LocalCluster:
 
     def _add_services(self, shipped: Shipped) -> None:
         self.deviations += shipped.deviations
-        for crd in shipped.of_kind("CustomResourceDefinition"):
-            drop_descriptions(crd)
+        if crds := shipped.of_kind("CustomResourceDefinition"):
             self.deviations.append(f"{shipped.part.name}: its CRDs have no field descriptions")
+        for crd in crds:
+            drop_descriptions(crd)
         for name, program in shipped.part.programs.items():
             if not program.command:
                 continue
