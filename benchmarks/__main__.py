@@ -30,8 +30,11 @@ def show(title: str, value: float, unit: str = "s") -> None:
 
 
 def timed(*argv: object) -> float:
-    words = list(map(str, argv))
-    return timeit.timeit(lambda: subprocess.run(words, check=True, cwd=ROOT, stdout=subprocess.DEVNULL), number=1)
+    began = timeit.default_timer()
+    done = subprocess.run(list(map(str, argv)), cwd=ROOT, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(f"the command exited {done.returncode}, so its time means nothing:\n{done.stdout}")
+    return timeit.default_timer() - began
 
 
 def whole() -> None:
@@ -49,7 +52,7 @@ def whole() -> None:
 
 def side_by_side() -> None:
     """Medians of rounds that take turns, each on a new stack that no earlier deleted namespace keeps busy."""
-    bare, one, ours = list[float](), list[float](), list[float]()
+    bare, ours = list[float](), list[float]()
     with tempfile.TemporaryDirectory() as out:
         run = (*CONFORMANCE, "run", f"--out={out}")
         for _ in range(ROUNDS):
@@ -58,7 +61,7 @@ def side_by_side() -> None:
             with warm_stack():
                 ours.append(timed(*run, LOAD, "--only=load.held", f"--repeat={SCENARIOS}", f"-n{AT_A_TIME}"))
         with warm_stack():
-            one += [timed(*run, "--only=suspend.no-pods") for _ in range(ROUNDS)]
+            one = [timed(*run, "--only=suspend.no-pods") for _ in range(ROUNDS)]
     show("one requirement on a warm stack", median(one))
     show(f"{SCENARIOS} held-then-admitted jobs, bare, each", median(bare) / SCENARIOS)
     show("  with the harness, each", median(ours) / SCENARIOS)
