@@ -52,6 +52,16 @@ class NoSuchVersion(Exception):
 class Module:
     directory: Path
     version: str
+    """Empty for a folder of the user's."""
+
+    @property
+    def vendored(self) -> bool:
+        """Whether `go build` would take its dependencies from vendor/.
+
+        A module from the proxy has lost its vendored packages, and those of a Go workspace serve only that workspace.
+        """
+        listing = self.directory / "vendor" / "modules.txt"
+        return not self.version and listing.is_file() and not listing.read_bytes().startswith(b"## workspace")
 
 
 def on_path() -> Path | None:
@@ -115,14 +125,23 @@ class Go:
         """Builds each package of `outputs` into its file."""
         executable, env = self._command
         ldflags = " ".join(["-s", "-w", *(_fill(flag, module.version) for flag in (source.ldflags if source else []))])
-        with self.modfile(module, source) as modfile:
-            flags = ["-mod=mod", f"-modfile={modfile}", *BUILD_FLAGS]
-            progress.say(f"  {title}: downloading its dependencies")
+        with self.dependency_flags(module, source) as dependencies:
+            flags = [*dependencies, *BUILD_FLAGS]
+            progress.say(f"  {title}: {'building from vendor/' if module.vendored else 'downloading its dependencies'}")
             packages = self.run("list", *flags, "-deps", *outputs.values(), cwd=module.directory).split()
             with progress.counting(title, len(packages), "packages") as advance:
                 for output, package in outputs.items():
                     argv: list[str | Path] = [executable, "build", "-v", *flags, f"-ldflags={ldflags}", "-o", output]
                     commands.run([*argv, package], env, module.directory, lambda _: advance())
+
+    @contextmanager
+    def dependency_flags(self, module: Module, source: GoSource | None) -> Iterator[list[str]]:
+        """The flags that tell `go` where the module's dependencies come from."""
+        if module.vendored:
+            yield ["-mod=vendor"]
+            return
+        with self.modfile(module, source) as modfile:
+            yield ["-mod=mod", f"-modfile={modfile}"]
 
     @contextmanager
     def modfile(self, module: Module, source: GoSource | None) -> Iterator[Path]:
