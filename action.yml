@@ -8,7 +8,9 @@ inputs:
     description: The checkout.
     default: .
   baseline-ref:
-    description: Fail only on what got worse since this commit. Empty fails on every new failure.
+    description: >-
+      Fail only on what got worse since this commit. By default, the commit that the pull request was merged into for
+      this run. Empty fails on every new failure.
     default: ${{ github.event.pull_request.base.sha }}
   args:
     description: Further options of `conformance run`, one on each line.
@@ -51,6 +53,8 @@ runs:
         COMPONENT: ${{ inputs.component }}
         CHECKOUT: ${{ inputs.path }}
         BASELINE_REF: ${{ inputs.baseline-ref }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         ARGS: ${{ inputs.args }}
         OUT: ${{ inputs.out }}
       run: PATH="$RUNNER_TEMP/conformance-venv/bin:$PATH" "$GITHUB_ACTION_PATH/tools/gate.sh"

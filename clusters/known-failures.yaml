@@ -5,7 +5,11 @@ knownFailures:
     cause: >-
       The operator makes the launcher Job while the MPIJob is suspended, and on resume only unsuspends it. From v0.8.0
       it also rewrites that Job's template.
+    component: mpi-operator
+    status: fixed
+    fixedIn: v0.8.0
     link: https://github.com/kubeflow/mpi-operator/issues/770
+    fix: https://github.com/kubeflow/mpi-operator/pull/772
     requirements:
       - adapter.inject
       - adapter.inject-labels
@@ -18,7 +22,6 @@ knownFailures:
       - topology.pod-capacity
       - topology.required/fits
     jobs: [mpijob]
-    versions: {mpi-operator: "<0.8.0"}
     signature:
       step: flavor's node labels|the launcher Pod .* must (have|start)
       # The launcher Job runs with a nodeSelector other than the one in the MPIJob's launcher template.
@@ -41,8 +44,13 @@ knownFailures:
     title: An MPIJob that has run never resumes its launcher
     cause: >-
       To resume the launcher Job the operator first clears its startTime, but its shipped role may not update
-      jobs/status. Granting that rule is the whole fix. Kubernetes 1.36 clears the startTime itself.
+      jobs/status. Granting that rule is the whole fix. v0.8.0 goes on after the refusal, and so fails only if the
+      template has changed. Kubernetes 1.36 clears the startTime itself.
+    component: mpi-operator
+    status: open
     link: https://github.com/kubeflow/mpi-operator/pull/830
+    fix: https://github.com/kubeflow/mpi-operator/pull/830
+    versions: {mpi-operator: ">=0.8.0", kubernetes: "<1.36"}
     requirements:
       - suspend.resume
       - suspend.start-time/renewed
@@ -51,12 +59,11 @@ knownFailures:
       - recovery.operator/evicting
       - recovery.gang-scheduler/evicting
     jobs: [mpijob]
-    versions: {mpi-operator: ">0.8.0, <=0.8.2", kubernetes: "<1.36"}
-    signature: &launcher-stays-suspended
+    signature:
       step: Pods of the job (run|exist)|resumes with a start time
       state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
       log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
-    invariants: &launcher-is-missing
+    invariants:
       - step: lacks a launcher Pod
         state: "Job[?spec.suspend && status.startTime]"
         log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
@@ -66,10 +73,11 @@ knownFailures:
     cause: >-
       A suspended job has no workers, so all zero of them are ready and the launcher Job is made. Resume then
       unsuspends it without another look at the workers.
+    component: mpi-operator
+    status: open
     link: https://github.com/kubeflow/mpi-operator/issues/615
     requirements: [suspend.resume-waits]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
     signature:
       step: no launcher Pod exists until the workers are ready
       seen: Job[?spec.suspend] && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady']
@@ -80,11 +88,12 @@ knownFailures:
     cause: >-
       minMember counts the launcher, which is not created until the workers are ready, which are not scheduled until
       the gang is whole. Setting minAvailable to the number of workers avoids it.
+    component: mpi-operator
+    status: open
     link: https://github.com/kubeflow/mpi-operator/issues/608
     requirements: [mpijob.wait-workers/default-gang]
     gangSchedulers: ["!none"]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
     signature:
       step: both workers are placed
       state: >-
@@ -97,14 +106,15 @@ knownFailures:
           PodGroup[0].spec.minMember > length(Pod || `[]`)
 
   - id: D5
-    title: The workers of a finished job keep running without quota
+    title: The workers of a finished MPIJob keep running without quota
     cause: >-
-      cleanPodPolicy defaults to None, and Kueue frees the quota as soon as the job reports its result. Setting the
-      policy to Running avoids it.
+      The API says that cleanPodPolicy defaults to Running, but the operator sets None, and Kueue frees the quota as
+      soon as the job reports its result. Setting the policy to Running avoids it.
+    component: mpi-operator
+    status: open
     link: https://github.com/kubernetes-sigs/kueue/issues/1574
     requirements: [adapter.no-idle-pods/default]
-    jobs: [mpijob, tfjob, pytorchjob]
-    versions: {mpi-operator: "<=0.8.2", training-operator: "<=1.9.4"}
+    jobs: [mpijob]
     signature:
       step: no Pod of the finished job runs
       state: >-
@@ -115,7 +125,10 @@ knownFailures:
     title: Koordinator binds part of a gang
     cause: >-
       Operators write scheduling.x-k8s.io PodGroups, and Koordinator reads scheduling.sigs.k8s.io, so it sees no gang.
-      Its own gang annotations on the Pod templates avoid it.
+      Nobody promises that the two work together. Its own gang annotations on the Pod templates avoid it.
+    component: koordinator
+    status: disputed
+    link: https://github.com/koordinator-sh/koordinator/issues/1157
     requirements: [gang.all-or-nothing, admitted-gang.stuck]
     gangSchedulers: [koordinator]
     signature:
@@ -125,9 +138,12 @@ knownFailures:
   - id: D7
     title: Kueue duplicates a toleration that the template and the flavor both have
     cause: It compares tolerations field by field, so an absent operator differs from Equal.
-    link: https://github.com/kubernetes-sigs/kueue/issues/11147
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.4
+    link: https://github.com/kubernetes-sigs/kueue/pull/11147
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11147
     requirements: [adapter.inject/tolerations]
-    versions: {kueue: "<0.17.4"}
     signature:
       step: must have each toleration once
       state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
@@ -137,9 +153,10 @@ knownFailures:
     cause: >-
       On suspend the operator deletes workers 0 to replicas-1, by name, and it looks for surplus workers only while the
       job runs. Kueue suspends a job that is resized, so such a worker can run on without quota.
+    component: mpi-operator
+    status: open
     requirements: [suspend.deletes-pods/shrunk]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
     signature:
       step: no Pod of the suspended job is left
       state: length(Pod) == `1` && Pod[?ends_with(metadata.name, '-worker-1') && !(metadata.deletionTimestamp)]
@@ -150,13 +167,14 @@ knownFailures:
         state: "!(Pod[?ends_with(metadata.name, '-worker-0') || contains(metadata.name, '-launcher-')])"
 
   - id: D9
-    title: Kueue never sees that an MPIJob, TFJob or PyTorchJob has lost a Pod
+    title: Kueue does not see that a Pod of an MPIJob, TFJob or PyTorchJob is no longer ready
     cause: >-
-      PodsReady mirrors the job's Running condition, which the operator sets from Pod phases and clears only when the
-      job is suspended or ends. So recoveryTimeout never starts.
+      PodsReady mirrors the job's Running condition, which the operator sets from Pod phases. A Pod that still runs but
+      is not ready leaves it True, so recoveryTimeout does not start.
+    component: kueue
+    status: open
     requirements: [readiness.recovery]
     jobs: [mpijob, tfjob, pytorchjob]
-    versions: {mpi-operator: "<=0.8.2", training-operator: "<=1.9.4", kueue: "<=0.17.8"}
     signature:
       step: PodsReady=False \(WaitForRecovery\)
       state: >-
@@ -168,10 +186,11 @@ knownFailures:
     cause: >-
       On resume the controller merges the template's scheduling fields into the child Jobs, and a merge removes nothing.
       A TrainJob runs as a JobSet.
+    component: jobset
+    status: open
     link: https://github.com/kubernetes-sigs/jobset/pull/1294
     requirements: [quota.other-flavor]
     jobs: [jobset, trainjob]
-    versions: {jobset: "<=0.12.0"}
     signature:
       step: must not keep the first flavor's
       state: >-
@@ -179,13 +198,17 @@ knownFailures:
         !(JobSet[].spec.replicatedJobs[].template.spec.template.spec.tolerations[] | [?key == 'example.com/first'])
 
   - id: D11
-    title: A TrainJob's Pods get twice a toleration that the runtime and the flavor both have
+    title: Kueue replaces the tolerations of a TrainJob's runtime with the flavor's
     cause: >-
-      Kueue passes the flavor's tolerations as a runtime patch, without a look at the runtime's own. JobSet then merges
-      them into the child Job field by field, so an absent operator differs from Equal.
+      It passes the flavor's tolerations as a runtime patch, and that field is replaced whole, so the JobSet loses the
+      runtime's own. A child Job made before the admission keeps them, through the merge of D10. Its Pods then show only
+      a toleration that both had, twice.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/15161
+    fix: https://github.com/kubernetes-sigs/kueue/pull/15162
     requirements: [adapter.inject/tolerations]
     jobs: [trainjob]
-    versions: {kueue: "<=0.17.8", jobset: "<=0.12.0"}
     signature:
       step: must have each toleration once
       state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
@@ -195,30 +218,38 @@ knownFailures:
     cause: >-
       Kueue's other adapters merge what they add and stop at a conflict. The one for TrainJob writes it as a runtime
       patch, which simply wins.
+    component: kueue
+    status: open
     requirements: [adapter.check-updates/conflict]
     jobs: [trainjob]
-    versions: {kueue: "<=0.17.8"}
     signature:
       step: no Pod starts with an update that conflicts
       state: Pod[?metadata.labels.side == 'check']
 
   - id: D13
     title: A TrainJob has a PodGroup while it is suspended, and after it has finished
-    cause: Trainer applies the PodGroup along with the JobSet, whatever the job's state, and never deletes it.
+    cause: >-
+      Trainer applies the PodGroup along with the JobSet, whatever the job's state, and never deletes it. Its own tests
+      require that while the job is suspended, so the shipped adapter has the feature keeps-pod-group. The report is
+      about Volcano alone.
+    component: trainer
+    status: disputed
     link: https://github.com/kubeflow/trainer/issues/4033
     requirements: [gang.podgroup-suspend, gang.podgroup-finish, admitted-gang.podgroup-after-admit]
     jobs: [trainjob]
-    versions: {trainer: "<=2.2.0"}
     signature:
       step: a suspended job has no PodGroup|the PodGroup of the finished job is deleted
       state: PodGroup && TrainJob[?spec.suspend || status.conditions[?type == 'Complete' && status == 'True']]
 
   - id: D14
     title: A TrainJob's minResources leaves out containers that have only limits
-    cause: Trainer sums the requests of the template, where the API server has not yet defaulted them from the limits.
+    cause: >-
+      Trainer sums the requests of the template, as its proposal says, and there the API server has not yet defaulted
+      them from the limits. GPUs are often given as limits alone.
+    component: trainer
+    status: disputed
     requirements: [gang.min-resources/limits]
     jobs: [trainjob]
-    versions: {trainer: "<=2.2.0"}
     signature:
       step: minResources must have cpu
       state: PodGroup[?!(spec.minResources.cpu)]
@@ -229,22 +260,29 @@ knownFailures:
   - id: D15
     title: Trainer runs a TrainJob that MultiKueue manages
     cause: Its controller never reads spec.managedBy.
+    component: trainer
+    status: fixed
+    fixedIn: v2.3.0
     link: https://github.com/kubeflow/trainer/issues/3632
+    fix: https://github.com/kubeflow/trainer/pull/3681
     requirements: [multikueue.inert]
     jobs: [trainjob]
-    versions: {trainer: "<=2.2.0"}
     signature:
       step: a job that MultiKueue manages has no Pod here
       state: TrainJob[?spec.managedBy == 'kueue.x-k8s.io/multikueue'] && JobSet
 
   - id: D16
     title: Kueue does not validate the pod set groups of a TFJob or PyTorchJob
-    cause: Its webhook for training-operator's kinds lacks the check of groups that those for MPIJob and JobSet make.
+    cause: >-
+      Its webhook for training-operator's kinds lacks the check of groups that those for MPIJob and JobSet make.
+      Upstream added that check to five named kinds, and promises it for no others.
+    component: kueue
+    status: disputed
+    link: https://github.com/kubernetes-sigs/kueue/issues/6242
     requirements: [topology.group]
     jobs: [tfjob, pytorchjob]
-    versions: {kueue: "<=0.17.8"}
     signature:
-      step: a group of one pod set is rejected
+      step: a group with two topologies is rejected
       state: TFJob || PyTorchJob
 
   - id: D17
@@ -252,9 +290,11 @@ knownFailures:
     cause: >-
       The operator deletes the workers whose replica-index label is at least the new count. With runLauncherAsWorker
       that label is one more than the index.
+    component: mpi-operator
+    status: open
+    versions: {mpi-operator: ">=0.7.0"}
     requirements: [mpijob.scale-launcher-as-worker]
     jobs: [mpijob]
-    versions: {mpi-operator: ">0.6.0, <=0.8.2"}
     signature:
       step: shrinking keeps worker 0
       seen: Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '1']
@@ -265,26 +305,30 @@ knownFailures:
           max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas)
 
   - id: D18
-    title: minResources leaves out sidecar containers
-    cause: The operator sums a template's containers, and not its init containers that keep running.
+    title: An MPIJob's minResources leaves out sidecar containers
+    cause: >-
+      The operator sums a template's containers, as its guide says, and not the init containers that keep running.
+    component: mpi-operator
+    status: disputed
     requirements: [gang.min-resources-sidecars]
-    jobs: [mpijob, tfjob, pytorchjob]
-    versions: {mpi-operator: "<=0.8.2", training-operator: "<=1.9.4"}
+    jobs: [mpijob]
     signature:
       step: "minResources must have cpu: 60m, not 30m"
       state: PodGroup
     invariants:
       - step: minResources is less
-        state: "[MPIJob, TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][]"
+        state: "MPIJob[].spec.*.*.template.spec.initContainers[][][]"
 
   - id: D19
     title: An MPIJob that fails by a worker's eviction is never cleaned up
     cause: >-
       The operator applies cleanPodPolicy only to a job with a completionTime, and an eviction sets none. Kueue frees the
       quota all the same, so the launcher and the other workers run on without any.
+    component: mpi-operator
+    status: open
+    link: https://github.com/kubeflow/mpi-operator/issues/647
     requirements: [mpijob.evicted-clean-up]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
     signature:
       step: no Pod of the failed job runs
       state: &never-completed MPIJob[?status.conditions[?reason == 'MPIJobEvicted'] && !(status.completionTime)]
@@ -294,10 +338,11 @@ knownFailures:
   - id: D20
     title: A stop undoes the user's edits of a running job's labels, annotations, selector and tolerations
     cause: >-
-      Kueue restores these fields by overwriting them with the Workload's copy from before the admission. Its webhook
-      has accepted the edit.
+      Kueue restores these fields by overwriting them with the Workload's copy from before the admission. That is its
+      design, but its webhook has accepted the edit.
+    component: kueue
+    status: disputed
     requirements: [adapter.restore-keeps-edits]
-    versions: {kueue: "<=0.17.8"}
     signature:
       step: must keep the label that the user added
       state: Workload[?status.conditions[?type == 'Evicted' && status == 'True']]
@@ -310,9 +355,11 @@ knownFailures:
     cause: >-
       The launcher Job is made once, and resume renews only its scheduling fields and metadata. Kueue charges for the
       edited template, so lowering a launcher's requests lets it run with more than its quota.
+    component: mpi-operator
+    status: open
+    link: https://github.com/kubeflow/mpi-operator/issues/687
     requirements: [suspend.resume-requests]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
     signature:
       step: the launcher Pod .* must have the edited request
       state: &stale-requests >-
@@ -326,9 +373,10 @@ knownFailures:
     cause: >-
       To fit minAvailable the operator gives the less important pod set minAvailable-1 replicas, and counts the other in
       full. That is right only if the launcher is the more important.
+    component: mpi-operator
+    status: open
     requirements: [gang.min-resources-priorities]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.8.2"}
     signature:
       step: "minResources must have cpu: 20m, not 50m"
       state: &important-workers >-
@@ -336,24 +384,15 @@ knownFailures:
     invariants:
       - {step: minResources is (more|less), state: *important-workers}
 
-  - id: D23
-    title: An MPIJob that has run never resumes its launcher on another flavor
-    cause: >-
-      As in D2 the operator may not clear the launcher Job's startTime. This release clears it in its own cache and
-      goes on, which works unless the template has changed: the API server then refuses the update.
-    link: https://github.com/kubeflow/mpi-operator/pull/830
-    requirements: [quota.other-flavor]
-    jobs: [mpijob]
-    versions: {mpi-operator: "==0.8.0", kubernetes: "<1.36"}
-    signature: *launcher-stays-suspended
-    invariants: *launcher-is-missing
-
   - id: D24
     title: Topology-aware scheduling gives a node more Pods than it holds
     cause: When Kueue places a job's second pod set, it counts the first one's requests but not its Pods.
-    link: https://github.com/kubernetes-sigs/kueue/pull/11326
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.4
+    link: https://github.com/kubernetes-sigs/kueue/pull/11293
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11293
     requirements: [topology.pod-capacity]
-    versions: {kueue: "<0.17.4"}
     signature:
       step: no node is given more Pods
       state: Workload[?status.admission]
@@ -364,9 +403,12 @@ knownFailures:
   - id: D25
     title: MultiKueue never retries a job whose only worker cluster is lost
     cause: With no cluster connected, Kueue's reconciler returns an error before it looks at workerLostTimeout.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.4
     link: https://github.com/kubernetes-sigs/kueue/pull/11559
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11559
     requirements: [multikueue.lost]
-    versions: {kueue: "<0.17.4"}
     signature:
       step: the MultiKueue check is Retry
       log: "kueue: .*Reconciler error.*no active clusters"
@@ -374,11 +416,46 @@ knownFailures:
   - id: D26
     title: With runLauncherAsWorker, an MPIJob's worker indexes do not start at 1
     cause: The launcher is rank 0, but the operator numbers the workers from 0 too. Kueue then cannot place them by rank.
+    component: mpi-operator
+    status: fixed
+    fixedIn: v0.7.0
+    link: https://github.com/kubeflow/mpi-operator/pull/690
+    fix: https://github.com/kubeflow/mpi-operator/pull/690
     requirements: [mpijob.workers/launcher-as-worker, topology.rank]
     jobs: [mpijob]
-    versions: {mpi-operator: "<=0.6.0"}
     signature:
       step: each worker must have its index|in the order of their ranks
       state: >-
         MPIJob[?spec.runLauncherAsWorker] &&
         Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '0']
+
+  - id: D27
+    title: The workers of a finished TFJob or PyTorchJob keep running without quota
+    cause: >-
+      cleanPodPolicy defaults to None, as documented, and Kueue frees the quota as soon as the job reports its result.
+      Setting the policy to Running avoids it.
+    component: training-operator
+    status: intended
+    link: https://github.com/kubernetes-sigs/kueue/issues/1574
+    requirements: [adapter.no-idle-pods/default]
+    jobs: [tfjob, pytorchjob]
+    signature:
+      step: no Pod of the finished job runs
+      state: >-
+        Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
+        length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
+
+  - id: D28
+    title: A TFJob's or PyTorchJob's minResources leaves out sidecar containers
+    cause: >-
+      The operator sums a template's containers, and not the init containers that keep running.
+    component: training-operator
+    status: disputed
+    requirements: [gang.min-resources-sidecars]
+    jobs: [tfjob, pytorchjob]
+    signature:
+      step: "minResources must have cpu: 60m, not 30m"
+      state: PodGroup
+    invariants:
+      - step: minResources is less
+        state: "[TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][]"

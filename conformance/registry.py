@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from conformance import locations
-from conformance.errors import UsageError, suggest
+from conformance.errors import UsageError, suggest, unknown
 from conformance.inputs.python import import_file
 from conformance.requirements import Case, Requirement, cases_of
 from conformance.stack import features
@@ -99,13 +99,19 @@ def make_importable(suites: Sequence[Path]) -> None:
     sys.path += [folder for folder in folders if folder not in sys.path]
 
 
-def select(checks: Sequence[Check], globs: Sequence[str]) -> list[Check]:
+def select(checks: Sequence[Check], globs: Sequence[str], profiles: Sequence[str] = ()) -> list[Check]:
+    """Those that match one of the globs and are in one of the profiles. No glob, or no profile, stands for all."""
+    known = {check.requirement.profile for check in checks}
+    for profile in profiles:
+        if profile not in known:
+            raise unknown("profile", profile, known)
+    checks = [check for check in checks if not profiles or check.requirement.profile in profiles]
     for glob in globs:
         if not any(check.matches(glob) for check in checks):
             ids = {check.requirement.id for check in checks}
             areas = {f"{id.partition('.')[0]}.*" for id in ids}
             hint = suggest(glob, ids | areas)
-            raise UsageError(
-                f"--only {glob} selects nothing; {hint if hint.endswith('?') else 'see `conformance list`'}"
-            )
+            hint = hint if hint.endswith("?") else "see `conformance list`"
+            where = f" in the profile {' or '.join(profiles)}" if profiles else ""
+            raise UsageError(f"--only {glob} selects nothing{where}; {hint}")
     return [check for check in checks if not globs or any(check.matches(glob) for glob in globs)]

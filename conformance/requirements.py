@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeVar
 
+from conformance.profiles import profile_of
 from conformance.providers.base import Capability
 from conformance.stack import features as known_features
 from conformance.stack.variant import DEFAULT, Variant
 
 F = TypeVar("F", bound=Callable[..., None])
 _ID = re.compile(r"[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9.-]*")
+_PROFILE = re.compile(r"[a-z][a-z0-9-]*")
+_URL = re.compile(r"https?://[^\s<>\"]+")
 _CASE = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
 
 
@@ -33,6 +36,7 @@ class Case:
     needs: frozenset[Capability]
     variant: Variant
     exclusive: bool
+    level: Level
     value: Any = None
 
 
@@ -44,6 +48,8 @@ class Requirement:
     text: str
     level: Level
     method: str | None
+    profile: str
+    sources: tuple[str, ...]
     _defaults: Mapping[str, Any] = field(compare=False, repr=False)
 
     def __call__(self, function: F) -> F:
@@ -53,13 +59,14 @@ class Requirement:
         self,
         name: str,
         *,
+        level: Level | None = None,
         features: Iterable[str] = (),
         needs: Iterable[Capability] = (),
         variant: Variant | None = None,
         exclusive: bool = False,
         cases: Mapping[str, Any] | None = None,
     ) -> Callable[[F], F]:
-        """The arguments add to those of `requirement()`."""
+        """The arguments add to those of `requirement()`. `level=SHOULD` is for a case that goes beyond a MUST."""
         defaults = self._defaults
         variant = variant or defaults["variant"]
         base = Case(
@@ -69,6 +76,7 @@ class Requirement:
             frozenset({*defaults["needs"], *needs, *_needs_of(variant)}),
             variant,
             exclusive or defaults["exclusive"],
+            Level(level or self.level),
         )
         values = cases or defaults["cases"]
         made = [replace(base, name=f"{name}-{key}".lstrip("-"), value=values[key]) for key in values] or [base]
@@ -89,6 +97,8 @@ def requirement(
     *,
     level: Level = MUST,
     method: str | None = None,
+    profile: str | None = None,
+    sources: Iterable[str] = (),
     features: Iterable[str] = (),
     needs: Iterable[Capability] = (),
     variant: Variant = DEFAULT,
@@ -97,14 +107,23 @@ def requirement(
 ) -> Requirement:
     """Makes a test function the test of a requirement, run for every job kind under every gang scheduler.
 
-    `method` is the method of Kueue's job interface that it checks. Without one of its `features` it is `unsupported`,
-    and where the provider lacks what it `needs` it is `skipped`. It runs on `variant`, alone if `exclusive`. With
-    `cases`, it runs once for each, and gets the value as its `case` argument.
+    `sources` are the URLs at which the promise is made, and `profile` is the verdict that it counts in; by default,
+    that of its area. `method` is the method of Kueue's job interface that it checks. Without one of its `features` it
+    is `unsupported`, and where the provider lacks what it `needs` it is `skipped`. It runs on `variant`, alone if
+    `exclusive`. With `cases`, it runs once for each, and gets the value as its `case` argument.
     """
     if not _ID.fullmatch(id):
         raise ValueError(f"{id!r} is not a requirement ID; write it like area.some-name")
+    if profile and not _PROFILE.fullmatch(profile):
+        raise ValueError(f"the profile {profile!r} may hold only lower-case letters, digits and hyphens")
+    urls = (sources,) if isinstance(sources, str) else tuple(sources)
+    for url in urls:
+        if not _URL.fullmatch(url):
+            raise ValueError(f"the source {url!r} is not an http(s) URL")
     defaults = {"features": tuple(features), "needs": tuple(needs), "variant": variant, "exclusive": exclusive}
-    return Requirement(id, text, Level(level), method, {**defaults, "cases": cases or {}})
+    return Requirement(
+        id, text, Level(level), method, profile or profile_of(id), urls, {**defaults, "cases": cases or {}}
+    )
 
 
 def _needs_of(variant: Variant) -> list[Capability]:

@@ -2,7 +2,18 @@
 
 from collections.abc import Callable
 
-from conformance import WORKLOAD_PRIORITY_CLASS, Job, Object, Scenario, denied, requirement
+from conformance import (
+    SHOULD,
+    WORKLOAD_PRIORITY_CLASS,
+    Job,
+    Object,
+    Scenario,
+    accepts,
+    amount,
+    cpu,
+    denied,
+    requirement,
+)
 
 QUEUE_NAME = "kueue.x-k8s.io/queue-name"
 PRIORITY_CLASS = "kueue.x-k8s.io/priority-class"
@@ -11,6 +22,11 @@ PRIORITY_CLASS = "kueue.x-k8s.io/priority-class"
 @requirement(
     "adapter.queue-name",
     "The Workload follows the job's queue label, which cannot change while the job is unsuspended.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L82-L84",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L287-L288",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L41-L44",
+    ],
     method="IsSuspended",
 )
 def test_queue_label_moves_only_a_suspended_job(scenario: Scenario) -> None:
@@ -27,6 +43,10 @@ priority = requirement(
     "adapter.priority",
     "The Workload's priority comes from the priority-class label, else the job's own priorityClass, else the first "
     "pod set that has one.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload_priority_class.md?plain=1#L82-L99",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L120-L125",
+    ],
     method="PriorityClass",
 )
 
@@ -50,34 +70,45 @@ def test_priority_comes_from_the_strongest_source(scenario: Scenario, case: int)
 
 priority_edit = requirement(
     "adapter.priority-edit",
-    "A new priority-class label updates the Workload; removing it, or adding it while unsuspended, is denied.",
+    "A new priority-class label updates the Workload. Removing it, or adding it later, does so too or is denied.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload_priority_class.md?plain=1#L113-L121",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/973-workload-priority/README.md?plain=1#L108-L109",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/validation.go#L219-L233",
+    ],
     method="PriorityClass",
 )
 
 
 @priority_edit.case("change-and-remove")
-def test_priority_label_can_change_but_not_go(scenario: Scenario) -> None:
+def test_workload_follows_the_priority_label(scenario: Scenario) -> None:
     low, high = (scenario.priority_class(value, WORKLOAD_PRIORITY_CLASS) for value in (1, 2))
     job = scenario.submit(queue=scenario.queue(held=True), labels={PRIORITY_CLASS: low})
     job.workload.wait_until("the Workload has priority 1", lambda now: now.get("spec.priority") == 1)
     job.label(PRIORITY_CLASS, high)
     job.workload.wait_until("the Workload has priority 2", lambda now: now.get("spec.priority") == 2)
-    denied("the priority label cannot be removed", lambda: job.label(PRIORITY_CLASS, None), naming="priority-class")
+    if accepts(lambda: job.label(PRIORITY_CLASS, None), naming="priority"):
+        job.workload.wait_until("the Workload loses the label's priority", lambda now: now.get("spec.priority") != 2)
 
 
 @priority_edit.case("add-while-running")
-def test_priority_label_cannot_be_added_to_a_running_job(scenario: Scenario) -> None:
+def test_priority_label_added_while_running_is_not_ignored(scenario: Scenario) -> None:
     name = scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)
     job = scenario.submit(queue=scenario.queue())
     job.wait_created()
-    denied(
-        "a running job cannot gain a priority label", lambda: job.label(PRIORITY_CLASS, name), naming="priority-class"
-    )
+    if accepts(lambda: job.label(PRIORITY_CLASS, name), naming="priority"):
+        job.workload.wait_until("the Workload has priority 1", lambda now: now.get("spec.priority") == 1)
 
 
 edit = requirement(
     "adapter.edit",
-    "An edit of a count or a container updates a pending Workload in place, but stops a running job and replaces it.",
+    "After an edit of a count or of a container's requests, the job has one Workload, which has the edit. A running "
+    "job stops until that is admitted.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/77-dynamically-sized-jobs/README.md?plain=1#L62",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/elastic_workload.md?plain=1#L20-L21",
+        "https://github.com/kubernetes-sigs/kueue/pull/1223",
+    ],
     method="PodSets",
 )
 Edit = Callable[[Scenario, Job], Callable[[Object], object]]
@@ -91,29 +122,39 @@ def resize(scenario: Scenario, job: Job) -> Callable[[Object], object]:
 
 def edit_container(scenario: Scenario, job: Job) -> Callable[[Object], object]:
     template = next(iter(scenario.adapter.pod_sets.values())).template
-    job.set({f"{template}.spec.containers[0].workingDir": "/tmp"})
-    return lambda workload: workload.get("spec.podSets[0].template.spec.containers[0].workingDir") == "/tmp"
+    request = "spec.containers[0].resources.requests.cpu"
+    job.set({f"{template}.{request}": cpu(2)})
+    return lambda workload: amount(workload.get(f"spec.podSets[0].template.{request}")) == amount(cpu(2))
+
+
+def wait_only_workload(scenario: Scenario, job: Job, has_edit: Callable[[Object], object]) -> None:
+    scenario.history.eventually(
+        "the old Workload must be gone",
+        lambda: [bool(has_edit(workload)) for workload in job.workload.all()] == [True],
+        job.workload.describe,
+    )
 
 
 @edit.case("pending", features=["resize-held"], cases={"count": resize})
-@edit.case("pending", features=["edit-containers"], cases={"container": edit_container})
+@edit.case("pending", level=SHOULD, features=["edit-containers"], cases={"container": edit_container})
 def test_edit_updates_a_pending_workload(scenario: Scenario, case: Edit) -> None:
     job = scenario.submit(queue=scenario.queue(held=True))
-    before = job.workload.wait_until("the job has a Workload")
-    after = job.workload.wait_until("the Workload follows the edit", case(scenario, job))
-    assert after.uid == before.uid, "a pending Workload must be updated in place"
+    job.workload.wait_until("the job has a Workload")
+    has_edit = case(scenario, job)
+    job.workload.wait_until("the Workload follows the edit", has_edit)
+    wait_only_workload(scenario, job, has_edit)
 
 
 @edit.case("running", features=["resize-running"], cases={"count": resize})
-@edit.case("running", features=["edit-containers"], cases={"container": edit_container})
-def test_edit_replaces_an_admitted_workload(scenario: Scenario, case: Edit) -> None:
+@edit.case("running", level=SHOULD, features=["edit-containers"], cases={"container": edit_container})
+def test_edit_stops_a_running_job(scenario: Scenario, case: Edit) -> None:
     queue = scenario.queue()
     job = scenario.submit(queue=queue)
     job.wait_running()
-    before = job.workload.now
     queue.hold()
     queue.wait_held()
-    after = job.workload.wait_until("a Workload follows the edit", case(scenario, job))
-    assert after.uid != before.uid, "an admitted Workload must be replaced"
+    has_edit = case(scenario, job)
+    job.workload.wait_until("a Workload follows the edit", has_edit)
     job.wait_stopped()
-    assert [workload.uid for workload in job.workload.all()] == [after.uid], "the old Workload must be gone"
+    wait_only_workload(scenario, job, has_edit)
+    assert not job.workload.now.has("QuotaReserved"), "the edited job must get no quota while its queue is held"

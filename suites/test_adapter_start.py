@@ -10,7 +10,15 @@ def pod_sets(job: Job) -> list[tuple[str, int]]:
     return [(pod_set["name"], pod_set["count"]) for pod_set in workload.get("spec.podSets")]
 
 
-@requirement("adapter.default-suspend", "A job labelled with a queue is stored suspended.", method="Suspend")
+@requirement(
+    "adapter.default-suspend",
+    "A job labelled with a queue is stored suspended.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L82-L84",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L48-L49",
+    ],
+    method="Suspend",
+)
 def test_queued_job_is_stored_suspended(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue, suspend=False)
@@ -23,6 +31,11 @@ def test_queued_job_is_stored_suspended(scenario: Scenario) -> None:
 @requirement(
     "adapter.one-workload",
     "A job controls one Workload, labelled with its UID, and its child Jobs get none.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L18-L21",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L98-L104",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/enforce_job_management/setup_job_admission_policy.md?plain=1#L97-L100",
+    ],
     method="Object, GVK",
 )
 def test_job_has_one_workload(scenario: Scenario) -> None:
@@ -31,7 +44,7 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
     scenario.history.never(
         "no second Workload exists", WORKLOAD, lambda w: w.uid != workload.uid, until=job.wait_running
     )
-    owner = workload.get("metadata.ownerReferences[0]")
+    owner = next(each for each in workload.get("metadata.ownerReferences") if each.get("controller"))
     kind = scenario.adapter.kind
     assert (owner["apiVersion"], owner["kind"]) == (kind.api_version, kind.kind), "the owner must be of the job's kind"
     assert workload.labels.get(f"{KUEUE}/job-uid") == job.stored.uid, "the Workload must be labelled with the job's UID"
@@ -40,6 +53,10 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
 @requirement(
     "adapter.podsets",
     "The Workload has the job's pod sets, in order, with their counts and requests.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L61-L62",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L66-L82",
+    ],
     method="PodSets",
 )
 def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
@@ -60,13 +77,19 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
 
 
 @requirement(
-    "adapter.no-bypass", "A job that is unsuspended without admission is suspended again.", method="IsSuspended"
+    "adapter.no-bypass",
+    "A job that is unsuspended without admission is suspended again.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L291-L297",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
+    ],
+    method="IsSuspended",
 )
 def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     # Its Pods stay unscheduled, so what it creates in the moment before Kueue acts is quick to remove.
     job = scenario.submit(queue=queue, template={"spec": {"schedulingGates": [{"name": "example.com/never"}]}})
-    job.workload.wait("QuotaReserved", False)
+    job.wait_unadmitted("stopped-queue")
     job.assert_held()
     job.resume()
     job.wait_until("Kueue suspends the job again", scenario.adapter.is_suspended)
@@ -77,6 +100,11 @@ def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario) -> None:
 inject = requirement(
     "adapter.inject",
     "Each Pod gets the node labels and tolerations of its own pod set's flavor, and keeps the user's.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L38-L48",
+        "https://github.com/kubernetes-sigs/kueue/pull/11147",
+        "https://github.com/kubernetes-sigs/kueue/pull/12647",
+    ],
     method="RunWithPodSetsInfo",
 )
 
@@ -133,6 +161,11 @@ def test_flavor_tolerations_join_the_users(scenario: Scenario) -> None:
 @requirement(
     "adapter.inject-labels",
     "Pods are labelled with their pod set and queues, and annotated with their Workload.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L243-L251",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L14-L29",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L448-L456",
+    ],
     method="RunWithPodSetsInfo",
 )
 def test_pods_name_their_workload_and_queues(scenario: Scenario) -> None:
@@ -155,7 +188,11 @@ def test_pods_name_their_workload_and_queues(scenario: Scenario) -> None:
 
 check_updates = requirement(
     "adapter.check-updates",
-    "An admission check's podSetUpdates reach the Pods; one that conflicts finishes the Workload as FailedToStart.",
+    "An admission check's podSetUpdates reach the Pods; one that conflicts with the template starts none.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L841-L844",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/1145-additional-labels/README.md?plain=1#L120-L124",
+    ],
     method="RunWithPodSetsInfo",
 )
 
@@ -191,13 +228,19 @@ def test_conflicting_update_fails_the_start(scenario: Scenario) -> None:
     check.answer(job, "Ready", {"labels": {"side": "check"}})
     job.assert_no_pods(
         "no Pod starts with an update that conflicts with the user's template",
-        until=lambda: job.workload.wait("Finished", reason="FailedToStart"),
+        until=lambda: job.workload.wait_until(
+            "Kueue gives up the admission", lambda now: now.has("Finished") or now.has("Evicted")
+        ),
     )
 
 
 unmanaged = requirement(
     "adapter.unmanaged",
     "A job with no queue label is untouched, unless a LocalQueue named default or manageJobsWithoutQueueName applies.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/config/v1beta2/configuration_types.go#L46-L53",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/enforce_job_management/setup_default_local_queue.md?plain=1#L16-L23",
+    ],
     method="Suspend",
 )
 
@@ -240,6 +283,10 @@ def test_manage_all_holds_unlabelled_jobs(scenario: Scenario) -> None:
 prebuilt = requirement(
     "adapter.prebuilt",
     "A job that names a prebuilt Workload adopts it; one that does not match it finishes it as OutOfSync.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L349-L357",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1169-L1170",
+    ],
     level=SHOULD,
     method="PodSets",
     features=["prebuilt"],

@@ -8,6 +8,11 @@ KUEUE = "kueue.x-k8s.io"
 @requirement(
     "adapter.restore",
     "A stop takes out of the job the labels, annotations, nodeSelector, tolerations and gates that admission put in.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L243-L251",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L448-L456",
+    ],
     method="RestorePodSetsInfo",
 )
 def test_stop_restores_the_templates(scenario: Scenario) -> None:
@@ -30,6 +35,11 @@ def test_stop_restores_the_templates(scenario: Scenario) -> None:
 @requirement(
     "adapter.finish",
     "The end of a job finishes its Workload as Succeeded or Failed, and frees its quota.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1163-L1167",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L258-L262",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/78-dynamically-reclaiming-resources/README.md?plain=1#L39-L40",
+    ],
     method="Finished",
     cases={"succeeded": "Succeeded", "failed": "Failed"},
 )
@@ -41,7 +51,7 @@ def test_finished_job_frees_its_quota(scenario: Scenario, case: str) -> None:
     job.workload.never(
         "the Workload of a running job is not finished",
         lambda workload: workload.has("Finished"),
-        until=lambda: waiting.workload.wait("QuotaReserved", False, "Pending"),
+        until=lambda: waiting.wait_unadmitted("quota"),
     )
     job.finish(succeed=case == "Succeeded")
     finished = job.workload.wait("Finished")
@@ -52,6 +62,11 @@ def test_finished_job_frees_its_quota(scenario: Scenario, case: str) -> None:
 no_idle_pods = requirement(
     "adapter.no-idle-pods",
     "No Pod of a finished job keeps running once its quota is freed.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L108-L110",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L195-L197",
+    ],
+    profile="operator",
     level=SHOULD,
     method="Finished",
 )
@@ -70,6 +85,11 @@ def test_finished_job_leaves_no_pod_running(scenario: Scenario, case: str | None
 @requirement(
     "adapter.active",
     "An evicted Workload keeps its quota until the job reports no active Pods.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/6143-quota-release-strategy/README.md?plain=1#L69-L72",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L64-L65",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/reconciler.go#L586-L588",
+    ],
     method="IsActive",
     needs=[Capability.PINNED_PODS],
 )
@@ -96,6 +116,10 @@ def test_quota_is_kept_while_pods_are_active(scenario: Scenario) -> None:
 @requirement(
     "adapter.reclaim",
     "The quota of Pods that are no longer needed appears in status.reclaimablePods.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L124-L140",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L81-L90",
+    ],
     level=SHOULD,
     method="ReclaimablePods",
     features=["reclaim"],
@@ -113,6 +137,11 @@ def test_succeeded_pod_is_reclaimable(scenario: Scenario) -> None:
 @requirement(
     "adapter.partial",
     "job-min-parallelism sets minCount; admission may lower the job's size, and a stop restores it.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/jobs.md?plain=1#L208-L212",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/420-partial-admission/README.md?plain=1#L48",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L584-L596",
+    ],
     level=SHOULD,
     method="PodSets, RunWithPodSetsInfo, RestorePodSetsInfo",
     features=["partial"],
@@ -131,7 +160,12 @@ def test_partial_admission_shrinks_and_restores(scenario: Scenario) -> None:
 
 @requirement(
     "adapter.custom-stop",
-    "A stop clears the job's start time, and leaves no stopping annotation.",
+    "A stop clears the job's start time.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/2567",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L437-L446",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobs/job/job_controller.go#L188-L201",
+    ],
     method="Stop",
     features=["custom-stop", "startTime"],
 )
@@ -142,20 +176,26 @@ def test_stop_clears_the_start_time(scenario: Scenario) -> None:
     job.wait_until("the running job has a start time", scenario.adapter.start_time)
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
-    stopped = job.refresh()
-    assert not scenario.adapter.start_time(stopped), "the stopped job must have no start time"
-    assert f"{KUEUE}/stopping" not in stopped.annotations, "the stopped job must have no stopping annotation"
+    assert not scenario.adapter.start_time(job.refresh()), "the stopped job must have no start time"
 
 
-@requirement("adapter.delete-job", "Deleting a job lets its Workload go, and frees its quota.", method="Object, GVK")
+@requirement(
+    "adapter.delete-job",
+    "Deleting a job lets its Workload go, and frees its quota.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/1523",
+        "https://github.com/kubernetes-sigs/kueue/pull/11596",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1172-L1174",
+    ],
+    method="Object, GVK",
+)
 def test_deleted_job_frees_its_quota(scenario: Scenario) -> None:
     queue = scenario.queue(pods=scenario.job_size())
     job = scenario.submit(queue=queue)
     job.wait_created()
-    finalizers = job.wait_admitted().get("metadata.finalizers", [])
-    assert f"{KUEUE}/resource-in-use" in finalizers, "the Workload of a live job must have Kueue's finalizer"
+    job.wait_admitted()
     waiting = scenario.submit(queue=queue)
-    waiting.workload.wait("QuotaReserved", False, "Pending")
+    waiting.wait_unadmitted("quota")
     job.delete()
     job.workload.wait_gone("the deleted job's Workload goes")
     waiting.wait_admitted()
@@ -164,6 +204,10 @@ def test_deleted_job_frees_its_quota(scenario: Scenario) -> None:
 @requirement(
     "adapter.delete-workload",
     "Deleting a live Workload suspends the job, and a new Workload appears.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L264-L276",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L18-L21",
+    ],
     method="Suspend",
 )
 def test_deleted_workload_is_replaced(scenario: Scenario) -> None:

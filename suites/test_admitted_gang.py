@@ -6,7 +6,14 @@ GANG = ["gang", "gang-scheduler"]
 
 
 @requirement(
-    "admitted-gang.podgroup-after-admit", "A PodGroup exists only between admission and eviction.", features=GANG
+    "admitted-gang.podgroup-after-admit",
+    "A PodGroup exists only between admission and eviction.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L137",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L224",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+    ],
+    features=[*GANG, "deletes-pod-group"],
 )
 def test_pod_group_lives_only_while_admitted(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
@@ -20,7 +27,15 @@ def test_pod_group_lives_only_while_admitted(scenario: Scenario) -> None:
     job.pod_group.wait_gone("the PodGroup of the evicted job is deleted")
 
 
-@requirement("admitted-gang.flavor", "The whole gang is bound to the nodes of its flavor.", features=GANG)
+@requirement(
+    "admitted-gang.flavor",
+    "The whole gang is bound to the nodes of its flavor.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L32-L43",
+        "https://github.com/kubeflow/mpi-operator/pull/772",
+    ],
+    features=GANG,
+)
 def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
     scenario.flavor()  # nodes that the gang could land on by mistake
     queue = scenario.queue(held=True)
@@ -39,6 +54,11 @@ def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
 @requirement(
     "admitted-gang.stuck",
     "An admitted gang that cannot fit binds nothing, and is evicted by PodsReadyTimeout.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/setup_wait_for_pods_ready.md?plain=1#L67-L70",
+        "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/apis/scheduling/v1alpha1/types.go#L146-L151",
+    ],
+    level=SHOULD,
     features=GANG,
     needs=[Capability.SIMULATED_NODES],
     variant=STRICT_KUEUE,
@@ -65,6 +85,10 @@ def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
 @requirement(
     "admitted-gang.gated",
     "A gang behind Kueue's topology gates is bound once they are lifted.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L1797-L1805",
+        "https://github.com/kubeflow/mpi-operator/pull/772",
+    ],
     level=SHOULD,
     features=[*GANG, "topology"],
     needs=[Capability.SIMULATED_NODES],

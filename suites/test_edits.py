@@ -6,6 +6,7 @@ from conformance import SHOULD, Scenario, accepts, amount, cpu, requirement
 @requirement(
     "adapter.restore-keeps-edits",
     "An edit of a running job's template labels is either refused, or survives the next stop.",
+    sources=["https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54"],
     level=SHOULD,
     method="RestorePodSetsInfo",
     features=["edit-containers"],
@@ -26,6 +27,11 @@ def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
 @requirement(
     "suspend.resume-requests",
     "Requests that are edited while a job is suspended reach every Pod, so that it runs what Kueue charges for.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/issues/770",
+        "https://github.com/kubeflow/mpi-operator/issues/687",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1683-L1692",
+    ],
     level=SHOULD,
     features=["edit-containers"],
 )

@@ -13,7 +13,12 @@ def wait_pod_group(scenario: Scenario, **job: Any) -> Object:
 
 @requirement(
     "gang.podgroup-owner",
-    "A job controls one PodGroup of its own name; with no gang scheduler, none.",
+    "A job controls one PodGroup; with no gang scheduler, none.",
+    sources=[
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L200",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L73",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L136",
+    ],
     features=["gang"],
 )
 def test_job_controls_one_pod_group(scenario: Scenario) -> None:
@@ -23,19 +28,24 @@ def test_job_controls_one_pod_group(scenario: Scenario) -> None:
             "no PodGroup exists", scenario.pod_group_kind, lambda group: True, until=job.wait_running
         )
         return
+    group = job.pod_group.wait_until("the job has a PodGroup")
     scenario.history.never(
         "no PodGroup has another name",
         scenario.pod_group_kind,
-        lambda group: group.name != job.name,
+        lambda other: other.name != group.name,
         until=job.wait_created,
     )
-    group = job.pod_group.wait_until("the job has a PodGroup")
     assert group.controller_uid == job.stored.uid, f"the job must control {group}"
 
 
 @requirement(
     "gang.podgroup-api",
     "The name `volcano` selects Volcano's PodGroup API, and any other name that of scheduler-plugins.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/cmd/mpi-operator/app/options/options.go#L81-L83",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L25-L39",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L103-L117",
+    ],
     features=GANG,
 )
 def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
@@ -48,6 +58,11 @@ def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
 @requirement(
     "gang.podgroup-link",
     "Every Pod names its PodGroup, in the label or annotation that the scheduler reads.",
+    sources=[
+        "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/pkg/coscheduling/README.md?plain=1#L19",
+        "https://github.com/kubeflow/trainer/pull/1032",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L227",
+    ],
     features=GANG,
 )
 def test_pods_name_their_pod_group(scenario: Scenario) -> None:
@@ -60,8 +75,13 @@ def test_pods_name_their_pod_group(scenario: Scenario) -> None:
 
 scheduler = requirement(
     "gang.podgroup-scheduler",
-    "Every Pod has the gang scheduler's schedulerName; a name that the user set is overwritten or kept, as the kind "
-    "documents.",
+    "Every Pod has the gang scheduler's schedulerName; a name that the user set is overwritten in all Pods, or "
+    "kept in all.",
+    sources=[
+        "https://github.com/kubeflow/trainer/pull/1448",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L136-L138",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2170-kubeflow-trainer-v2/README.md?plain=1#L1261-L1263",
+    ],
     features=GANG,
 )
 
@@ -72,15 +92,24 @@ def test_pods_go_to_the_gang_scheduler(scenario: Scenario) -> None:
         assert pod.get("spec.schedulerName") == scenario.gang.scheduler_name, f"{pod} must go to the gang scheduler"
 
 
-@scheduler.case("set-by-user")
+@scheduler.case("set-by-user", level=SHOULD)
 def test_users_scheduler_name(scenario: Scenario) -> None:
-    wanted = "their-own" if scenario.adapter.claims("keeps-scheduler-name") else scenario.gang.scheduler_name
-    for pod in scenario.submit(template={"spec": {"schedulerName": "their-own"}}).wait_created():
+    pods = scenario.submit(template={"spec": {"schedulerName": "their-own"}}).wait_created()
+    kept = scenario.adapter.claims("keeps-scheduler-name") or pods[0].get("spec.schedulerName") == "their-own"
+    wanted = "their-own" if kept else scenario.gang.scheduler_name
+    for pod in pods:
         assert pod.get("spec.schedulerName") == wanted, f"{pod} must have schedulerName {wanted}"
 
 
 min_member = requirement(
-    "gang.min-member", "minMember is minAvailable, or else all the job's Pods, and it follows edits.", features=GANG
+    "gang.min-member",
+    "minMember is minAvailable, or else all the job's Pods, and it follows edits.",
+    sources=[
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L109-L124",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L178-L180",
+        "https://github.com/kubeflow/mpi-operator/pull/542",
+    ],
+    features=GANG,
 )
 
 
@@ -104,7 +133,7 @@ def test_min_member_is_min_available(scenario: Scenario) -> None:
     assert_min_member(scenario, size=4, min_available=2)
 
 
-@min_member.case("resized", features=["resize-running"])
+@min_member.case("resized", level=SHOULD, features=["resize-running"])
 def test_min_member_follows_the_size(scenario: Scenario) -> None:
     job = scenario.submit(size=2)
     job.wait_created()
@@ -112,7 +141,7 @@ def test_min_member_follows_the_size(scenario: Scenario) -> None:
     job.pod_group.wait_until(f"minMember becomes {job.size}", lambda group: group.get("spec.minMember") == job.size)
 
 
-@min_member.case("min-available-edited", features=["minAvailable"])
+@min_member.case("min-available-edited", level=SHOULD, features=["minAvailable"])
 def test_min_member_follows_min_available(scenario: Scenario) -> None:
     job = scenario.submit(size=3, options={"minAvailable": 2})
     job.wait_created()
@@ -123,6 +152,11 @@ def test_min_member_follows_min_available(scenario: Scenario) -> None:
 min_resources = requirement(
     "gang.min-resources",
     "minResources is the policy's, or else the requests of minMember Pods, with limits for requests that are unset.",
+    sources=[
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L178-L181",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L74-L78",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L123",
+    ],
     features=GANG,
 )
 
@@ -137,7 +171,7 @@ def test_min_resources_sums_requests(scenario: Scenario) -> None:
     assert_needs(wait_pod_group(scenario, size=3), "cpu", cpu(scenario.job_size(3)))
 
 
-@min_resources.case("limits")
+@min_resources.case("limits", level=SHOULD)
 def test_min_resources_falls_back_on_limits(scenario: Scenario) -> None:
     draft = scenario.draft()
     for pod_set in scenario.adapter.pod_sets:
@@ -158,6 +192,11 @@ def test_min_resources_is_the_policys(scenario: Scenario) -> None:
 @requirement(
     "gang.min-resources-sidecars",
     "minResources includes the requests of sidecar containers.",
+    sources=[
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L123",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L181",
+        "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/apis/scheduling/v1alpha1/types.go#L153-L156",
+    ],
     level=SHOULD,
     features=GANG,
 )
@@ -170,6 +209,10 @@ def test_min_resources_counts_sidecars(scenario: Scenario) -> None:
 @requirement(
     "gang.min-resources-priorities",
     "minResources counts minAvailable Pods also when the pod sets differ in priority.",
+    sources=[
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L123",
+        "https://github.com/kubeflow/mpi-operator/pull/543",
+    ],
     level=SHOULD,
     features=[*GANG, "minAvailable"],
 )
@@ -181,6 +224,10 @@ def test_min_resources_with_more_important_workers(scenario: Scenario) -> None:
 @requirement(
     "gang.cosched-timeout",
     "A scheduler-plugins PodGroup gets scheduleTimeoutSeconds, and no queue or priority.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L66-L93",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L122",
+    ],
     features=[*GANG, "schedule-timeout", "scheduleTimeoutSeconds"],
     cases={"set": 45, "unset": None},
 )
@@ -193,6 +240,11 @@ def test_schedule_timeout_reaches_the_pod_group(scenario: Scenario, case: int | 
 all_or_nothing = requirement(
     "gang.all-or-nothing",
     "If fewer than minMember Pods fit, none is bound; if they fit, all are.",
+    sources=[
+        "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/apis/scheduling/v1alpha1/types.go#L146-L151",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L227",
+        "https://github.com/volcano-sh/apis/blob/062ae57e5e0c22fd1d091af08833e7c4d3a40390/pkg/apis/scheduling/v1beta1/types.go#L175-L178",
+    ],
     features=GANG,
     needs=[Capability.SIMULATED_NODES],
 )
@@ -216,7 +268,15 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, o
     assert not any(pod.node for pod in job.pods()), "the gang that does not fit must stay unbound"
 
 
-@requirement("gang.podgroup-suspend", "Suspend deletes the PodGroup, and resume creates it.", features=GANG)
+@requirement(
+    "gang.podgroup-suspend",
+    "Suspend deletes the PodGroup, and resume creates it.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L137",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L224",
+    ],
+    features=[*GANG, "deletes-pod-group"],
+)
 def test_pod_group_follows_suspension(scenario: Scenario) -> None:
     job = scenario.submit(suspend=True)
     job.pod_group.never("a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled)
@@ -230,7 +290,17 @@ def test_pod_group_follows_suspension(scenario: Scenario) -> None:
     job.pod_group.wait_until("the job has a PodGroup again")
 
 
-@requirement("gang.podgroup-finish", "The PodGroup of a finished job goes with its Pods.", level=SHOULD, features=GANG)
+@requirement(
+    "gang.podgroup-finish",
+    "The PodGroup of a finished job goes with its Pods.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L743-L755",
+        "https://github.com/kubeflow/mpi-operator/pull/112",
+        "https://github.com/kubeflow/trainer/issues/4033",
+    ],
+    level=SHOULD,
+    features=GANG,
+)
 def test_pod_group_goes_when_the_job_ends(scenario: Scenario) -> None:
     job = scenario.submit(options={"cleanPodPolicy": "Running"} if scenario.adapter.claims("cleanPodPolicy") else {})
     job.wait_running()

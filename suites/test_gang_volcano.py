@@ -51,6 +51,11 @@ volcano_queue = requirement(
     "gang.volcano-queue",
     "The PodGroup's queue is the job's, else that of an MPIJob's queue-name annotation, else default; a closed queue "
     "holds the gang back.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L66-L72",
+        "https://github.com/volcano-sh/apis/blob/062ae57e5e0c22fd1d091af08833e7c4d3a40390/pkg/apis/scheduling/v1beta1/types.go#L185-L188",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/podgroup.go#L99-L108",
+    ],
     features=VOLCANO,
 )
 ANNOTATION = "scheduling.volcano.sh/queue-name"
@@ -68,14 +73,14 @@ def test_queue_is_the_policys(scenario: Scenario) -> None:
     assert wait_spec(job, "queue") == queue.name, "the PodGroup must be in the job's queue"
 
 
-@volcano_queue.case("annotation", features=["mpi"])
+@volcano_queue.case("annotation", level=SHOULD, features=["mpi"])
 def test_queue_is_the_annotations(scenario: Scenario) -> None:
     queue = new_queue(scenario)
     job = scenario.submit(annotations={ANNOTATION: queue.name})
     assert wait_spec(job, "queue") == queue.name, "the PodGroup must be in the annotation's queue"
 
 
-@volcano_queue.case("closed", features=["gangQueue"])
+@volcano_queue.case("closed", level=SHOULD, features=["gangQueue"])
 def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
     queue = closed_queue(scenario)
     job = scenario.submit(options={"gangQueue": queue.name})
@@ -91,6 +96,11 @@ def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
 volcano_priority = requirement(
     "gang.volcano-priority",
     "The PodGroup's priority class is the job's, else an MPIJob's launcher's or workers'; the higher goes first.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L80-L86",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L115",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L186",
+    ],
     features=VOLCANO,
 )
 
@@ -111,7 +121,9 @@ def test_priority_is_a_templates(scenario: Scenario, case: list[str]) -> None:
     )
 
 
-@volcano_priority.case("goes-first", features=["priorityClass", "gangQueue"], needs=[Capability.SIMULATED_NODES])
+@volcano_priority.case(
+    "goes-first", level=SHOULD, features=["priorityClass", "gangQueue"], needs=[Capability.SIMULATED_NODES]
+)
 def test_higher_priority_goes_first(scenario: Scenario) -> None:
     queue = closed_queue(scenario)
     room_for_one = {scenario.scarce_resource(2 * scenario.job_size() - 1): "1"}
@@ -137,6 +149,10 @@ def test_higher_priority_goes_first(scenario: Scenario) -> None:
 @requirement(
     "gang.volcano-inqueue",
     "A kind that says so creates no Pods while its PodGroup is Pending; any other does not wait.",
+    sources=[
+        "https://github.com/volcano-sh/apis/blob/062ae57e5e0c22fd1d091af08833e7c4d3a40390/pkg/apis/scheduling/v1beta1/types.go#L54-L56",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/controller.v1/common/job.go#L322-L326",
+    ],
     level=SHOULD,
     features=[*VOLCANO, "gangQueue"],
 )

@@ -28,6 +28,11 @@ def run_in(scenario: Scenario, draft: Draft, pod_set: str, command: list[str]) -
     "mpijob.runs-mpi",
     "A queued job is admitted, mpirun reaches two workers over SSH and cluster DNS, every rank reports, and the job "
     "succeeds.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L120-L136",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L85-L88",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+    ],
     features=["mpi", "real-containers"],
 )
 def test_every_rank_reports(scenario: Scenario) -> None:

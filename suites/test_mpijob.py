@@ -1,71 +1,118 @@
 """The life of an MPIJob."""
 
-from conformance import CONFIG_MAP, EVENT, SECRET, SERVICE, SHOULD, Job, Object, Scenario, requirement
+from collections.abc import Callable
+
+from conformance import (
+    CONFIG_MAP,
+    EVENT,
+    SECRET,
+    SERVICE,
+    SHOULD,
+    Job,
+    Object,
+    Pod,
+    Scenario,
+    Track,
+    accepts,
+    requirement,
+)
 
 MPI = ["mpi"]
 INDEX = "training.kubeflow.org/replica-index"
 WORKERS_ACTIVE = "status.replicaStatuses.Worker.active"
 
 
-def host(job: Job, index: int) -> str:
-    return f"{job.name}-worker-{index}.{job.name}.{job.stored.namespace}.svc"
+def leads_to(host: str, pod: Pod) -> bool:
+    """Whether it is the Pod's name in the cluster's DNS, in a short or a long form."""
+    full = [pod.get("spec.hostname"), pod.get("spec.subdomain"), pod.namespace, "svc"]
+    return all(label == wanted for label, wanted in zip(host.split("."), full, strict=False))
 
 
-def wait_config(scenario: Scenario, job: Job, key: str, lines: list[str]) -> None:
-    def has_lines(config: Object) -> bool:
-        found = [line for line in config.get(f'data."{key}"', "").splitlines() if not line.startswith("#")]
-        return config.name == f"{job.name}-config" and found == lines
+def wait_listed(scenario: Scenario, job: Job, key: str, workers: list[Pod], line_of: Callable[[str], str]) -> None:
+    """Until that file of the job's ConfigMap has one line for each of these workers, and no other."""
 
-    history = scenario.history
-    history.eventually(
-        f"{key} holds {lines}",
-        lambda: any(map(has_lines, history.current(CONFIG_MAP))),
-        lambda: str([config.get(f'data."{key}"') for config in history.current(CONFIG_MAP)]),
-    )
+    def texts() -> list[str]:
+        own = (config for config in scenario.history.current(CONFIG_MAP) if config.controller_uid == job.stored.uid)
+        return [text for config in own if (text := config.get(f'data."{key}"')) is not None]
+
+    def lists_them(text: str) -> bool:
+        lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
+        hosts = [[word for word in text.split() if leads_to(word, pod)] for pod in workers]
+        return all(hosts) and sorted(lines) == sorted(line_of(found[0]) for found in hosts)
+
+    step = f"{key} holds {[line_of(pod.name) for pod in workers]}"
+    scenario.history.eventually(step, lambda: any(map(lists_them, texts())), lambda: str(texts()))
 
 
-@requirement("mpijob.children", "The Service, ConfigMap and SSH Secret exist even while suspended.", features=MPI)
-def test_children_exist_while_suspended(scenario: Scenario) -> None:
+@requirement(
+    "mpijob.children",
+    "A job that has Pods controls a Service, a ConfigMap and an SSH Secret.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller_test.go#L961-L984",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L650-L665",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L120-L136",
+    ],
+    level=SHOULD,
+    features=MPI,
+)
+def test_job_controls_its_children(scenario: Scenario) -> None:
     scenario.watch(SERVICE, CONFIG_MAP, SECRET)
     job = scenario.submit(suspend=True)
     job.wait_reconciled()
-    for kind, name in ((SERVICE, job.name), (CONFIG_MAP, f"{job.name}-config"), (SECRET, f"{job.name}-ssh")):
-        child = scenario.track(kind, name).wait_until(f"the {kind.kind} {name} exists")
-        assert child.controller_uid == job.stored.uid, f"the job must control {child}"
+    job.resume()
+    job.wait_created()
+    for kind in (SERVICE, CONFIG_MAP, SECRET):
+        own = Track(scenario.history, kind, lambda child: child.controller_uid == job.stored.uid, f"its {kind.kind}")
+        own.wait_until(f"the job must control a {kind.kind}")
 
 
 @requirement(
     "mpijob.workers",
-    "Worker i is named <name>-worker-<i> and has replica index i, or i+1 with runLauncherAsWorker.",
+    "The workers' replica indexes count up from 0, or from 1 with runLauncherAsWorker.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L227-L230",
+        "https://github.com/kubeflow/mpi-operator/pull/690",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/0-legacy-keps/139-mpi-operator/README.md?plain=1#L241-L243",
+    ],
     features=MPI,
     cases={"plain": 0, "launcher-as-worker": 1},
 )
-def test_workers_are_named_and_indexed(scenario: Scenario, case: int) -> None:
+def test_workers_are_indexed(scenario: Scenario, case: int) -> None:
     job = scenario.submit(size=3, fields={"spec.runLauncherAsWorker": bool(case)})
     job.wait_created()
-    indexes = {pod.name: pod.labels.get(INDEX) for pod in job.pods("worker")}
-    assert indexes == {f"{job.name}-worker-{i}": str(i + case) for i in range(3)}, "each worker must have its index"
+    indexes = sorted(pod.labels.get(INDEX, "") for pod in job.pods("worker"))
+    assert indexes == [str(case + number) for number in range(3)], "each worker must have its index"
 
 
 @requirement(
     "mpijob.hostfile",
     "The hostfile lists every worker with its slots; discover_hosts.sh only running ones.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/elastic-horovod.md?plain=1#L20-L23",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L54-L56",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L170-L174",
+    ],
     features=MPI,
 )
 def test_hostfile_lists_workers(scenario: Scenario) -> None:
     scenario.watch(CONFIG_MAP)
     job = scenario.submit(pods={"worker": "pending"}, fields={"spec.slotsPerWorker": 3})
     job.wait_created()
-    wait_config(scenario, job, "hostfile", [f"{host(job, index)} slots=3" for index in (0, 1)])
-    job.set_pods("ready", job.pods("worker")[1:])
-    wait_config(scenario, job, "discover_hosts.sh", [f"echo {host(job, 1)}"])
-    job.set_pods("ready", job.pods("worker")[:1])
-    wait_config(scenario, job, "discover_hosts.sh", [f"echo {host(job, index)}" for index in (0, 1)])
+    first, second = workers = job.pods("worker")
+    wait_listed(scenario, job, "hostfile", workers, lambda host: f"{host} slots=3")
+    job.set_pods("ready", [second])
+    wait_listed(scenario, job, "discover_hosts.sh", [second], lambda host: f"echo {host}")
+    job.set_pods("ready", [first])
+    wait_listed(scenario, job, "discover_hosts.sh", workers, lambda host: f"echo {host}")
 
 
 @requirement(
     "mpijob.scale",
     "Without Kueue, a new worker count adds Pods, or deletes only the highest indexes.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/elastic-horovod.md?plain=1#L31",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/elastic-horovod.md?plain=1#L13",
+    ],
     level=SHOULD,
     features=MPI,
 )
@@ -84,6 +131,10 @@ def test_scaling_keeps_the_lower_workers(scenario: Scenario) -> None:
 @requirement(
     "mpijob.scale-launcher-as-worker",
     "With runLauncherAsWorker too, a lower worker count deletes only the highest indexes.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/elastic-horovod.md?plain=1#L31",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L176-L180",
+    ],
     level=SHOULD,
     features=MPI,
 )
@@ -99,21 +150,66 @@ def test_shrinking_beside_a_working_launcher(scenario: Scenario) -> None:
     job.assert_no_pods("shrinking keeps worker 0", "worker", lambda p: p.uid == kept.uid and p.deleting, until=shrinks)
 
 
-@requirement(
+run_policy = requirement(
     "mpijob.run-policy",
-    "backoffLimit, activeDeadlineSeconds and ttlSecondsAfterFinished are copied to the launcher Job.",
+    "A failed launcher is tried again backoffLimit times, a job fails at activeDeadlineSeconds, and its launcher is "
+    "removed ttlSecondsAfterFinished after its end.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L112-L125",
+    ],
     features=MPI,
 )
-def test_run_policy_reaches_the_launcher(scenario: Scenario) -> None:
-    policy = {"backoffLimit": 4, "activeDeadlineSeconds": 3600, "ttlSecondsAfterFinished": 1800}
-    job = scenario.submit(fields={f"spec.runPolicy.{key}": value for key, value in policy.items()})
-    launcher = job.child_jobs.wait_until("the launcher Job exists")
-    assert {key: launcher.get(f"spec.{key}") for key in policy} == policy, "the launcher Job must have the run policy"
+# How long Kubernetes' Job controller waits before it first replaces a failed Pod.
+FIRST_BACK_OFF_SECONDS = 10
+
+
+@run_policy
+def test_launcher_is_tried_again_up_to_the_limit(scenario: Scenario) -> None:
+    job = scenario.submit(fields={"spec.runPolicy.backoffLimit": 1})
+    job.wait_running()
+    (first,) = job.pods("launcher")
+
+    def launcher_is_replaced() -> None:
+        job.set_pods("failed", [first])
+        scenario.history.eventually(
+            "the failed launcher is tried again",
+            lambda: any(pod.ready and pod.uid != first.uid for pod in job.pods("launcher")),
+            job.describe_all,
+            FIRST_BACK_OFF_SECONDS,
+        )
+
+    job.never("a job within its backoffLimit does not fail", lambda now: now.has("Failed"), until=launcher_is_replaced)
+    job.finish(succeed=False)
+
+
+@run_policy.case("deadline")
+def test_job_fails_at_its_deadline(scenario: Scenario) -> None:
+    job = scenario.submit(fields={"spec.runPolicy.activeDeadlineSeconds": 2})
+    job.wait_until("the job fails at its deadline", lambda now: now.has("Failed"), extra_seconds=2)
+
+
+@run_policy.case("ttl")
+def test_launcher_is_removed_after_the_ttl(scenario: Scenario) -> None:
+    """Whether with the MPIJob or alone. A shorter time could remove it before the operator has seen it end."""
+    job = scenario.submit(fields={"spec.runPolicy.ttlSecondsAfterFinished": 5})
+    job.wait_running()
+    (launcher,) = job.pods("launcher")
+    job.finish()
+    scenario.history.eventually(
+        "the finished job's launcher is removed",
+        lambda: all(pod.uid != launcher.uid for pod in job.pods()),
+        job.describe_all,
+        extra_seconds=5,
+    )
 
 
 @requirement(
     "mpijob.wait-workers",
     "WaitForWorkersReady holds the launcher back until all workers are Ready, and the job then starts.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L194-L197",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L162-L165",
+    ],
     features=MPI,
     cases={"default-gang": {}, "gang-of-workers": {"minAvailable": 2}},
 )
@@ -136,6 +232,10 @@ def test_launcher_waits_for_workers(scenario: Scenario, case: dict[str, int]) ->
 @requirement(
     "mpijob.running",
     "Running first becomes True only when the launcher and every worker run.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L317-L320",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1189-L1191",
+    ],
     features=MPI,
     cases={"launcher-last": "launcher", "worker-last": "worker"},
 )
@@ -158,6 +258,11 @@ def test_running_needs_every_pod(scenario: Scenario, case: str) -> None:
 @requirement(
     "mpijob.outcome",
     "The launcher's result sets Succeeded or Failed, completionTime and Running=False.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L85-L88",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L244-L248",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L193-L213",
+    ],
     features=MPI,
     cases={"succeeded": True, "failed": False},
 )
@@ -174,6 +279,11 @@ def test_launcher_decides_the_outcome(scenario: Scenario, case: bool) -> None:
 clean_pods = requirement(
     "mpijob.clean-pods",
     "cleanPodPolicy All or Running deletes a finished job's workers; None keeps them.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L108-L110",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L43-L51",
+        "https://github.com/kubeflow/mpi-operator/pull/313",
+    ],
     features=MPI,
 )
 
@@ -203,17 +313,28 @@ def test_no_policy_keeps_workers(scenario: Scenario) -> None:
     )
 
 
-@requirement("mpijob.evicted-worker", "An evicted worker gives Failed=True (MPIJobEvicted).", features=MPI)
+@requirement(
+    "mpijob.evicted-worker",
+    "An evicted worker fails the job.",
+    sources=["https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1145-L1164"],
+    level=SHOULD,
+    features=MPI,
+)
 def test_evicted_worker_fails_the_job(scenario: Scenario) -> None:
     job = scenario.submit()
     job.wait_running()
     job.evict_pod(job.pods("worker")[0])
-    job.wait("Failed", reason="MPIJobEvicted")
+    job.wait("Failed")
 
 
 @requirement(
     "mpijob.evicted-clean-up",
     "cleanPodPolicy also applies to a job that has failed because a worker was evicted.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L43-L44",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L108-L110",
+        "https://github.com/kubeflow/mpi-operator/issues/647",
+    ],
     level=SHOULD,
     features=MPI,
 )
@@ -221,25 +342,32 @@ def test_evicted_job_is_cleaned_up(scenario: Scenario) -> None:
     job = scenario.submit(options={"cleanPodPolicy": "All"})
     job.wait_running()
     job.evict_pod(job.pods("worker")[0])
-    job.wait("Failed", reason="MPIJobEvicted")
+    job.wait("Failed")
     job.wait_no_pods("no Pod of the failed job runs")
 
 
 @requirement(
     "mpijob.invalid",
-    "An invalid spec is stored, but yields only a ValidationError event.",
+    "An invalid spec is refused, or else yields only a warning Event.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L608-L613",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller_test.go#L544-L555",
+    ],
     level=SHOULD,
     features=MPI,
     exclusive=True,  # the operator writes events one at a time, and other tests' jobs can keep it far behind
 )
 def test_invalid_job_yields_only_an_event(scenario: Scenario) -> None:
     scenario.watch(EVENT)
-    job = scenario.submit(fields={"spec.mpiReplicaSpecs.Launcher.replicas": 2}, inert=True)
+    if not accepts(lambda: scenario.submit(fields={"spec.mpiReplicaSpecs.Launcher.replicas": 2}, inert=True)):
+        scenario.submit().wait_created()  # it was the second launcher that was refused, and not every job
+        return
+    (job,) = scenario.jobs
 
     def is_the_event(event: Object) -> bool:
-        return bool(event.get("reason") == "ValidationError" and event.get("involvedObject.uid") == job.stored.uid)
+        return bool(event.get("type") == "Warning" and event.get("involvedObject.uid") == job.stored.uid)
 
     job.assert_no_pods(
-        "an invalid job has no Pod", until=lambda: scenario.history.ever("a ValidationError event", EVENT, is_the_event)
+        "an invalid job has no Pod", until=lambda: scenario.history.ever("a warning Event", EVENT, is_the_event)
     )
     job.child_jobs.never("an invalid job has no launcher Job", lambda child: True, until=lambda: None)

@@ -20,6 +20,10 @@ def wait_check(job: Job, state: str, extra_seconds: float = 0) -> None:
 @requirement(
     "multikueue.default",
     "On a MultiKueue queue, managedBy defaults to MultiKueue.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/multikueue/mpijob.md?plain=1#L29-L36",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/multikueue/jobsets.md?plain=1#L20-L22",
+    ],
     method="ManagedBy",
     features=FEATURES,
     variant=TWO_CLUSTERS,
@@ -32,6 +36,12 @@ def test_managed_by_defaults_to_multikueue(scenario: Scenario) -> None:
 @requirement(
     "multikueue.inert",
     "The operator creates nothing, and writes no status, for a job that MultiKueue manages.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L98-L108",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L143-L152",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/pkg/apis/trainer/v1alpha1/trainjob_types.go#L141-L152",
+    ],
+    profile="operator",
     features=["managedBy"],
 )
 def test_operator_leaves_a_multikueue_job_alone(scenario: Scenario) -> None:
@@ -44,6 +54,11 @@ def test_operator_leaves_a_multikueue_job_alone(scenario: Scenario) -> None:
 @requirement(
     "multikueue.remote",
     "One worker cluster gets a copy of the job, without managedBy and labelled with its origin.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/multikueue.md?plain=1#L62-L65",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/multikueue/mpijob.md?plain=1#L34-L35",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L139-L145",
+    ],
     features=FEATURES,
     variant=TWO_CLUSTERS,
 )
@@ -61,6 +76,10 @@ def test_worker_runs_a_copy(scenario: Scenario) -> None:
 @requirement(
     "multikueue.sync",
     "The copy's status is mirrored back, and finishing or losing quota removes the copy.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/multikueue.md?plain=1#L66-L70",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L104-L114",
+    ],
     features=FEATURES,
     variant=TWO_CLUSTERS,
     cases={"finished": True, "evicted": False},
@@ -83,6 +102,12 @@ def test_status_comes_back_and_the_copy_goes(scenario: Scenario, case: bool) -> 
 @requirement(
     "multikueue.foreign",
     "A job that something else manages gets the MultiKueue check Rejected.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/admissionchecks/multikueue/workload.go#L241-L248",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L389",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/multikueue/external-frameworks.md?plain=1#L46",
+    ],
+    level=SHOULD,
     method="ManagedBy",
     features=FEATURES,
     variant=TWO_CLUSTERS,
@@ -90,7 +115,7 @@ def test_status_comes_back_and_the_copy_goes(scenario: Scenario, case: bool) -> 
 def test_job_of_another_manager_is_rejected(scenario: Scenario) -> None:
     # On a MultiKueue queue the operator's own name would be replaced, so the job moves there after its creation.
     job = scenario.submit(queue="elsewhere")
-    job.workload.wait("QuotaReserved", False)
+    job.wait_unadmitted("missing-queue")
     job.label(f"{KUEUE}/queue-name", scenario.multikueue().queue.name)
     wait_check(job, "Rejected")
 
@@ -98,6 +123,10 @@ def test_job_of_another_manager_is_rejected(scenario: Scenario) -> None:
 @requirement(
     "multikueue.lost",
     "A worker that is unreachable for longer than workerLostTimeout puts the check in Retry.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/config/v1beta2/configuration_types.go#L345-L350",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L351-L353",
+    ],
     level=SHOULD,
     features=FEATURES,
     variant=TWO_CLUSTERS,

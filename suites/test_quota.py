@@ -3,18 +3,33 @@
 from conformance import Job, Queue, Quota, Scenario, requirement
 
 
-@requirement("quota.over-quota", "A job that does not fit whole is Pending, and has no Pods until there is quota.")
+@requirement(
+    "quota.over-quota",
+    "A job that does not fit whole waits, and has no Pods until there is quota.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L80-L82",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/troubleshooting/troubleshooting_jobs.md?plain=1#L159-L172",
+    ],
+)
 def test_job_over_quota_waits(scenario: Scenario) -> None:
     queue = scenario.queue(pods=scenario.job_size() - 1)
     job = scenario.submit(queue=queue)
-    job.workload.wait("QuotaReserved", False, "Pending")
+    job.wait_unadmitted("quota")
     job.assert_held()
     queue.set_quotas(Quota(queue.flavor, job.size))
     job.wait_running()
 
 
 @requirement(
-    "quota.other-flavor", "After re-admission on another flavor, no Pod keeps the first one's selector or tolerations."
+    "quota.other-flavor",
+    "After re-admission on another flavor, no Pod keeps the first one's selector or tolerations.",
+    sources=[
+        "https://github.com/kubernetes-sigs/jobset/pull/644",
+        "https://github.com/kubeflow/mpi-operator/pull/772",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54",
+    ],
+    profile="operator",
 )
 def test_readmission_leaves_the_old_flavor(scenario: Scenario) -> None:
     first = scenario.flavor(
@@ -35,10 +50,17 @@ def test_readmission_leaves_the_old_flavor(scenario: Scenario) -> None:
         assert "kubernetes.io/os" not in pod.node_selector, f"{pod} must not keep the first flavor's selector"
 
 
-@requirement("quota.no-queue", "A job whose LocalQueue does not exist is Inadmissible until it does.")
+@requirement(
+    "quota.no-queue",
+    "A job whose LocalQueue does not exist gets no quota until it does.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1053-L1055",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L964-L966",
+    ],
+)
 def test_missing_queue_is_inadmissible(scenario: Scenario) -> None:
     job = scenario.submit(queue="later")
-    job.workload.wait("QuotaReserved", False, "Inadmissible")
+    job.wait_unadmitted("missing-queue")
     job.assert_held()
     scenario.queue(name="later")
     job.wait_running()
@@ -47,6 +69,10 @@ def test_missing_queue_is_inadmissible(scenario: Scenario) -> None:
 @requirement(
     "quota.flavor-taints",
     "A flavor with nodeTaints goes only to pod sets that tolerate them, themselves or through the flavor.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L66-L74",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L228-L232",
+    ],
     cases={"not-tolerated": None, "by-the-job": "job", "by-the-flavor": "flavor"},
 )
 def test_tainted_flavor_needs_a_toleration(scenario: Scenario, case: str | None) -> None:
@@ -65,13 +91,16 @@ def test_tainted_flavor_needs_a_toleration(scenario: Scenario, case: str | None)
 fifo = requirement(
     "quota.strict-fifo",
     "Under StrictFIFO, but not BestEffortFIFO, an older job that does not fit holds back a newer one that does.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L201-L207"
+    ],
 )
 
 
 def big_then_small(scenario: Scenario, strategy: str) -> tuple[Queue, Job, Job]:
     queue = scenario.queue(pods=scenario.job_size(2), queueingStrategy=strategy)
     big = scenario.submit(queue=queue, size=3)
-    scenario.wait_past(big.workload.wait("QuotaReserved", False, "Pending").get("metadata.creationTimestamp"))
+    scenario.wait_past(big.wait_unadmitted("quota").get("metadata.creationTimestamp"))
     return queue, big, scenario.submit(queue=queue, size=2)
 
 
@@ -100,7 +129,14 @@ def test_best_effort_fifo_does_not_block(scenario: Scenario) -> None:
     )
 
 
-@requirement("quota.borrow", "In a cohort, usage may exceed nominalQuota by at most borrowingLimit.")
+@requirement(
+    "quota.borrow",
+    "In a cohort, usage may exceed nominalQuota by at most borrowingLimit.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/clusterqueue_types.go#L320-L330",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L233-L242",
+    ],
+)
 def test_borrowing_stops_at_the_limit(scenario: Scenario) -> None:
     flavor, cohort, size = scenario.flavor(), scenario.name("cohort"), scenario.job_size()
     scenario.queue(Quota(flavor), cohortName=cohort)
@@ -110,7 +146,7 @@ def test_borrowing_stops_at_the_limit(scenario: Scenario) -> None:
     job.workload.never(
         "a job that needs one Pod more than the limit gets no quota",
         lambda now: now.has("QuotaReserved"),
-        until=lambda: job.workload.wait("QuotaReserved", False, "Pending"),
+        until=lambda: job.wait_unadmitted("quota"),
     )
     queue.set_quotas(Quota(flavor, 1, borrowing_limit=2 * size - 1))
     job.wait_admitted()

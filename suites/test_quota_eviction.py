@@ -12,7 +12,13 @@ def assert_preempted(victim: Job, reason: str) -> None:
 
 
 @requirement(
-    "quota.preempt", "With withinClusterQueue: LowerPriority, a more important job preempts a less important one."
+    "quota.preempt",
+    "With withinClusterQueue: LowerPriority, a more important job preempts a less important one.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L466-L471",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/preemption.md?plain=1#L17-L48",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1035-L1037",
+    ],
 )
 def test_higher_priority_preempts(scenario: Scenario) -> None:
     low, high = ({f"{KUEUE}/priority-class": scenario.priority_class(n, WORKLOAD_PRIORITY_CLASS)} for n in (1, 2))
@@ -24,7 +30,15 @@ def test_higher_priority_preempts(scenario: Scenario) -> None:
     job.wait_running()
 
 
-@requirement("quota.cohort-reclaim", "With reclaimWithinCohort, a queue takes its quota back from a borrower.")
+@requirement(
+    "quota.cohort-reclaim",
+    "With reclaimWithinCohort, a queue takes its quota back from a borrower.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L440-L452",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1039-L1041",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/preemption.md?plain=1#L47-L48",
+    ],
+)
 def test_lender_reclaims_its_quota(scenario: Scenario) -> None:
     flavor, cohort = scenario.flavor(), scenario.name("cohort")
     lender = scenario.queue(
@@ -37,7 +51,14 @@ def test_lender_reclaims_its_quota(scenario: Scenario) -> None:
     job.wait_running()
 
 
-@requirement("quota.deactivate", "spec.active: false evicts a Workload, and true queues it again.")
+@requirement(
+    "quota.deactivate",
+    "spec.active: false evicts a Workload, and true queues it again.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L59-L68",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1118-L1124",
+    ],
+)
 def test_deactivation_evicts(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.queue())
     job.wait_running()
@@ -52,6 +73,11 @@ def test_deactivation_evicts(scenario: Scenario) -> None:
 @requirement(
     "quota.drain",
     "stopPolicy: HoldAndDrain evicts what runs; Hold does not.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/clusterqueue_types.go#L132-L144",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/localqueue_types.go#L39-L51",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1098-L1104",
+    ],
     cases={"cluster-queue": "ClusterQueueStopped", "local-queue": "LocalQueueStopped"},
 )
 def test_only_drain_evicts(scenario: Scenario, case: str) -> None:
@@ -63,7 +89,7 @@ def test_only_drain_evicts(scenario: Scenario, case: str) -> None:
     def kueue_acts_on_the_hold() -> None:
         queue.hold(local)
         queue.wait_held()
-        scenario.submit(queue=queue).workload.wait("QuotaReserved", False, "Inadmissible")
+        scenario.submit(queue=queue).wait_unadmitted("stopped-queue")
 
     job.workload.never("Hold evicts nothing", lambda now: now.has("Evicted"), until=kueue_acts_on_the_hold)
     queue.drain(local)
@@ -74,6 +100,10 @@ def test_only_drain_evicts(scenario: Scenario, case: str) -> None:
 @requirement(
     "quota.checks",
     "An admission check in Retry evicts the Workload; one that is Rejected deactivates it.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/admission_check/_index.md?plain=1#L119-L128",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/CHANGELOG/CHANGELOG-0.10.md?plain=1#L146-L152",
+    ],
     cases={"retry": "Retry", "rejected": "Rejected"},
 )
 def test_failing_check_evicts(scenario: Scenario, case: str) -> None:
@@ -82,19 +112,28 @@ def test_failing_check_evicts(scenario: Scenario, case: str) -> None:
     check.answer(job, "Ready")
     job.wait_running()
     check.answer(job, case)
-    evicted = job.wait_evicted("AdmissionCheck" if case == "Retry" else "DeactivatedDueToAdmissionCheck")
+    evicted = job.wait_evicted("AdmissionCheck" if case == "Retry" else "Deactivated")
     assert evicted.get("spec.active") == (case == "Retry"), "only Rejected must deactivate the Workload"
     job.wait_stopped()
 
 
-@requirement("quota.max-exec", "A job that runs for longer than its max-exec-time-seconds is deactivated.")
+@requirement(
+    "quota.max-exec",
+    "A job that runs for longer than its max-exec-time-seconds is deactivated.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L178-L183",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L70-L77",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1142-L1144",
+    ],
+)
 def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
     limit = 3600
     job = scenario.submit(queue=scenario.queue(), labels={f"{KUEUE}/max-exec-time-seconds": str(limit)})
     job.workload.never(
         "a job within its time limit is not evicted", lambda now: now.has("Evicted"), until=job.wait_running
     )
+    job.wait_start_noticed()  # or an older admission would also run out waitForPodsReady's timeout
     job.hasten("Admitted", limit - 1)
-    evicted = job.wait_evicted("DeactivatedDueToMaximumExecutionTimeExceeded")
+    evicted = job.wait_evicted("Deactivated")
     assert evicted.get("spec.active") is False, "the Workload must be deactivated"
     job.wait_stopped()

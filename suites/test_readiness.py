@@ -8,6 +8,12 @@ BLOCKING = Variant("strict-kueue-blocking", {"kueue": {"waitForPodsReady": {"tim
 @requirement(
     "readiness.pods-ready",
     "PodsReady moves from False (WaitForStart) to True (Started) once the Pods are ready.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L992-L994",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1146-L1156",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L67-L68",
+    ],
+    profile="job-contract",
     method="PodsReady",
     variant=STRICT_KUEUE,
 )
@@ -24,6 +30,11 @@ def test_pods_ready_follows_the_pods(scenario: Scenario) -> None:
 @requirement(
     "readiness.timeout",
     "Pods that are not ready in time get the Workload evicted, and past backoffLimitCount deactivated.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/setup_wait_for_pods_ready.md?plain=1#L64-L70",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/setup_wait_for_pods_ready.md?plain=1#L107-L110",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1090-L1092",
+    ],
     method="PodsReady",
     variant=STRICT_KUEUE,
 )
@@ -40,7 +51,12 @@ def test_unready_job_is_evicted_then_deactivated(scenario: Scenario) -> None:
 
 @requirement(
     "readiness.block",
-    "With blockAdmission, the next Workload is Waiting until the Pods of the last are ready.",
+    "With blockAdmission, the next Workload waits until the Pods of the last are ready.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/config/v1beta2/configuration_types.go#L310-L314",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/setup_wait_for_pods_ready.md?plain=1#L81-L83",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1071-L1075",
+    ],
     method="PodsReady",
     variant=BLOCKING,
     exclusive=True,
@@ -53,7 +69,7 @@ def test_unready_job_blocks_the_next(scenario: Scenario) -> None:
     second.workload.never(
         "the next job gets no quota",
         lambda now: now.has("QuotaReserved"),
-        until=lambda: second.workload.wait("QuotaReserved", False, "Waiting"),
+        until=lambda: second.wait_unadmitted("unready-pods"),
     )
     first.set_pods("ready")
     second.wait_admitted()
@@ -62,6 +78,12 @@ def test_unready_job_blocks_the_next(scenario: Scenario) -> None:
 recovery = requirement(
     "readiness.recovery",
     "A Pod that stops being ready gives WaitForRecovery, and then Recovered, or eviction at recoveryTimeout.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/manage/setup_wait_for_pods_ready.md?plain=1#L72-L79",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1150-L1159",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/config/v1beta2/configuration_types.go#L320-L328",
+    ],
+    profile="job-contract",
     level=SHOULD,
     method="PodsReady",
     variant=STRICT_KUEUE,

@@ -1,17 +1,43 @@
 """Controllers that are killed in the middle of their work."""
 
-from conformance import WORKLOAD, Capability, Job, Role, Scenario, requirement
+from conformance import SHOULD, WORKLOAD, Capability, Job, Role, Scenario, requirement
 
 PROMISE = (
     "is killed while a job is held, being admitted or being evicted, the job is left with one Workload and one "
     "PodGroup, runs no Pod without quota, and completes."
 )
+LEVEL_DRIVEN = "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md?plain=1#L29-L31"
 KILLS = [Capability.RESTARTS]
-kueue = requirement("recovery.kueue", f"If Kueue {PROMISE}", needs=KILLS, exclusive=True)
-operator = requirement("recovery.operator", f"If the operator {PROMISE}", needs=KILLS, exclusive=True)
+kueue = requirement(
+    "recovery.kueue",
+    f"If Kueue {PROMISE}",
+    sources=[
+        LEVEL_DRIVEN,
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/test/integration/singlecluster/controller/jobs/job/job_controller_test.go#L2984-L2995",
+    ],
+    level=SHOULD,
+    profile="queueing",
+    needs=KILLS,
+    exclusive=True,
+)
+operator = requirement(
+    "recovery.operator",
+    f"If the operator {PROMISE}",
+    sources=[LEVEL_DRIVEN],
+    level=SHOULD,
+    profile="operator",
+    needs=KILLS,
+    exclusive=True,
+)
 scheduler = requirement(
     "recovery.gang-scheduler",
     f"If the gang scheduler {PROMISE}",
+    sources=[
+        LEVEL_DRIVEN,
+        "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/apis/scheduling/v1alpha1/types.go#L146-L151",
+    ],
+    level=SHOULD,
+    profile="gang",
     features=["gang", "gang-scheduler"],
     needs=KILLS,
     exclusive=True,
@@ -43,7 +69,7 @@ def assert_complete(scenario: Scenario, *jobs: Job) -> None:
 def test_waiting_jobs_survive(scenario: Scenario, case: Role) -> None:
     queue, check = scenario.queue(held=True), scenario.admission_check()
     held, admitting = scenario.submit(queue=queue), scenario.submit(queue=scenario.queue(checks=[check.name]))
-    held.workload.wait("QuotaReserved", False)
+    held.wait_unadmitted("stopped-queue")
     held.wait_reconciled()
     check.answer(admitting, "Ready")
     scenario.restart(case)

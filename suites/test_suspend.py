@@ -5,7 +5,15 @@ from conformance import SHOULD, Draft, Pod, Scenario, requirement
 LAUNCHER = "launcher"
 
 
-@requirement("suspend.no-pods", "No Pod is created while a job is suspended, not even a launcher.")
+@requirement(
+    "suspend.no-pods",
+    "No Pod is created while a job is suspended, not even a launcher.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L133",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L220",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+    ],
+)
 def test_suspended_job_has_no_pods(scenario: Scenario) -> None:
     job = scenario.submit(suspend=True)
     job.assert_held()
@@ -13,7 +21,13 @@ def test_suspended_job_has_no_pods(scenario: Scenario) -> None:
     job.wait_running()
 
 
-@requirement("suspend.launcher-held", "Any launcher Job of a suspended job is itself suspended.", features=["launcher"])
+@requirement(
+    "suspend.launcher-held",
+    "Any launcher Job of a suspended job is itself suspended.",
+    sources=["https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L133-L136"],
+    profile="mpijob",
+    features=["launcher"],
+)
 def test_launcher_job_is_suspended(scenario: Scenario) -> None:
     job = scenario.submit(suspend=True)
     job.child_jobs.never(
@@ -23,11 +37,24 @@ def test_launcher_job_is_suspended(scenario: Scenario) -> None:
     )
     job.resume()
     job.wait_running()
+    job.child_jobs.wait_until("the launcher Job runs", lambda child: not child.get("spec.suspend"))
     job.suspend()
-    job.child_jobs.wait_until("the launcher Job is suspended again", lambda child: child.get("spec.suspend"))
+    scenario.history.eventually(
+        "the launcher Job is suspended again, or gone",
+        lambda: all(child.get("spec.suspend") for child in job.child_jobs.all()),
+        job.describe_all,
+    )
 
 
-@requirement("suspend.status", "Suspending a job sets Suspended=True and, if it has that condition, Running=False.")
+@requirement(
+    "suspend.status",
+    "The status of a suspended job says so, and no longer says that it runs.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L333-L334",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L153-L154",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/pkg/apis/trainer/v1alpha1/trainjob_types.go#L56-L74",
+    ],
+)
 def test_status_shows_suspension(scenario: Scenario) -> None:
     job = scenario.submit()
     job.wait_running()
@@ -38,11 +65,18 @@ def test_status_shows_suspension(scenario: Scenario) -> None:
     if reason := scenario.adapter.file.reasons.suspended:
         job.wait("Suspended", reason=reason)
     if scenario.adapter.claims("running-condition"):
-        job.wait("Running", False, reason)
+        job.wait("Running", False)
 
 
 start_time = requirement(
-    "suspend.start-time", "The start time is first set on resume, and renewed by each resume.", features=["startTime"]
+    "suspend.start-time",
+    "The start time is first set on resume, and renewed by each resume.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L137",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L224",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1101-L1106",
+    ],
+    features=["startTime"],
 )
 
 
@@ -68,7 +102,13 @@ def test_start_time_is_renewed(scenario: Scenario) -> None:
 
 
 deletes_pods = requirement(
-    "suspend.deletes-pods", "Suspending a job deletes its Pods under any cleanPodPolicy, and it reports none active."
+    "suspend.deletes-pods",
+    "Suspending a job deletes its Pods under any cleanPodPolicy, and it reports none active.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L136",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L223",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+    ],
 )
 
 
@@ -97,7 +137,15 @@ def test_suspend_deletes_the_pods_of_a_shrunken_job(scenario: Scenario) -> None:
     job.wait_stopped()
 
 
-@requirement("suspend.resume", "Resuming a job that has run recreates all its Pods and clears Suspended.")
+@requirement(
+    "suspend.resume",
+    "Resuming a job that has run recreates all its Pods and clears Suspended.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+        "https://github.com/kubeflow/mpi-operator/pull/830",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2170-kubeflow-trainer-v2/README.md?plain=1#L1115-L1120",
+    ],
+)
 def test_resume_recreates_every_pod(scenario: Scenario) -> None:
     job = scenario.submit()
     job.wait_running()
@@ -114,6 +162,12 @@ def test_resume_recreates_every_pod(scenario: Scenario) -> None:
     "suspend.resume-directives",
     "Resume gives the launcher the template's present nodeSelector, tolerations and gates, and merges in its labels "
     "and annotations.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/pull/772",
+        "https://github.com/kubeflow/mpi-operator/issues/770",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1683-L1692",
+    ],
+    profile="mpijob",
     features=["launcher"],
 )
 def test_resume_refreshes_the_launcher(scenario: Scenario) -> None:
@@ -149,6 +203,12 @@ def own_tolerations(pod: Pod) -> list[dict[str, object]]:
 @requirement(
     "suspend.resume-waits",
     "WaitForWorkersReady also holds the launcher back after a resume.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L162-L165",
+        "https://github.com/kubeflow/mpi-operator/issues/615",
+        "https://github.com/kubeflow/mpi-operator/pull/868",
+    ],
+    profile="mpijob",
     level=SHOULD,
     features=["mpi"],
 )

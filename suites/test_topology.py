@@ -18,6 +18,10 @@ def annotated(**annotations: str) -> dict[str, Any]:
 required = requirement(
     "topology.required",
     "A required topology places a pod set within one domain, or not at all.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/topology_types.go#L24-L28",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L281-L291",
+    ],
     features=TOPOLOGY,
     needs=OWN_NODES,
 )
@@ -44,7 +48,7 @@ def test_pod_set_that_fits_no_rack_is_not_admitted(scenario: Scenario) -> None:
     job = scenario.submit(queue=queue, size=3, templates=templates)
 
     def a_job_that_fits_is_admitted() -> None:
-        job.workload.wait("QuotaReserved", False, "Pending")
+        job.wait_unadmitted("topology")
         scenario.submit(queue=queue, size=2, templates=templates).wait_admitted()
 
     job.workload.never(
@@ -55,6 +59,10 @@ def test_pod_set_that_fits_no_rack_is_not_admitted(scenario: Scenario) -> None:
 @requirement(
     "topology.gate",
     "Pods start behind the topology gate, and are released with their domain as nodeSelector.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/topology_types.go#L71-L75",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L1795-L1805",
+    ],
     features=TOPOLOGY,
     needs=OWN_NODES,
 )
@@ -75,6 +83,7 @@ def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
 @requirement(
     "topology.pod-capacity",
     "The pod sets of one job share the nodes' room for Pods.",
+    sources=["https://github.com/kubernetes-sigs/kueue/pull/11293"],
     level=SHOULD,
     features=[*TOPOLOGY, "two-pod-sets"],
     needs=OWN_NODES,
@@ -91,6 +100,10 @@ def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
 @requirement(
     "topology.exclusive",
     "Two of the required, preferred and unconstrained annotations on one template are rejected.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L928-L930",
+        "https://github.com/kubernetes-sigs/kueue/pull/4130",
+    ],
     features=TOPOLOGY,
     cases={
         "required-preferred": annotated(required_topology=LEVEL, preferred_topology=LEVEL),
@@ -109,22 +122,23 @@ def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, 
 
 @requirement(
     "topology.group",
-    "A podset-group-name is accepted only on exactly two pod sets with the same topology, one of them of one Pod.",
+    "Pod sets with one podset-group-name form a group in the Workload, and must ask for the same topology.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/tas_validation.go#L226-L286",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L947-L949",
+        "https://github.com/kubernetes-sigs/kueue/pull/15859",
+    ],
+    level=SHOULD,
     features=[*TOPOLOGY, "two-pod-sets"],
 )
 def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
     many = scenario.adapter.resizable
     (single,) = (pod_set for pod_set in scenario.adapter.pod_sets.values() if pod_set.name != many)
     member, stray = (annotated(group_name="group", required_topology=level) for level in (LEVEL, "other"))
-    right: dict[str, Any] = {"template": member, "fields": dict.fromkeys(filter(None, [single.count, single.times]), 1)}
-    wrong: dict[str, dict[str, Any]] = {
-        "of one pod set": {"template": {}, "templates": {many: member}},
-        "with two topologies": {"templates": {many: stray}},
-        **({"with no pod set of one Pod": {"fields": {single.count: 2}}} if single.count else {}),
-    }
-    for fault, choices in wrong.items():
-        denied(f"a group {fault} is rejected", partial(scenario.submit, queue="q", **right | choices))
-    job = scenario.submit(queue="q", template=member, fields=right["fields"])
+    one_pod = dict.fromkeys(filter(None, [single.count, single.times]), 1)
+    submit = partial(scenario.submit, queue="q", template=member, fields=one_pod)
+    denied("a group with two topologies is rejected", partial(submit, templates={many: stray}), naming="topology")
+    job = submit()
     for pod_set in job.workload.wait_until("the job has a Workload").get("spec.podSets"):
         assert pod_set.get("topologyRequest", {}).get("podSetGroupName") == "group", (
             "both pod sets must be in the group"
@@ -134,6 +148,11 @@ def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
 @requirement(
     "topology.rank",
     "With runLauncherAsWorker, ungrouped workers get pod-index-offset 1, and are placed in the order of their ranks.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L663-L668",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L221-L233",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L195-L199",
+    ],
     level=SHOULD,
     features=[*TOPOLOGY, "mpi"],
     needs=OWN_NODES,

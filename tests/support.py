@@ -20,6 +20,11 @@ CONFORMANCE = (sys.executable, "-m", "conformance")
 LIMIT = 2400
 
 
+def git(folder, *words):
+    argv = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *words]
+    return subprocess.run(argv, cwd=folder, check=True, capture_output=True, text=True).stdout.strip()
+
+
 @dataclass
 class Finished:
     status: int

@@ -5,6 +5,12 @@ set -uo pipefail
 options=("--out=$OUT")
 if [ -n "$COMPONENT" ]; then
   options+=("--use=$COMPONENT=$(realpath -- "$CHECKOUT")")
+  # GitHub checks a pull request out merged into the tip of its branch, which can be newer than the event's base.
+  # A shallow clone hides a commit's parents from rev-parse, but the commit itself names them.
+  read -r -d '' merged_into merged < <(git -C "$CHECKOUT" cat-file commit HEAD 2>/dev/null | sed -n '/^$/q; s/^parent //p')
+  if [ -n "$merged" ] && [ "$merged" = "${PULL_HEAD:-}" ] && [ "$BASELINE_REF" = "${PULL_BASE:-}" ]; then
+    BASELINE_REF=$merged_into
+  fi
   [ -z "$BASELINE_REF" ] || options+=("--baseline-ref=$BASELINE_REF")
 fi
 while read -r line; do

@@ -1,14 +1,17 @@
 """Writes the files that follow from the code: the JSON Schemas and the reference pages."""
 
 import json
-from itertools import groupby
+from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
 from conformance.explore.output import Exploration
 from conformance.explore.script import Script
+from conformance.invariants.rules import INVARIANTS
 from conformance.matrix.spec import MatrixFile
+from conformance.profiles import PROFILES
 from conformance.registry import load_registry
 from conformance.report.known_failures import KnownFailuresFile, load_known_failures
 from conformance.report.matrix_model import MatrixReport
@@ -33,6 +36,16 @@ FORMATS: dict[str, type[BaseModel]] = {
     "stack": StackFile,
 }
 NOTICE = "<!-- Written by `make docs`. -->"
+REQUIREMENTS_INTRODUCTION = """\
+A MUST is a promise that upstream documents, or one whose breach it has fixed as a bug. A SHOULD is our own opinion, or
+shows only in upstream's code and tests; its source is the nearest that there is. Sources and levels are model-labelled.
+
+`conformance explain ID` shows a requirement's cases, known failures and test. A requirement that needs no
+[feature](adapters.md#features) is core: every job kind must meet it."""
+DEFECTS_INTRODUCTION = """\
+The entries of [clusters/known-failures.yaml](../clusters/known-failures.yaml). Each was reproduced on the real
+controllers. A range of versions ends only at a release that is known to have the fix, so it reaches beyond those that
+were run. Each [status](reports.md#known-failures) is model-labelled, from upstream's source and discussions."""
 
 
 def schema(model: type[BaseModel]) -> str:
@@ -44,31 +57,40 @@ def _row(*cells: object) -> str:
     return "| " + " | ".join(str(cell).replace("|", r"\|").replace("<", r"\<") for cell in cells) + " |"
 
 
+def _links(sources: Sequence[str]) -> str:
+    """Each is named by its repository, and its file or number."""
+    parts = [urlsplit(url).path.strip("/").split("/") for url in sources]
+    names = [f"{path[1]}#{path[-1]}" if path[-1].isdigit() else f"{path[1]}: {path[-1]}" for path in parts]
+    return ", ".join(f"[{name}]({url})" for name, url in zip(names, sources, strict=True))
+
+
 def requirements_page() -> str:
     registry = load_registry()
-    lines = [NOTICE, "# Requirements", ""]
-    lines += ["`conformance explain ID` shows a requirement's cases, known failures and test. A requirement that needs"]
-    lines += ["no [feature](adapters.md#features) is core: every job kind must meet it."]
-    by_area = sorted(registry.requirements.values(), key=lambda requirement: requirement.id)
-    for area, requirements in groupby(by_area, lambda requirement: requirement.id.partition(".")[0]):
-        lines += ["", f"## {area}", "", _row("ID", "Level", "Promise", "Kueue method", "Needs"), _row(*"-----")]
-        for r in requirements:
-            needs = frozenset.intersection(*(case.features for case in registry.cases if case.requirement is r))
-            lines.append(_row(f"`{r.id}`", r.level, r.text, r.method or "", ", ".join(sorted(needs))))
+    lines = [NOTICE, "# Requirements", "", REQUIREMENTS_INTRODUCTION]
+    for profile, scope in PROFILES.items():
+        lines += ["", f"## {profile}", "", f"The profile of {scope}.", ""]
+        lines += [_row("ID", "Level", "Promise", "Sources", "Kueue method", "Needs"), _row(*"------")]
+        for r in (r for _, r in sorted(registry.requirements.items()) if r.profile == profile):
+            cases = [case for case in registry.cases if case.requirement is r]
+            needs = ", ".join(sorted(frozenset.intersection(*(case.features for case in cases))))
+            lower = ", ".join(f"`{case.name}`" for case in cases if case.level != r.level)
+            level = f"{r.level}; SHOULD for {lower}" if lower else r.level
+            lines.append(_row(f"`{r.id}`", level, r.text, _links(r.sources), r.method or "", needs))
+    lines += ["", "## Laws", "", "[Checked](explore.md#invariants) at the end of every test, and by `explore`.", ""]
+    lines += [_row("ID", "Holds", "Sources"), _row(*"---")]
+    lines += [_row(f"`{law.id}`", law.text, _links(law.sources)) for law in INVARIANTS.values()]
     return "\n".join(lines) + "\n"
 
 
 def defects_page() -> str:
-    lines = [NOTICE, "# Upstream defects", ""]
-    lines += [
-        "The entries of [clusters/known-failures.yaml](../clusters/known-failures.yaml). Each was reproduced on the"
-    ]
-    lines += ["real controllers. A range of versions may reach beyond those that were run."]
+    lines = [NOTICE, "# Upstream defects", "", DEFECTS_INTRODUCTION]
     for entry in load_known_failures(resolve(StackFile()), load_registry()):
-        versions = ", ".join(f"{name} `{wanted}`" for name, wanted in entry.versions.items()) or "any version"
         lines += ["", f"## {entry.id}: {entry.title}", "", entry.cause, ""]
-        lines += [f"- In: {versions}", f"- Breaks: {', '.join(f'`{name}`' for name in entry.requirements)}"]
+        lines += [f"- In: `{entry.affected_versions}`", f"- Status: {entry.status} {entry.fixed_in or ''}".rstrip()]
+        lines += [f"- Breaks: {', '.join(f'`{name}`' for name in entry.requirements)}"]
         lines += [f"- Upstream: {entry.link or 'no report is known'}"]
+        if entry.fix:
+            lines.append(f"- Merged fix: {entry.fix}")
     return "\n".join(lines) + "\n"
 
 

@@ -9,7 +9,7 @@ permissions:
 jobs:
   shard:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 150
     strategy:
       fail-fast: false
       matrix:
@@ -26,6 +26,8 @@ jobs:
           restore-keys: programs-${{ matrix.shard }}-
       - run: pip install --quiet .
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install what the kind cell assembles its images with
+        run: sudo apt-get update --quiet && sudo apt-get install --yes --quiet mmdebstrap uidmap debian-archive-keyring
       # The merged report gives the verdict, and calls a shard that is missing incomplete.
       - run: conformance matrix clusters/nightly.yaml --shard "$SHARD" --allow-skips --out shard || test -f shard/matrix.json
         env:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
 from conformance.plugin.options import RUN_OPTIONS
-from conformance.programs import git, progress
+from conformance.programs import git, progress, releases
 from conformance.report.folder import REPORT, ReportFolder
 from conformance.report.model import Report
 from conformance.report.reading import outcomes_of, read_report
@@ -31,8 +31,13 @@ def run_baseline(options: argparse.Namespace, plan: Plan) -> Path:
         for name, commit in commits.items():
             progress.say(f"Baseline: {name} at {commit[:12]}")
             git.export(checkouts[name], commit, Path(scratch, name))
+            release = releases.newest_release_in(checkouts[name], plan.parts[name].component.version, commit)
+            releases.note_release(Path(scratch, name), release)
             argv.append(f"--use={name}={Path(scratch, name)}")
-        status = _call([*argv, f"--out={out}", "--", *options.pytest_args])
+        try:
+            status = _call([*argv, f"--out={out}", "--", *options.pytest_args])
+        finally:  # Prow would show the base commit's results as this run's
+            ReportFolder(str(out)).remove_junit()
     # A baseline that broke would excuse nothing, or, by lacking tests, everything.
     if not (out / REPORT).exists() or _broke(out):
         raise HarnessError(f"the run of the baseline broke (exit {status}), so there is nothing to compare with")

@@ -4,20 +4,21 @@ import argparse
 import inspect
 import json
 import textwrap
+from collections.abc import Sequence
 
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import UsageError, suggest
 from conformance.invariants.rules import INVARIANTS
 from conformance.plugin.options import RUN_OPTIONS
-from conformance.registry import checks_of, load_registry, select
+from conformance.registry import Check, checks_of, load_registry, select
 from conformance.report.known_failures import load_known_failures
-from conformance.requirements import Case
+from conformance.requirements import Case, Requirement
 from conformance.stack.options import STACK_OPTIONS
 
 
 def add_commands(commands: Commands) -> None:
-    only = [option for option in RUN_OPTIONS if option.flag == "--only"]
-    parser = add_command(commands, "list", list_requirements, [*STACK_OPTIONS, *only])
+    selecting = [option for option in RUN_OPTIONS if option.flag in ("--only", "--profile")]
+    parser = add_command(commands, "list", list_requirements, [*STACK_OPTIONS, *selecting])
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_command(commands, "explain", explain, STACK_OPTIONS).add_argument("id", metavar="ID")
 
@@ -25,12 +26,13 @@ def add_commands(commands: Commands) -> None:
 def list_requirements(options: argparse.Namespace) -> int:
     """List the requirements."""
     plan = plan_of(options)
-    checks = select(checks_of(load_registry(plan.stack.suites).cases, plan), options.only or [])
+    checks = select(checks_of(load_registry(plan.stack.suites).cases, plan), options.only or [], options.profile or [])
     requirements = sorted({check.requirement for check in checks}, key=lambda requirement: requirement.id)
     applying = {check.requirement for check in checks if not check.unsupported(plan)}
     if options.json:
         rows = [
             {"id": r.id, "level": r.level, "method": r.method, "text": r.text, "applies": r in applying}
+            | {"profile": r.profile, "sources": r.sources, "cases": _case_names(r, checks)}
             for r in requirements
         ]
         print(json.dumps(rows, indent=1))
@@ -42,12 +44,17 @@ def list_requirements(options: argparse.Namespace) -> int:
     return 0
 
 
+def _case_names(requirement: Requirement, checks: Sequence[Check]) -> list[str]:
+    return list(dict.fromkeys(check.case.name for check in checks if check.requirement is requirement))
+
+
 def explain(options: argparse.Namespace) -> int:
     """Show a requirement, its known failures and its test."""
     plan = plan_of(options)
     registry = load_registry(plan.stack.suites)
     if invariant := INVARIANTS.get(options.id):
         print(f"{invariant.id} (an invariant)\n{invariant.text}")
+        _print_sources(invariant.sources)
         print("It is checked at the end of every test, and after each action of `conformance explore`.")
         return 0
     if not (requirement := registry.requirements.get(options.id)):
@@ -56,6 +63,8 @@ def explain(options: argparse.Namespace) -> int:
             f"unknown requirement {options.id!r}; {hint if hint.endswith('?') else 'see `conformance list`'}"
         )
     print(f"{requirement.id} ({requirement.level})\n{requirement.text}")
+    _print_sources(requirement.sources)
+    print(f"Profile: {requirement.profile}")
     if requirement.method:
         print(f"Kueue method: {requirement.method}")
     cases = [case for case in registry.cases if case.requirement is requirement]
@@ -63,9 +72,9 @@ def explain(options: argparse.Namespace) -> int:
         print(f"Case {case.name or '(the only one)'}: {_conditions(case)}")
     for entry in load_known_failures(plan, registry):
         if any(name.partition("/")[0] == requirement.id for name in entry.requirements):
-            versions = ", ".join(f"{name} {wanted}" for name, wanted in entry.versions.items()) or "any version"
-            print(f"\nKnown failure {entry.id} ({versions}): {entry.title}")
-            print(textwrap.indent("\n".join(filter(None, [textwrap.fill(entry.cause, 100), entry.link])), "  "))
+            print(f"\nKnown failure {entry.id} ({entry.status}; {entry.affected_versions}): {entry.title}")
+            facts = [textwrap.fill(entry.cause, 100), entry.link, entry.fix and f"Fix: {entry.fix}"]
+            print(textwrap.indent("\n".join(filter(None, facts)), "  "))
     for function in dict.fromkeys(registry.functions[requirement.id, case.name] for case in cases):
         source = inspect.getsource(function)
         print(f"\n{source[source.index('def test_') :].rstrip()}")
@@ -73,7 +82,13 @@ def explain(options: argparse.Namespace) -> int:
     return 0
 
 
+def _print_sources(sources: Sequence[str]) -> None:
+    for url in sources:
+        print(f"Source: {url}")
+
+
 def _conditions(case: Case) -> str:
     facts = [f"for kinds and stacks that claim {', '.join(sorted(case.features))}" if case.features else "core"]
     facts += [f"on the variant {case.variant.name}"] if case.variant.config or case.variant.args else []
+    facts += [f"a {case.level}"] if case.level != case.requirement.level else []
     return "; ".join([*facts, *(["runs alone"] if case.exclusive else [])])

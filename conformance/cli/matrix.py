@@ -21,7 +21,8 @@ CORES_PER_CELL = 2
 
 
 def add_commands(commands: Commands) -> None:
-    shared = [option for option in RUN_OPTIONS if option.flag in ("--only", "--strict", "--allow-skips", "--out")]
+    flags = ("--only", "--profile", "--strict", "--allow-skips", "--out")
+    shared = [option for option in RUN_OPTIONS if option.flag in flags]
     parser = add_command(commands, "matrix", matrix, shared)
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument("--shard", metavar="I/N", help="run the I-th of N shares of the cells")
@@ -31,10 +32,10 @@ def add_commands(commands: Commands) -> None:
 
 def matrix(options: argparse.Namespace) -> int:
     """Run every cell of a matrix of stacks."""
-    found = load_matrix(options.file, options.only or [])
+    found = load_matrix(options.file, options.only or [], options.profile or [])
     own = _own_cells(found, options)
     for cell in own:
-        select(checks_of(load_registry(cell.stack.suites).cases, resolve(cell.stack)), found.only)
+        select(checks_of(load_registry(cell.stack.suites).cases, resolve(cell.stack)), found.only, found.profiles)
     if options.list:
         for cell in own:
             print(cell.name + (f"  (unsupported: {cell.unsupported.why})" if cell.unsupported else ""))

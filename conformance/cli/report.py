@@ -7,9 +7,10 @@ from pathlib import Path
 
 from conformance.cli.common import Commands, add_command
 from conformance.errors import HarnessError, UsageError
-from conformance.matrix.combine import compact, merge_shards
+from conformance.matrix.combine import merge_shards
 from conformance.report import compare, folder
 from conformance.report.allure import allure_files
+from conformance.report.compact import compact
 from conformance.report.html import page
 from conformance.report.markdown import annotations, markdown
 from conformance.report.matrix_model import MatrixReport
@@ -18,18 +19,11 @@ from conformance.report.reading import AnyReport, locate, outcomes_of, read_repo
 from conformance.report.scrub import shown
 from conformance.report.terminal import printable
 
-
-def _compact(report: AnyReport) -> str:
-    if not isinstance(report, MatrixReport):
-        raise UsageError("--format compact is for a matrix's report")
-    return compact(report).model_dump_json(indent=1, exclude_defaults=True) + "\n"
-
-
 _FORMATS: dict[str, Callable[[AnyReport], str]] = {
     "html": page,
     "markdown": markdown,
     "annotations": annotations,
-    "compact": _compact,
+    "compact": compact,
 }
 
 

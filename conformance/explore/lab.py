@@ -1,7 +1,7 @@
 """Playing scripts on a stack, many at a time, and seeing what they break."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -22,6 +22,7 @@ from conformance.scenario.opening import new_scenario
 from conformance.scenario.scenario import Scenario
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
+from conformance.stack.versions import Build
 from conformance.supervisor.link import Link
 
 
@@ -60,7 +61,7 @@ class Lab:
         link: Link,
         run: str,
         known: Sequence[KnownFailure],
-        versions: dict[str, str | None],
+        builds: Mapping[str, Build],
         width: int,
     ) -> None:
         self.plan = plan
@@ -73,7 +74,7 @@ class Lab:
         self._link = link
         self._run = run
         self._known = known
-        self._versions = versions
+        self._builds = builds
         self._pool = ThreadPoolExecutor(width)
         self._closed = False
 
@@ -119,7 +120,7 @@ class Lab:
 
     def _watch(self, scenario: Scenario, script: Script, patience: Patience, log: LogReader) -> Sighting | None:
         player, found, crash = Player(scenario, script), list[Breach](), False
-        known = [e for e in self._known if e.afflicts(self.plan, script.job, script.gang_scheduler, self._versions)]
+        known = [e for e in self._known if e.afflicts(self.plan, script.job, script.gang_scheduler, self._builds)]
 
         def explain(breach: Breach) -> KnownFailure | None:
             return next((entry for entry in known if entry.explains(breach.step, scenario.history, log.lines)), None)

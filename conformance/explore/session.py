@@ -17,7 +17,7 @@ from conformance.explore.replays import Replay
 from conformance.explore.search import Finding, Search
 from conformance.plugin.engagement import Engagement
 from conformance.programs import progress
-from conformance.programs.prepare import Toolbox, cores
+from conformance.programs.prepare import Toolbox, builds, cores
 from conformance.providers import ledger
 from conformance.providers.choose import get_ready
 from conformance.registry import load_registry
@@ -91,7 +91,7 @@ class Session:
             link = stack.enter_context(contextlib.closing(Link(engagement.directory)))
             link.begin_test(first, exclusive=True)
             width = min(cores() * _SCRIPTS_PER_CORE, _MAX_SCRIPTS)
-            lab = Lab(plan, link, run, self._known, stack_info.versions(plan, toolbox), width)
+            lab = Lab(plan, link, run, self._known, builds(plan, toolbox), width)
             yield stack.enter_context(contextlib.closing(lab))
 
     def _work(self) -> None:

@@ -78,13 +78,15 @@ def gang_matches_job(s: Situation) -> Symptoms:
     requests = sorted(
         cpu_of(s.adapter.template(s.spec, name)["spec"]) for name, count in s.counts.items() for _ in range(count)
     )
-    size = s.option("minAvailable") or len(requests)
-    least, most = sum(requests[:size], Decimal()), sum(requests[-size:], Decimal())
+    # Pods that are created only once the others are ready cannot be placed with them, so the gang may leave them out.
+    sizes = [s.option("minAvailable")] if s.option("minAvailable") else [len(requests), len(requests) - s.late_pods]
     for group in s.job.pod_group.all():
+        if (size := group.get("spec.minMember")) not in sizes:
+            yield "minMember is not the gang's size", f"it is {size}, not {sizes[0]}"
+            continue
         stated = amount(group.get("spec.minResources.cpu", 0)) or Decimal()
-        if (members := group.get("spec.minMember")) != size:
-            yield "minMember is not the gang's size", f"it is {members}, not {size}"
-        elif not s.option("minResources") and size <= len(requests) and not least <= stated <= most:
+        least, most = sum(requests[:size], Decimal()), sum(requests[-size:], Decimal())
+        if not s.option("minResources") and size <= len(requests) and not least <= stated <= most:
             how, bound = ("less", least) if stated < least else ("more", most)
             facts = f"it has {millicores(stated)}, and {size} Pods request {millicores(bound)}"
             yield f"minResources is {how} than the gang requests", facts
@@ -95,18 +97,87 @@ class Invariant:
     id: str
     text: str
     symptoms: Callable[[Situation], Symptoms]
+    sources: tuple[str, ...]
 
 
-_TEXTS: dict[Callable[[Situation], Symptoms], str] = {
-    suspended_means_no_pods: "A suspended job has no live Pod.",
-    pods_have_quota: "A queued job has live Pods only while its Workload is admitted.",
-    charged_for_what_runs: "Live Pods request no more than their Workload was charged.",
-    pods_on_their_flavor: "Each Pod is on a node of its assigned flavor.",
-    user_spec_survives: "What the user last wrote in the job is still there, apart from what Kueue injects.",
-    no_needless_restart: "A running Pod is replaced only if an action called for it.",
-    gang_matches_job: "The PodGroup's size and resources are those of the Pods that it stands for.",
-    makes_progress: "An unsuspended job that fits ends up running whole, or finished with its clean-up policy applied.",
-}
-INVARIANTS = {
-    (id := f"always.{rule.__name__.replace('_', '-')}"): Invariant(id, text, rule) for rule, text in _TEXTS.items()
-}
+_ALL = (
+    Invariant(
+        "always.suspended-means-no-pods",
+        "A suspended job has no live Pod.",
+        suspended_means_no_pods,
+        (
+            "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L136",
+            "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L223",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+        ),
+    ),
+    Invariant(
+        "always.pods-have-quota",
+        "A queued job has live Pods only while its Workload is admitted.",
+        pods_have_quota,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/troubleshooting/troubleshooting_jobs.md?plain=1#L116-L120",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L291-L297",
+        ),
+    ),
+    Invariant(
+        "always.charged-for-what-runs",
+        "Live Pods request no more than their Workload was charged.",
+        charged_for_what_runs,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L299-L305",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L80-L82",
+            "https://github.com/kubernetes-sigs/kueue/pull/13809",
+        ),
+    ),
+    Invariant(
+        "always.pods-on-their-flavor",
+        "Each Pod is on a node of its assigned flavor.",
+        pods_on_their_flavor,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L32-L43",
+            "https://github.com/kubeflow/mpi-operator/pull/772",
+        ),
+    ),
+    Invariant(
+        "always.user-spec-survives",
+        "What the user last wrote in the job is still there, apart from what Kueue injects.",
+        user_spec_survives,
+        (
+            "https://github.com/kubernetes-sigs/kueue/pull/3132",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L47-L54",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L841-L844",
+        ),
+    ),
+    Invariant(
+        "always.no-needless-restart",
+        "A running Pod is replaced only if an action called for it.",
+        no_needless_restart,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/elastic_workload.md?plain=1#L13-L21",
+            "https://github.com/kubernetes-sigs/kueue/pull/13813",
+        ),
+    ),
+    Invariant(
+        "always.gang-matches-job",
+        "The PodGroup's size and resources are those of the Pods that it stands for.",
+        gang_matches_job,
+        (
+            "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L178-L181",
+            "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L109-L124",
+            "https://github.com/kubeflow/mpi-operator/pull/542",
+        ),
+    ),
+    Invariant(
+        "always.makes-progress",
+        "An unsuspended job that fits ends up running whole, or finished with its clean-up policy applied.",
+        makes_progress,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L278-L285",
+            "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L108-L110",
+        ),
+    ),
+)
+INVARIANTS = {invariant.id: invariant for invariant in _ALL}

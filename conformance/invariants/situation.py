@@ -49,6 +49,12 @@ class Situation:
         admitted = (workload for workload in self.job.workload.all() if workload.has("Admitted"))
         return {each["name"]: each for w in admitted for each in w.get("status.admission.podSetAssignments", [])}
 
+    @property
+    def late_pods(self) -> int:
+        """How many of the job's Pods wait to be created until the others are ready."""
+        waits = self.adapter.claims("mpi") and self.spec.get("spec.launcherCreationPolicy") == "WaitForWorkersReady"
+        return 1 if waits else 0
+
     def option(self, name: str) -> Any:
         path = cast(dict[str, str], self.adapter.file.options).get(name)
         return path and self.spec.get(path)

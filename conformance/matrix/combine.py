@@ -12,11 +12,12 @@ def fill_cell(cell: Cell, report: Report) -> Cell:
     broken = bool(report.errors) and all(result.outcome in (Outcome.ERROR, Outcome.SKIPPED) for result in results)
     found = {
         "status": "broken" if broken else "ran",
-        "note": report.errors[0] if broken else cell.note,
+        "note": report.errors[0] if broken else cell.note or "; ".join(report.unsupported_pairs),
         "outcomes": {short_name(result): result.outcome for result in results},
         "details": [] if broken else [result for result in results if result.outcome != Outcome.PASSED],
     }
-    kept = {key: getattr(report, key) for key in ("verdict", "complete", "exit_status", "seconds", "components")}
+    same = ("verdict", "complete", "profiles", "exit_status", "seconds", "components")
+    kept = {key: getattr(report, key) for key in same}
     return cell.model_copy(update=found | kept)
 
 
@@ -42,7 +43,7 @@ def judge(report: MatrixReport, parts: Sequence[Report | MatrixReport], own: Seq
 
 def merge_shards(shards: Sequence[MatrixReport]) -> MatrixReport:
     if len({shard.definition for shard in shards}) > 1:
-        raise UsageError("these shards are of different matrices, or were run with different --only")
+        raise UsageError("these shards are of different matrices, or were run with different --only or --profile")
     cells: dict[str, Cell] = {}
     for cell in (cell for shard in shards for cell in shard.cells):
         earlier = cells.setdefault(cell.name, cell)
@@ -52,22 +53,3 @@ def merge_shards(shards: Sequence[MatrixReport]) -> MatrixReport:
             raise UsageError(f"two shards have different results for the cell {cell.name}; give each shard once")
     merged = shards[0].model_copy(update={"cells": list(cells.values()), "started": min(s.started for s in shards)})
     return judge(merged, shards)
-
-
-def compact(report: MatrixReport) -> MatrixReport:
-    """Without timelines and log lines, to be small enough to commit."""
-    light: dict[str, object] = {
-        "moments": [],
-        "timeline": [],
-        "log_lines": [],
-        "steps": [],
-        "history": None,
-        "repeat": None,
-    }
-    cells = [
-        cell.model_copy(
-            update={"details": [r.model_copy(update=light | {"message": r.message[:240]}) for r in cell.details]}
-        )
-        for cell in report.cells
-    ]
-    return report.model_copy(update={"cells": cells})

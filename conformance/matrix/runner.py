@@ -34,6 +34,7 @@ class MatrixRunner:
         self._matrix = matrix
         self._out = out
         self._flags = [*flags, *(f"--only={glob}" for glob in matrix.only)]
+        self._flags += [f"--profile={name}" for name in matrix.profiles]
         self._repeat = repeat
         self._parallel = parallel
         self._cells = {plan.name: _unrun(plan) for plan in matrix.cells}

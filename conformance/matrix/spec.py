@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
@@ -15,19 +15,17 @@ from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.models import Misfit, Model, Text, validate
 from conformance.programs.cache import digest
+from conformance.stack.component import UnsupportedPair
 from conformance.stack.plan import resolve, shipped_components
 from conformance.stack.spec import ProviderName, StackFile
-from conformance.stack.versions import Specifiers, is_release, normalised, within
+from conformance.stack.versions import normalised
 
 MAX_CELLS = 10_000
 _OTHER_AXES = ("gangScheduler", "job", "provider", "config")
 Axes = dict[str, str]
 
 
-class Unsupported(Model):
-    versions: dict[str, Specifiers] = Field(min_length=1)
-    """A cell is marked if all these components are in it, at these versions."""
-    why: str
+class Unsupported(UnsupportedPair):
     run: bool = False
     """Run such a cell all the same."""
 
@@ -104,10 +102,11 @@ class Matrix:
     name: str
     definition: str
     only: list[str]
+    profiles: list[str]
     cells: list[CellPlan]
 
 
-def load_matrix(path: Path, only: list[str]) -> Matrix:
+def load_matrix(path: Path, only: list[str], profiles: Sequence[str] = ()) -> Matrix:
     """`only`, if given, replaces the file's."""
     document, folder = read_document(path), path.absolute().parent
     file = validate(MatrixFile, document, folder)
@@ -119,7 +118,7 @@ def load_matrix(path: Path, only: list[str]) -> Matrix:
     if not cells:
         raise document.error(["exclude"], "every cell is excluded")
     only = only or file.only
-    return Matrix(path.name, digest(file.model_dump(), only), only, list(cells.values()))
+    return Matrix(path.name, digest(file.model_dump(), only, *profiles), only, list(profiles), list(cells.values()))
 
 
 def _cell(file: MatrixFile, axes: Axes, document: Document, folder: Path) -> CellPlan:
@@ -138,15 +137,9 @@ def _cell(file: MatrixFile, axes: Axes, document: Document, folder: Path) -> Cel
     except UsageError as error:
         raise document.error(["axes"], f"in the cell {axes}: {error}") from None
     axes = {axis: value for axis, value in axes.items() if axis in present or axis in _OTHER_AXES}
-    rules = [rule for rule in file.unsupported if _applies(rule, versions)]
+    rules = [rule for rule in file.unsupported if rule.applies_to(versions)]
     return CellPlan(axes, stack, min(rules, key=lambda rule: rule.run, default=None))
 
 
 def _beside(folder: Path, value: str) -> str:
     return str(folder / value) if value.startswith(".") else value
-
-
-def _applies(rule: Unsupported, versions: Mapping[str, str | None]) -> bool:
-    return all(
-        is_release(versions.get(name)) and within(versions[name], wanted) for name, wanted in rule.versions.items()
-    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance.report.known_failures import KnownFailure
 from conformance.stack.plan import Plan
+from conformance.stack.versions import Build
 
 
 @dataclass
@@ -13,7 +14,8 @@ class Briefing:
     """Known before collection."""
 
     plan: Plan
-    only: list[str]
+    selected: frozenset[str]
+    """The names of the tests to run."""
     known_failures: list[KnownFailure]
     run: str
     directory: Path
@@ -28,7 +30,7 @@ class Venue:
 
     stack: Path
     disposable: bool
-    versions: dict[str, str | None]
+    builds: dict[str, Build]
     out: Path
 
     def save(self, directory: Path) -> None:

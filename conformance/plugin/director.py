@@ -17,7 +17,8 @@ from conformance.plugin.engagement import Engagement
 from conformance.plugin.runner import result_without_running
 from conformance.plugin.tally import Tally
 from conformance.plugin.trial import result_for
-from conformance.programs.prepare import Toolbox
+from conformance.programs import progress
+from conformance.programs.prepare import Toolbox, builds
 from conformance.providers import ledger
 from conformance.providers.choose import get_ready, plan_for
 from conformance.registry import Check, checks_of, load_registry, select
@@ -42,7 +43,7 @@ class Director:
             adapter_for(adapter)
         self.registry = load_registry(plan.stack.suites)
         self._checks = {check.name: check for check in checks_of(self.registry.cases, plan)}
-        self.selected = select(list(self._checks.values()), options["only"] or [])
+        self.selected = select(list(self._checks.values()), options["only"] or [], options["profile"] or [])
         known_failures = load_known_failures(plan, self.registry)
         self._options = options
         self._folder = ReportFolder(options["out"])
@@ -55,7 +56,12 @@ class Director:
         self.report: Report | None = None
         repetition = whole_number(options, "repeat", 1, least=1), whole_number(options, "seed", 0)
         self.briefing = Briefing(
-            plan, options["only"] or [], known_failures, secrets.token_hex(4), ledger.new_directory(), *repetition
+            plan,
+            frozenset(check.name for check in self.selected),
+            known_failures,
+            secrets.token_hex(4),
+            ledger.new_directory(),
+            *repetition,
         )
 
     def runnable(self, checks: Sequence[Check]) -> list[Check]:
@@ -67,6 +73,8 @@ class Director:
         self._folder.claim()
         stacks.clear_abandoned()
         self._toolbox = get_ready(self.briefing.plan)
+        for pair in stack_info.unsupported_pairs(self.briefing.plan, self._toolbox):
+            progress.say(f"Unsupported pair: {pair}.")
         self._folder.remove_previous()
         self._tally.restart_clock()
 
@@ -76,8 +84,9 @@ class Director:
             return
         first = min(runnable, key=lambda check: check.rank).setting
         self._engagement = engagement = Engagement(plan, self._toolbox, first, directory, self.briefing.run)
-        versions = stack_info.versions(plan, self._toolbox)
-        Venue(engagement.directory, engagement.disposable, versions, self._folder.path).save(directory)
+        Venue(engagement.directory, engagement.disposable, builds(plan, self._toolbox), self._folder.path).save(
+            directory
+        )
 
     def close(self) -> None:
         with _undisturbed():

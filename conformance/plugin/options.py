@@ -4,11 +4,13 @@ from typing import Any
 
 import pytest
 
+from conformance.profiles import PROFILES
 from conformance.stack.options import STACK_OPTIONS, Option
 
 RUN_OPTIONS = (
     *STACK_OPTIONS,
     Option("--only", "GLOB", "run the requirements, or the ID/JOB/SCHEDULER/CASE tests, that match", repeats=True),
+    Option("--profile", "NAME", f"run the requirements of this profile: {', '.join(PROFILES)}", repeats=True),
     Option("--strict", None, "count known failures as failures"),
     Option("--allow-skips", None, "exit 0 even if a selected MUST was skipped"),
     Option("--baseline", "REPORT", "fail only on what got worse since this report"),

@@ -69,8 +69,7 @@ class Runner:
             metafunc.parametrize(PARAMETER, checks * len(turns), ids=ids)
 
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
-        only = self._briefing.only
-        left_out = {i for i in items if (c := check_of(i)) and only and not any(c.matches(glob) for glob in only)}
+        left_out = {item for item in items if (check := check_of(item)) and check.name not in self._briefing.selected}
         if left_out:
             config.hook.pytest_deselected(items=list(left_out))
         kept = [item for item in items if item not in left_out]

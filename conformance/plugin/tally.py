@@ -81,10 +81,12 @@ class Tally:
         errors = list(dict.fromkeys([*self.errors, *status.errors, *verdict.unstable(results)]))
         complete = verdict.is_complete(results, deselected, errors)
         requirements = self._requirements(results)
+        profiles = {id: requirement.profile for id, requirement in self._registry.requirements.items()}
         report = Report(
             schema_version=1,
             verdict=verdict.verdict(results, complete),
             complete=complete,
+            profiles=verdict.by_profile(results, deselected, errors, profiles),
             exit_status=verdict.exit_status(results, errors, self._options["strict"], self._options["allow_skips"]),
             strict=self._options["strict"],
             harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
@@ -100,6 +102,7 @@ class Tally:
                 *status.deviations,
                 *stack_info.variant_deviations(variants),
             ],
+            unsupported_pairs=stack_info.unsupported_pairs(plan, toolbox),
             notes=status.notes,
             errors=errors,
             known_failures=self._known_failures_met(results),
@@ -117,17 +120,18 @@ class Tally:
     def _requirements(self, results: Sequence[Result]) -> list[RequirementInfo]:
         ids = {result.id for result in results}
         found = (requirement for requirement in self._registry.requirements.values() if requirement.id in ids)
-        return [RequirementInfo(id=r.id, text=r.text, level=r.level, method=r.method) for r in found]
+        return [
+            RequirementInfo(id=r.id, text=r.text, level=r.level, method=r.method, profile=r.profile, sources=r.sources)
+            for r in found
+        ]
 
     def _known_failures_met(self, results: Sequence[Result]) -> list[KnownFailureInfo]:
-        met = {result.known_failure for result in results}
-        stale = {id for result in results for id in result.stale}
+        met = {(result.known_failure, result.job) for result in results}
+        stale = {id for result in results for id in result.stale if (id, result.job) not in met}
         return [
-            KnownFailureInfo(
-                id=entry.id, title=entry.title, cause=entry.cause, link=entry.link, stale=entry.id in stale
-            )
+            KnownFailureInfo(**entry.model_dump(include=set(KnownFailureInfo.model_fields)), stale=entry.id in stale)
             for entry in self._known_failures
-            if entry.id in met | stale
+            if entry.id in stale or any(entry.id == id for id, _ in met)
         ]
 
 
@@ -144,5 +148,5 @@ def _key(check: Check) -> Key:
         job=check.job,
         gang_scheduler=check.gang_scheduler,
         case=check.case.name,
-        level=requirement.level,
+        level=check.case.level,
     )

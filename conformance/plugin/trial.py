@@ -20,7 +20,6 @@ from conformance.scenario import cleanup
 from conformance.scenario.opening import new_scenario
 from conformance.scenario.scenario import Scenario
 from conformance.stack.variant import DEFAULT
-from conformance.stack.versions import is_release
 from conformance.supervisor.link import Link
 
 _QUIET_SHARE = 0.1
@@ -32,7 +31,7 @@ def result_for(check: Check, outcome: Outcome, message: str = "") -> Result:
         job=check.job,
         gang_scheduler=check.gang_scheduler,
         case=check.case.name,
-        level=check.requirement.level,
+        level=check.case.level,
         outcome=outcome,
         message=message,
     )
@@ -50,9 +49,9 @@ class Trial:
         self._afflicting = [
             entry
             for entry in briefing.known_failures
-            if entry.afflicts(plan, check.job, check.gang_scheduler, venue.versions)
+            if entry.afflicts(plan, check.job, check.gang_scheduler, venue.builds)
         ]
-        self._expected = [entry for entry in self._afflicting if entry.covers(check, plan, venue.versions)]
+        self._expected = [entry for entry in self._afflicting if entry.covers(check, plan, venue.builds)]
         self._excused: frozenset[int] = frozenset()
         self._scenario: Scenario | None = None
         self._log: evidence.LogReader | None = None
@@ -126,8 +125,9 @@ class Trial:
         if self._scenario:
             self._scenario.nodes.check()
         if self._scenario and (entry := self._recognise(step)):
-            # A build with no version may have the fix, and be about to act. It gets a moment of quiet in which to.
-            unsure = any(not is_release(self._venue.versions[name]) for name in self._involved & set(entry.versions))
+            # A newer build may have the fix, and be about to act. It gets a moment of quiet in which to.
+            concerned = self._involved & {*entry.versions, entry.component}
+            unsure = any(build.may_have_new_fixes for name, build in self._venue.builds.items() if name in concerned)
             history = self._scenario.history
             if not unsure or history.quiet_for() > history.timeout * _QUIET_SHARE:
                 raise Violation(step, self._scenario.describe())

@@ -7,6 +7,7 @@ from conformance.programs import progress
 from conformance.programs.golang import Go
 from conformance.programs.supply import Supplied, Supply
 from conformance.stack.plan import Part, Plan
+from conformance.stack.versions import Build, is_release, newest
 
 Toolbox = dict[str, Supplied]
 
@@ -25,6 +26,22 @@ def _without_unneeded(plan: Plan, part: Part) -> Part:
         if plan.runs_from_file(part, name) or program.config
     }
     return replace(part, component=part.component.model_copy(update={"programs": programs}))
+
+
+def builds(plan: Plan, toolbox: Toolbox) -> dict[str, Build]:
+    """What is known of each component's version."""
+    found = {}
+    for name, part in plan.parts.items():
+        supplied, default = toolbox[name], part.component.version
+        if part.binaries or part.images or (name == "kubernetes" and plan.stack.has_own_nodes):
+            found[name] = Build(default=newest([default, supplied.version, supplied.contains]))
+        elif is_release(supplied.version):
+            found[name] = Build(release=supplied.version, default=default)
+        elif supplied.version:  # a branch, whose Go pseudo-version starts from the newest tag that it reaches
+            found[name] = Build(contains=newest([default, supplied.version.partition("-")[0]]))
+        else:
+            found[name] = Build(contains=supplied.contains, default=default)
+    return found
 
 
 def cores() -> int:

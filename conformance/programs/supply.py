@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from conformance.errors import HarnessError, UsageError
-from conformance.programs import cache, conda, crds, folders, git, progress
+from conformance.programs import cache, conda, crds, folders, git, progress, releases
 from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
 from conformance.programs.render import render, render_together
 from conformance.stack.plan import Part
@@ -26,6 +26,8 @@ class Supplied:
     files: dict[str, str] = field(default_factory=dict)
     """The text of the configuration files that its programs start from."""
     commit: str | None = None
+    contains: str | None = None
+    """Of a checkout: the newest release in its history."""
 
 
 class Supply:
@@ -92,8 +94,10 @@ class Supply:
         result = Supplied(self.part.version, self.programs())
         if self._source.conda and self._wanted:
             result.version = (self._programs_entry() / "version").read_text()
+        if checkout := self.part.checkout:
+            result.commit = git.commit_of(checkout)
+            result.contains = releases.newest_release_in(checkout, self.part.component.version)
         if self._source.path:
-            result.commit = git.commit_of(self.part.checkout) if self.part.checkout else None
             result.manifests, result.files = self._read(self._source.path, kubectl)
         elif self._has_files:
             folder = cache.fill(self._files_entry(), lambda scratch: self._store(scratch, kubectl), self._waiting)

@@ -11,8 +11,9 @@ from conformance.inputs.documents import parse_documents
 from conformance.inputs.fieldpaths import get, leaves, merge
 from conformance.inputs.manifests import Manifest
 from conformance.programs.supply import Supplied
+from conformance.stack import kueue_config
 from conformance.stack.component import Program
-from conformance.stack.plan import Part
+from conformance.stack.plan import Part, Plan
 
 
 class Shipped:
@@ -67,11 +68,18 @@ class Shipped:
         binary = self.supplied.programs.get(name)
         return [*program.args, *(arg for arg in program.optional_args if binary and _knows(binary, arg))]
 
-    def tuning(self, name: str, program: Program) -> list[str]:
+    def tuning(self, plan: Plan, name: str, program: Program) -> list[str]:
         """The component's own flags and configuration, for the report."""
         patch = leaves(program.config.patch) if program.config and program.config.patch else {}
         changes = [*self.args(name, program), *(f"{path}={orjson.dumps(v).decode()}" for path, v in patch.items())]
-        return [f"{name}: runs with {' '.join(changes)}"] if changes else []
+        found = [f"{name}: runs with {' '.join(changes)}"] if changes else []
+        if name == "kueue":
+            shipped = kueue_config.frameworks(self.config(program))
+            if added := [framework for framework in plan.kueue_frameworks if framework not in shipped]:
+                found.append(f"{name}: integrations that ship turned off are on: {', '.join(added)}")
+        if program.split_flags(self.part.args.get(name, []))[1]:
+            found.append(f"{name}: the gates of --feature-gates are in its configuration file, not in a flag")
+        return found
 
 
 def service_account(deployment: Manifest) -> tuple[str, str]:

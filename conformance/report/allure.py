@@ -48,7 +48,10 @@ def _result(report: Report, result: Result) -> dict[str, Any]:
     ]
     parameters = {"job": result.job, "gang scheduler": result.gang_scheduler, "case": result.case}
     promise = next((info.text for info in report.requirements if info.id == result.id), "")
-    link = known and known.safe_link
+    sources = [url for info in report.requirements if info.id == result.id for url in info.sources]
+    links = [{"type": "link", "name": "source", "url": url} for url in sources if url.startswith("https://")]
+    if known and known.safe_link:
+        links.insert(0, {"type": "issue", "name": known.id, "url": known.safe_link})
     return {
         "historyId": hashlib.sha256(result.name.encode()).hexdigest(),
         "name": result.name,
@@ -61,6 +64,6 @@ def _result(report: Report, result: Result) -> dict[str, Any]:
         "stop": start + int(result.seconds * 1000),
         "labels": [{"name": name, "value": value} for name, value in labels],
         "parameters": [{"name": name, "value": value} for name, value in parameters.items() if value],
-        "links": [{"type": "issue", "name": known.id, "url": link}] if known and link else [],
+        "links": links,
         "steps": [{"name": f"The test {step}", "status": "passed", "stage": "finished"} for step in result.steps],
     }

@@ -17,6 +17,7 @@ from conformance.report.scrub import without_credentials
 
 DEFAULT = Path("reports", "latest")
 REPORT = "report.json"
+_JUNIT = "junit.xml"
 
 
 class ReportFolder:
@@ -66,6 +67,13 @@ class ReportFolder:
             if file.resolve().is_relative_to(self.path.resolve()):
                 file.unlink(missing_ok=True)
 
+    def remove_junit(self) -> None:
+        (self.path / _JUNIT).unlink(missing_ok=True)
+        if (self.path / REPORT).exists():
+            data = json.loads((self.path / REPORT).read_text())
+            data["files"] = [name for name in data["files"] if name != _JUNIT]
+            write(self.path, REPORT, json.dumps(data, indent=1) + "\n")
+
     def add_logs(self, source: Path, offsets: dict[Path, int], secrets: list[str]) -> list[str]:
         names = []
         for log in sorted(source.glob("*.log")):
@@ -76,7 +84,7 @@ class ReportFolder:
         return names
 
     def add_report(self, report: Report, strict: bool) -> None:
-        report.files.append(write(self.path, "junit.xml", junit(report, strict)))
+        report.files.append(write(self.path, _JUNIT, junit(report, strict)))
         report.files += [write(self.path, "report.html", page(report)), write(self.path, "report.md", markdown(report))]
         data = report.model_dump(mode="json")
         data["results"] = [{k: v for k, v in result.items() if v not in (None, [])} for result in data["results"]]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from conformance.report import compare
 from conformance.report.matrix_model import Cell, MatrixReport
@@ -12,6 +13,7 @@ from conformance.report.reading import AnyReport
 # A comment holds 65,536 characters, so only so many failures are shown in full.
 _IN_FULL = 10
 _LISTED = 100
+_WEB = ("https://", "http://")
 _BAD = (Outcome.FAILED, Outcome.ERROR)
 
 
@@ -20,6 +22,10 @@ def text(value: object) -> str:
     return re.sub(
         r"[\\`*_\[\]<>|&#!~@$:]|(?<=www)\.", lambda found: f"&#{ord(found[0])};", " ".join(str(value).split())
     )
+
+
+def _link(url: str) -> str:
+    return quote(url, safe=":/?=&#%")
 
 
 def _fenced(lines: list[str]) -> str:
@@ -47,23 +53,32 @@ def markdown(report: AnyReport) -> str:
     blocks = [f"## Batch conformance: {report.verdict}"]
     blocks += _run(report) if isinstance(report, Report) else _matrix(report)
     if report.known_failures:
-        rows: list[list[object]] = [[e.id, e.title + (" (stale)" if e.stale else "")] for e in report.known_failures]
-        blocks += ["### Known failures", _table(["ID", "Defect"], rows)]
+        rows: list[list[object]] = [
+            [entry.id, entry.title + (" (stale)" if entry.stale else ""), entry.standing]
+            for entry in report.known_failures
+        ]
+        blocks += ["### Known failures", _table(["ID", "Defect", "Upstream"], rows)]
     return "\n\n".join(blocks) + "\n"
 
 
 def _run(report: Report) -> Iterator[str]:
     stack = ", ".join(f"{info.name} {info.shown_version}" for info in report.components)
     yield text(f"{_tally([result.outcome for result in report.results])}. {stack}, on {report.provider}.")
+    for pair in report.unsupported_pairs:
+        yield text(f"Unsupported pair: {pair}.")
+    if report.profiles:
+        yield _table(["Profile", "Verdict"], [[profile.name, profile.verdict] for profile in report.profiles])
     for title, lines in compare.sections(report.baseline).items() if report.baseline else ():
         yield f"### {title} against the baseline\n\n{_list(lines or ['none'])}"
     if report.errors:
         yield f"### Errors\n\n{_fenced(report.errors)}"
     bad = [result for result in report.results if result.outcome in _BAD]
     promises = {info.id: info.text for info in report.requirements}
+    sources = {info.id: info.sources for info in report.requirements}
     for result in bad[:_IN_FULL]:
+        links = [f"[source]({_link(url)})" for url in sources.get(result.id, []) if url.startswith(_WEB)]
         yield f"### {result.outcome.capitalize()}: {text(result.name)}"
-        yield f"{result.level}: {text(promises.get(result.id, ''))}"
+        yield " ".join([f"{result.level}: {text(promises.get(result.id, ''))}", *links])
         yield _fenced([result.message, *result.log_lines, f"repeat: {result.repeat}"])
     if rest := bad[_IN_FULL:]:
         yield f"### Also\n\n{_list([f'{result.name} {result.outcome}' for result in rest])}"

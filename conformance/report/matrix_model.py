@@ -2,7 +2,16 @@
 
 from typing import Literal
 
-from conformance.report.model import ComponentInfo, Entry, KnownFailureInfo, Outcome, RequirementInfo, Result, Verdict
+from conformance.report.model import (
+    ComponentInfo,
+    Entry,
+    KnownFailureInfo,
+    Outcome,
+    ProfileVerdict,
+    RequirementInfo,
+    Result,
+    Verdict,
+)
 
 
 class Cell(Entry):
@@ -15,6 +24,7 @@ class Cell(Entry):
     """Why it is broken or missing, or why its versions are not supported together."""
     verdict: Verdict | None = None
     complete: bool = False
+    profiles: list[ProfileVerdict] = []
     exit_status: int = 3
     seconds: float = 0
     components: list[ComponentInfo] = []

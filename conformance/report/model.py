@@ -26,6 +26,9 @@ class Verdict(StrEnum):
     INCOMPLETE = "incomplete"
 
 
+DefectStatus = Literal["open", "disputed", "intended", "fixed"]
+
+
 class Entry(pydantic.BaseModel):
     """Unknown keys are kept, so that a report from a later release passes through whole."""
 
@@ -92,6 +95,14 @@ class RequirementInfo(Entry):
     level: Level
     method: str | None = None
     """The methods of Kueue's job interface that it checks, separated by commas."""
+    profile: str | None = None
+    sources: list[str] = []
+    """The URLs at which upstream makes the promise."""
+
+
+class ProfileVerdict(Entry):
+    name: str
+    verdict: Verdict
 
 
 class ComponentInfo(Entry):
@@ -119,8 +130,20 @@ class KnownFailureInfo(Entry):
     title: str
     cause: str = ""
     link: str | None = None
+    component: str | None = None
+    status: DefectStatus | None = None
+    fixed_in: str | None = None
+    fix: str | None = None
+    """The URL of the merged fix."""
     stale: bool = False
-    """A test that it expected to fail passed."""
+    """For some job kind, tests that it expected to fail passed, and none showed it."""
+
+    @property
+    def standing(self) -> str:
+        """Whose it is, and how it stands upstream."""
+        unreleased = "fix merged, not released" if self.fix else self.status
+        state = f"fixed in {self.fixed_in}" if self.fixed_in else unreleased
+        return ", ".join(filter(None, [self.component, state]))
 
     @property
     def safe_link(self) -> str | None:
@@ -151,6 +174,8 @@ class Report(Entry):
     schema_version: Literal[1]
     verdict: Verdict
     complete: bool
+    profiles: list[ProfileVerdict] = []
+    """Those of which a test that applies was selected."""
     exit_status: int
     strict: bool = False
     baseline: Comparison | None = None
@@ -166,6 +191,8 @@ class Report(Entry):
     gang_schedulers: list[GangSchedulerInfo] = []
     deviations: list[str] = []
     """How what ran differs from the shipped manifests."""
+    unsupported_pairs: list[str] = []
+    """Why upstream does not support these versions together."""
     notes: list[str] = []
     errors: list[str] = []
     """What went wrong outside any one test, an interrupt included."""

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from conformance.inputs.fieldpaths import leaves
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import Toolbox, builds
 from conformance.report.model import ComponentInfo, GangSchedulerInfo
 from conformance.report.scrub import command_line, shown
 from conformance.stack.plan import Plan
@@ -29,6 +29,12 @@ def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:
         for name, version in versions(plan, toolbox).items()
         if not plan.parts[name].crds_only
     ]
+
+
+def unsupported_pairs(plan: Plan, toolbox: Toolbox) -> list[str]:
+    running = {name: build for name, build in builds(plan, toolbox).items() if not plan.parts[name].crds_only}
+    known = {name: build.known_version for name, build in running.items()}
+    return [rule.why for name in running for rule in plan.parts[name].component.unsupported if rule.applies_to(known)]
 
 
 def gang_schedulers(plan: Plan) -> list[GangSchedulerInfo]:

@@ -36,6 +36,7 @@ class Summary:
         self._report = report
         self._console = console
         self._texts = {info.id: info.text for info in report.requirements}
+        self._sources = {info.id: info.sources for info in report.requirements}
 
     def _say(self, text: str = "", style: str = "", indent: int = 0) -> None:
         """A subject's words reach the terminal as text: no markup, no escape sequences."""
@@ -52,6 +53,8 @@ class Summary:
         self._grouped(Outcome.SKIPPED)
         self._grouped(Outcome.ERROR)
         self._failures()
+        for pair in self._report.unsupported_pairs:
+            self._say(f"Unsupported pair: {pair}.", "yellow")
         for note in self._report.notes:
             self._say(f"Note: {note}", "yellow")
         said = {result.message for result in self._with(Outcome.ERROR)}
@@ -86,10 +89,13 @@ class Summary:
     def _known_failures(self) -> None:
         for entry in self._report.known_failures:
             if results := [result for result in self._report.results if result.known_failure == entry.id]:
-                self._say(f"Known failure {entry.id}: {entry.title} {entry.link or ''}", STYLES[Outcome.KNOWN_FAILURE])
+                standing = f" ({entry.standing})" if entry.standing else ""
+                title = f"Known failure {entry.id}: {entry.title}{standing} {entry.link or ''}"
+                self._say(title, STYLES[Outcome.KNOWN_FAILURE])
                 self._say("\n".join(result.name for result in results), indent=2)
                 self._say("\n".join(line[:200] for line in results[0].message.split("\n")[1:3]), "dim", indent=4)
-            if passed := [result.name for result in self._report.results if entry.id in result.stale]:
+            if entry.stale:
+                passed = [result.name for result in self._report.results if entry.id in result.stale]
                 self._say(f"Stale known failure {entry.id}: these passed: {', '.join(passed)}", "yellow")
 
     def _grouped(self, outcome: Outcome) -> None:
@@ -103,6 +109,8 @@ class Summary:
             self._say()
             self._say(f"FAILED {result.name}", STYLES[Outcome.FAILED])
             self._say(f"{result.level}: {self._texts.get(result.id, '')}", indent=2)
+            for source in self._sources.get(result.id, []):
+                self._say(f"source: {source}", "dim", indent=2)
             self._say(result.message if number < _IN_FULL else result.message[:300], indent=2)
             if number < _IN_FULL:
                 for title, lines in (("history", result.timeline), ("controller errors", result.log_lines)):
@@ -125,6 +133,8 @@ class Summary:
             total, changed = sum(sum(each.values()) for each in repeated), sum(len(each) > 1 for each in repeated)
             self._say(f"Repeats: {total} executions; {changed} tests changed their outcome")
         self._say(f"Report:  {location}")
+        for profile in report.profiles:
+            self._say(f"Profile: {profile.name}: {profile.verdict}", _VERDICT_STYLES[profile.verdict].split()[-1])
         self._say(f"Verdict: {report.verdict}{_because(report)}", _VERDICT_STYLES[report.verdict])
 
 

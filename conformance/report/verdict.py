@@ -1,10 +1,19 @@
 """The rules by which results become a verdict and an exit status."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from conformance.report.compare import got_worse
-from conformance.report.model import Comparison, Key, MethodRow, Outcome, RequirementInfo, Result, Verdict
+from conformance.report.model import (
+    Comparison,
+    Key,
+    MethodRow,
+    Outcome,
+    ProfileVerdict,
+    RequirementInfo,
+    Result,
+    Verdict,
+)
 from conformance.requirements import MUST
 
 BROKEN = (Outcome.FAILED, Outcome.KNOWN_FAILURE)
@@ -31,6 +40,18 @@ def verdict(results: Sequence[Result], complete: bool) -> Verdict:
     if any(result.level == MUST and result.outcome in BROKEN for result in results):
         return Verdict.NONCONFORMANT
     return Verdict.CONFORMANT if complete else Verdict.INCOMPLETE
+
+
+def by_profile(
+    results: Sequence[Result], deselected: Sequence[Key], errors: Sequence[str], profile_of: Mapping[str, str]
+) -> list[ProfileVerdict]:
+    """`profile_of` is by requirement ID. A profile of which no test applies has no evidence, and so no verdict."""
+    found = []
+    for name in sorted({profile_of[result.id] for result in results if result.outcome != Outcome.UNSUPPORTED}):
+        own = [result for result in results if profile_of[result.id] == name]
+        left_out = [key for key in deselected if profile_of[key.id] == name]
+        found.append(ProfileVerdict(name=name, verdict=verdict(own, is_complete(own, left_out, errors))))
+    return found
 
 
 def exit_status(results: Sequence[Result], errors: Sequence[str], strict: bool, allow_skips: bool) -> int:

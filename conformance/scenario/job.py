@@ -8,10 +8,11 @@ import jmespath
 
 from conformance import labels
 from conformance.errors import Violation
-from conformance.kube.objects import BATCH_JOB, EVENT, POD, Kind, Object, Pod
+from conformance.kube.objects import BATCH_JOB, EVENT, POD, WORKLOAD, Kind, Object, Pod
 from conformance.scenario.job_control import JobControl
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import Flavor
+from conformance.scenario.reasons import UNADMITTED, Obstacle, is_evicted_for, is_held_back_by
 
 _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
 # The Job controller has acted on the Job as it now is. It makes Pods before it writes that status.
@@ -158,7 +159,7 @@ class Job(JobControl):
         refusal = self._gang.scheduler.refusal or "`false`"
         self._eventually(
             "the gang scheduler refuses the gang",
-            lambda: jmespath.search(refusal, self._history.view(picks=self._is_named_after)),
+            lambda: jmespath.search(refusal, self._history.view(picks=self._concerns)),
         )
 
     def wait_running(self) -> list[Pod]:
@@ -175,6 +176,19 @@ class Job(JobControl):
             "its Workload is admitted", lambda w: w.has("Admitted") and not w.has("Evicted"), extra_seconds
         )
 
+    def wait_unadmitted(self, obstacle: Obstacle) -> Object:
+        """Until Kueue has looked at the Workload, and refused it quota because of that obstacle."""
+        __tracebackhide__ = True
+        step = f"its Workload has QuotaReserved=False {' or '.join(f'({reason})' for reason in UNADMITTED[obstacle])}"
+        return self.workload.wait_until(step, lambda now: is_held_back_by(now, obstacle))
+
+    def wait_start_noticed(self) -> None:
+        """Until a Kueue that has waitForPodsReady on has seen the running job's Pods ready, which ends that timeout."""
+        __tracebackhide__ = True
+        self._workspace.recorder.catch_up_with(WORKLOAD)  # Kueue sets PodsReady=False before it starts the job
+        if self.workload.now.has("PodsReady", False):
+            self.workload.wait("PodsReady")
+
     def wait_stopped(self) -> Object:
         """Until the job is suspended and none of its Pods is left that has not ended."""
         __tracebackhide__ = True
@@ -186,7 +200,8 @@ class Job(JobControl):
     def wait_evicted(self, reason: str, extra_seconds: float = 0) -> Object:
         """Until the Workload is evicted for `reason` and has given up its quota. Returns it as it was then."""
         __tracebackhide__ = True
-        self.workload.wait("Evicted", reason=reason, extra_seconds=extra_seconds)
+        step = f"its Workload has Evicted=True ({reason})"
+        self.workload.wait_until(step, lambda now: is_evicted_for(now, reason), extra_seconds)
         return self.workload.wait("QuotaReserved", False)
 
     def finish(self, succeed: bool = True) -> Object:

@@ -31,7 +31,7 @@ class JobControl(Track):
         self.counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
         """The Pods that each pod set should have."""
         self.workload = Track(self._history, WORKLOAD, self._controls, "its Workload")
-        self.pod_group = Track(self._history, gang.pod_group_kind, lambda item: item.name == self.name, "its PodGroup")
+        self.pod_group = Track(self._history, gang.pod_group_kind, self._is_own, "its PodGroup")
         self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
 
     @property
@@ -47,8 +47,13 @@ class JobControl(Track):
             item.uid != self.stored.uid and item.get(f'spec.template.metadata.labels."{labels.JOB}"') == self.name
         )
 
-    def _is_named_after(self, item: Object) -> bool:
-        return item.name == self.name or item.name.startswith((f"{self.name}-", f"{self.name}."))
+    def _is_own(self, item: Object) -> bool:
+        return self._controls(item) or item.name == self.name
+
+    def _concerns(self, item: Object) -> bool:
+        """The job's own objects, those named after it, and the Events about its PodGroup."""
+        about_its_gang = any(item.get("involvedObject.uid") == group.uid for group in self.pod_group.all())
+        return self._is_own(item) or item.name.startswith((f"{self.name}-", f"{self.name}.")) or about_its_gang
 
     def owns(self, pod: Object, pod_set: str | None = None) -> bool:
         """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""

@@ -10,12 +10,12 @@ def is_denial(error: ApiError) -> bool:
     return "denied the request" in error.message or error.status == 422
 
 
-def accepts(attempt: Callable[[], object]) -> bool:
-    """False if a webhook or a validation rule refuses `attempt`."""
+def accepts(attempt: Callable[[], object], naming: str = "") -> bool:
+    """False if a webhook or a validation rule refuses `attempt`, with a message that has `naming` in it."""
     try:
         attempt()
     except ApiError as error:
-        if not is_denial(error):
+        if not is_denial(error) or naming not in error.message:
             raise
         return False
     return True

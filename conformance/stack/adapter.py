@@ -135,7 +135,11 @@ class AdapterFile(Model):
 
     @property
     def claims(self) -> frozenset[str]:
-        implied = {"startTime": self.status.start_time, "two-pod-sets": len(self.pod_sets) == 2}
+        implied = {
+            "startTime": self.status.start_time,
+            "two-pod-sets": len(self.pod_sets) == 2,
+            "deletes-pod-group": "gang" in self.features and "keeps-pod-group" not in self.features,
+        }
         return frozenset({*self.features, *self.options, *(name for name, holds in implied.items() if holds)})
 
     @model_validator(mode="after")

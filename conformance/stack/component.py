@@ -1,7 +1,7 @@
 """A component: where its programs and manifests come from, and how its programs run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,7 +10,8 @@ from pydantic import Field, PositiveInt, ValidationInfo, model_validator
 from conformance.errors import suggest
 from conformance.inputs.fieldpaths import leaves
 from conformance.inputs.models import ExistingPath, Misfit, Model, Name, Text
-from conformance.stack.versions import Specifiers
+from conformance.stack import feature_gates
+from conformance.stack.versions import Specifiers, is_release, within
 
 PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
 _PLAIN = ("program", "kubeconfig", "certDir", "config", "source", "dir", "namespace", "clusters", "apiPort")
@@ -51,6 +52,17 @@ class Omission(Model):
     """It is installed where controllers are Deployments."""
 
 
+class UnsupportedPair(Model):
+    versions: dict[str, Specifiers] = Field(min_length=1)
+    """It applies to a stack that has all these components, at these versions."""
+    why: str
+
+    def applies_to(self, versions: Mapping[str, str | None]) -> bool:
+        return all(
+            is_release(versions.get(name)) and within(versions[name], wanted) for name, wanted in self.versions.items()
+        )
+
+
 class Config(Model):
     config_map: str | None = None
     """The shipped ConfigMap whose one entry is the configuration."""
@@ -60,6 +72,8 @@ class Config(Model):
     """Merged into it on every provider."""
     local_patch: dict[str, Any] = {}
     """Merged into it when the program runs as a process; takes placeholders."""
+    feature_gates: str | None = None
+    """The key for feature gates, if the program refuses them in both its file and a flag. The flag's are moved here."""
 
 
 class Webhook(Model):
@@ -98,6 +112,13 @@ class Program(Model):
     """A port that it always listens on. It gets a network namespace of its own."""
     fixed_cert_dir: str | None = None
     """A folder under /tmp that it always reads its certificate from. It gets a /tmp of its own."""
+
+    def split_flags(self, args: Iterable[str]) -> tuple[list[str], dict[str, Any]]:
+        """The flags to pass, and a patch of its configuration for those that must go there instead."""
+        if not self.config or not self.config.feature_gates:
+            return list(args), {}
+        others, gates = feature_gates.take_out(args)
+        return others, {self.config.feature_gates: gates} if gates else {}
 
     def _templates(self) -> Iterator[tuple[tuple[str | int, ...], str]]:
         yield from ((("command", index), word) for index, word in enumerate(self.command))
@@ -141,7 +162,9 @@ class Component(Model):
     max_workers: dict[Specifiers, PositiveInt] = {}
     """For ranges of its releases: how many tests at a time `run` allows by default."""
     kueue_frameworks: list[str] = []
-    """Kueue's built-in integrations for its kinds. MultiKueue works only if those with no CRD are turned off."""
+    """Kueue's built-in integrations for its kinds. They are turned on, and for MultiKueue all others are turned off."""
+    unsupported: list[UnsupportedPair] = []
+    """Versions that upstream does not support together. A run on them goes ahead, and says so."""
     programs: dict[Name, Program] = {}
 
     @property

@@ -12,6 +12,7 @@ JOB_FEATURES = (
     "custom-stop",
     "edit-containers",
     "gang",
+    "keeps-pod-group",
     "keeps-scheduler-name",
     "launcher",
     "mpi",
@@ -36,7 +37,7 @@ Option = Literal[
     "scheduleTimeoutSeconds",
 ]
 # Those that follow from other keys of a file, or from the provider.
-IMPLIED = ("startTime", "two-pod-sets", "gang-scheduler", "real-containers")
+IMPLIED = ("startTime", "two-pod-sets", "deletes-pod-group", "gang-scheduler", "real-containers")
 OF_THE_STACK = frozenset({*GANG_FEATURES, "gang-scheduler", "real-containers"})
 ALL = frozenset({*JOB_FEATURES, *GANG_FEATURES, *get_args(Option), *IMPLIED})
 

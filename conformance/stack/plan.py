@@ -14,6 +14,7 @@ from conformance.inputs.documents import Location
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest, read_manifests
 from conformance.inputs.models import load
+from conformance.stack import kueue_config
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component, Program
 from conformance.stack.gang import GangScheduler
@@ -128,15 +129,26 @@ class Plan:
 
     def args(self, part: Part, program: str, setting: Setting) -> list[str]:
         """The flags that the gang scheduler, the user and the variant add, so that the later wins."""
-        gang = self.gang_schedulers[setting.gang_scheduler]
-        return [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
+        return self._flags(part, program, setting)[0]
 
-    def config(self, part: Part, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
-        if part.name == "kueue" and setting.variant.worker_cluster:
-            frameworks = [name for each in self.parts.values() for name in each.component.kueue_frameworks]
-            base = merge(base, {"integrations": {"frameworks": frameworks}})
+    def _flags(self, part: Part, program: str, setting: Setting) -> tuple[list[str], dict[str, Any]]:
+        gang = self.gang_schedulers[setting.gang_scheduler]
+        args = [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
+        return part.programs[program].split_flags(args)
+
+    def config(self, part: Part, program: str, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
+        """The program's configuration in a setting. `base` is the shipped one."""
+        if part.name == "kueue":
+            shipped = [] if setting.variant.worker_cluster else kueue_config.frameworks(base)
+            base = merge(base, {"integrations": {"frameworks": list(dict.fromkeys(shipped + self.kueue_frameworks))}})
         of_gang = self.gang_schedulers[setting.gang_scheduler].config.get(part.name, {})
-        return merge(merge(merge(base, of_gang), part.config), setting.variant.config.get(part.name, {}))
+        config = merge(merge(merge(base, of_gang), part.config), setting.variant.config.get(part.name, {}))
+        return merge(config, self._flags(part, program, setting)[1])
+
+    @property
+    def kueue_frameworks(self) -> list[str]:
+        """The built-in integrations that the stack's job kinds need."""
+        return [name for part in self.parts.values() for name in part.component.kueue_frameworks]
 
     def scheduler_acts(self, gang_scheduler: str) -> bool:
         """False where only the operator's side can be tested, because the scheduler's programs are not there."""
@@ -289,7 +301,9 @@ def _apply_choices(stack: StackFile, parts: dict[str, Part], catalogue: Mapping[
                 raise UsageError(f"{path} is not an executable file")
     for name, args in stack.args.items():
         with _blaming(stack, ("args", name)):
-            part_of("program", name, by_program).args[name] = args
+            part = part_of("program", name, by_program)
+            part.programs[name].split_flags(args)  # refuses malformed feature gates before anything is built
+            part.args[name] = args
 
 
 def _choose_version(part: Part, version: str) -> None:

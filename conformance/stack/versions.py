@@ -1,10 +1,12 @@
 """Versions as people write them, and ranges of them."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Annotated
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion
+from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator
 
 from conformance.inputs.models import Text
@@ -28,11 +30,29 @@ def is_release(version: str | None) -> bool:
     return bool(version and is_version(version) and not _PSEUDO.search(version))
 
 
+def parsed(version: str) -> Version:
+    """A suffix that Python's ordering does not know, such as `-devel`, puts it before the release that it names."""
+    try:
+        return Version(version)
+    except InvalidVersion:
+        return Version(f"{re.split('[-+]', version)[0]}.dev0")
+
+
+def newest(versions: Iterable[str | None]) -> str | None:
+    return max((version for version in versions if version and is_version(version)), key=parsed, default=None)
+
+
+def _release(text: str) -> str:
+    if not re.fullmatch(r"v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?", text):
+        raise ValueError(f"{text!r} is not a release; write it like v0.8.0")
+    return normalised(text)
+
+
 def _specifiers(text: str) -> str:
     """`1.30` alone means every 1.30.x, and a leading `v` means nothing."""
     clauses = []
     for clause in text.split(","):
-        clause = re.sub(r"v(?=\d)", "", clause.replace(" ", ""))
+        clause = re.sub(r"\bv(?=\d)", "", clause.replace(" ", ""))
         if clause[:1].isdigit():
             clause = f"=={clause}.*" if re.fullmatch(r"\d+\.\d+", clause) else f"=={clause}"
         clauses.append(clause)
@@ -43,12 +63,36 @@ def _specifiers(text: str) -> str:
     return ",".join(clauses)
 
 
+Release = Annotated[Text, AfterValidator(_release)]
 Specifiers = Annotated[Text, AfterValidator(_specifiers)]
 
 
 def within(version: str | None, specifiers: str) -> bool:
     """What is not a release is within every range."""
-    try:
-        return not is_release(version) or SpecifierSet(specifiers).contains(str(version)[1:], prereleases=True)
-    except InvalidVersion:
-        return False
+    return not is_release(version) or SpecifierSet(specifiers).contains(parsed(str(version)), prereleases=True)
+
+
+@dataclass(frozen=True)
+class Build:
+    """What is known of the version of the component that runs."""
+
+    release: str | None = None
+    """The release that it is. None for a checkout, a branch, or the user's own program or image."""
+    contains: str | None = None
+    """For any other build: the newest release that it is known to contain."""
+    default: str | None = None
+    """The component's default version. A build of unknown age is taken to be no older."""
+
+    @property
+    def known_version(self) -> str | None:
+        return self.release or self.contains
+
+    @property
+    def may_have_new_fixes(self) -> bool:
+        """Whether it may be newer than the default version, which is what the known failures were recorded on."""
+        return not self.release or not self.default or parsed(self.release) > parsed(self.default)
+
+    def has(self, release: str) -> bool:
+        """Whether it has the fixes of that release."""
+        oldest = self.known_version or self.default
+        return oldest is not None and parsed(oldest) >= parsed(release)

@@ -5,7 +5,10 @@ from mutants.fault import Fault, alter, on_write, reject, reword
 from mutants.faults.common import KUEUE, SUSPEND, WORKER, suspends
 from mutants.webhook import Write
 
-STOPPING = f'metadata.annotations."{KUEUE}/stopping"'
+
+def keep_start_time(scenario: Scenario, write: Write) -> None:
+    if started := write.old.get("status.startTime"):
+        write.put({"status.startTime": started})
 
 
 def keep_selector(scenario: Scenario, write: Write) -> None:
@@ -97,9 +100,9 @@ FAULTS = [
     ),
     Fault(
         "adapter.custom-stop",
-        "a stop leaves its annotation",
-        "no stopping annotation",
-        alter("UPDATE jobs", {STOPPING: "false"}, lambda write: write.old.get(STOPPING) and write.changes(STOPPING)),
+        "a stop leaves the start time",
+        "must have no start time",
+        on_write("jobs/status", keep_start_time),
         job="job",
     ),
     Fault(

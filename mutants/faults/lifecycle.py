@@ -40,9 +40,9 @@ FAULTS = [
     ),
     Fault(
         "suspend.status",
-        "the suspension has another reason",
-        r"Suspended=True \(MPIJobSuspended\)",
-        reword("mpijobs/status", "MPIJobSuspended", "Paused"),
+        "a suspended job goes on saying that it runs",
+        "no longer says running",
+        on_write("mpijobs/status", claim_running),
     ),
     Fault(
         "suspend.start-time/first",
@@ -71,7 +71,7 @@ FAULTS = [
     Fault(
         "mpijob.children",
         "the SSH Secret is not the job's",
-        "the Secret .*-ssh exists",
+        "must control a Secret",
         alter("CREATE secrets", {"metadata": {"generateName": "stray-"}}),
     ),
     Fault(
@@ -89,8 +89,20 @@ FAULTS = [
     Fault(
         "mpijob.run-policy",
         "the launcher Job has the default backoffLimit",
-        "must have the run policy",
+        "status says failed",
         alter("CREATE jobs", {"spec.backoffLimit": 6}),
+    ),
+    Fault(
+        "mpijob.run-policy/deadline",
+        "the launcher Job has no deadline",
+        "fails at its deadline",
+        alter("CREATE jobs", {"spec.activeDeadlineSeconds": None}),
+    ),
+    Fault(
+        "mpijob.run-policy/ttl",
+        "the launcher Job has no time to live",
+        "launcher is removed",
+        alter("CREATE jobs", {"spec.ttlSecondsAfterFinished": None}),
     ),
     Fault(
         "mpijob.wait-workers/gang-of-workers",
@@ -113,8 +125,8 @@ FAULTS = [
     Fault("mpijob.clean-pods/all", "workers cannot be deleted", "workers are deleted", reject("DELETE pods")),
     Fault(
         "mpijob.evicted-worker",
-        "an eviction fails the job for another reason",
-        r"Failed=True \(MPIJobEvicted\)",
-        reword("mpijobs/status", "MPIJobEvicted", "MPIJobFailed"),
+        "an eviction cannot fail the job",
+        "Failed=True",
+        reject("mpijobs/status", lambda write: write.new.has("Failed")),
     ),
 ]

@@ -21,9 +21,9 @@ FAULTS = [
     ),
     Fault(
         "quota.no-queue",
-        "a job without a queue is merely Pending",
+        "a job without a queue is said to await the scheduler",
         r"QuotaReserved=False \(Inadmissible\)",
-        reword("workloads/status", '"Inadmissible"', '"Pending"'),
+        reword("workloads/status", '"Inadmissible"', '"PendingEvaluation"'),
     ),
     Fault(
         "quota.flavor-taints/not-tolerated",
@@ -60,13 +60,13 @@ FAULTS = [
     Fault(
         "quota.checks/rejected",
         "Rejected is taken as Retry",
-        "DeactivatedDueToAdmissionCheck",
+        r"Evicted=True \(Deactivated\)",
         reword("workloads/status", '"state": "Rejected"', '"state": "Retry"'),
     ),
     Fault(
         "quota.max-exec",
         "the time limit is ignored",
-        "MaximumExecutionTimeExceeded",
+        r"Evicted=True \(Deactivated\)",
         alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/max-exec-time-seconds"': None}),
     ),
     Fault(

@@ -46,6 +46,12 @@ def test_defect_is_a_known_failure(run, defect, id):
     assert defect in {result.get("knownFailure") for result in run.results(id)}
 
 
+def test_kueue_is_not_judged_on_the_operators_defects(run):
+    verdicts = {profile["name"]: profile["verdict"] for profile in run.report["profiles"]}
+    assert {name for name, verdict in verdicts.items() if verdict != "conformant"} == {"operator", "mpijob"}
+    assert len(verdicts) == 7
+
+
 def test_no_known_failure_is_stale(run):
     assert [entry["id"] for entry in run.report["knownFailures"] if entry["stale"]] == []
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import ROOT
+from support import ROOT, git
 
 from conformance.programs import cache, conda
 from conformance.programs.golang import Go
-from conformance.stack.plan import shipped_components
+from conformance.programs.prepare import prepare
+from conformance.stack.plan import resolve, shipped_components
+from conformance.stack.spec import StackFile
 
 MANIFEST = "deploy/v2beta1/mpi-operator.yaml"
-
-
-def git(folder, *words):
-    identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
-    return subprocess.run(
-        ["git", *identity, *words], cwd=folder, check=True, capture_output=True, text=True
-    ).stdout.strip()
+D1_RETURNS = (
+    f"--apply={ROOT / 'tests/e2e/d1-returns.yaml'}",
+    "--arg=kube-apiserver=--feature-gates=MutatingAdmissionPolicy=true",
+    "--arg=kube-apiserver=--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+)
 
 
 def grant_jobs_status(checkout):
@@ -70,6 +70,7 @@ def test_first_pr_is_green(first_pr, clone, module_user):
     assert (first_pr.status, first_pr.outcomes()) == (0, {"known-failure"}), first_pr.output
     assert commit_in(first_pr) == git(clone, "rev-parse", "HEAD")
     assert first_pr.output.count("Building mpi-operator") <= 1
+    assert [path.parent for path in first_pr.out.rglob("junit*.xml")] == [first_pr.out]
     assert "Regressions against the baseline" in (module_user.folder / "summary").read_text()
     assert (module_user.folder / "output").read_text() == "verdict=nonconformant\n"
 
@@ -88,6 +89,16 @@ def test_losing_the_fix_fails_the_gate(fixed, clone, module_user):
     assert module_user.command("report", "diff", fixed.out, run.out).status == 1
     rendered = module_user.command("report", "render", run.out, "--format=annotations")
     assert rendered.output == "::error title=suspend.resume/mpijob/coscheduling::was passed, now known-failure\n"
+
+
+@pytest.mark.parametrize("given_as", ["checkout", "binary"])
+def test_fixed_defect_that_comes_back_is_a_failure(module_user, clone, given_as):
+    """The policy takes the selector out of the launcher Job, which leaves just what D1 did."""
+    released = prepare(resolve(StackFile()))["mpi-operator"].programs["mpi-operator"]
+    subject = f"--use=mpi-operator={clone}" if given_as == "checkout" else f"--binary=mpi-operator={released}"
+    run = module_user.run(subject, *D1_RETURNS, "--only=adapter.inject/*/node-labels")
+    assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
+    assert "flavor's node labels" in run.results()[0]["message"]
 
 
 def test_workflows_and_the_action_pass_actionlint():

@@ -41,6 +41,24 @@ def test_job_needs_no_operator_and_old_kueue_duplicates_a_toleration(user):
     assert {component["name"] for component in run.report["components"]} == {"etcd", "kubernetes", "kwok", "kueue"}
 
 
+def test_feature_gate_in_a_flag_takes_effect(user):
+    """Without the gate, Pods lack the labels of their queues."""
+    gate = "--arg=kueue=--feature-gates=AssignQueueLabelsForPods=false"
+    user.write(
+        "suite/test_own.py",
+        """
+        from conformance import requirement
+
+        @requirement("own.gate", "Pods have no queue label.")
+        def test_gate(scenario):
+            for pod in scenario.submit(queue=scenario.queue()).wait_running():
+                assert "kueue.x-k8s.io/local-queue-name" not in pod.labels
+        """,
+    )
+    run = user.run("--job=job", "--gang-scheduler=none", gate, "--suite=suite", "--profile=own")
+    assert (run.status, run.report["profiles"]) == (0, [{"name": "own", "verdict": "conformant"}]), run.output
+
+
 def test_unknown_version_is_refused_before_any_cluster(user):
     run = user.run("--use", "kueue=v0.99.9")
     assert (run.status, run.output.count("\n")) == (2, 1), run.output

@@ -31,6 +31,8 @@ def conformance(user, monkeypatch, capsys):
         ("run --use jobset=v0.12.0", "jobset is not in this stack"),
         ("run --only nothing.*", "--only nothing.* selects nothing"),
         ("run --only gang.* --only adapter.injct", "did you mean 'adapter.inject'?"),
+        ("run --profile queuing", "unknown profile 'queuing'; did you mean 'queueing'?"),
+        ("run --profile gang --only quota.*", "selects nothing in the profile gang"),
         ("run --gang-scheduler cosheduling", "did you mean 'coscheduling'?"),
         ("run --gang-scheduler volcano --binary volcano-scheduler=/bin/sh", "also give --binary volcano-controllers"),
         ("run --job mpi", "unknown job kind 'mpi'"),
@@ -86,10 +88,19 @@ def test_list(conformance):
     assert all(row["method"] for row in rows if row["id"].startswith("adapter."))
 
 
+def test_list_of_a_profile_has_sources_and_cases(conformance):
+    rows = {row["id"]: row for row in json.loads(conformance("list", "--json", "--profile", "queueing")[1])}
+    assert {row["profile"] for row in rows.values()} == {"queueing"}
+    assert rows["quota.checks"]["cases"] == ["retry", "rejected"]
+    assert all(row["sources"] for row in rows.values())
+
+
 def test_explain(conformance):
     status, output = conformance("explain", "suspend.resume")
     assert status == 0
     assert "Known failure D2" in output
+    assert "Source: https://github.com/" in output
+    assert "Profile: operator" in output
     assert "def test_resume_recreates_every_pod" in output
 
 

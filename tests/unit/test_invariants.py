@@ -143,6 +143,13 @@ def test_pod_that_the_test_ended_keeps_its_place(world):
     assert world.steps() == []
 
 
+@pytest.mark.parametrize(("policy", "sound"), [("WaitForWorkersReady", True), ("AtStartup", False)])
+def test_gang_may_leave_out_only_a_launcher_that_waits_for_it(world, policy, sound):
+    world.set("job", "spec.launcherCreationPolicy", policy)
+    world.set("gang", "spec", {"minMember": 2, "minResources": {"cpu": "20m"}})
+    assert (world.steps() == []) == sound
+
+
 def test_what_kueue_adds_to_a_template_is_no_loss(world):
     world.set("job", f"{WORKERS}.template.spec.nodeSelector", {"flavor": "right"})
     assert world.steps() == []

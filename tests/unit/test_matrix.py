@@ -44,7 +44,12 @@ def test_nightly_marks_its_unsupported_pairs():
         ("v1.32.3", "coscheduling"),
         ("v1.33.4", "coscheduling"),
     }
-    assert len(found) - len(unrun) == 26
+    assert len(found) - len(unrun) == 32
+
+
+def test_nightly_follows_the_main_branches():
+    used = {pair for each in load_matrix(ROOT / "clusters/nightly.yaml", []).cells for pair in each.stack.use.items()}
+    assert used >= {("kueue", "main"), ("mpi-operator", "master"), ("jobset", "main"), ("trainer", "master")}
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from conformance.report.scrub import command_line, publishable
 from conformance.report.terminal import Summary
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
+from conformance.stack.versions import Build
 
 
 def judge(results, deselected=(), errors=(), strict=False, allow_skips=False):
@@ -172,4 +173,4 @@ def test_entry_covers_its_versions_and_what_has_none(wanted, version, covered):
     entry = KnownFailure(
         id="X", title="t", requirements=["suspend.resume"], versions={"kueue": wanted}, signature=signature
     )
-    assert entry.covers(check, plan, {"kueue": version}) == covered
+    assert entry.covers(check, plan, {"kueue": Build(release=version)}) == covered

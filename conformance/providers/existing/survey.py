@@ -1,19 +1,23 @@
 """What a cluster has installed, and the plan that follows from it."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from conformance import locations
 from conformance.errors import HarnessError, UsageError
+from conformance.inputs.documents import parse_documents
+from conformance.inputs.fieldpaths import get
 from conformance.inputs.models import load
 from conformance.kube.client import ApiError, Client, Unreachable
 from conformance.kube.kubeconfig import Context, read_kubeconfig
-from conformance.kube.objects import DEPLOYMENT, WORKLOAD, Kind, Object
+from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, WORKLOAD, Kind, Object
 from conformance.programs import progress
 from conformance.providers.monitor import Controller, main_container
+from conformance.stack import kueue_config
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component, Program
 from conformance.stack.gang import GangScheduler
@@ -30,6 +34,8 @@ class Installed:
     controller: Controller
     version: str | None
     flags: dict[str, str]
+    config_maps: list[str]
+    """Those that it mounts."""
 
 
 def reach(kubeconfig: Path | None, name: str | None) -> tuple[Context, str]:
@@ -52,7 +58,8 @@ def survey(stack: StackFile) -> Plan:
         if not client.serves(WORKLOAD):
             raise HarnessError(f"the cluster does not serve {WORKLOAD.api_version}; it needs Kueue v0.15 or newer")
         installed = find_installed(client, stack)
-        jobs = stack.jobs or list(_job_kinds(client, installed))
+        kueue = read_kueue_config(client, installed)
+        jobs = stack.jobs or list(_job_kinds(client, installed, kueue))
         if len(stack.gang_schedulers) > 1:
             raise UsageError("an existing cluster has one gang scheduler; give --gang-scheduler once, or not at all")
         detected = None
@@ -62,6 +69,9 @@ def survey(stack: StackFile) -> Plan:
         plan = resolve(stack.model_copy(update={"jobs": jobs, "gang_schedulers": choice}))
         plan.gang_schedulers |= {detected.name: detected} if detected else {}
         _fit_to_apis(plan, client)
+    for adapter in plan.adapters.values():
+        if framework := turned_off(adapter, kueue):
+            raise HarnessError(f"the cluster's Kueue does not manage {adapter.name}; add {framework} to its frameworks")
     versions = {each.controller.component: each.version for each in installed}
     versions["kubernetes"] = (match := _RELEASE.match(kubernetes)) and f"v{match[1]}"
     for name, part in plan.parts.items():
@@ -111,7 +121,28 @@ def _installed(component: Component, program: str, deployment: Object) -> Instal
     claims = (split_image(container["image"])[1], deployment.labels.get("app.kubernetes.io/version", ""))
     version = next((f"v{claim.removeprefix('v')}" for claim in claims if _RELEASE.fullmatch(claim)), None)
     words = [*container.get("command", []), *container.get("args", [])]
-    return Installed(Controller.of(component.name, program, deployment.data), version, flags_of(words))
+    mounted = [name for v in deployment.get("spec.template.spec.volumes", []) if (name := get(v, "configMap.name"))]
+    return Installed(Controller.of(component.name, program, deployment.data), version, flags_of(words), mounted)
+
+
+def read_kueue_config(client: Client, installed: list[Installed]) -> dict[str, Any] | None:
+    """None if it cannot be found or read."""
+    mounted = [(name, each) for each in installed if each.controller.program == "kueue" for name in each.config_maps]
+    for name, kueue in mounted:
+        with suppress(ApiError, UsageError):
+            config_map = client.get(CONFIG_MAP, name, kueue.controller.namespace)
+            for text in config_map.get("data", {}).values() if config_map else ():
+                for document in parse_documents(text, name):
+                    if isinstance(document.data, dict) and document.data.get("kind") == "Configuration":
+                        return document.data
+    return None
+
+
+def turned_off(adapter: AdapterFile, kueue: Mapping[str, Any] | None) -> str | None:
+    """The built-in integration of the adapter's kind, if that configuration of Kueue leaves it off."""
+    framework = kueue_config.framework_of(adapter.job_sample)
+    built_in = any(framework in component.kueue_frameworks for component in shipped_components().values())
+    return framework if kueue is not None and built_in and framework not in kueue_config.frameworks(kueue) else None
 
 
 def flags_of(words: list[str]) -> dict[str, str]:
@@ -124,7 +155,7 @@ def flags_of(words: list[str]) -> dict[str, str]:
     return flags
 
 
-def _job_kinds(client: Client, installed: list[Installed]) -> Iterator[str]:
+def _job_kinds(client: Client, installed: list[Installed], kueue: Mapping[str, Any] | None) -> Iterator[str]:
     running = {each.controller.component for each in installed}
     for path in sorted(locations.ADAPTERS.glob("*.yaml")):
         adapter = load_adapter(path.stem)
@@ -132,6 +163,8 @@ def _job_kinds(client: Client, installed: list[Installed]) -> Iterator[str]:
             continue
         if lacking := sorted(set(adapter.components) - running):
             progress.say(f"Leaving out {adapter.name}: no Deployment of {lacking[0]} was found. --job would force it.")
+        elif framework := turned_off(adapter, kueue):
+            progress.say(f"Leaving out {adapter.name}: Kueue's integration {framework} is turned off.")
         else:
             yield adapter.name
 

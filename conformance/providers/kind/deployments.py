@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from conformance.inputs.fieldpaths import get, leaves, put
+from conformance.inputs.fieldpaths import get, leaves, merge, put
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE_ACCOUNT, Object
 from conformance.providers.monitor import Controller, main_container
@@ -31,6 +31,8 @@ class Deployed:
         self._plan = plan
         self._shipped = shipped
         self._deployment = settle(deployment or self._own_deployment())
+        container = main_container(self._deployment)
+        container["args"], self._moved_flags = self.program.split_flags(container.get("args", []))
         self.controller = Controller.of(self.part.name, name, self._deployment)
 
     def use_image(self, image: str, loaded: bool) -> None:
@@ -50,7 +52,7 @@ class Deployed:
         for path, value in leaves(self.program.config.local_patch if self.program.config else {}).items():
             if value == "${kubeconfig}":  # without one, it uses its ServiceAccount
                 put(config, path, None)
-        return json.dumps(self._plan.config(self.part, config, setting))
+        return json.dumps(self._plan.config(self.part, self.name, merge(config, self._moved_flags), setting))
 
     def _shipped_config_map(self, setting: Setting) -> list[Manifest]:
         return [

@@ -48,7 +48,7 @@ class Installation:
         controllers = controllers_of(shipped) if shipped.part.is_subject else {}
         for name, deployment in controllers.items():
             self.deployed.append(Deployed(self._plan, shipped, name, deployment))
-            self.deviations += [*shipped.tuning(name, shipped.part.programs[name]), f"{name}: {SETTLED}"]
+            self.deviations += [*shipped.tuning(self._plan, name, shipped.part.programs[name]), f"{name}: {SETTLED}"]
             if not deployment:
                 user = shipped.part.programs[name].user
                 self.deviations.append(f"{name}: a Deployment of ours, whose ServiceAccount has the roles of {user}")

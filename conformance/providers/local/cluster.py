@@ -56,7 +56,7 @@ class LocalCluster:
             if not program.command:
                 continue
             service = self._services[name] = Service(name, shipped, self._site)
-            self.deviations += shipped.tuning(name, program)
+            self.deviations += shipped.tuning(self._plan, name, program)
             if service.take_over_webhooks():
                 self.deviations.append(f"{name}: its webhooks are called on loopback, with a certificate of ours")
             if service.account:

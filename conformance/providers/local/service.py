@@ -118,7 +118,7 @@ class Service:
 
     def _config_text(self, setting: Setting) -> str:
         local = self._fill_all(self.program.config.local_patch if self.program.config else {})
-        return json.dumps(self._site.plan.config(self.part, merge(self._config, local), setting))
+        return json.dumps(self._site.plan.config(self.part, self.name, merge(self._config, local), setting))
 
     def _fill_all(self, value: Any) -> Any:
         if isinstance(value, Mapping):

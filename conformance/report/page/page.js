@@ -16,6 +16,7 @@ function h(tag, properties, ...children) {
 }
 const badge = (outcome, text = outcome) => h("span", { className: `badge ${outcome}` }, text);
 const faint = (text) => h("span", { className: "faint" }, text);
+const link = (url, text = url) => /^https?:\/\//.test(url ?? "") && h("a", { href: url, rel: "noreferrer" }, text);
 const shortName = (result) => [result.id, result.case].filter(Boolean).join("/");
 const stackOf = (parts) => parts.map((c) => `${c.name} ${c.version ?? c.commit ?? "(no version)"}`).join(", ");
 const section = (title, lines) => lines?.length > 0 && [h("h3", {}, title), h("pre", {}, lines.join("\n"))];
@@ -44,9 +45,10 @@ const columns = readColumns();
 const tests = columns.flatMap((column) => [...column.outcomes].map(([name, outcome]) => ({ column, name, outcome })));
 
 function defectCard(entry, ...rest) {
-  const link = /^https?:\/\//.test(entry.link ?? "") && h("a", { href: entry.link, rel: "noreferrer" }, entry.link);
-  const title = h("p", {}, h("b", {}, `${entry.id}: ${entry.title} `), entry.stale && badge("skipped", "stale"));
-  return h("div", { className: "card known-failure" }, title, h("p", {}, entry.cause, " ", link), rest);
+  const state = entry.fixedIn ? `fixed in ${entry.fixedIn}` : entry.fix ? "fix merged, not released" : entry.status;
+  const standing = [entry.component, state].filter(Boolean).join(", ");
+  const title = h("p", {}, h("b", {}, `${entry.id}: ${entry.title} `), standing && faint(`${standing} `), entry.stale && badge("skipped", "stale"));
+  return h("div", { className: "card known-failure" }, title, h("p", {}, entry.cause, " ", link(entry.link)), rest);
 }
 
 /** Of the changes before the test's last action, only a button shows at first. */
@@ -78,7 +80,8 @@ function openTest(column, name) {
     h("button", { className: "close", onclick: () => dialog.close() }, "Close"),
     h("h2", {}, `${name} `, badge(column.outcomes.get(name))),
     h("p", { className: "faint" }, `${column.name}. ${stackOf(column.components)}`),
-    promise && h("p", {}, h("b", {}, `${promise.level}: `), promise.text),
+    promise && h("p", {}, h("b", {}, `${result.level ?? promise.level}: `), promise.text),
+    promise?.sources.map((url) => h("p", { className: "faint" }, "Source: ", link(url))),
     defect && defectCard(defect),
     h("div", { className: "beside" },
       h("div", {}, result.moments?.length ? lanes(result) : section("History", result.timeline) || section("Steps", result.steps)),
@@ -189,12 +192,16 @@ const MEANING = {
   nonconformant: "At least one MUST is broken.",
   incomplete: "No MUST was seen broken, but not all of them were judged.",
 };
+const LIKE = { conformant: "passed", nonconformant: "failed", incomplete: "skipped" };
+const profileBadge = (profile) => badge(LIKE[profile.verdict], `${profile.name}: ${profile.verdict}`);
 const about = isMatrix ? `${report.matrix}, ${columns.length} cells` : `${stackOf(report.components)}, on ${report.provider}`;
 document.querySelector("main").append(h("div", {},
   h("h1", {}, "Batch conformance: ", h("span", { className: report.verdict }, report.verdict)),
   h("p", {}, MEANING[report.verdict], report.verdict === "nonconformant" && !report.complete && " Not all were judged."),
   h("p", { className: "faint" }, `${about}. Started ${report.started}.`, report.only?.length > 0 && ` Only ${report.only.join(", ")}.`),
   h("div", { className: "row" }, Object.keys(MARKS).map((o) => counts.has(o) && badge(o, `${counts.get(o).length} ${o}`))),
+  report.profiles?.length > 0 && h("div", { className: "row" }, report.profiles.map(profileBadge)),
+  report.unsupportedPairs?.map((pair) => h("p", {}, h("b", {}, "Unsupported pair: "), `${pair}.`)),
   report.baseline && baseline(),
   whatFailed(),
   grid(),

@@ -1,0 +1,24 @@
+"""A report without timelines and log lines, small enough to commit."""
+
+from conformance.report.model import Report, Result
+from conformance.report.reading import AnyReport
+
+_EVIDENCE: dict[str, object] = {"moments": [], "timeline": [], "log_lines": [], "steps": [], "history": None}
+_MESSAGE_LENGTH = 240
+
+
+def compact(report: AnyReport) -> str:
+    if isinstance(report, Report):
+        report = report.model_copy(update={"results": _short(report.results), "files": []})
+    else:
+        cells = [cell.model_copy(update={"details": _short(cell.details)}) for cell in report.cells]
+        report = report.model_copy(update={"cells": cells})
+    return report.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def _short(results: list[Result]) -> list[Result]:
+    return [each.model_copy(update=_EVIDENCE | {"repeat": None, "message": _cut(each.message)}) for each in results]
+
+
+def _cut(message: str) -> str:
+    return message if len(message) <= _MESSAGE_LENGTH else f"{message[:_MESSAGE_LENGTH]} [cut]"

@@ -1,0 +1,152 @@
+"""Which builds a fixed defect applies to."""
+
+import itertools
+
+import pytest
+from support import git
+
+from conformance.errors import UsageError
+from conformance.programs import git as product_git
+from conformance.programs.prepare import builds
+from conformance.programs.releases import newest_release_in, note_release
+from conformance.programs.supply import Supplied
+from conformance.registry import load_registry
+from conformance.report.known_failures import load_known_failures
+from conformance.report.stack_info import unsupported_pairs
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
+
+DEFAULT = "v0.8.2"
+NUMBERS = itertools.count()
+
+
+def commit(folder, times=1, tag=None):
+    for _ in range(times):
+        git(folder, "commit", "--allow-empty", "-m", f"change {next(NUMBERS)}")
+    if tag:
+        git(folder, "tag", tag)
+
+
+@pytest.fixture(scope="module")
+def upstream(tmp_path_factory):
+    """As mpi-operator's: only its oldest release is tagged on the main branch."""
+    folder = tmp_path_factory.mktemp("upstream")
+    git(folder, "init", "-b", "master")
+    commit(folder, tag="v0.4.0")
+    for minor in (6, 7, 8):
+        commit(folder, 8)
+        git(folder, "switch", "-c", f"release-0.{minor}")
+        commit(folder, tag=f"v0.{minor}.0")
+        commit(folder, tag=f"v0.{minor}.1")
+        git(folder, "switch", "master")
+    commit(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("options", "ref", "contains"),
+    [
+        ([], "master", DEFAULT),
+        ([], "v0.6.0", "v0.6.0"),
+        ([], "release-0.7", "v0.7.1"),
+        ([], "master~12", "v0.6.0"),
+        (["--single-branch"], "master", DEFAULT),
+        (["--depth=1", "--branch=v0.6.0"], "HEAD", "v0.6.0"),
+        (["--depth=1"], "HEAD", None),
+    ],
+)
+def test_release_in_a_clones_history(upstream, tmp_path, options, ref, contains):
+    git(tmp_path, "clone", *options, upstream.as_uri(), ".")
+    git(tmp_path, "checkout", ref)
+    assert newest_release_in(tmp_path, DEFAULT) == contains
+
+
+def test_tags_of_an_enclosing_repository_do_not_count(upstream):
+    (upstream / "copy").mkdir()
+    assert newest_release_in(upstream / "copy", DEFAULT, "v0.6.0") is None
+
+
+def test_exported_baseline_keeps_its_release(upstream, tmp_path):
+    product_git.export(upstream, "v0.6.0", tmp_path)
+    note_release(tmp_path, newest_release_in(upstream, DEFAULT, "v0.6.0"))
+    assert newest_release_in(tmp_path, DEFAULT) == "v0.6.0"
+
+
+def applying(supplied, component="mpi-operator", job="mpijob", **stack):
+    plan = resolve(StackFile(jobs=[job], **stack))
+    toolbox = {name: Supplied(part.version) for name, part in plan.parts.items()} | {component: supplied}
+    entries = load_known_failures(plan, load_registry())
+    return {entry.id for entry in entries if entry.afflicts(plan, job, "coscheduling", builds(plan, toolbox))}
+
+
+@pytest.mark.parametrize(
+    ("supplied", "applies"),
+    [
+        (Supplied("v0.6.0"), True),
+        (Supplied("v0.8.0-rc.0"), True),
+        (Supplied("v0.8.0"), False),
+        (Supplied(None, contains="v0.7.0"), True),
+        (Supplied(None, contains="v0.8.0"), False),
+        (Supplied(None), False),
+        (Supplied("v0.4.1-0.20260703000000-0123456789ab"), False),
+    ],
+)
+def test_fixed_defect_applies_only_to_a_build_known_to_be_older(supplied, applies):
+    assert ("D1" in applying(supplied)) == applies
+
+
+def test_users_own_program_is_no_older_than_the_default():
+    assert "D1" not in applying(Supplied("v0.6.0"), binaries={"mpi-operator": "/bin/sh"})
+
+
+def test_defect_fixed_after_the_default_still_applies_to_an_unknown_build():
+    assert "D15" in applying(Supplied(None), "trainer", "trainjob")
+    assert "D15" not in applying(Supplied(None, contains="v2.3.0"), "trainer", "trainjob")
+
+
+@pytest.mark.parametrize("component", ["kueue", "mpi-operator"])
+@pytest.mark.parametrize("version", ["v0.20.0-devel", "v9.0.0"])
+def test_unfixed_defects_apply_to_later_releases(component, version):
+    assert applying(Supplied(version), component) == applying(Supplied(DEFAULT))
+
+
+def test_every_shipped_entry_has_a_component_and_ends_only_at_its_fix():
+    for entry in load_known_failures(resolve(StackFile()), load_registry()):
+        assert entry.component, entry.id
+        assert "status" in entry.model_fields_set, entry.id
+        assert not set("<~") & set(entry.versions.get(entry.component, "")), entry.id
+        assert "==" not in entry.versions.get(entry.component, ""), entry.id
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("fixedIn: v1.0.0", "`component`, which is missing"),
+        ("component: kueue, fixedIn: soon", "is not a release"),
+        ("component: kueue, status: fixed", "goes with `fixedIn`"),
+        ("component: kueue, status: open, fixedIn: 1.0.0", "goes with `fixedIn`"),
+        ("component: kueu", "did you mean 'kueue'"),
+        ("status: wontfix", "is not allowed"),
+    ],
+)
+def test_mistake_in_an_entry(tmp_path, keys, message):
+    entry = f"{{id: X, title: t, requirements: [suspend.resume], signature: {{step: a, log: b}}, {keys}}}"
+    (tmp_path / "k.yaml").write_text(f"knownFailures: [{entry}]")
+    with pytest.raises(UsageError, match=f"k.yaml:1: .*{message}"):
+        load_known_failures(resolve(StackFile(known_failures=[tmp_path / "k.yaml"])), load_registry())
+
+
+@pytest.mark.parametrize(
+    ("kueue", "trainer", "unsupported"),
+    [
+        (Supplied("v0.20.0"), "v2.2.0", True),
+        (Supplied(None, contains="v0.20.0-devel"), "v2.2.1", True),
+        (Supplied("v0.20.0"), "v2.3.0", False),
+        (Supplied("v0.19.2"), "v2.2.0", False),
+    ],
+)
+def test_unsupported_pair_is_named(kueue, trainer, unsupported):
+    plan = resolve(StackFile(jobs=["trainjob"]))
+    toolbox = {name: Supplied(part.version) for name, part in plan.parts.items()}
+    found = unsupported_pairs(plan, toolbox | {"kueue": kueue, "trainer": Supplied(trainer)})
+    assert ["needs Trainer v2.3" in why for why in found] == [True] * unsupported
