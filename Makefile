@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit lint docs bench mutants soak
+.PHONY: conformance all-kinds test test-unit lint docs bench mutants soak histories
 
 conformance: $(VENV)/.installed
 	$(BIN)/conformance run $(ARGS)
@@ -22,6 +22,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Rewrites the files that are generated from the code. A test fails while they are out of date.
 docs: $(VENV)/.installed-dev
@@ -35,6 +36,10 @@ mutants: $(VENV)/.installed
 
 soak: $(VENV)/.installed
 	$(BIN)/python tools/soak.py $(ARGS)
+
+# Records again the histories that the unit tests replay.
+histories: $(VENV)/.installed
+	$(BIN)/python -m tools.record_histories $(ARGS)
 
 include kind.mk
 

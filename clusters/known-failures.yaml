@@ -23,50 +23,56 @@ knownFailures:
       - topology.required/fits
     jobs: [mpijob]
     signature:
-      step: flavor's node labels|the launcher Pod .* must (have|start)
+      stepId:
+        - injected.flavor-selector
+        - injected.flavor-tolerations
+        - injected.labels
+        - injected.check-updates
+        - injected.topology-gate
+        - pod.launcher-directives
       # The launcher Job runs with a nodeSelector other than the one in the MPIJob's launcher template.
-      state: >-
-        Job[?!(spec.suspend)] &&
+      state: &stale-launcher >-
+        length(MPIJob) == `1` && Job[?!(spec.suspend)] &&
         Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
     otherSignatures:
       # The launcher has no topology gate, and so has taken room that Kueue gave to a worker.
-      - &launcher-took-the-room
-        step: Pods of the job (run|are bound)|does not start
-        state: >-
+      - stepId: [pods.running, pods.bound]
+        state: &launcher-took-the-room >-
           !(Job[0].spec.template.spec.schedulingGates) && !(Job[0].spec.suspend) &&
           Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?contains(message || '', 'Too many pods')]]
     invariants:
-      - *launcher-took-the-room
-      - step: a launcher Pod is on a node of another flavor
-        state: Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
+      - {stepId: always.makes-progress/pod-not-started, state: *launcher-took-the-room}
+      - {stepId: always.pods-on-their-flavor/misplaced-launcher, state: *stale-launcher}
 
   - id: D2
     title: An MPIJob that has run never resumes its launcher
     cause: >-
       To resume the launcher Job the operator first clears its startTime, but its shipped role may not update
-      jobs/status. Granting that rule is the whole fix. v0.8.0 goes on after the refusal, and so fails only if the
-      template has changed. Kubernetes 1.36 clears the startTime itself.
+      jobs/status. v0.8.0 goes on after the refusal, and so fails only if the template has changed. Kubernetes 1.36
+      clears the startTime itself.
     component: mpi-operator
     status: open
     link: https://github.com/kubeflow/mpi-operator/pull/830
     fix: https://github.com/kubeflow/mpi-operator/pull/830
     versions: {mpi-operator: ">=0.8.0", kubernetes: "<1.36"}
-    requirements:
-      - suspend.resume
-      - suspend.start-time/renewed
-      - quota.other-flavor
-      - recovery.kueue/evicting
-      - recovery.operator/evicting
-      - recovery.gang-scheduler/evicting
+    remedy: Let the operator update jobs/status, as examples/grant-jobs-status.yaml does.
+    workaround:
+      grant:
+        - {apiGroups: [batch], resources: [jobs/status], verbs: [update]}
+      # The operator has cleared the start time of a launcher Job that was suspended after it had run.
+      neededIf: >-
+        Job[?spec.suspend && status.startTime] &&
+        Job[?spec.suspend && !(status.startTime) && metadata.generation > `1`]
+    requirements: [suspend.resume, suspend.resume-directives/after-running]
     jobs: [mpijob]
     signature:
-      step: Pods of the job (run|exist)|resumes with a start time
+      stepId: [pods.running, pods.created, status.start-time-renewed]
       state: "Job[?spec.suspend && status.startTime] && MPIJob[?!(spec.runPolicy.suspend)]"
-      log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
+      log: &may-not-update 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
     invariants:
-      - step: lacks a launcher Pod
+      - stepId: always.makes-progress/missing-launcher
         state: "Job[?spec.suspend && status.startTime]"
-        log: 'mpi-operator: .*cannot update resource .{0,2}jobs/status'
+        log: *may-not-update
 
   - id: D3
     title: WaitForWorkersReady is ignored for an MPIJob that was suspended
@@ -79,28 +85,29 @@ knownFailures:
     requirements: [suspend.resume-waits]
     jobs: [mpijob]
     signature:
-      step: no launcher Pod exists until the workers are ready
+      stepId: pod.launcher-waits
       seen: Job[?spec.suspend] && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady']
-      state: Job[?!(spec.suspend)]
+      state: Job[?!(spec.suspend)] && length(Pod[?status.conditions[?type == 'Ready' && status == 'True']]) < `2`
 
   - id: D4
     title: WaitForWorkersReady deadlocks under a gang scheduler
     cause: >-
-      minMember counts the launcher, which is not created until the workers are ready, which are not scheduled until
-      the gang is whole. Setting minAvailable to the number of workers avoids it.
+      minMember counts the launcher, which is not created until the workers are ready, which are not scheduled until the
+      gang is whole.
     component: mpi-operator
     status: open
     link: https://github.com/kubeflow/mpi-operator/issues/608
+    remedy: Set schedulingPolicy.minAvailable to the number of workers.
     requirements: [mpijob.wait-workers/default-gang]
     gangSchedulers: ["!none"]
     jobs: [mpijob]
     signature:
-      step: both workers are placed
+      stepId: pods.workers-bound
       state: >-
         !Job && PodGroup[?spec.minMember == `3`] && length(Pod) == `2` &&
         length(Pod[?status.conditions[?type == 'PodScheduled' && status == 'False']]) == `2`
     invariants:
-      - step: lacks a launcher Pod
+      - stepId: always.makes-progress/missing-launcher
         state: >-
           !Job && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady'] &&
           PodGroup[0].spec.minMember > length(Pod || `[]`)
@@ -109,14 +116,15 @@ knownFailures:
     title: The workers of a finished MPIJob keep running without quota
     cause: >-
       The API says that cleanPodPolicy defaults to Running, but the operator sets None, and Kueue frees the quota as
-      soon as the job reports its result. Setting the policy to Running avoids it.
+      soon as the job reports its result.
     component: mpi-operator
     status: open
     link: https://github.com/kubernetes-sigs/kueue/issues/1574
+    remedy: Set runPolicy.cleanPodPolicy to Running.
     requirements: [adapter.no-idle-pods/default]
     jobs: [mpijob]
     signature:
-      step: no Pod of the finished job runs
+      stepId: pod.none-after-finish
       state: >-
         Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
         length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
@@ -125,14 +133,15 @@ knownFailures:
     title: Koordinator binds part of a gang
     cause: >-
       Operators write scheduling.x-k8s.io PodGroups, and Koordinator reads scheduling.sigs.k8s.io, so it sees no gang.
-      Nobody promises that the two work together. Its own gang annotations on the Pod templates avoid it.
+      Nobody promises that the two work together.
     component: koordinator
     status: disputed
     link: https://github.com/koordinator-sh/koordinator/issues/1157
+    remedy: Put Koordinator's own gang annotations on the Pod templates, as koordinator-annotations does.
     requirements: [gang.all-or-nothing, admitted-gang.stuck]
     gangSchedulers: [koordinator]
     signature:
-      step: no Pod is bound while only
+      stepId: binding.none-of-partial-gang
       state: Pod[?spec.nodeName && spec.schedulerName == 'koord-scheduler'] && PodGroup[?!(status.phase)]
 
   - id: D7
@@ -145,7 +154,7 @@ knownFailures:
     fix: https://github.com/kubernetes-sigs/kueue/pull/11147
     requirements: [adapter.inject/tolerations]
     signature:
-      step: must have each toleration once
+      stepId: injected.tolerations-once
       state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
 
   - id: D8
@@ -158,13 +167,13 @@ knownFailures:
     requirements: [suspend.deletes-pods/shrunk]
     jobs: [mpijob]
     signature:
-      step: no Pod of the suspended job is left
+      stepId: pod.none-after-suspend
       state: length(Pod) == `1` && Pod[?ends_with(metadata.name, '-worker-1') && !(metadata.deletionTimestamp)]
     invariants:
-      - step: a Pod outlives the suspension|a Pod lives without an admitted Workload
+      - stepId: [always.suspended-means-no-pods/pod-outlives, always.pods-have-quota/no-quota]
         # The MPIJob has been larger than it is now.
         seen: max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas) > MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas
-        state: "!(Pod[?ends_with(metadata.name, '-worker-0') || contains(metadata.name, '-launcher-')])"
+        state: "Pod && !(Pod[?ends_with(metadata.name, '-worker-0') || contains(metadata.name, '-launcher-')])"
 
   - id: D9
     title: Kueue does not see that a Pod of an MPIJob, TFJob or PyTorchJob is no longer ready
@@ -176,7 +185,7 @@ knownFailures:
     requirements: [readiness.recovery]
     jobs: [mpijob, tfjob, pytorchjob]
     signature:
-      step: PodsReady=False \(WaitForRecovery\)
+      stepId: condition.PodsReady=False
       state: >-
         Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']] &&
         ([MPIJob, TFJob, PyTorchJob][].status.conditions[] | [?type == 'Running' && status == 'True'])
@@ -192,7 +201,7 @@ knownFailures:
     requirements: [quota.other-flavor]
     jobs: [jobset, trainjob]
     signature:
-      step: must not keep the first flavor's
+      stepId: [injected.old-toleration, injected.old-selector]
       state: >-
         Job[?spec.template.spec.tolerations[?key == 'example.com/first']] &&
         !(JobSet[].spec.replicatedJobs[].template.spec.template.spec.tolerations[] | [?key == 'example.com/first'])
@@ -210,7 +219,7 @@ knownFailures:
     requirements: [adapter.inject/tolerations]
     jobs: [trainjob]
     signature:
-      step: must have each toleration once
+      stepId: injected.tolerations-once
       state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
 
   - id: D12
@@ -223,7 +232,7 @@ knownFailures:
     requirements: [adapter.check-updates/conflict]
     jobs: [trainjob]
     signature:
-      step: no Pod starts with an update that conflicts
+      stepId: injected.no-conflict
       state: Pod[?metadata.labels.side == 'check']
 
   - id: D13
@@ -238,7 +247,7 @@ knownFailures:
     requirements: [gang.podgroup-suspend, gang.podgroup-finish, admitted-gang.podgroup-after-admit]
     jobs: [trainjob]
     signature:
-      step: a suspended job has no PodGroup|the PodGroup of the finished job is deleted
+      stepId: [podgroup.none-while-suspended, podgroup.none-after-finish]
       state: PodGroup && TrainJob[?spec.suspend || status.conditions[?type == 'Complete' && status == 'True']]
 
   - id: D14
@@ -248,14 +257,14 @@ knownFailures:
       them from the limits. GPUs are often given as limits alone.
     component: trainer
     status: disputed
+    remedy: Give each container requests as well as limits.
     requirements: [gang.min-resources/limits]
     jobs: [trainjob]
     signature:
-      step: minResources must have cpu
-      state: PodGroup[?!(spec.minResources.cpu)]
+      stepId: podgroup.min-resources
+      state: &no-cpu PodGroup[?!(spec.minResources.cpu)]
     invariants:
-      - step: minResources is less
-        state: PodGroup[?!(spec.minResources.cpu)]
+      - {stepId: always.gang-matches-job/less-resources, state: *no-cpu}
 
   - id: D15
     title: Trainer runs a TrainJob that MultiKueue manages
@@ -268,7 +277,7 @@ knownFailures:
     requirements: [multikueue.inert]
     jobs: [trainjob]
     signature:
-      step: a job that MultiKueue manages has no Pod here
+      stepId: pod.none-on-manager
       state: TrainJob[?spec.managedBy == 'kueue.x-k8s.io/multikueue'] && JobSet
 
   - id: D16
@@ -282,8 +291,11 @@ knownFailures:
     requirements: [topology.group]
     jobs: [tfjob, pytorchjob]
     signature:
-      step: a group with two topologies is rejected
-      state: TFJob || PyTorchJob
+      stepId: webhook.group-topology
+      # A job is stored whose pod sets are in a group, and ask for different topologies.
+      state: >-
+        [TFJob[].spec.tfReplicaSpecs, PyTorchJob[].spec.pytorchReplicaSpecs][] | [].values(@)[].template.metadata.annotations
+        | [?"kueue.x-k8s.io/podset-group-name"]."kueue.x-k8s.io/podset-required-topology" | min(@) != max(@)
 
   - id: D17
     title: Shrinking an MPIJob with runLauncherAsWorker restarts a worker that it keeps
@@ -296,13 +308,21 @@ knownFailures:
     requirements: [mpijob.scale-launcher-as-worker]
     jobs: [mpijob]
     signature:
-      step: shrinking keeps worker 0
-      seen: Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '1']
+      stepId: pod.kept-on-shrink
+      # The job has shrunk and was never suspended, and yet worker 0, whose index label is 1, is deleted.
+      seen: >-
+        MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas < max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas) &&
+        !(MPIJob[?spec.runPolicy.suspend]) &&
+        Pod[?ends_with(metadata.name, '-worker-0') && metadata.deletionTimestamp &&
+        metadata.labels."training.kubeflow.org/replica-index" == '1']
     invariants:
-      - step: stopped without need
+      - stepId: always.no-needless-restart/needless-stop
+        # A worker is deleted whose index label is the new count, and which is therefore the last that is kept.
         seen: >-
-          MPIJob[0].spec.runLauncherAsWorker && MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas <
-          max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas)
+          MPIJob[0].spec.runLauncherAsWorker &&
+          MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas < max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas) &&
+          contains(Pod[?metadata.deletionTimestamp].metadata.labels."training.kubeflow.org/replica-index",
+          to_string(MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas))
 
   - id: D18
     title: An MPIJob's minResources leaves out sidecar containers
@@ -310,14 +330,18 @@ knownFailures:
       The operator sums a template's containers, as its guide says, and not the init containers that keep running.
     component: mpi-operator
     status: disputed
+    remedy: Set schedulingPolicy.minResources yourself.
     requirements: [gang.min-resources-sidecars]
     jobs: [mpijob]
     signature:
-      step: "minResources must have cpu: 60m, not 30m"
-      state: PodGroup
+      stepId: podgroup.min-resources
+      # The job has sidecars, and its three Pods are counted at 10m each.
+      state: >-
+        PodGroup[?spec.minResources.cpu == '30m'] &&
+        (MPIJob[].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always'])
     invariants:
-      - step: minResources is less
-        state: "MPIJob[].spec.*.*.template.spec.initContainers[][][]"
+      - stepId: always.gang-matches-job/without-sidecars
+        state: "MPIJob[].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always']"
 
   - id: D19
     title: An MPIJob that fails by a worker's eviction is never cleaned up
@@ -330,10 +354,12 @@ knownFailures:
     requirements: [mpijob.evicted-clean-up]
     jobs: [mpijob]
     signature:
-      step: no Pod of the failed job runs
-      state: &never-completed MPIJob[?status.conditions[?reason == 'MPIJobEvicted'] && !(status.completionTime)]
+      stepId: pod.none-after-failure
+      state: &never-completed >-
+        MPIJob[?status.conditions[?reason == 'MPIJobEvicted'] && !(status.completionTime) &&
+        contains(['All', 'Running'], spec.runPolicy.cleanPodPolicy)]
     invariants:
-      - {step: not cleaned up, state: *never-completed}
+      - {stepId: always.makes-progress/not-cleaned-up, state: *never-completed}
 
   - id: D20
     title: A stop undoes the user's edits of a running job's labels, annotations, selector and tolerations
@@ -342,13 +368,20 @@ knownFailures:
       design, but its webhook has accepted the edit.
     component: kueue
     status: disputed
+    remedy: Edit these fields only while the job is suspended.
     requirements: [adapter.restore-keeps-edits]
     signature:
-      step: must keep the label that the user added
-      state: Workload[?status.conditions[?type == 'Evicted' && status == 'True']]
+      stepId: template.keeps-edit
+      # The test added its label to the running job, and now that the job is evicted, only Pods can still have it.
+      seen: Edit[?!suspended].fields[] | [?ends_with(@, '.metadata.labels.mine')]
+      state: >-
+        Workload[?status.conditions[?type == 'Evicted' && status == 'True']] &&
+        !(*[] | [?kind != 'Pod' && contains(to_string(spec), '"mine":"added"')])
     invariants:
-      - step: the user wrote is lost from a template's (labels|annotations|nodeSelector|tolerations)
-        seen: Workload[?status.conditions[?type == 'Admitted' && status == 'True']]
+      - stepId: always.user-spec-survives/edit-undone
+        seen: >-
+          Workload[?status.admission] && (Edit[?!suspended].fields[] |
+          [?contains(@, '.metadata.') || contains(@, '.nodeSelector') || contains(@, '.tolerations')])
 
   - id: D21
     title: An MPIJob's launcher keeps its first requests
@@ -358,15 +391,16 @@ knownFailures:
     component: mpi-operator
     status: open
     link: https://github.com/kubeflow/mpi-operator/issues/687
+    remedy: Submit a new job in place of editing the launcher's requests.
     requirements: [suspend.resume-requests]
     jobs: [mpijob]
     signature:
-      step: the launcher Pod .* must have the edited request
+      stepId: pod.edited-request
       state: &stale-requests >-
-        Job[0].spec.template.spec.containers[0].resources !=
-        MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.containers[0].resources
+        length(MPIJob) == `1` && Job[?!(spec.suspend)] && Job[0].spec.template.spec.containers[0].resources.requests !=
+        MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.containers[0].resources.requests
     invariants:
-      - {step: the launcher Pods are larger, state: *stale-requests}
+      - {stepId: always.charged-for-what-runs/larger-launcher, state: *stale-requests}
 
   - id: D22
     title: minResources is too high when an MPIJob's workers have the higher priority
@@ -375,14 +409,18 @@ knownFailures:
       full. That is right only if the launcher is the more important.
     component: mpi-operator
     status: open
+    remedy: Set schedulingPolicy.minResources yourself.
     requirements: [gang.min-resources-priorities]
     jobs: [mpijob]
     signature:
-      step: "minResources must have cpu: 20m, not 50m"
-      state: &important-workers >-
+      stepId: podgroup.min-resources
+      state: >-
+        PodGroup[?spec.minResources.cpu == '50m'] &&
         MPIJob[?spec.runPolicy.schedulingPolicy.minAvailable && spec.mpiReplicaSpecs.Worker.template.spec.priorityClassName]
     invariants:
-      - {step: minResources is (more|less), state: *important-workers}
+      - stepId: [always.gang-matches-job/more-resources, always.gang-matches-job/less-resources]
+        state: >-
+          MPIJob[?spec.runPolicy.schedulingPolicy.minAvailable && spec.mpiReplicaSpecs.Worker.template.spec.priorityClassName]
 
   - id: D24
     title: Topology-aware scheduling gives a node more Pods than it holds
@@ -394,10 +432,13 @@ knownFailures:
     fix: https://github.com/kubernetes-sigs/kueue/pull/11293
     requirements: [topology.pod-capacity]
     signature:
-      step: no node is given more Pods
-      state: Workload[?status.admission]
+      stepId: injected.node-capacity
+      # Every node holds one Pod, and two of the three Pods are sent to the same one.
+      state: >-
+        Node && !(Node[?status.allocatable.pods != '1']) &&
+        (sort(Pod[].spec.nodeSelector."kubernetes.io/hostname") | length(@) > `1` && ([0] == [1] || [-1] == [-2]))
     invariants:
-      - step: does not start
+      - stepId: always.makes-progress/pod-not-started
         state: Pod[].status.conditions[] | [?contains(message || '', 'Too many pods') || contains(message || '', 'Insufficient pods')]
 
   - id: D25
@@ -410,7 +451,7 @@ knownFailures:
     fix: https://github.com/kubernetes-sigs/kueue/pull/11559
     requirements: [multikueue.lost]
     signature:
-      step: the MultiKueue check is Retry
+      stepId: check.state
       log: "kueue: .*Reconciler error.*no active clusters"
 
   - id: D26
@@ -424,7 +465,7 @@ knownFailures:
     requirements: [mpijob.workers/launcher-as-worker, topology.rank]
     jobs: [mpijob]
     signature:
-      step: each worker must have its index|in the order of their ranks
+      stepId: [pod.indexes, placement.rank-order]
       state: >-
         MPIJob[?spec.runLauncherAsWorker] &&
         Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '0']
@@ -433,14 +474,14 @@ knownFailures:
     title: The workers of a finished TFJob or PyTorchJob keep running without quota
     cause: >-
       cleanPodPolicy defaults to None, as documented, and Kueue frees the quota as soon as the job reports its result.
-      Setting the policy to Running avoids it.
     component: training-operator
     status: intended
     link: https://github.com/kubernetes-sigs/kueue/issues/1574
+    remedy: Set runPolicy.cleanPodPolicy to Running.
     requirements: [adapter.no-idle-pods/default]
     jobs: [tfjob, pytorchjob]
     signature:
-      step: no Pod of the finished job runs
+      stepId: pod.none-after-finish
       state: >-
         Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
         length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
@@ -451,11 +492,15 @@ knownFailures:
       The operator sums a template's containers, and not the init containers that keep running.
     component: training-operator
     status: disputed
+    remedy: Set schedulingPolicy.minResources yourself.
     requirements: [gang.min-resources-sidecars]
     jobs: [tfjob, pytorchjob]
     signature:
-      step: "minResources must have cpu: 60m, not 30m"
-      state: PodGroup
+      stepId: podgroup.min-resources
+      # The job has sidecars, and its three Pods are counted at 10m each.
+      state: >-
+        PodGroup[?spec.minResources.cpu == '30m'] &&
+        ([TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always'])
     invariants:
-      - step: minResources is less
-        state: "[TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][]"
+      - stepId: always.gang-matches-job/without-sidecars
+        state: "[TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always']"

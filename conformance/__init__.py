@@ -19,17 +19,18 @@ from conformance.kube.objects import (
     Kind,
     Object,
     Pod,
+    amount,
     timestamp,
 )
-from conformance.providers.base import Capability
 from conformance.requirements import MUST, SHOULD, requirement
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.job import Job
-from conformance.scenario.pods import amount, cpu
+from conformance.scenario.pods import cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
 from conformance.scenario.refusals import accepts, denied
 from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
+from conformance.stack.providers import Capability
 from conformance.stack.variant import PODS_READY_SECONDS, STRICT_KUEUE, Variant
 
 __all__ = [

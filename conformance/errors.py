@@ -1,7 +1,11 @@
-"""The three ways in which a run goes wrong, kept apart because each has its own exit status."""
+"""The ways in which a run goes wrong. They are kept apart because only a Violation says anything about a subject."""
 
 import difflib
+import re
 from collections.abc import Iterable
+from contextvars import ContextVar
+
+_STEP_ID = re.compile(r"\[([a-z][\w./=-]*)\] ")
 
 
 class UsageError(Exception):
@@ -16,21 +20,42 @@ class NotRunnable(Exception):
     """The test applies, but has come to a step that this stack cannot perform. It is `skipped`."""
 
 
+def split_step(step: str) -> tuple[str | None, str]:
+    """A step's stable ID, and its wording. The ID is optional, and comes first: `[pods.running] all 3 Pods run`."""
+    match = _STEP_ID.match(step)
+    return (match[1], step[match.end() :]) if match else (None, step)
+
+
 class Violation(AssertionError):
     """A subject broke a promise (exit 1).
 
     `step` says what was expected. `moment` is the index in the history of the change that broke it, if one did.
+    `about` is the kind of object that the step looked at.
     """
 
-    def __init__(self, step: str, observed: str, moment: int | None = None) -> None:
-        super().__init__(f"expected: {step}\nobserved: {observed}")
-        self.step = step
+    def __init__(
+        self, step: str, observed: str, moment: int | None = None, *, about: str | None = None, timed_out: bool = False
+    ) -> None:
+        self.step_id, self.step = split_step(step)
+        super().__init__(f"expected: {self.step}\nobserved: {observed}")
         self.observed = observed
         self.moment = moment
+        self.about = about
+        self.timed_out = timed_out
+        if (raised := RAISED_VIOLATIONS.get()) is not None:
+            raised.append(self)
+
+
+# Set while a test's body runs, so that a Violation which the test catches is not lost.
+RAISED_VIOLATIONS: ContextVar[list[Violation] | None] = ContextVar("raised_violations", default=None)
 
 
 class Crashed(Violation):
     """A subject's program ended."""
+
+    def __init__(self, component: str, program: str, trace: str) -> None:
+        super().__init__(f"[program.running] {program} keeps running", trace)
+        self.component = component
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 
 from conformance import locations
 from conformance.errors import UsageError, suggest, unknown
 from conformance.inputs.python import import_file
-from conformance.requirements import Case, Requirement, cases_of
+from conformance.requirements import DECORATED, Case, Requirement, cases_of
 from conformance.stack import features
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -84,13 +85,24 @@ def load_registry(suites: Sequence[Path] = ()) -> Registry:
         before = len(registry.cases)
         for path in sorted(folder.rglob("test_*.py")) if folder.is_dir() else [folder]:
             module = import_file(path)
-            for function in vars(module).values():
-                if inspect.isfunction(function) and function.__module__ == module.__name__:
-                    for case in cases_of(function):
-                        registry._add(case, function)
+            for function in _test_functions(module):
+                for case in cases_of(function):
+                    registry._add(case, function)
         if len(registry.cases) == before:
             raise UsageError(f"{folder} has no test_*.py file with a @requirement")
     return registry
+
+
+def _test_functions(module: ModuleType) -> list[Callable[..., None]]:
+    """Raises if the file has decorated a function that is not among them: its requirement would be lost."""
+    found = [each for each in vars(module).values() if inspect.isfunction(each) and each.__module__ == module.__name__]
+    kept = {id(case) for function in found for case in cases_of(function)}
+    for function in vars(module).get(DECORATED, []):
+        if lost := [case.requirement.id for case in cases_of(function) if id(case) not in kept]:
+            name, line = function.__qualname__, inspect.unwrap(function).__code__.co_firstlineno
+            remedy = "make it a function at the top of the file" if "." in name else "its name is used again; rename it"
+            raise UsageError(f"{module.__file__}:{line}: {name} would not run, and {lost[0]} would be lost: {remedy}")
+    return list(found)
 
 
 def make_importable(suites: Sequence[Path]) -> None:

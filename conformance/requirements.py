@@ -1,5 +1,6 @@
 """The `@requirement` decorator."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,11 +8,12 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from conformance.profiles import profile_of
-from conformance.providers.base import Capability
 from conformance.stack import features as known_features
+from conformance.stack.providers import Capability
 from conformance.stack.variant import DEFAULT, Variant
 
 F = TypeVar("F", bound=Callable[..., None])
+DECORATED = "__conformance_decorated__"
 _ID = re.compile(r"[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9.-]*")
 _PROFILE = re.compile(r"[a-z][a-z0-9-]*")
 _URL = re.compile(r"https?://[^\s<>\"]+")
@@ -86,6 +88,8 @@ class Requirement:
 
         def attach(function: F) -> F:
             function.conformance_cases = [*cases_of(function), *made]  # type: ignore[attr-defined]
+            # The registry checks against this list that it has found every function that was decorated.
+            inspect.unwrap(function).__globals__.setdefault(DECORATED, []).append(function)
             return function
 
         return attach

@@ -1,4 +1,7 @@
-"""Runs each requirement under its faults, and prints which caught which. Exits 1 if one got through."""
+"""Runs each requirement under its faults, and prints which caught which, and whom it blamed.
+
+Exits 1 if one got through, or an innocent component was named.
+"""
 
 import argparse
 import fnmatch
@@ -10,7 +13,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from conformance.report.model import Outcome, Report, Result
+from conformance.judging.results import Outcome, Result
+from conformance.report.model import Report
 from mutants.fault import Fault
 from mutants.faults import EXCEPTIONS, FAULTS
 
@@ -18,9 +22,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def run(faults: list[Fault], out: Path) -> dict[str, Result]:
-    """With D2 worked around, so that each test would pass but for its fault."""
     argv = [sys.executable, "-m", "conformance", "run", f"--out={out}", "--timeout-scale=0.4", *faults[0].options]
-    argv += [f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}", *(f"--only={fault.name}" for fault in faults)]
+    argv += [f"--only={fault.name}" for fault in faults]
     argv += {f"--job={fault.job}" for fault in faults} | {f"--gang-scheduler={f.gang_scheduler}" for f in faults}
     env = os.environ | {"MUTANTS": " ".join(str(FAULTS.index(fault)) for fault in faults), "PYTHONPATH": str(ROOT)}
     (out / "report.json").unlink(missing_ok=True)
@@ -35,10 +38,12 @@ def why_missed(fault: Fault, result: Result) -> str | None:
     wanted = Outcome.KNOWN_FAILURE if any(word.startswith("--use") for word in fault.options) else Outcome.FAILED
     if result.outcome != wanted or len(result.executions or {}) > 1:
         return f"{result.executions or result.outcome} {result.message}"
+    if result.component not in (None, fault.imitates):
+        return f"blamed {result.component}, and not {fault.imitates}: {result.message}"
     return None if re.search(fault.caught_at, result.message) else f"failed at another step: {result.message}"
 
 
-def judge(faults: list[Fault], out: Path) -> Iterator[bool]:
+def judge(faults: list[Fault], out: Path) -> Iterator[tuple[bool, Result]]:
     stacks: dict[tuple[str, ...], list[Fault]] = defaultdict(list)
     for fault in faults:
         stacks[fault.options].append(fault)
@@ -48,8 +53,9 @@ def judge(faults: list[Fault], out: Path) -> Iterator[bool]:
             result = results[fault.name]
             missed, times = why_missed(fault, result), sum((result.executions or {}).values())
             note = f"\n        {missed[:700]}" if missed else f" ({times} times of {times})" if times else ""
-            print(f"{'MISSED' if missed else 'caught'}  {fault.test:45} {fault.does}{note}", flush=True)
-            yield not missed
+            outcome, blamed = "MISSED" if missed else "caught", result.component or "-"
+            print(f"{outcome}  {fault.test:45} {blamed:13} {fault.does}{note}", flush=True)
+            yield not missed, result
 
 
 def main() -> int:
@@ -60,10 +66,11 @@ def main() -> int:
     faults = [fault for fault in FAULTS if any(fnmatch.fnmatchcase(fault.id, glob) for glob in options.only)]
     if not faults:
         parser.error("no fault is aimed at such a requirement")
-    caught = list(judge(faults, options.out))
+    caught, results = zip(*judge(faults, options.out), strict=True)
     for id, reason in EXCEPTIONS.items():
         print(f"none    {id:45} {reason}")
     print(f"{sum(caught)} of {len(caught)} faults were caught, by {len({fault.id for fault in faults})} requirements.")
+    print(f"{sum(bool(result.component) for result in results)} results name a component.")
     return 0 if all(caught) else 1
 
 

@@ -21,6 +21,8 @@ class Fault:
     test: str
     """`ID` or `ID/CASE`."""
     does: str
+    imitates: str
+    """The component whose defect would look like this. The result may name it or none, and never another."""
     caught_at: str
     """Matches the failure's message. Failing at any other step would show nothing about this promise."""
     injection: Injection = lambda scenario: contextlib.nullcontext()

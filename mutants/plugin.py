@@ -6,7 +6,7 @@ from collections.abc import Generator
 import pytest
 
 from conformance import Scenario
-from conformance.plugin.runner import check_of
+from conformance.plugin.worker import check_of
 from mutants.faults import FAULTS
 
 

@@ -36,7 +36,11 @@ def test_queue_label_moves_only_a_suspended_job(scenario: Scenario) -> None:
     job.label(QUEUE_NAME, free.name)
     job.workload.wait_until("the Workload follows the label", lambda now: now.get("spec.queueName") == free.name)
     job.wait_created()
-    denied("a running job's queue label cannot change", lambda: job.label(QUEUE_NAME, held.name), naming="queue-name")
+    denied(
+        "[webhook.queue-immutable] a running job's queue label cannot change",
+        lambda: job.label(QUEUE_NAME, held.name),
+        naming="queue-name",
+    )
 
 
 priority = requirement(
@@ -65,7 +69,9 @@ def test_priority_comes_from_the_strongest_source(scenario: Scenario, case: int)
     labels = {PRIORITY_CLASS: scenario.priority_class(4, WORKLOAD_PRIORITY_CLASS)} if case == 4 else {}
     job = scenario.submit(queue=scenario.queue(held=True), templates=templates, options=options, labels=labels)
     workload = job.workload.wait_until("the job has a Workload")
-    assert workload.get("spec.priority") == case, "the Workload must have the priority of the strongest source"
+    assert workload.get("spec.priority") == case, (
+        "[workload.priority] the Workload must have the priority of the strongest source"
+    )
 
 
 priority_edit = requirement(
@@ -157,4 +163,6 @@ def test_edit_stops_a_running_job(scenario: Scenario, case: Edit) -> None:
     job.workload.wait_until("a Workload follows the edit", has_edit)
     job.wait_stopped()
     wait_only_workload(scenario, job, has_edit)
-    assert not job.workload.now.has("QuotaReserved"), "the edited job must get no quota while its queue is held"
+    assert not job.workload.now.has("QuotaReserved"), (
+        "[workload.held] the edited job must get no quota while its queue is held"
+    )

@@ -22,7 +22,9 @@ def pod_sets(job: Job) -> list[tuple[str, int]]:
 def test_queued_job_is_stored_suspended(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue, suspend=False)
-    assert scenario.adapter.is_suspended(job.stored), "the job must be suspended as it is stored"
+    assert scenario.adapter.is_suspended(job.stored), (
+        "[webhook.stored-suspended] the job must be suspended as it is stored"
+    )
     job.assert_held()
     queue.release()
     job.wait_running()
@@ -46,8 +48,12 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
     )
     owner = next(each for each in workload.get("metadata.ownerReferences") if each.get("controller"))
     kind = scenario.adapter.kind
-    assert (owner["apiVersion"], owner["kind"]) == (kind.api_version, kind.kind), "the owner must be of the job's kind"
-    assert workload.labels.get(f"{KUEUE}/job-uid") == job.stored.uid, "the Workload must be labelled with the job's UID"
+    assert (owner["apiVersion"], owner["kind"]) == (kind.api_version, kind.kind), (
+        "[workload.owner] the owner must be of the job's kind"
+    )
+    assert workload.labels.get(f"{KUEUE}/job-uid") == job.stored.uid, (
+        "[workload.job-uid] the Workload must be labelled with the job's UID"
+    )
 
 
 @requirement(
@@ -62,15 +68,17 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
 def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue, size=3)
-    assert pod_sets(job) == list(job.counts.items()), "the Workload must have the job's pod sets"
+    assert pod_sets(job) == list(job.counts.items()), "[workload.pod-sets] the Workload must have the job's pod sets"
     for pod_set in job.workload.now.get("spec.podSets"):
         request = pod_set["template"]["spec"]["containers"][0].get("resources", {}).get("requests", {}).get("cpu")
-        assert amount(request) == amount(cpu(1)), f"the pod set {pod_set['name']} must have its template's requests"
+        assert amount(request) == amount(cpu(1)), (
+            f"[workload.requests] the pod set {pod_set['name']} must have its template's requests"
+        )
     for name, shape in scenario.adapter.file.shapes.items():
         scenario.waive("always.makes-progress", "a shape's Pods are not counted by the adapter's paths")
         shaped = scenario.submit(queue=queue, fields=shape.set)
         assert pod_sets(shaped) == list(shape.counts.items()), (
-            f"the Workload of the shape {name} must have its pod sets"
+            f"[workload.shape] the Workload of the shape {name} must have its pod sets"
         )
     queue.release()
     job.wait_running()
@@ -92,9 +100,9 @@ def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario) -> None:
     job.wait_unadmitted("stopped-queue")
     job.assert_held()
     job.resume()
-    job.wait_until("Kueue suspends the job again", scenario.adapter.is_suspended)
+    job.wait_until("[template.suspended-again] Kueue suspends the job again", scenario.adapter.is_suspended)
     job.wait_stopped()
-    assert not job.workload.now.has("Admitted"), "the Workload must not be admitted"
+    assert not job.workload.now.has("Admitted"), "[workload.held] the Workload must not be admitted"
 
 
 inject = requirement(
@@ -118,7 +126,9 @@ def test_flavor_labels_reach_every_pod(scenario: Scenario) -> None:
     job.wait_created()
     job.assert_on_flavor(queue.flavor)
     for pod in job.wait_running():
-        assert pod.node_selector.get("kubernetes.io/os") == "linux", f"{pod} must keep the user's nodeSelector"
+        assert pod.node_selector.get("kubernetes.io/os") == "linux", (
+            f"[injected.own-selector] {pod} must keep the user's nodeSelector"
+        )
 
 
 @inject.case("own-flavor")
@@ -153,9 +163,13 @@ def test_flavor_tolerations_join_the_users(scenario: Scenario) -> None:
         keys = [
             toleration["key"] for toleration in pod.tolerations if toleration.get("key", "").startswith("example.com/")
         ]
-        assert {"example.com/mine", "example.com/shared"} <= set(keys), f"{pod} must keep the user's tolerations"
-        assert "example.com/theirs" in keys, f"{job.title_of(pod)} must have the flavor's tolerations"
-        assert len(keys) == len(set(keys)), f"{pod} must have each toleration once"
+        assert {"example.com/mine", "example.com/shared"} <= set(keys), (
+            f"[injected.own-tolerations] {pod} must keep the user's tolerations"
+        )
+        assert "example.com/theirs" in keys, (
+            f"[injected.flavor-tolerations] {job.title_of(pod)} must have the flavor's tolerations"
+        )
+        assert len(keys) == len(set(keys)), f"[injected.tolerations-once] {pod} must have each toleration once"
 
 
 @requirement(
@@ -169,6 +183,7 @@ def test_flavor_tolerations_join_the_users(scenario: Scenario) -> None:
     method="RunWithPodSetsInfo",
 )
 def test_pods_name_their_workload_and_queues(scenario: Scenario) -> None:
+    scenario.require_feature_gate("AssignQueueLabelsForPods")
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue)
     job.assert_held()
@@ -181,9 +196,11 @@ def test_pods_name_their_workload_and_queues(scenario: Scenario) -> None:
             "cluster-queue-name": queue.cluster_queue.name,
         }
         assert {key: pod.labels.get(f"{KUEUE}/{key}") for key in wanted} == wanted, (
-            f"{job.title_of(pod)} must have Kueue's labels"
+            f"[injected.labels] {job.title_of(pod)} must have Kueue's labels"
         )
-        assert pod.annotations.get(f"{KUEUE}/workload") == workload.name, f"{job.title_of(pod)} must name its Workload"
+        assert pod.annotations.get(f"{KUEUE}/workload") == workload.name, (
+            f"[injected.workload-name] {job.title_of(pod)} must name its Workload"
+        )
 
 
 check_updates = requirement(
@@ -213,9 +230,11 @@ def test_check_updates_reach_every_pod(scenario: Scenario) -> None:
     for pod in job.wait_created():
         found = (pod.labels.get("checked"), pod.annotations.get("checked"), pod.node_selector.get("kubernetes.io/os"))
         assert found == ("yes", "yes", "linux"), (
-            f"{job.title_of(pod)} must have the check's label, annotation and selector"
+            f"[injected.check-updates] {job.title_of(pod)} must have the check's label, annotation and selector"
         )
-        assert toleration in pod.tolerations, f"{job.title_of(pod)} must have the check's toleration"
+        assert toleration in pod.tolerations, (
+            f"[injected.check-toleration] {job.title_of(pod)} must have the check's toleration"
+        )
 
 
 @check_updates.case("conflict")
@@ -227,7 +246,7 @@ def test_conflicting_update_fails_the_start(scenario: Scenario) -> None:
     job.assert_held()
     check.answer(job, "Ready", {"labels": {"side": "check"}})
     job.assert_no_pods(
-        "no Pod starts with an update that conflicts with the user's template",
+        "[injected.no-conflict] no Pod starts with an update that conflicts with the user's template",
         until=lambda: job.workload.wait_until(
             "Kueue gives up the admission", lambda now: now.has("Finished") or now.has("Evicted")
         ),
@@ -248,7 +267,9 @@ unmanaged = requirement(
 @unmanaged.case("left-alone")
 def test_unlabelled_job_is_left_alone(scenario: Scenario) -> None:
     job = scenario.submit()
-    assert not scenario.adapter.is_suspended(job.stored), "a job with no queue label must not be stored suspended"
+    assert not scenario.adapter.is_suspended(job.stored), (
+        "[webhook.left-alone] a job with no queue label must not be stored suspended"
+    )
 
     def kueue_has_passed_it() -> None:
         job.wait_running()
@@ -259,10 +280,13 @@ def test_unlabelled_job_is_left_alone(scenario: Scenario) -> None:
 
 @unmanaged.case("default-queue")
 def test_default_queue_takes_unlabelled_jobs(scenario: Scenario) -> None:
+    scenario.require_feature_gate("LocalQueueDefaulting")
     queue = scenario.queue(name="default", held=True)
     queue.wait_held()
     job = scenario.submit()
-    assert job.stored.labels.get(f"{KUEUE}/queue-name") == "default", "the job must be labelled with the default queue"
+    assert job.stored.labels.get(f"{KUEUE}/queue-name") == "default", (
+        "[webhook.default-queue] the job must be labelled with the default queue"
+    )
     job.assert_held()
     queue.release()
     job.wait_running()
@@ -272,7 +296,7 @@ def test_default_queue_takes_unlabelled_jobs(scenario: Scenario) -> None:
 def test_manage_all_holds_unlabelled_jobs(scenario: Scenario) -> None:
     job = scenario.submit()
     assert scenario.adapter.is_suspended(job.stored), (
-        "under manageJobsWithoutQueueName the job must be stored suspended"
+        "[webhook.stored-suspended] under manageJobsWithoutQueueName the job must be stored suspended"
     )
     job.workload.wait_until("the job has a Workload")
     job.assert_held()

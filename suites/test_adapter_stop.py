@@ -26,10 +26,14 @@ def test_stop_restores_the_templates(scenario: Scenario) -> None:
     before = job.directives(job.assert_held())
     queue.release()
     job.wait_created()
-    job.wait_until("admission changes the job's templates", lambda now: job.directives(now) != before)
+    job.wait_until(
+        "[template.injected] admission changes the job's templates", lambda now: job.directives(now) != before
+    )
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
-    assert job.directives(job.refresh()) == before, "the stopped job must have the templates that the user wrote"
+    assert job.directives(job.refresh()) == before, (
+        "[template.restored] the stopped job must have the templates that the user wrote"
+    )
 
 
 @requirement(
@@ -55,7 +59,7 @@ def test_finished_job_frees_its_quota(scenario: Scenario, case: str) -> None:
     )
     job.finish(succeed=case == "Succeeded")
     finished = job.workload.wait("Finished")
-    assert finished.has("Finished", reason=case), f"the Workload must be finished as {case}"
+    assert finished.has("Finished", reason=case), f"[workload.result] the Workload must be finished as {case}"
     waiting.wait_admitted()
 
 
@@ -79,7 +83,7 @@ def test_finished_job_leaves_no_pod_running(scenario: Scenario, case: str | None
     job.wait_running()
     job.finish()
     job.workload.wait("Finished")
-    job.wait_no_pods("no Pod of the finished job runs")
+    job.wait_no_pods("[pod.none-after-finish] no Pod of the finished job runs")
 
 
 @requirement(
@@ -107,7 +111,7 @@ def test_quota_is_kept_while_pods_are_active(scenario: Scenario) -> None:
     workload = job.workload.wait_until("Kueue looks at the job again", lambda now: now.get("spec.priority") == 2)
     active = scenario.adapter.active(job.refresh())
     assert workload.has("QuotaReserved") or not active, (
-        f"the quota must be kept while the job reports {active} active Pods"
+        f"[workload.keeps-quota] the quota must be kept while the job reports {active} active Pods"
     )
     job.pin_pods(False)
     job.workload.wait("QuotaReserved", False)
@@ -128,7 +132,9 @@ def test_succeeded_pod_is_reclaimable(scenario: Scenario) -> None:
     pod_set = scenario.adapter.resizable
     job = scenario.submit(queue=scenario.queue(), size=3)
     job.wait_running()
-    assert not job.workload.now.get("status.reclaimablePods"), "nothing must be reclaimable while every Pod runs"
+    assert not job.workload.now.get("status.reclaimablePods"), (
+        "[workload.none-reclaimable] nothing must be reclaimable while every Pod runs"
+    )
     job.set_pods("succeeded", job.pods(pod_set)[:1])
     wanted = [{"name": pod_set, "count": 1}]
     job.workload.wait_until(f"reclaimablePods is {wanted}", lambda now: now.get("status.reclaimablePods") == wanted)
@@ -151,11 +157,13 @@ def test_partial_admission_shrinks_and_restores(scenario: Scenario) -> None:
     queue = scenario.queue(pods=scenario.job_size(3))
     job = scenario.submit(queue=queue, size=4, annotations={f"{KUEUE}/job-min-parallelism": "2"})
     minimums = {each["name"]: each.get("minCount") for each in job.wait_admitted().get("spec.podSets")}
-    assert minimums[pod_set] == 2, "the pod set must have the job's minimum"
+    assert minimums[pod_set] == 2, "[workload.min-count] the pod set must have the job's minimum"
     job.wait_pods("the 3 Pods that fit run", lambda pod: pod.ready, job.counts | {pod_set: 3})
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
-    assert job.count_in(job.refresh(), pod_set) == 4, "the stopped job must have its full size again"
+    assert job.count_in(job.refresh(), pod_set) == 4, (
+        "[template.size-restored] the stopped job must have its full size again"
+    )
 
 
 @requirement(
@@ -176,7 +184,9 @@ def test_stop_clears_the_start_time(scenario: Scenario) -> None:
     job.wait_until("the running job has a start time", scenario.adapter.start_time)
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
-    assert not scenario.adapter.start_time(job.refresh()), "the stopped job must have no start time"
+    assert not scenario.adapter.start_time(job.refresh()), (
+        "[template.start-time-cleared] the stopped job must have no start time"
+    )
 
 
 @requirement(

@@ -18,7 +18,9 @@ GANG = ["gang", "gang-scheduler"]
 def test_pod_group_lives_only_while_admitted(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue)
-    job.pod_group.never("a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled)
+    job.pod_group.never(
+        "[podgroup.none-while-suspended] a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled
+    )
     queue.release()
     job.pod_group.wait_until("the admitted job has a PodGroup")
     job.wait_resumed()
@@ -47,7 +49,7 @@ def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
     for pod in job.wait_placed():
         found = scenario.nodes.labels_of(pod.node or "")
         assert queue.flavor.node_labels.items() <= found.items(), (
-            f"{pod} must be on a node of its flavor, not {pod.node}"
+            f"[injected.flavor-nodes] {pod} must be on a node of its flavor, not {pod.node}"
         )
 
 
@@ -76,7 +78,7 @@ def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
         job.wait_evicted("PodsReadyTimeout")
 
     job.assert_no_pods(
-        f"no Pod is bound while only {size - 1} of {size} fit",
+        f"[binding.none-of-partial-gang] no Pod is bound while only {size - 1} of {size} fit",
         predicate=lambda pod: pod.get("spec.nodeName"),
         until=refused_then_evicted,
     )
@@ -101,4 +103,6 @@ def test_gated_gang_is_bound(scenario: Scenario) -> None:
     queue.release()
     job.wait_running()
     for pod in job.first_pods():
-        assert pod.get("spec.schedulingGates"), f"{job.title_of(pod)} must start behind the topology gate"
+        assert pod.get("spec.schedulingGates"), (
+            f"[injected.topology-gate] {job.title_of(pod)} must start behind the topology gate"
+        )

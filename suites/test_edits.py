@@ -20,7 +20,7 @@ def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
     assert ("added" if accepted else None) == job.refresh().get(label), (
-        "the stopped job must keep the label that the user added"
+        "[template.keeps-edit] the stopped job must keep the label that the user added"
     )
 
 
@@ -42,4 +42,6 @@ def test_pods_have_the_edited_requests(scenario: Scenario) -> None:
     job.set({f"{pod_set.template}.{request}": cpu(1) for pod_set in scenario.adapter.pod_sets.values()})
     job.resume()
     for pod in job.wait_created():
-        assert amount(pod.get(request)) == amount(cpu(1)), f"{job.title_of(pod)} must have the edited request"
+        assert amount(pod.get(request)) == amount(cpu(1)), (
+            f"[pod.edited-request] {job.title_of(pod)} must have the edited request"
+        )

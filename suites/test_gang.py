@@ -35,7 +35,7 @@ def test_job_controls_one_pod_group(scenario: Scenario) -> None:
         lambda other: other.name != group.name,
         until=job.wait_created,
     )
-    assert group.controller_uid == job.stored.uid, f"the job must control {group}"
+    assert group.controller_uid == job.stored.uid, f"[podgroup.owner] the job must control {group}"
 
 
 @requirement(
@@ -52,7 +52,9 @@ def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
     wanted = (
         "scheduling.volcano.sh/v1beta1" if scenario.gang.scheduler_name == "volcano" else "scheduling.x-k8s.io/v1alpha1"
     )
-    assert wait_pod_group(scenario).kind.api_version == wanted, "the PodGroup must be of the scheduler's API"
+    assert wait_pod_group(scenario).kind.api_version == wanted, (
+        "[podgroup.api] the PodGroup must be of the scheduler's API"
+    )
 
 
 @requirement(
@@ -70,7 +72,7 @@ def test_pods_name_their_pod_group(scenario: Scenario) -> None:
     group = job.pod_group.wait_until("the job has a PodGroup")
     for pod in job.wait_created():
         named = pod.labels.get(link.label) if link.label else pod.annotations.get(link.annotation or "")
-        assert named == group.name, f"{pod} must name its PodGroup in {link.label or link.annotation}"
+        assert named == group.name, f"[pod.gang-link] {pod} must name its PodGroup in {link.label or link.annotation}"
 
 
 scheduler = requirement(
@@ -89,7 +91,9 @@ scheduler = requirement(
 @scheduler.case("unset")
 def test_pods_go_to_the_gang_scheduler(scenario: Scenario) -> None:
     for pod in scenario.submit().wait_created():
-        assert pod.get("spec.schedulerName") == scenario.gang.scheduler_name, f"{pod} must go to the gang scheduler"
+        assert pod.get("spec.schedulerName") == scenario.gang.scheduler_name, (
+            f"[pod.scheduler] {pod} must go to the gang scheduler"
+        )
 
 
 @scheduler.case("set-by-user", level=SHOULD)
@@ -98,7 +102,7 @@ def test_users_scheduler_name(scenario: Scenario) -> None:
     kept = scenario.adapter.claims("keeps-scheduler-name") or pods[0].get("spec.schedulerName") == "their-own"
     wanted = "their-own" if kept else scenario.gang.scheduler_name
     for pod in pods:
-        assert pod.get("spec.schedulerName") == wanted, f"{pod} must have schedulerName {wanted}"
+        assert pod.get("spec.schedulerName") == wanted, f"[pod.scheduler] {pod} must have schedulerName {wanted}"
 
 
 min_member = requirement(
@@ -163,7 +167,9 @@ min_resources = requirement(
 
 def assert_needs(group: Object, resource: str, quantity: str) -> None:
     found = group.get(f"spec.minResources.{resource}")
-    assert amount(found) == amount(quantity), f"minResources must have {resource}: {quantity}, not {found}"
+    assert amount(found) == amount(quantity), (
+        f"[podgroup.min-resources] minResources must have {resource}: {quantity}, not {found}"
+    )
 
 
 @min_resources.case("summed")
@@ -233,8 +239,12 @@ def test_min_resources_with_more_important_workers(scenario: Scenario) -> None:
 )
 def test_schedule_timeout_reaches_the_pod_group(scenario: Scenario, case: int | None) -> None:
     group = wait_pod_group(scenario, options={"scheduleTimeoutSeconds": case})
-    assert (group.get("spec.scheduleTimeoutSeconds") or None) == case, "the PodGroup must have the job's timeout"
-    assert not {"queue", "priorityClassName"} & set(group.get("spec")), "the PodGroup must have no queue or priority"
+    assert (group.get("spec.scheduleTimeoutSeconds") or None) == case, (
+        "[podgroup.timeout] the PodGroup must have the job's timeout"
+    )
+    assert not {"queue", "priorityClassName"} & set(group.get("spec")), (
+        "[podgroup.no-queue] the PodGroup must have no queue or priority"
+    )
 
 
 all_or_nothing = requirement(
@@ -258,14 +268,16 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, o
     too_little, just_enough = scenario.scarce_resource(size - 1), scenario.scarce_resource(size)
     job = scenario.submit(options=case, requests={too_little: "1"})
     scenario.history.never(
-        f"no Pod is bound while only {size - 1} of {size} fit",
+        f"[binding.none-of-partial-gang] no Pod is bound while only {size - 1} of {size} fit",
         POD,
         lambda pod: job.owns(pod) and pod.get("spec.nodeName"),
         until=job.wait_refused,
     )
     # A second job, because coscheduling does not look at a refused gang again when a node grows.
     scenario.submit(options=case, requests={just_enough: "1"}).wait_running()
-    assert not any(pod.node for pod in job.pods()), "the gang that does not fit must stay unbound"
+    assert not any(pod.node for pod in job.pods()), (
+        "[binding.stays-unbound] the gang that does not fit must stay unbound"
+    )
 
 
 @requirement(
@@ -279,7 +291,9 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, o
 )
 def test_pod_group_follows_suspension(scenario: Scenario) -> None:
     job = scenario.submit(suspend=True)
-    job.pod_group.never("a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled)
+    job.pod_group.never(
+        "[podgroup.none-while-suspended] a suspended job has no PodGroup", lambda group: True, until=job.wait_reconciled
+    )
     job.resume()
     job.pod_group.wait_until("the resumed job has a PodGroup")
     job.wait_created()
@@ -306,4 +320,4 @@ def test_pod_group_goes_when_the_job_ends(scenario: Scenario) -> None:
     job.wait_running()
     job.pod_group.wait_until("the job has a PodGroup")
     job.finish()
-    job.pod_group.wait_gone("the PodGroup of the finished job is deleted")
+    job.pod_group.wait_gone("[podgroup.none-after-finish] the PodGroup of the finished job is deleted")

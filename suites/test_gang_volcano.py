@@ -63,21 +63,23 @@ ANNOTATION = "scheduling.volcano.sh/queue-name"
 
 @volcano_queue.case("default")
 def test_queue_defaults(scenario: Scenario) -> None:
-    assert wait_spec(scenario.submit(), "queue") == "default", "the PodGroup must be in the default queue"
+    assert wait_spec(scenario.submit(), "queue") == "default", (
+        "[podgroup.queue] the PodGroup must be in the default queue"
+    )
 
 
 @volcano_queue.case("policy", features=["gangQueue"])
 def test_queue_is_the_policys(scenario: Scenario) -> None:
     queue = new_queue(scenario)
     job = scenario.submit(options={"gangQueue": queue.name}, annotations={ANNOTATION: "default"})
-    assert wait_spec(job, "queue") == queue.name, "the PodGroup must be in the job's queue"
+    assert wait_spec(job, "queue") == queue.name, "[podgroup.queue] the PodGroup must be in the job's queue"
 
 
 @volcano_queue.case("annotation", level=SHOULD, features=["mpi"])
 def test_queue_is_the_annotations(scenario: Scenario) -> None:
     queue = new_queue(scenario)
     job = scenario.submit(annotations={ANNOTATION: queue.name})
-    assert wait_spec(job, "queue") == queue.name, "the PodGroup must be in the annotation's queue"
+    assert wait_spec(job, "queue") == queue.name, "[podgroup.queue] the PodGroup must be in the annotation's queue"
 
 
 @volcano_queue.case("closed", level=SHOULD, features=["gangQueue"])
@@ -85,7 +87,7 @@ def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
     queue = closed_queue(scenario)
     job = scenario.submit(options={"gangQueue": queue.name})
     job.assert_no_pods(
-        "no Pod is bound while its queue is closed",
+        "[binding.none-in-closed-queue] no Pod is bound while its queue is closed",
         predicate=lambda pod: pod.get("spec.nodeName"),
         until=lambda: let_a_later_gang_run(scenario, job),
     )
@@ -109,7 +111,9 @@ volcano_priority = requirement(
 def test_priority_is_the_policys(scenario: Scenario) -> None:
     name, other = scenario.priority_class(2), scenario.priority_class(1)
     job = scenario.submit(options={"priorityClass": name}, template={"spec": {"priorityClassName": other}})
-    assert wait_spec(job, "priorityClassName") == name, "the PodGroup must have the job's priority class"
+    assert wait_spec(job, "priorityClassName") == name, (
+        "[podgroup.priority] the PodGroup must have the job's priority class"
+    )
 
 
 @volcano_priority.case("", features=["mpi"], cases={"launcher": ["launcher", "worker"], "worker": ["worker"]})
@@ -117,7 +121,7 @@ def test_priority_is_a_templates(scenario: Scenario, case: list[str]) -> None:
     names = {pod_set: scenario.priority_class(1) for pod_set in case}
     job = scenario.submit(templates={pod_set: {"spec": {"priorityClassName": name}} for pod_set, name in names.items()})
     assert wait_spec(job, "priorityClassName") == names[case[0]], (
-        f"the PodGroup must have the {case[0]}'s priority class"
+        f"[podgroup.priority] the PodGroup must have the {case[0]}'s priority class"
     )
 
 
@@ -139,7 +143,7 @@ def test_higher_priority_goes_first(scenario: Scenario) -> None:
         high.wait_running()
 
     scenario.history.never(
-        "no Pod of the less important gang is bound",
+        "[binding.by-priority] no Pod of the less important gang is bound",
         POD,
         lambda pod: low.owns(pod) and pod.get("spec.nodeName"),
         until=the_later_job_runs,

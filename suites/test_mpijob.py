@@ -19,6 +19,8 @@ from conformance import (
 
 MPI = ["mpi"]
 INDEX = "training.kubeflow.org/replica-index"
+# For a test whose workers are not ready at first, whatever the adapter sets.
+AT_STARTUP = {"spec.launcherCreationPolicy": "AtStartup"}
 WORKERS_ACTIVE = "status.replicaStatuses.Worker.active"
 
 
@@ -40,7 +42,7 @@ def wait_listed(scenario: Scenario, job: Job, key: str, workers: list[Pod], line
         hosts = [[word for word in text.split() if leads_to(word, pod)] for pod in workers]
         return all(hosts) and sorted(lines) == sorted(line_of(found[0]) for found in hosts)
 
-    step = f"{key} holds {[line_of(pod.name) for pod in workers]}"
+    step = f"[child.hosts] {key} holds {[line_of(pod.name) for pod in workers]}"
     scenario.history.eventually(step, lambda: any(map(lists_them, texts())), lambda: str(texts()))
 
 
@@ -63,7 +65,7 @@ def test_job_controls_its_children(scenario: Scenario) -> None:
     job.wait_created()
     for kind in (SERVICE, CONFIG_MAP, SECRET):
         own = Track(scenario.history, kind, lambda child: child.controller_uid == job.stored.uid, f"its {kind.kind}")
-        own.wait_until(f"the job must control a {kind.kind}")
+        own.wait_until(f"[child.owned] the job must control a {kind.kind}")
 
 
 @requirement(
@@ -81,7 +83,7 @@ def test_workers_are_indexed(scenario: Scenario, case: int) -> None:
     job = scenario.submit(size=3, fields={"spec.runLauncherAsWorker": bool(case)})
     job.wait_created()
     indexes = sorted(pod.labels.get(INDEX, "") for pod in job.pods("worker"))
-    assert indexes == [str(case + number) for number in range(3)], "each worker must have its index"
+    assert indexes == [str(case + number) for number in range(3)], "[pod.indexes] each worker must have its index"
 
 
 @requirement(
@@ -96,7 +98,7 @@ def test_workers_are_indexed(scenario: Scenario, case: int) -> None:
 )
 def test_hostfile_lists_workers(scenario: Scenario) -> None:
     scenario.watch(CONFIG_MAP)
-    job = scenario.submit(pods={"worker": "pending"}, fields={"spec.slotsPerWorker": 3})
+    job = scenario.submit(pods={"worker": "pending"}, fields={"spec.slotsPerWorker": 3, **AT_STARTUP})
     job.wait_created()
     first, second = workers = job.pods("worker")
     wait_listed(scenario, job, "hostfile", workers, lambda host: f"{host} slots=3")
@@ -122,10 +124,14 @@ def test_scaling_keeps_the_lower_workers(scenario: Scenario) -> None:
     original = [pod.uid for pod in job.pods("worker")]
     job.resize(3)
     job.wait_running()
-    assert [pod.uid for pod in job.pods("worker")[:2]] == original, "growing must keep the workers that run"
+    assert [pod.uid for pod in job.pods("worker")[:2]] == original, (
+        "[pod.kept-on-growth] growing must keep the workers that run"
+    )
     job.resize(1)
     job.wait_running()
-    assert [pod.uid for pod in job.pods("worker") if pod.live] == original[:1], "shrinking must keep worker 0"
+    assert [pod.uid for pod in job.pods("worker") if pod.live] == original[:1], (
+        "[pod.kept-on-shrink] shrinking must keep worker 0"
+    )
 
 
 @requirement(
@@ -147,7 +153,12 @@ def test_shrinking_beside_a_working_launcher(scenario: Scenario) -> None:
         job.resize(1)
         job.wait_running()
 
-    job.assert_no_pods("shrinking keeps worker 0", "worker", lambda p: p.uid == kept.uid and p.deleting, until=shrinks)
+    job.assert_no_pods(
+        "[pod.kept-on-shrink] shrinking keeps worker 0",
+        "worker",
+        lambda p: p.uid == kept.uid and p.deleting,
+        until=shrinks,
+    )
 
 
 run_policy = requirement(
@@ -218,13 +229,17 @@ def test_launcher_waits_for_workers(scenario: Scenario, case: dict[str, int]) ->
     job = scenario.submit(pods={"worker": "pending"}, fields=policy, options=case)
 
     def one_worker_is_ready() -> None:
-        first, second = job.wait_pods("both workers are placed", lambda pod: pod.node, {"worker": 2})
+        first, second = job.wait_pods(
+            "[pods.workers-bound] both workers are placed", lambda pod: pod.node, {"worker": 2}
+        )
         job.set_pods("ready", [first])
         job.wait_counted("the operator sees the first worker run", WORKERS_ACTIVE, 1)
         job.set_pods("unready", [second])
         job.wait_counted("the operator sees the second worker run", WORKERS_ACTIVE, 2)
 
-    job.assert_no_pods("no launcher Pod exists until the workers are ready", "launcher", until=one_worker_is_ready)
+    job.assert_no_pods(
+        "[pod.launcher-waits] no launcher Pod exists until the workers are ready", "launcher", until=one_worker_is_ready
+    )
     job.set_pods("ready")
     job.wait_running()
 
@@ -240,7 +255,7 @@ def test_launcher_waits_for_workers(scenario: Scenario, case: dict[str, int]) ->
     cases={"launcher-last": "launcher", "worker-last": "worker"},
 )
 def test_running_needs_every_pod(scenario: Scenario, case: str) -> None:
-    job = scenario.submit(pods="pending")
+    job = scenario.submit(pods="pending", fields=AT_STARTUP)
     job.wait_created()
     last = job.pods(case)[-1]
 
@@ -271,9 +286,9 @@ def test_launcher_decides_the_outcome(scenario: Scenario, case: bool) -> None:
     job.wait_running()
     job.wait("Running")
     ended = job.finish(succeed=case)
-    assert not ended.has("Failed" if case else "Succeeded"), "the job must not have both outcomes"
-    assert ended.get("status.completionTime"), "the finished job must have a completionTime"
-    assert ended.has("Running", False), "the finished job must have Running=False"
+    assert not ended.has("Failed" if case else "Succeeded"), "[status.one-outcome] the job must not have both outcomes"
+    assert ended.get("status.completionTime"), "[status.completion-time] the finished job must have a completionTime"
+    assert ended.has("Running", False), "[status.not-running] the finished job must have Running=False"
 
 
 clean_pods = requirement(
@@ -343,7 +358,7 @@ def test_evicted_job_is_cleaned_up(scenario: Scenario) -> None:
     job.wait_running()
     job.evict_pod(job.pods("worker")[0])
     job.wait("Failed")
-    job.wait_no_pods("no Pod of the failed job runs")
+    job.wait_no_pods("[pod.none-after-failure] no Pod of the failed job runs")
 
 
 @requirement(

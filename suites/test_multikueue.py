@@ -13,7 +13,7 @@ def managed_by(scenario: Scenario, job: Object) -> object:
 
 
 def wait_check(job: Job, state: str, extra_seconds: float = 0) -> None:
-    step = f"the MultiKueue check is {state}"
+    step = f"[check.state] the MultiKueue check is {state}"
     job.workload.wait_until(step, lambda now: now.get("status.admissionChecks[0].state") == state, extra_seconds)
 
 
@@ -30,7 +30,9 @@ def wait_check(job: Job, state: str, extra_seconds: float = 0) -> None:
 )
 def test_managed_by_defaults_to_multikueue(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.multikueue().queue)
-    assert managed_by(scenario, job.stored) == MULTIKUEUE, "the job must be stored as managed by MultiKueue"
+    assert managed_by(scenario, job.stored) == MULTIKUEUE, (
+        "[webhook.managed-by] the job must be stored as managed by MultiKueue"
+    )
 
 
 @requirement(
@@ -46,9 +48,14 @@ def test_managed_by_defaults_to_multikueue(scenario: Scenario) -> None:
 )
 def test_operator_leaves_a_multikueue_job_alone(scenario: Scenario) -> None:
     job = scenario.submit(options={"managedBy": MULTIKUEUE}, inert=True)
-    job.assert_no_pods("a job that MultiKueue manages has no Pod here", until=lambda: scenario.submit().wait_running())
+    job.assert_no_pods(
+        "[pod.none-on-manager] a job that MultiKueue manages has no Pod here",
+        until=lambda: scenario.submit().wait_running(),
+    )
     job.child_jobs.never("it has no batch Job here", lambda child: True, until=lambda: None)
-    assert job.refresh().get("status", {}) == job.stored.get("status", {}), "its operator must write no status"
+    assert job.refresh().get("status", {}) == job.stored.get("status", {}), (
+        "[status.untouched] its operator must write no status"
+    )
 
 
 @requirement(

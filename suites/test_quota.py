@@ -46,8 +46,12 @@ def test_readmission_leaves_the_old_flavor(scenario: Scenario) -> None:
     job.wait_created()
     job.assert_on_flavor(second)
     for pod in job.wait_running():
-        assert first.tolerations[0] not in pod.tolerations, f"{pod} must not keep the first flavor's toleration"
-        assert "kubernetes.io/os" not in pod.node_selector, f"{pod} must not keep the first flavor's selector"
+        assert first.tolerations[0] not in pod.tolerations, (
+            f"[injected.old-toleration] {pod} must not keep the first flavor's toleration"
+        )
+        assert "kubernetes.io/os" not in pod.node_selector, (
+            f"[injected.old-selector] {pod} must not keep the first flavor's selector"
+        )
 
 
 @requirement(
@@ -84,7 +88,7 @@ def test_tainted_flavor_needs_a_toleration(scenario: Scenario, case: str | None)
     job = scenario.submit(queue=scenario.queue(Quota(tainted), Quota(plain)), template=template)
     assigned = {each["flavors"]["cpu"] for each in job.wait_admitted().get("status.admission.podSetAssignments")}
     assert assigned == {tainted.name if case else plain.name}, (
-        "every pod set must get the first flavor that it tolerates"
+        "[workload.flavor] every pod set must get the first flavor that it tolerates"
     )
 
 

@@ -5,9 +5,11 @@ from conformance import WORKLOAD_PRIORITY_CLASS, Job, Quota, Scenario, requireme
 KUEUE = "kueue.x-k8s.io"
 
 
-def assert_preempted(victim: Job, reason: str) -> None:
+def assert_preempted(victim: Job, *reasons: str) -> None:
     evicted = victim.workload.wait("Evicted", reason="Preempted")
-    assert evicted.has("Preempted", reason=reason), f"the victim must have Preempted=True ({reason})"
+    assert any(evicted.has("Preempted", reason=reason) for reason in reasons), (
+        f"[workload.preempted] the victim must have Preempted=True ({' or '.join(reasons)})"
+    )
     victim.wait_stopped()
 
 
@@ -47,7 +49,8 @@ def test_lender_reclaims_its_quota(scenario: Scenario) -> None:
     victim = scenario.submit(queue=scenario.queue(Quota(flavor, 0), cohortName=cohort))
     victim.wait_running()
     job = scenario.submit(queue=lender)
-    assert_preempted(victim, "InCohortReclamation")
+    fair_sharing = ["InCohortFairSharing"] if "fairSharing" in scenario.kueue_config else []
+    assert_preempted(victim, "InCohortReclamation", *fair_sharing)
     job.wait_running()
 
 
@@ -113,7 +116,9 @@ def test_failing_check_evicts(scenario: Scenario, case: str) -> None:
     job.wait_running()
     check.answer(job, case)
     evicted = job.wait_evicted("AdmissionCheck" if case == "Retry" else "Deactivated")
-    assert evicted.get("spec.active") == (case == "Retry"), "only Rejected must deactivate the Workload"
+    assert evicted.get("spec.active") == (case == "Retry"), (
+        "[workload.active] only Rejected must deactivate the Workload"
+    )
     job.wait_stopped()
 
 
@@ -135,5 +140,5 @@ def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
     job.wait_start_noticed()  # or an older admission would also run out waitForPodsReady's timeout
     job.hasten("Admitted", limit - 1)
     evicted = job.wait_evicted("Deactivated")
-    assert evicted.get("spec.active") is False, "the Workload must be deactivated"
+    assert evicted.get("spec.active") is False, "[workload.active] the Workload must be deactivated"
     job.wait_stopped()

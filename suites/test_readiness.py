@@ -43,7 +43,9 @@ def test_unready_job_is_evicted_then_deactivated(scenario: Scenario) -> None:
     job.wait_admitted()
     job.workload.never("nothing is evicted before the timeout", lambda now: now.has("Evicted"), until=job.wait_created)
     job.hasten("Admitted", PODS_READY_SECONDS - 1)
-    assert job.wait_evicted("PodsReadyTimeout").get("spec.active"), "the first timeout must not deactivate the Workload"
+    assert job.wait_evicted("PodsReadyTimeout").get("spec.active"), (
+        "[workload.active] the first timeout must not deactivate the Workload"
+    )
     job.wait_admitted(extra_seconds=2)  # the back-off
     job.hasten("Admitted", PODS_READY_SECONDS)
     job.workload.wait_until("the second timeout deactivates the Workload", lambda now: now.get("spec.active") is False)

@@ -31,7 +31,7 @@ def test_suspended_job_has_no_pods(scenario: Scenario) -> None:
 def test_launcher_job_is_suspended(scenario: Scenario) -> None:
     job = scenario.submit(suspend=True)
     job.child_jobs.never(
-        "every launcher Job has spec.suspend: true",
+        "[child.launcher-suspended] every launcher Job has spec.suspend: true",
         lambda child: not child.get("spec.suspend"),
         until=job.wait_reconciled,
     )
@@ -40,7 +40,7 @@ def test_launcher_job_is_suspended(scenario: Scenario) -> None:
     job.child_jobs.wait_until("the launcher Job runs", lambda child: not child.get("spec.suspend"))
     job.suspend()
     scenario.history.eventually(
-        "the launcher Job is suspended again, or gone",
+        "[child.launcher-suspended-again] the launcher Job is suspended again, or gone",
         lambda: all(child.get("spec.suspend") for child in job.child_jobs.all()),
         job.describe_all,
     )
@@ -98,7 +98,10 @@ def test_start_time_is_renewed(scenario: Scenario) -> None:
     job.wait_stopped()
     scenario.wait_past(first)
     job.resume()
-    job.wait_until(f"the job resumes with a start time after {first}", lambda now: (started(now) or "") > first)
+    job.wait_until(
+        f"[status.start-time-renewed] the job resumes with a start time after {first}",
+        lambda now: (started(now) or "") > first,
+    )
 
 
 deletes_pods = requirement(
@@ -158,7 +161,7 @@ def test_resume_recreates_every_pod(scenario: Scenario) -> None:
         job.wait("Suspended", False, reason)
 
 
-@requirement(
+resume_directives = requirement(
     "suspend.resume-directives",
     "Resume gives the launcher the template's present nodeSelector, tolerations and gates, and merges in its labels "
     "and annotations.",
@@ -170,6 +173,9 @@ def test_resume_recreates_every_pod(scenario: Scenario) -> None:
     profile="mpijob",
     features=["launcher"],
 )
+
+
+@resume_directives
 def test_resume_refreshes_the_launcher(scenario: Scenario) -> None:
     def directives(age: str) -> dict[str, object]:
         return {
@@ -191,9 +197,28 @@ def test_resume_refreshes_the_launcher(scenario: Scenario) -> None:
     launcher = job.pods(LAUNCHER)[0]
     for key, wanted in directives("new").items():
         found = own_tolerations(launcher) if key == "tolerations" else launcher.get(f"spec.{key}")
-        assert found == wanted, f"the launcher {launcher} must have the new {key}"
+        assert found == wanted, f"[pod.launcher-directives] the launcher {launcher} must have the new {key}"
     for found in (launcher.labels, launcher.annotations):
-        assert {"old", "new"} <= set(found), f"the launcher {launcher} must have the old and the new metadata"
+        assert {"old", "new"} <= set(found), (
+            f"[pod.launcher-metadata] the launcher {launcher} must have the old and the new metadata"
+        )
+
+
+@resume_directives.case("after-running")
+def test_resume_refreshes_a_launcher_that_has_run(scenario: Scenario) -> None:
+    """Kubernetes lets the template of a Job that has started change only once its start time is cleared."""
+    job = scenario.submit()
+    job.wait_running()
+    job.suspend()
+    job.wait_stopped()
+    selector = {"kubernetes.io/os": "linux"}
+    job.set({f"{scenario.adapter.pod_sets[LAUNCHER].template}.spec.nodeSelector": selector})
+    job.resume()
+    job.wait_created()
+    (launcher,) = (pod for pod in job.pods(LAUNCHER) if pod.live)
+    assert launcher.node_selector == selector, (
+        f"[pod.launcher-directives] the launcher {launcher} must have the new nodeSelector"
+    )
 
 
 def own_tolerations(pod: Pod) -> list[dict[str, object]]:
@@ -222,7 +247,7 @@ def test_resume_waits_for_workers(scenario: Scenario) -> None:
     job.assert_held()
     job.resume()
     job.assert_no_pods(
-        "no launcher Pod exists until the workers are ready",
+        "[pod.launcher-waits] no launcher Pod exists until the workers are ready",
         LAUNCHER,
         until=lambda: job.wait_counted("the operator sees both workers run", "status.replicaStatuses.Worker.active", 2),
     )

@@ -34,10 +34,12 @@ def test_pod_set_lands_in_one_rack(scenario: Scenario) -> None:
     racks = scenario.racks({"a": [1, 1], "b": [2, 2, *[1] * (scenario.job_size(3) - 3)]})
     job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), size=3, templates={pod_set: racks.required})
     assignments = {each["name"]: each for each in job.wait_admitted().get("status.admission.podSetAssignments")}
-    assert assignments[pod_set].get("topologyAssignment"), "the pod set must have a topologyAssignment"
+    assert assignments[pod_set].get("topologyAssignment"), (
+        "[workload.topology-assignment] the pod set must have a topologyAssignment"
+    )
     job.wait_placed()
     assert {racks.rack_of[pod.node or ""] for pod in job.pods(pod_set)} == {"b"}, (
-        "its Pods must share the rack that fits"
+        "[injected.one-rack] its Pods must share the rack that fits"
     )
 
 
@@ -75,9 +77,13 @@ def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
     job.wait_created()
     for pod in job.first_pods():
         gates = pod.get("spec.schedulingGates", [])
-        assert {"name": f"{KUEUE}/topology"} in gates, f"{job.title_of(pod)} must start behind the topology gate"
+        assert {"name": f"{KUEUE}/topology"} in gates, (
+            f"[injected.topology-gate] {job.title_of(pod)} must start behind the topology gate"
+        )
     for pod in job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates")):
-        assert pod.node_selector.get("kubernetes.io/hostname") in racks.rack_of, f"{pod} must select its assigned node"
+        assert pod.node_selector.get("kubernetes.io/hostname") in racks.rack_of, (
+            f"[injected.host] {pod} must select its assigned node"
+        )
 
 
 @requirement(
@@ -93,7 +99,7 @@ def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), template=racks.required)
     pods = job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
     hosts = [host for pod in pods if (host := pod.node_selector.get("kubernetes.io/hostname"))]
-    assert len(hosts) == len(set(hosts)), "no node is given more Pods than it holds"
+    assert len(hosts) == len(set(hosts)), "[injected.node-capacity] no node is given more Pods than it holds"
     job.wait_running()
 
 
@@ -113,7 +119,7 @@ def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
 )
 def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, Any]) -> None:
     denied(
-        "a template cannot ask for two kinds of topology",
+        "[webhook.one-topology] a template cannot ask for two kinds of topology",
         lambda: scenario.submit(queue="q", template=case),
         naming="topology",
     )
@@ -137,11 +143,15 @@ def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
     member, stray = (annotated(group_name="group", required_topology=level) for level in (LEVEL, "other"))
     one_pod = dict.fromkeys(filter(None, [single.count, single.times]), 1)
     submit = partial(scenario.submit, queue="q", template=member, fields=one_pod)
-    denied("a group with two topologies is rejected", partial(submit, templates={many: stray}), naming="topology")
+    denied(
+        "[webhook.group-topology] a group with two topologies is rejected",
+        partial(submit, templates={many: stray}),
+        naming="topology",
+    )
     job = submit()
     for pod_set in job.workload.wait_until("the job has a Workload").get("spec.podSets"):
         assert pod_set.get("topologyRequest", {}).get("podSetGroupName") == "group", (
-            "both pod sets must be in the group"
+            "[workload.group] both pod sets must be in the group"
         )
 
 
@@ -164,7 +174,9 @@ def test_workers_are_placed_in_rank_order(scenario: Scenario) -> None:
     job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
     workers = job.pods("worker")
     assert {pod.annotations.get(f"{KUEUE}/pod-index-offset") for pod in workers} == {"1"}, (
-        "workers must have the offset 1"
+        "[injected.index-offset] workers must have the offset 1"
     )
     hosts = [pod.node_selector.get("kubernetes.io/hostname", "") for pod in workers]
-    assert hosts == sorted(set(hosts)), "the workers must be on hosts in the order of their ranks"
+    assert hosts == sorted(set(hosts)), (
+        "[placement.rank-order] the workers must be on hosts in the order of their ranks"
+    )

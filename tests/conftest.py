@@ -1,9 +1,13 @@
 import contextlib
+import signal
 import tempfile
 from pathlib import Path
 
 import pytest
 from support import User
+
+from conformance.cli import main
+from conformance.execution import stacks
 
 
 @contextlib.contextmanager
@@ -21,6 +25,21 @@ def new_user(folder):
 def user(tmp_path):
     with new_user(tmp_path) as user:
         yield user
+
+
+@pytest.fixture
+def conformance(user, monkeypatch, capsys):
+    """Calls the command in this process, for what needs no cluster."""
+
+    def call(*words):
+        status = main([str(word) for word in words])
+        return status, "".join(capsys.readouterr())
+
+    monkeypatch.chdir(user.folder)
+    monkeypatch.setenv("CONFORMANCE_STATE_DIR", str(user.state))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(stacks, "start", lambda *_: pytest.fail("a cluster was started"))
+    return call
 
 
 @pytest.fixture(scope="module")

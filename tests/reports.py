@@ -1,7 +1,8 @@
 """Small reports for tests of what reads or renders one."""
 
+from conformance.judging.results import Result
 from conformance.report.matrix_model import Cell, MatrixReport
-from conformance.report.model import Report, Result
+from conformance.report.model import Report
 
 JUDGED = {"schema_version": 1, "verdict": "incomplete", "complete": False, "exit_status": 3, "harness": "h"}
 STARTED = "2026-01-01T00:00:00+00:00"

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from conformance.explore.output import Exploration
 from conformance.explore.script import Script
-from conformance.invariants.rules import INVARIANTS
+from conformance.judging.known_failures import KnownFailuresFile, load_known_failures
+from conformance.judging.laws import LAWS
 from conformance.matrix.spec import MatrixFile
 from conformance.profiles import PROFILES
 from conformance.registry import load_registry
-from conformance.report.known_failures import KnownFailuresFile, load_known_failures
 from conformance.report.matrix_model import MatrixReport
 from conformance.report.model import Report
 from conformance.stack.adapter import AdapterFile
@@ -78,7 +78,7 @@ def requirements_page() -> str:
             lines.append(_row(f"`{r.id}`", level, r.text, _links(r.sources), r.method or "", needs))
     lines += ["", "## Laws", "", "[Checked](explore.md#invariants) at the end of every test, and by `explore`.", ""]
     lines += [_row("ID", "Holds", "Sources"), _row(*"---")]
-    lines += [_row(f"`{law.id}`", law.text, _links(law.sources)) for law in INVARIANTS.values()]
+    lines += [_row(f"`{law.id}`", law.text, _links(law.sources)) for law in LAWS.values()]
     return "\n".join(lines) + "\n"
 
 

@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from conformance.report.model import Outcome, Report
+from conformance.judging.results import Outcome
+from conformance.report.model import Report
 
 
 def outcomes(path: Path) -> dict[str, str]:

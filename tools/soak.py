@@ -11,9 +11,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from conformance.judging.results import Outcome
 from conformance.programs.prepare import cores
 from conformance.registry import checks_of, load_registry
-from conformance.report.model import Outcome, Report
+from conformance.report.model import Report
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from conformance.cli import adapter, catalogue, clean, explore, machine, matrix, report, run, warm
 from conformance.errors import HarnessError, UsageError, suggest
+from conformance.judging import exit_status
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,15 +34,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _dispatch(words)
     except (UsageError, HarnessError) as error:
         print(f"conformance: {error}", file=sys.stderr)
-        return 2 if isinstance(error, UsageError) else 3
+        return exit_status.of_error(error)
     except KeyboardInterrupt:
         print("conformance: interrupted", file=sys.stderr)
-        return 3
+        return exit_status.UNPROVEN
     except BrokenPipeError:
-        return 3
+        return exit_status.UNPROVEN
     except Exception:  # Python's own status for this is 1, which would read as a failed requirement
         traceback.print_exc()
-        return 3
+        return exit_status.UNPROVEN
 
 
 def _dispatch(words: list[str]) -> int:

@@ -12,7 +12,7 @@ from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs import git, progress, releases
 from conformance.report.folder import REPORT, ReportFolder
 from conformance.report.model import Report
-from conformance.report.reading import outcomes_of, read_report
+from conformance.report.reading import read_report
 from conformance.stack.options import words_of
 from conformance.stack.plan import Plan
 
@@ -46,7 +46,7 @@ def run_baseline(options: argparse.Namespace, plan: Plan) -> Path:
 
 def _broke(out: Path) -> bool:
     report = read_report(out)
-    return not isinstance(report, Report) or bool(report.errors) or "error" in outcomes_of(report).values()
+    return not isinstance(report, Report) or bool(report.errors) or any(r.outcome == "error" for r in report.results)
 
 
 def _call(argv: list[str]) -> int:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import UsageError, suggest
-from conformance.invariants.rules import INVARIANTS
+from conformance.judging.known_failures import load_known_failures
+from conformance.judging.laws import LAWS
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.registry import Check, checks_of, load_registry, select
-from conformance.report.known_failures import load_known_failures
 from conformance.requirements import Case, Requirement
 from conformance.stack.options import STACK_OPTIONS
 
@@ -52,13 +52,13 @@ def explain(options: argparse.Namespace) -> int:
     """Show a requirement, its known failures and its test."""
     plan = plan_of(options)
     registry = load_registry(plan.stack.suites)
-    if invariant := INVARIANTS.get(options.id):
-        print(f"{invariant.id} (an invariant)\n{invariant.text}")
-        _print_sources(invariant.sources)
+    if law := LAWS.get(options.id):
+        print(f"{law.id} (a law; {law.level})\n{law.text}")
+        _print_sources(law.sources)
         print("It is checked at the end of every test, and after each action of `conformance explore`.")
         return 0
     if not (requirement := registry.requirements.get(options.id)):
-        hint = suggest(options.id, [*registry.requirements, *INVARIANTS])
+        hint = suggest(options.id, [*registry.requirements, *LAWS])
         raise UsageError(
             f"unknown requirement {options.id!r}; {hint if hint.endswith('?') else 'see `conformance list`'}"
         )
@@ -74,6 +74,7 @@ def explain(options: argparse.Namespace) -> int:
         if any(name.partition("/")[0] == requirement.id for name in entry.requirements):
             print(f"\nKnown failure {entry.id} ({entry.status}; {entry.affected_versions}): {entry.title}")
             facts = [textwrap.fill(entry.cause, 100), entry.link, entry.fix and f"Fix: {entry.fix}"]
+            facts.append(entry.remedy and textwrap.fill(f"Remedy: {entry.remedy}", 100))
             print(textwrap.indent("\n".join(filter(None, facts)), "  "))
     for function in dict.fromkeys(registry.functions[requirement.id, case.name] for case in cases):
         source = inspect.getsource(function)

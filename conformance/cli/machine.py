@@ -12,9 +12,10 @@ import psutil
 from conformance import locations
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import HarnessError, UsageError
+from conformance.execution import stacks
 from conformance.programs import golang
 from conformance.programs.prepare import estimate, prepare, supplies
-from conformance.providers import ledger
+from conformance.providers import pidfiles
 from conformance.providers.existing.provider import inspect
 from conformance.providers.existing.survey import survey
 from conformance.providers.kind.engine import find_engine
@@ -22,7 +23,6 @@ from conformance.providers.kind.images import gather
 from conformance.providers.local import isolation
 from conformance.stack.options import STACK_OPTIONS
 from conformance.stack.plan import Plan
-from conformance.supervisor import stacks
 
 OK, NOTE, MISSING, PROBLEM = "ok", "note", "missing", "problem"
 Finding = tuple[str, str]
@@ -39,10 +39,10 @@ def add_commands(commands: Commands) -> None:
 def fill_cache(options: argparse.Namespace) -> int:
     """Fetch and build the stack's programs, so that `run` needs no network."""
     plan = plan_of(options)
-    if plan.stack.provider == "existing":
+    if not plan.provider.owns_cluster:
         raise UsageError("an existing cluster needs nothing prepared")
     toolbox = prepare(plan)
-    if plan.stack.provider == "kind":
+    if plan.provider.runs_images:
         gather(plan, toolbox)
     names = ", ".join(f"{name} {supplied.version or ''}".strip() for name, supplied in toolbox.items())
     print(f"Ready in {locations.cache_dir()}: {names}")
@@ -52,7 +52,7 @@ def fill_cache(options: argparse.Namespace) -> int:
 def doctor(options: argparse.Namespace) -> int:
     """Say what is missing and how to fix it. Exits 3 if something would stop a run."""
     plan = plan_of(options)
-    of_provider = {"local": _namespaces, "kind": _engine, "existing": _cluster}[plan.stack.provider]
+    of_provider = _namespaces if plan.provider.runs_processes else _engine if plan.provider.runs_images else _cluster
     findings = [*_cache(plan), *_machine(), *of_provider(plan), *_stacks()]
     for level, text in findings:
         print(f"{level:8} {text}")
@@ -63,7 +63,12 @@ def _cache(plan: Plan) -> Iterator[Finding]:
     needed = [supply for supply in supplies(plan) if not supply.part.component.source.path]
     lacking = [supply for supply in needed if supply.lacks_programs() or supply.lacks_files()]
     for supply in needed:
-        yield (MISSING, f"{supply.title} is not cached") if supply in lacking else (OK, f"{supply.title} is cached")
+        if damaged := supply.damaged_files():
+            yield PROBLEM, f"{supply.title}: the cached {damaged[0].name} is damaged; `conformance prepare` replaces it"
+        elif supply in lacking:
+            yield MISSING, f"{supply.title} is not cached"
+        else:
+            yield OK, f"{supply.title} is cached"
     if not lacking:
         return
     unbuilt = [s for s in lacking if s.lacks_programs() and not s.part.component.source.conda]
@@ -116,5 +121,5 @@ def _stacks() -> Iterator[Finding]:
     warm: Path | None = stacks.warm()
     if warm:
         yield NOTE, "a stack is warm; `conformance down` stops it"
-    if abandoned := ledger.abandoned():
+    if abandoned := pidfiles.abandoned():
         yield NOTE, f"{len(abandoned)} killed run(s) left something; the next run or `conformance down` clears it"

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from conformance.cli.common import Commands, add_command
 from conformance.errors import HarnessError, UsageError
+from conformance.judging import exit_status
+from conformance.judging.compare import compare
+from conformance.judging.results import Outcome
 from conformance.matrix.combine import merge_shards
-from conformance.report import compare, folder
+from conformance.report import folder
 from conformance.report.allure import allure_files
 from conformance.report.compact import compact
 from conformance.report.html import page
 from conformance.report.markdown import annotations, markdown
 from conformance.report.matrix_model import MatrixReport
 from conformance.report.model import Report
-from conformance.report.reading import AnyReport, locate, outcomes_of, read_report
+from conformance.report.reading import AnyReport, locate, mismatch, outcomes_of, read_report
 from conformance.report.scrub import shown
 from conformance.report.terminal import printable
 
@@ -71,12 +74,18 @@ def diff(options: argparse.Namespace) -> int:
     old, new = read_report(options.old), read_report(options.new)
     if type(old) is not type(new):
         raise UsageError("one report is of a run and the other of a matrix; compare like with like")
-    comparison = compare.compare(outcomes_of(old), outcomes_of(new))
-    for title, lines in compare.sections(comparison).items():
+    tested = {(result.job, result.gang_scheduler) for result in new.results} if isinstance(new, Report) else set()
+    if why := mismatch(old, tested):
+        raise UsageError(f"{options.old} has no test in common with {options.new}: {why}")
+    before, after = outcomes_of(old), outcomes_of(new)
+    for title, lines in compare(before, after).sections.items():
         print(printable("\n  ".join([f"{title}: {len(lines)}", *lines])))
-    if compare.got_worse(comparison):
-        return 1
-    return 3 if any(change.after == "error" for change in comparison.lost_coverage) else 0
+    for path, outcomes in ((options.old, before), (options.new, after)):
+        if outcomes.broke_off:
+            print(f"Note: the run of {path} broke off, so the tests that it did not reach show nothing.")
+    if errors := sum(result.outcome == Outcome.ERROR for result in after.results.values()):
+        print(f"Note: {errors} tests of {options.new} ended in an error.")
+    return exit_status.of_run(after, before, allow_skips=True)
 
 
 def render(options: argparse.Namespace) -> int:

@@ -13,11 +13,12 @@ from conformance import plugin
 from conformance.cli.baseline import run_baseline
 from conformance.cli.common import Commands, add_command
 from conformance.errors import UsageError
-from conformance.plugin.director import Director
+from conformance.execution import dry_run
+from conformance.judging import exit_status
+from conformance.plugin.controller import ControllerPlugin
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs.prepare import cores
-from conformance.providers.choose import get_ready
-from conformance.providers.existing import dry_run
+from conformance.providers.choose import provider_of
 
 TESTS_PER_WORKER = 2
 
@@ -35,35 +36,39 @@ def run(options: argparse.Namespace) -> int:
     if options.workers != "auto" and not options.workers.isdecimal():
         raise UsageError(f"-n takes a number of workers or auto, not {options.workers!r}")
     if options.baseline_ref:
-        with contextlib.closing(Director(vars(options), options.words)) as director:  # checks every option first
-            options.baseline = str(run_baseline(options, director.briefing.plan))
-    with contextlib.closing(Director(vars(options), options.words)) as director:
+        with contextlib.closing(
+            ControllerPlugin(vars(options), options.words)
+        ) as controller:  # checks every option first
+            options.baseline = str(run_baseline(options, controller.run_config.plan))
+    with contextlib.closing(ControllerPlugin(vars(options), options.words)) as controller:
         if options.dry_run:
-            return _dry_run(director)
-        director.prepare(eager=True)
+            return _dry_run(controller)
+        controller.prepare(eager=True)
         with _own_pytest_setup():
-            status = pytest.main(_pytest_arguments(director, options), plugins=[director])
-    if director.report:
-        return director.report.exit_status if director.report.results else 2
+            status = pytest.main(_pytest_arguments(controller, options), plugins=[controller])
+    if controller.report:
+        return controller.report.exit_status if controller.report.results else exit_status.BAD_INPUT
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED):
-        return 2
-    return 0 if status == pytest.ExitCode.OK else 3
+        return exit_status.BAD_INPUT
+    return exit_status.OK if status == pytest.ExitCode.OK else exit_status.UNPROVEN
 
 
-def _dry_run(director: Director) -> int:
-    plan = director.briefing.plan
-    if plan.stack.provider != "existing":
+def _dry_run(controller: ControllerPlugin) -> int:
+    plan = controller.run_config.plan
+    if plan.provider.owns_cluster:
         raise UsageError("--dry-run is for --provider existing")
-    get_ready(plan)
-    print(f"# {len(director.runnable(director.selected))} of the {len(director.selected)} selected tests would run.")
+    provider_of(plan.stack).get_ready(plan)
+    print(
+        f"# {len(controller.runnable(controller.selected))} of the {len(controller.selected)} selected tests would run."
+    )
     print(*dry_run.describe(plan, "ID"), sep="\n")
     return 0
 
 
-def _pytest_arguments(director: Director, options: argparse.Namespace) -> list[str]:
-    files = dict.fromkeys(director.registry.file_of(check.case) for check in director.selected)
-    tests = len(director.runnable(director.selected)) * director.briefing.repeat
-    automatic = min(director.briefing.plan.workers(cores()), tests // TESTS_PER_WORKER)
+def _pytest_arguments(controller: ControllerPlugin, options: argparse.Namespace) -> list[str]:
+    files = dict.fromkeys(controller.registry.file_of(check.case) for check in controller.selected)
+    tests = len(controller.runnable(controller.selected)) * controller.run_config.repeat
+    automatic = min(controller.run_config.plan.workers(cores()), tests // TESTS_PER_WORKER)
     workers = automatic if options.workers == "auto" else int(options.workers)
     return [
         *(

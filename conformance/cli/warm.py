@@ -7,16 +7,16 @@ from pathlib import Path
 
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import UsageError
+from conformance.execution import stacks
+from conformance.execution.protocol import StackRequest
+from conformance.execution.supervisor_client import SupervisorClient
 from conformance.programs.prepare import Toolbox
-from conformance.providers import ledger
+from conformance.providers import pidfiles
 from conformance.providers.base import MAIN
-from conformance.providers.choose import get_ready
+from conformance.providers.choose import provider_of
 from conformance.stack.options import STACK_OPTIONS
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
-from conformance.supervisor import stacks
-from conformance.supervisor.link import Link
-from conformance.supervisor.protocol import Order
 
 
 def add_commands(commands: Commands) -> None:
@@ -27,10 +27,10 @@ def add_commands(commands: Commands) -> None:
 def up(options: argparse.Namespace) -> int:
     """Start a stack and keep it warm, for `run` with the same options and for kubectl."""
     plan = plan_of(options)
-    if plan.stack.provider == "existing":
+    if not plan.provider.owns_cluster:
         raise UsageError("an existing cluster is up already; use `conformance run`")
     stacks.clear_abandoned()
-    toolbox = get_ready(plan)
+    toolbox = provider_of(plan.stack).get_ready(plan)
     with stacks.warm_lock():
         directory = stacks.warm()
         if directory and not stacks.serves(directory, plan, toolbox):
@@ -44,12 +44,12 @@ def up(options: argparse.Namespace) -> int:
 
 
 def _start(plan: Plan, toolbox: Toolbox) -> Path:
-    directory, setting = ledger.new_directory(), Setting(next(iter(plan.gang_schedulers)))
-    process = stacks.start(directory, Order(plan, toolbox, setting))
+    directory, setting = pidfiles.new_directory(), Setting(next(iter(plan.gang_schedulers)))
+    process = stacks.start(directory, StackRequest(plan, toolbox, setting))
     try:
-        with contextlib.closing(Link(directory)) as link:
-            link.begin_test(setting, exclusive=False)
-            status = link.status()
+        with contextlib.closing(SupervisorClient(directory)) as supervisor:
+            supervisor.lease(setting, exclusive=False)
+            status = supervisor.status()
     except BaseException:
         stacks.end(directory)
         process.communicate()

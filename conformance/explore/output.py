@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from conformance.explore.search import Finding
-from conformance.invariants.rules import INVARIANTS
+from conformance.judging.laws import LAWS
+from conformance.judging.results import Entry
 from conformance.programs.cache import digest
 from conformance.report.folder import write
-from conformance.report.model import ComponentInfo, Entry
+from conformance.report.model import ComponentInfo
 from conformance.report.scrub import command_line, publishable
 
 REPORT = "explore.json"
@@ -66,16 +67,16 @@ class Output:
 
     def _save_finding(self, finding: Finding, secrets: list[str]) -> FindingInfo:
         seen, first = finding.sighting, finding.sighting.breaches[0]
-        stem = f"findings/{first.invariant.removeprefix('always.')}-{digest(seen.script.key)[:6]}"
+        stem = f"findings/{first.law.removeprefix('always.')}-{digest(seen.script.key)[:6]}"
         command = command_line(["conformance", "explore", *self._stack_words, "--replay", f"{Path(stem).name}.yaml"])
-        heading = "".join(f"# {' '.join(line.split())}\n" for line in (first.step, command))
+        heading = "".join(f"# {' '.join(line.split())}\n" for line in (first.title, command))
         texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": self._bug_report(finding, command)}
         files = [write(self.folder, f"{stem}.{end}", publishable(text, secrets)) for end, text in texts.items()]
         return FindingInfo(
-            invariant=first.invariant,
+            invariant=first.law,
             symptom=first.symptom,
             observed=first.facts,
-            also_breaks=sorted({breach.invariant for breach in seen.breaches} - {first.invariant}),
+            also_breaks=sorted({breach.law for breach in seen.breaches} - {first.law}),
             known_failure=seen.known.id if seen.known else None,
             steps=seen.script.story(),
             replay=write(self.folder, f"{stem}.yaml", heading + seen.script.as_yaml()),
@@ -92,7 +93,7 @@ class Output:
         steps = [f"{number}. {step}" for number, step in enumerate(seen.script.story(), 1)]
         sections = {
             "What happened": [f"{breach.symptom}: {breach.facts}" for breach in seen.breaches],
-            "What was expected": [INVARIANTS[first.invariant].text],
+            "What was expected": [LAWS[first.law].text],
             f"How to reproduce it ({finding.replays} times of {finding.tries})": [*steps, "", command],
             "Versions": [f"{info.name} {info.shown_version}" for info in self.report.components],
             "Controller errors": seen.log_lines,

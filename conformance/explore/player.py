@@ -7,7 +7,7 @@ from typing import Any
 from conformance.errors import NotRunnable
 from conformance.explore import settings
 from conformance.explore.script import ON_A_POD, Script, Step, spelt
-from conformance.invariants.situation import Expectation
+from conformance.judging.job_state import Expectation
 from conformance.kube.client import ApiError
 from conformance.kube.objects import WORKLOAD, Object
 from conformance.scenario.pods import IMAGE, cpu

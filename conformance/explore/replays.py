@@ -9,6 +9,7 @@ from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.models import validate
 from conformance.scenario.adapter import adapter_for
 from conformance.stack.plan import Plan
+from conformance.stack.providers import Capability
 
 
 class Replay:
@@ -38,5 +39,5 @@ class Replay:
                 raise error(
                     ("steps", index, "of"), f"unknown pod set {step.of!r}; {suggest(step.of, adapter.pod_sets)}"
                 )
-            if step.role and plan.stack.provider != "local":
+            if step.role and Capability.RESTARTS not in plan.provider.capabilities:
                 raise error(("steps", index, "do"), "only --provider local can restart a controller")

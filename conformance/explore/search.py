@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from conformance.explore.lab import QUICK, THOROUGH, Lab, Patience, Sighting
 from conformance.explore.machine import draw_scripts
 from conformance.explore.script import ON_A_POD, Script
+from conformance.explore.script_runner import QUICK, THOROUGH, Patience, ScriptRunner, Sighting
 from conformance.explore.settings import knobs_of
 from conformance.scenario.adapter import Adapter, adapter_for
+from conformance.stack.providers import Capability
 
 ROUND = 40
 CONFIRMATIONS = 5
@@ -66,19 +67,19 @@ def shrink(seen: Sighting, play_all: Callable[[Sequence[Script]], list[Sighting 
 
 
 class Search:
-    def __init__(self, lab: Lab, on_change: Callable[[Finding | None], None]) -> None:
+    def __init__(self, runner: ScriptRunner, on_change: Callable[[Finding | None], None]) -> None:
         """`on_change` is called with each new finding, and with None after each round."""
         self.findings: list[Finding] = []
-        self._lab = lab
+        self._runner = runner
         self._on_change = on_change
-        self._adapters = {name: adapter_for(file) for name, file in lab.plan.adapters.items()}
+        self._adapters = {name: adapter_for(file) for name, file in runner.plan.adapters.items()}
         self.began = time.monotonic()
 
     def explore(self, seed: int, budget: float, fail_fast: bool = False) -> None:
         """Nothing is begun after `budget` seconds but the confirmation of what was being shrunk."""
         deadline = self.began + budget
         for scripts in self._rounds(seed):
-            seen = filter(None, self._lab.play_all(scripts, QUICK, deadline))
+            seen = filter(None, self._runner.play_all(scripts, QUICK, deadline))
             for sighting in sorted(seen, key=lambda each: len(list(each.script.parts()))):
                 if not self._merge(sighting):
                     self._pursue(sighting, deadline)
@@ -89,20 +90,22 @@ class Search:
                 return
 
     def replay(self, script: Script, times: int) -> bool:
-        results = [each for each in self._lab.play_all([script] * times, THOROUGH) if each]
+        results = [each for each in self._runner.play_all([script] * times, THOROUGH) if each]
         if results:
             self._record(results[0], sum(each.identity == results[0].identity for each in results), times)
         return bool(results)
 
     def _rounds(self, seed: int) -> Iterator[list[Script]]:
-        plan = self._lab.plan
+        plan = self._runner.plan
         pairs = itertools.cycle(itertools.product(plan.gang_schedulers, self._adapters.values()))
         for number, (gang_scheduler, adapter) in enumerate(pairs):
             drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, ROUND * 2)
             fresh = [script for i, script in enumerate(drawn) if not i % _REVISIT or not self._is_trodden(script)]
             # Nothing else can run while a controller is down, so a round has room for only one such script.
-            restarting = [script for script in fresh if script.restarts][: plan.stack.provider == "local"]
-            yield [script for script in fresh if not script.restarts][:ROUND] + restarting
+            scripts = [script for script in fresh if not script.restarts][:ROUND]
+            if Capability.RESTARTS in plan.provider.capabilities:
+                scripts += [script for script in fresh if script.restarts][:1]
+            yield scripts
 
     def _ingredients(self, script: Script) -> frozenset[str]:
         return ingredients(script, self._adapters[script.job])
@@ -121,7 +124,7 @@ class Search:
         return False
 
     def _pursue(self, seen: Sighting, deadline: float) -> None:
-        lab, alone = self._lab, seen.crash
+        runner, alone = self._runner, seen.crash
         if time.monotonic() > deadline:
             self._record(seen, 0, 0)
             return
@@ -130,12 +133,12 @@ class Search:
             self._record(seen, times, 2)
             return
         limit = min(deadline, time.monotonic() + SHRINK_SECONDS)
-        small = shrink(seen, lambda scripts: lab.play_all(scripts, QUICK, limit, alone))
+        small = shrink(seen, lambda scripts: runner.play_all(scripts, QUICK, limit, alone))
         again = self._play_again(small, CONFIRMATIONS, THOROUGH)
         self._record(again[0] if again else small, len(again), CONFIRMATIONS)
 
     def _play_again(self, seen: Sighting, times: int, patience: Patience) -> list[Sighting]:
-        results = self._lab.play_all([seen.script] * times, patience, alone=seen.crash)
+        results = self._runner.play_all([seen.script] * times, patience, alone=seen.crash)
         return [each for each in results if each and each.identity == seen.identity]
 
     def _record(self, seen: Sighting, replays: int, tries: int) -> None:

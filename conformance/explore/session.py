@@ -11,26 +11,28 @@ from typing import Any
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from conformance.errors import HarnessError, UsageError
-from conformance.explore.lab import Lab
+from conformance.execution import stacks
+from conformance.execution.scenario_run import RunContext
+from conformance.execution.stack_handle import StackHandle
+from conformance.execution.supervisor_client import SupervisorClient
 from conformance.explore.output import REPORT, Exploration, Output
 from conformance.explore.replays import Replay
+from conformance.explore.script_runner import ScriptRunner
 from conformance.explore.search import Finding, Search
-from conformance.plugin.engagement import Engagement
+from conformance.judging import exit_status
+from conformance.judging.known_failures import load_known_failures
 from conformance.programs import progress
 from conformance.programs.prepare import Toolbox, builds, cores
-from conformance.providers import ledger
-from conformance.providers.choose import get_ready
+from conformance.providers import pidfiles
+from conformance.providers.choose import provider_of
 from conformance.registry import load_registry
 from conformance.report import stack_info
 from conformance.report.folder import ReportFolder
-from conformance.report.known_failures import load_known_failures
 from conformance.report.scrub import command_line, shown
 from conformance.report.terminal import printable
 from conformance.stack.options import STACK_OPTIONS, stack_from_options, whole_number, words_of
 from conformance.stack.plan import resolve
 from conformance.stack.variant import Setting
-from conformance.supervisor import stacks
-from conformance.supervisor.link import Link
 
 DEFAULT_BUDGET = 600
 # More would keep the controllers so busy that a slow one passes for a stuck one.
@@ -52,7 +54,7 @@ class Session:
         implied = {key: sorted({getattr(script, key) for script in scripts}) for key in ("job", "gang_scheduler")}
         given = {key: value for key, value in options.items() if value}
         self._plan = resolve(stack_from_options({**options, **({} if options["stack"] else implied), **given}))
-        if self._plan.stack.provider == "existing":
+        if not self._plan.provider.owns_cluster:
             raise UsageError("explore needs a cluster of its own; use --provider local or kind")
         for replay in self._replays:
             replay.check(self._plan)
@@ -62,15 +64,15 @@ class Session:
         folder = ReportFolder(self._options["out"])
         folder.claim()
         stacks.clear_abandoned()
-        toolbox = get_ready(self._plan)
+        toolbox = provider_of(self._plan.stack).get_ready(self._plan)
         components = stack_info.components(self._plan, toolbox)
         report = Exploration(
             schema_version=1, command=command_line(self._command), seed=self._seed, components=components
         )
         self._output = Output(folder.path, report, words_of(self._options, STACK_OPTIONS))
         (folder.path / REPORT).unlink(missing_ok=True)
-        with self._open_lab(toolbox) as self._lab:
-            self._search = Search(self._lab, self._on_change)
+        with self._open_runner(toolbox) as self._runner:
+            self._search = Search(self._runner, self._on_change)
             try:
                 self._work()
             except (HarnessError, KeyboardInterrupt) as error:
@@ -80,39 +82,39 @@ class Session:
         return self._conclude()
 
     @contextlib.contextmanager
-    def _open_lab(self, toolbox: Toolbox) -> Iterator[Lab]:
-        plan, directory, run = self._plan, ledger.new_directory(), secrets.token_hex(4)
+    def _open_runner(self, toolbox: Toolbox) -> Iterator[ScriptRunner]:
+        plan, directory, run = self._plan, pidfiles.new_directory(), secrets.token_hex(4)
         set_hypothesis_home_dir(directory / "hypothesis")
         first = Setting(next(iter(plan.gang_schedulers)))
         with contextlib.ExitStack() as stack:
             stack.callback(shutil.rmtree, directory, ignore_errors=True)
-            engagement = stack.enter_context(contextlib.closing(Engagement(plan, toolbox, first, directory, run)))
-            stack.callback(engagement.finish, failed=False)
-            link = stack.enter_context(contextlib.closing(Link(engagement.directory)))
-            link.begin_test(first, exclusive=True)
+            stack_handle = stack.enter_context(contextlib.closing(StackHandle(plan, toolbox, first, directory, run)))
+            stack.callback(stack_handle.finish, failed=False)
+            supervisor = stack.enter_context(contextlib.closing(SupervisorClient(stack_handle.directory)))
+            supervisor.lease(first, exclusive=True)
             width = min(cores() * _SCRIPTS_PER_CORE, _MAX_SCRIPTS)
-            lab = Lab(plan, link, run, self._known, builds(plan, toolbox), width)
-            yield stack.enter_context(contextlib.closing(lab))
+            context = stack.enter_context(contextlib.closing(RunContext(plan, run, self._known, builds(plan, toolbox))))
+            yield stack.enter_context(contextlib.closing(ScriptRunner(context, supervisor, width)))
 
     def _work(self) -> None:
-        lab, errors = self._lab, self._output.report.errors
+        runner, errors = self._runner, self._output.report.errors
         for replay in self._replays:
             if self._search.replay(replay.script, self._repeat):
                 continue
-            if missed := lab.missed.get(replay.script.key):
+            if missed := runner.missed.get(replay.script.key):
                 errors.append(f"{shown(replay.path)} was not played whole: {missed}")
             else:
                 print(f"{replay.path}: every invariant held.")
         if not self._replays:
             progress.say(f"Searching for {progress.duration(self._budget)}, with --seed {self._seed}.")
             self._search.explore(self._seed, self._budget, self._options["fail_fast"])
-            if not lab.any_held and not self._search.findings:
-                errors.append(f"no script was played whole: {next(iter(lab.missed.values()), 'the budget ran out')}")
+            if not runner.any_held and not self._search.findings:
+                errors.append(f"no script was played whole: {next(iter(runner.missed.values()), 'the budget ran out')}")
 
     def _save(self) -> None:
         report = self._output.report
-        report.seconds, report.scripts = round(time.monotonic() - self._search.began, 1), self._lab.played
-        self._output.save(self._search.findings, self._lab.secrets)
+        report.seconds, report.scripts = round(time.monotonic() - self._search.began, 1), self._runner.played
+        self._output.save(self._search.findings, self._runner.secrets)
 
     def _on_change(self, finding: Finding | None) -> None:
         self._save()
@@ -124,7 +126,10 @@ class Session:
             return
         seen = finding.sighting
         title = f"Known failure {seen.known.id}" if seen.known else "Finding"
-        lines = [f"{title}: {seen.breaches[0].step} ({finding.replays} times of {finding.tries})", *seen.script.story()]
+        lines = [
+            f"{title}: {seen.breaches[0].title} ({finding.replays} times of {finding.tries})",
+            *seen.script.story(),
+        ]
         print(printable("\n  ".join(lines)), flush=True)
 
     def _conclude(self) -> int:
@@ -138,4 +143,6 @@ class Session:
             f"Findings: {len(found)}, of which not known: {len(new)}. {report.scripts} scripts in {report.seconds} s."
         )
         print(f"Report: {shown(self._output.folder / REPORT)}")
-        return 1 if new or (found and self._options["strict"]) else 3 if report.errors else 0
+        return exit_status.of_search(
+            [bool(each.known_failure) for each in found], bool(report.errors), self._options["strict"]
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from conformance.errors import Violation
+from conformance.errors import HarnessError, Violation
 from conformance.history.describe import summaries, summary
 from conformance.history.record import Change, Record
 from conformance.kube.objects import Kind, Object
@@ -17,6 +17,19 @@ _GUARD_SECONDS = 0.25
 # A look at a large job costs in proportion to its size, and so does the number of its changes. Letting changes
 # gather after a costly look keeps the total linear. The record misses none of them.
 _CHEAP_SECONDS, _REST_PER_WORK = 0.001, 9
+
+
+def called(result: T, what: str) -> T:
+    """Refuses a function that was named but not called: it would count as true, and wait for nothing."""
+    for each in result if isinstance(result, tuple) else (result,):
+        if callable(each):
+            name = getattr(each, "__name__", "a function")
+            raise HarnessError(f"{what} returned {name} without calling it; write {name}()")
+    return result
+
+
+def holds(predicate: Callable[[T], object], item: T) -> bool:
+    return bool(called(predicate(item), "a predicate"))
 
 
 class Feed(Protocol):
@@ -47,15 +60,25 @@ class History(Record):
         self.guard = guard
         self._feed = feed
         self._bans: list[_Ban] = []
+        self.assertions_made = 0
+        """The waits and bans so far. A test that has made none has observed nothing."""
 
     def eventually(
-        self, step: str, probe: Callable[[], T | None], observed: Callable[[], str], extra_seconds: float = 0
+        self,
+        step: str,
+        probe: Callable[[], T | None],
+        observed: Callable[[], str],
+        extra_seconds: float = 0,
+        *,
+        about: Kind | None = None,
     ) -> T:
         """Waits until `probe` returns something true, and returns that.
 
-        `extra_seconds` is for a step that follows a timer of the subject's own.
+        `extra_seconds` is for a step that follows a timer of the subject's own. `about` is the kind that `probe` looks
+        at, which helps to say whose fault a timeout is.
         """
         __tracebackhide__ = True
+        self.assertions_made += 1
         began = guarded = time.monotonic()
         while True:
             seen, spent = self.mark(), time.thread_time()
@@ -75,11 +98,16 @@ class History(Record):
         self._feed.catch_up()  # a subject is late only if the record is not
         if result := self._try(probe):
             return result
-        raise Violation(step, f"after {self.timeout + extra_seconds:g} s, {observed()}")
+        raise Violation(
+            step,
+            f"after {self.timeout + extra_seconds:g} s, {observed()}",
+            about=about.kind if about else None,
+            timed_out=True,
+        )
 
     def _try(self, probe: Callable[[], T | None]) -> T | None:
-        self.check_whole()
-        result = probe()
+        self.check_no_gap()
+        result = called(probe(), "a probe")
         for ban in self._bans:
             self._enforce(ban)
         return result
@@ -89,9 +117,10 @@ class History(Record):
         __tracebackhide__ = True
         return self.eventually(
             step,
-            lambda: next((change for change in self.changes(kind, since) if predicate(change.object)), None),
+            lambda: next((change for change in self.changes(kind, since) if holds(predicate, change.object)), None),
             lambda: summaries(self.current(kind), kind.kind),
             extra_seconds,
+            about=kind,
         )
 
     def never(
@@ -105,19 +134,20 @@ class History(Record):
         __tracebackhide__ = True
         ban = _Ban(step, kind, predicate, since)
         self._bans.append(ban)
+        self.assertions_made += 1
         try:
-            until()
+            called(until(), "until=")
         finally:
             self._bans.remove(ban)
         self._feed.barrier(kind)
-        self.check_whole()
+        self.check_no_gap()
         self._enforce(ban)
 
     def _enforce(self, ban: _Ban) -> None:
         __tracebackhide__ = True
         for change in self.changes(ban.kind, ban.since):
-            if ban.predicate(change.object):
-                raise Violation(ban.step, summary(change.object), change.index)
+            if holds(ban.predicate, change.object):
+                raise Violation(ban.step, summary(change.object), change.index, about=ban.kind.kind)
 
     def in_order(self, step: str, kind: Kind, *predicates: Predicate, since: int = 0) -> list[Change]:
         """Each predicate comes true, and for the first time only after the one before it has.

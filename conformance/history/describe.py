@@ -7,6 +7,7 @@ from typing import Any
 from conformance import labels
 from conformance.history.record import Action, Change
 from conformance.inputs.fieldpaths import leaves
+from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import Object, Pod
 
 _NOISE = ("metadata.resourceVersion", "metadata.generation", "status.conditions", "status.containerStatuses")
@@ -70,10 +71,16 @@ def narrate(entries: Iterable[Change | Action]) -> Iterator[tuple[Change | Actio
             yield entry, differences(before, item)
 
 
+def by_whom(change: Change) -> str:
+    if not change.writer:
+        return ""
+    return ", by the test" if change.writer == FIELD_MANAGER else f", by {change.writer}"
+
+
 def timeline(entries: Iterable[Change | Action], moment: int | None) -> list[str]:
     lines = []
     for entry, facts in narrate(entries):
-        who = "the test" if isinstance(entry, Action) else f"{entry.object}:"
+        who = "the test" if isinstance(entry, Action) else f"{entry.object}{by_whom(entry)}:"
         if facts or entry.index == moment:
             text = "; ".join(facts).replace(f"{labels.DOMAIN}/", "")
             lines.append(f"{'>' if entry.index == moment else ' '} {entry.seconds:6.3f}s {who} {text}")

@@ -8,25 +8,36 @@ from dataclasses import dataclass
 from typing import Any
 
 from conformance.errors import HarnessError
+from conformance.history.writers import writer_of
 from conformance.kube.objects import Kind, Object
 
 
 @dataclass(frozen=True)
 class Change:
+    """One version of an object, as a watch delivered it."""
+
     index: int
     seconds: float
     type: str
     """ADDED, MODIFIED or DELETED."""
     object: Object
+    writer: str | None = None
+    """The field manager that wrote this version, if the API server's record tells."""
 
 
 @dataclass(frozen=True)
 class Action:
+    """Something that the test did."""
+
     index: int
     seconds: float
     text: str
     harmless: bool = False
     """It gives no controller a reason to stop a Pod."""
+    target: str | None = None
+    """The UID of the object that it acts on."""
+    may_stop: int | None = None
+    """How many running Pods it calls for stopping, unless it is harmless. None for any number."""
 
 
 class Record:
@@ -48,12 +59,21 @@ class Record:
     def open(self, kind: Kind) -> None:
         self._changes.setdefault(kind, [])
 
-    def add(self, type: str, changed: Object) -> None:
+    @property
+    def kinds(self) -> list[Kind]:
+        """Those that are being recorded."""
+        return list(self._changes)
+
+    def add(self, type: str, changed: Object, writer: str | None = None) -> None:
         with self.changed:
-            change = Change(len(self.entries), self.age(), type, changed)
+            before = self._current[changed.kind].get(changed.uid)
+            if type != "DELETED":
+                writer = writer or writer_of(before, changed)
+            if before:
+                before.managed_fields = []  # only the newest version's are needed
+            change = Change(len(self.entries), self.age(), type, changed, writer)
             self.entries.append(change)
             self._changes[changed.kind].append(change)
-            before = self._current[changed.kind].get(changed.uid)
             if type != "MODIFIED" or not all(each and _is_refused(each) for each in (before, changed)):
                 self._last_news = change.seconds
             if type == "DELETED":
@@ -62,20 +82,22 @@ class Record:
                 self._current[changed.kind][changed.uid] = changed
             self.changed.notify_all()
 
-    def note(self, action: str, harmless: bool = False) -> None:
+    def note(self, action: str, harmless: bool = False, target: str | None = None, may_stop: int | None = None) -> None:
         """Call it before acting, so that the action precedes its effects."""
         with self.changed:
             self.last_action, self._last_news = len(self.entries), self.age()
-            self.entries.append(Action(len(self.entries), self.age(), action, harmless))
+            self.entries.append(Action(len(self.entries), self.age(), action, harmless, target, may_stop))
 
     def report_gap(self, cause: str) -> None:
         with self.changed:
             self.gap = self.gap or cause
             self.changed.notify_all()
 
-    def check_whole(self) -> None:
+    def check_no_gap(self) -> None:
         if self.gap:
             raise HarnessError(self.gap)
+
+    check_whole = check_no_gap
 
     def quiet_for(self) -> float:
         """The seconds since the last entry. A scheduler's new words for refusing the same Pod do not count."""

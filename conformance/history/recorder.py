@@ -18,10 +18,16 @@ SENTINEL_NAME = "sentinel"
 
 class Recorder:
     def __init__(
-        self, client: Client, namespace: str, selector: str, sentinels: Mapping[Kind, Manifest], timeouts: Timeouts
+        self,
+        client: Client,
+        namespace: str,
+        selector: str,
+        sentinels: Mapping[Kind, Manifest],
+        timeouts: Timeouts,
+        guard: Callable[[str], None],
     ) -> None:
         """`selector` picks the test's cluster-scoped objects. A sentinel is an object that no controller acts on."""
-        self.history = History(self, timeouts.step)
+        self.history = History(self, timeouts.step, guard)
         self._client = client
         self._namespace = namespace
         self._selector = selector
@@ -104,6 +110,6 @@ class Recorder:
                 if self.history.changed.wait_for(reached, 0.25):
                     return
             self._client.guard()
-            self.history.check_whole()
+            self.history.check_no_gap()
             if time.monotonic() > deadline:
                 raise HarnessError(f"the watch of {kind.kind} objects has stalled for {self._timeouts.barrier:g} s")

@@ -1,5 +1,7 @@
 """A thread-safe client for any kind, in which every call has a time limit."""
 
+import copy
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -14,6 +16,8 @@ from conformance.kube.endpoint import Endpoint
 from conformance.kube.objects import Kind, Object, wrap
 
 FIELD_MANAGER = "batch-conformance"
+# A controller's log has the quotes escaped.
+_VALIDATOR = re.compile(r"""(?:admission webhook|calling webhook|ValidatingAdmissionPolicy) \\*["']([\w.:-]+)""")
 
 
 class ApiError(HarnessError):
@@ -24,11 +28,33 @@ class ApiError(HarnessError):
         self.status = status
         self.reason = reason
         self.message = message
+        self.component: str | None = None
+        """The subject whose webhook or policy it was."""
+        self._is_subjects_validator = False
+
+    @property
+    def validator(self) -> str | None:
+        """The name of the admission webhook or policy that denied the request or could not be reached."""
+        return validator_in(self.message)
 
     @property
     def from_webhook(self) -> bool:
-        """A subject's webhook denied the request or could not be reached."""
-        return any(sign in self.message for sign in ("admission webhook", "calling webhook", "conversion webhook"))
+        """A subject's webhook or policy denied the request, or could not be reached."""
+        return self._is_subjects_validator or "conversion webhook" in self.message
+
+    def attribute(self, validators: Mapping[str, str] | None) -> None:
+        """`validators` has the subject of each webhook and policy. If that is not known, any webhook may be theirs."""
+        if not (name := self.validator):
+            return
+        self.component = (validators or {}).get(name)
+        self._is_subjects_validator = "webhook" in self.message if validators is None else name in validators
+        if not self._is_subjects_validator:
+            self.args = (f"{name}, which belongs to none of the subjects, refused a request: {self.message}",)
+
+
+def validator_in(message: str) -> str | None:
+    match = _VALIDATOR.search(message)
+    return match[1] if match else None
 
 
 class Unreachable(HarnessError):
@@ -40,11 +66,18 @@ class Client:
         """`guard` is called before each repeat of a request, and raises if there is no point in waiting."""
         self.endpoint = endpoint
         self.guard = guard
+        self._validators: Mapping[str, str] | None = None
         self._timeout = timeout
         self._pool = urllib3.PoolManager(
             maxsize=16, retries=False, ssl_context=endpoint.tls(), **endpoint.tls_options()
         )
         self._resources: dict[Kind, tuple[str, bool]] = {}
+
+    def for_scenario(self, guard: Callable[[], None], validators: Mapping[str, str] | None) -> "Client":
+        """A client on the same connections with another guard, whose errors say which subject refused a request."""
+        client = copy.copy(self)
+        client.guard, client._validators = guard, validators
+        return client
 
     def close(self) -> None:
         self._pool.clear()
@@ -59,7 +92,9 @@ class Client:
                 response = self._send(method, path, query, body, content_type)
                 if response.status < 300:
                     return orjson.loads(response.data) if response.data[:1] == b"{" else response.data.decode()
-                error: HarnessError = refusal(response.status, response.data)
+                refused = refusal(response.status, response.data)
+                refused.attribute(self._validators)
+                error: HarnessError = refused
                 repeatable = response.status == 429 or (method == "GET" and response.status >= 500)
             except HTTPError as cause:
                 error = Unreachable(f"no answer from the API server to {method} {path}: {cause}")

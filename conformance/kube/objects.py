@@ -1,8 +1,10 @@
 """Kinds, and read-only views of objects as the API server showed them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +37,8 @@ SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
 BATCH_JOB = Kind("batch/v1", "Job")
 DEPLOYMENT = Kind("apps/v1", "Deployment")
 CRD = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition")
+ROLE = Kind("rbac.authorization.k8s.io/v1", "Role")
+ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding")
 LEASE = Kind("coordination.k8s.io/v1", "Lease")
 PRIORITY_CLASS = Kind("scheduling.k8s.io/v1", "PriorityClass")
 VOLCANO_QUEUE = Kind("scheduling.volcano.sh/v1beta1", "Queue")
@@ -55,6 +59,8 @@ class Object:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
+        self.managed_fields: list[dict[str, Any]] = []
+        """Of a version that a watch delivered. They are kept out of `data`, where they would drown every change."""
 
     def __repr__(self) -> str:
         return f"{self.data.get('kind')} {self.name}"
@@ -143,3 +149,14 @@ def wrap(data: dict[str, Any]) -> Object:
 
 def timestamp(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
+
+
+def amount(quantity: str | int | None) -> Decimal | None:
+    """A Kubernetes quantity as a number, so that `1000m` equals `1`."""
+    if quantity is None:
+        return None
+    if plain := re.fullmatch(r"(\d+)(m?)", str(quantity)):  # importing the library takes half a second
+        return Decimal(plain[1]) / (1000 if plain[2] else 1)
+    from kubernetes.utils.quantity import parse_quantity
+
+    return Decimal(parse_quantity(quantity))

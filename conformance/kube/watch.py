@@ -40,8 +40,12 @@ class Watch:
         # The server's cache is enough: the watch goes on from exactly the version that this list reflects.
         found, self._version = client.snapshot(kind, namespace, labelSelector=selector, resourceVersion="0")
         for item in found:
-            on_change("ADDED", item)
+            self._deliver("ADDED", item)
         threading.Thread(target=self._run, name=f"watch {kind.kind}", daemon=True).start()
+
+    def _deliver(self, type: str, item: Object) -> None:
+        item.managed_fields = item.data["metadata"].pop("managedFields", [])
+        self._on_change(type, item)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -100,8 +104,7 @@ class Watch:
         if type == "ERROR":
             raise ApiError(data.get("code", 500), data.get("reason", ""), data.get("message", ""))
         if type in ("ADDED", "MODIFIED", "DELETED"):
-            data["metadata"].pop("managedFields", None)
-            self._on_change(type, wrap(data))
+            self._deliver(type, wrap(data))
         elif type != "BOOKMARK":
             raise ValueError(f"the server sent an event of unknown type {type!r}")
         self._version = data["metadata"]["resourceVersion"]

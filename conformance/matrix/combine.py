@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from conformance.errors import UsageError
+from conformance.judging import exit_status, verdict
+from conformance.judging.results import Outcome
 from conformance.report.matrix_model import Cell, MatrixReport, short_name
-from conformance.report.model import Outcome, Report, Verdict
+from conformance.report.model import Report
 
 
 def fill_cell(cell: Cell, report: Report) -> Cell:
     results = [result for result in report.results if result.outcome != Outcome.UNSUPPORTED]
+    if not results and not report.errors:
+        return cell.model_copy(update={"status": "unsupported", "note": "none of the selected tests applies to it"})
     broken = bool(report.errors) and all(result.outcome in (Outcome.ERROR, Outcome.SKIPPED) for result in results)
     found = {
         "status": "broken" if broken else "ran",
@@ -28,11 +32,8 @@ def judge(report: MatrixReport, parts: Sequence[Report | MatrixReport], own: Seq
     """
     cells = [cell for cell in report.cells if cell.status != "unsupported"]
     report.complete = bool(cells) and all(cell.status == "ran" and cell.complete for cell in cells)
-    report.verdict = Verdict.CONFORMANT if report.complete else Verdict.INCOMPLETE
-    if any(cell.verdict == Verdict.NONCONFORMANT for cell in cells):
-        report.verdict = Verdict.NONCONFORMANT
-    statuses = {cell.exit_status for cell in cells if not own or cell.name in own}
-    report.exit_status = 1 if 1 in statuses else 3 if statuses - {0} else 0
+    report.verdict = verdict.combined([cell.verdict for cell in cells], report.complete)
+    report.exit_status = exit_status.of_matrix([cell.exit_status for cell in cells if not own or cell.name in own])
     requirements = {info.id: info for part in parts for info in part.requirements}
     report.requirements = [requirements[id] for id in sorted(requirements)]
     # An entry is stale for the matrix if it is for any cell.

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
+from conformance.judging.results import Verdict
 from conformance.matrix.combine import fill_cell, judge
 from conformance.matrix.spec import CellPlan, Matrix
 from conformance.programs import progress
@@ -19,7 +20,7 @@ from conformance.programs.cache import digest
 from conformance.programs.prepare import Toolbox, cores, prepare
 from conformance.report import folder, stack_info
 from conformance.report.matrix_model import Cell, MatrixReport
-from conformance.report.model import Report, Verdict
+from conformance.report.model import Report
 from conformance.report.reading import read_report
 from conformance.report.scrub import command_line, publishable
 from conformance.stack.plan import resolve
@@ -76,7 +77,7 @@ class MatrixRunner:
         """Builds the cell's programs, pins `latest` or a branch, and returns a digest of what decides its result."""
         try:
             resolved = resolve(plan.stack)
-            toolbox: Toolbox = {} if plan.stack.provider == "existing" else prepare(resolved)
+            toolbox: Toolbox = prepare(resolved) if resolved.provider.owns_cluster else {}
         except (UsageError, HarnessError) as error:
             self._break(plan, str(error))
             return None

@@ -17,7 +17,8 @@ from conformance.inputs.models import Misfit, Model, Text, validate
 from conformance.programs.cache import digest
 from conformance.stack.component import UnsupportedPair
 from conformance.stack.plan import resolve, shipped_components
-from conformance.stack.spec import ProviderName, StackFile
+from conformance.stack.providers import ProviderName
+from conformance.stack.spec import StackFile
 from conformance.stack.versions import normalised
 
 MAX_CELLS = 10_000
@@ -117,6 +118,13 @@ def load_matrix(path: Path, only: list[str], profiles: Sequence[str] = ()) -> Ma
     cells = {cell.name: cell for cell in (_cell(file, axes, document, folder) for axes in [*kept, *file.include])}
     if not cells:
         raise document.error(["exclude"], "every cell is excluded")
+    used = {axis for cell in cells.values() for axis in cell.axes}
+    given: list[Location] = [("axes", axis) for axis in file.axes]
+    given += [("include", index, axis) for index, entry in enumerate(file.include) for axis in entry]
+    for place in given:
+        if place[-1] not in used:
+            remedy = "add a job or gangScheduler that needs it"
+            raise document.error(place, f"no cell has {place[-1]}, so its versions would not be tested; {remedy}")
     only = only or file.only
     return Matrix(path.name, digest(file.model_dump(), only, *profiles), only, list(profiles), list(cells.values()))
 

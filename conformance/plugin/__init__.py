@@ -11,12 +11,13 @@ from typing import Any
 import pytest
 
 from conformance.errors import HarnessError, UsageError
+from conformance.judging import exit_status
 from conformance.plugin import options
-from conformance.plugin.director import Director
-from conformance.plugin.runner import Runner
+from conformance.plugin.controller import ControllerPlugin
+from conformance.plugin.worker import WorkerPlugin
 from conformance.scenario.scenario import Scenario
 
-_RUNNER = pytest.StashKey[Runner]()
+_WORKER = pytest.StashKey[WorkerPlugin]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -25,26 +26,28 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if (handed := getattr(config, "workerinput", None)) is not None:
-        runner = Runner(pickle.loads(handed["conformance"]))
+        worker = WorkerPlugin(pickle.loads(handed["conformance"]))
         gc.freeze()  # a history is many small objects, and each full collection would walk all the modules again
     else:
-        # `conformance run` brings a director that has already checked its options and prepared its programs.
-        director = next((plugin for plugin in config.pluginmanager.get_plugins() if isinstance(plugin, Director)), None)
+        # `conformance run` brings a ControllerPlugin that has already checked its options and prepared its programs.
+        controller = next(
+            (plugin for plugin in config.pluginmanager.get_plugins() if isinstance(plugin, ControllerPlugin)), None
+        )
         try:
-            if director is None:
-                director = Director(options.values_of(config), ["pytest", *config.invocation_params.args])
-                config.pluginmanager.register(director)
+            if controller is None:
+                controller = ControllerPlugin(options.values_of(config), ["pytest", *config.invocation_params.args])
+                config.pluginmanager.register(controller)
         except (UsageError, HarnessError) as error:
-            pytest.exit(str(error), returncode=2 if isinstance(error, UsageError) else 3)
-        runner = Runner(director.briefing)
-    config.stash[_RUNNER] = runner
-    config.pluginmanager.register(runner)
+            pytest.exit(str(error), returncode=exit_status.of_error(error))
+        worker = WorkerPlugin(controller.run_config)
+    config.stash[_WORKER] = worker
+    config.pluginmanager.register(worker)
 
 
 @pytest.fixture
 def scenario(request: pytest.FixtureRequest) -> Iterator[Scenario]:
     """The test's own namespace, history, nodes, queues and jobs."""
-    yield from request.config.stash[_RUNNER].scenario_for(request.node)
+    yield from request.config.stash[_WORKER].scenario_for(request.node)
 
 
 @pytest.fixture

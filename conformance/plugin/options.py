@@ -16,6 +16,7 @@ RUN_OPTIONS = (
     Option("--baseline", "REPORT", "fail only on what got worse since this report"),
     Option("--repeat", "N", "run each test N times in random order, and report those whose outcome changes"),
     Option("--seed", "N", "the seed of that order (default: 0)"),
+    Option("--keep-histories", None, "write the history of tests that pass too"),
     Option("--out", "DIR", "where the report goes (default: reports/latest)"),
 )
 # pytest itself or pytest-kind owns these names.

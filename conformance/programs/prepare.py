@@ -14,7 +14,7 @@ Toolbox = dict[str, Supplied]
 
 def supplies(plan: Plan) -> list[Supply]:
     go = Go()
-    parts = [] if plan.stack.provider == "existing" else plan.parts.values()
+    parts = plan.parts.values() if plan.provider.owns_cluster else []
     return [Supply(_without_unneeded(plan, part), go) for part in parts]
 
 

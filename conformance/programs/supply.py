@@ -71,10 +71,19 @@ class Supply:
     def lacks_files(self) -> bool:
         return self._has_files and not self._source.path and not self._files_entry().is_dir()
 
+    def damaged_files(self) -> list[Path]:
+        """Those in the cache that have changed since they were made, as on a disk that was full."""
+        entries = [self._programs_entry()] if self._wanted else []
+        entries += [self._files_entry()] if self._has_files else []
+        return [entry / name for entry in entries if (name := cache.damaged_file(entry))]
+
     def locate(self) -> None:
         """Downloads the source if it will be needed, so that a wrong version is refused before any build."""
         if self.part.version and not is_version(self.part.version):  # `latest`, or a branch
             self.part.version = self._get_module().version
+        for file in self.damaged_files():
+            progress.say(f"  {self.title}: the cached {file.name} is damaged, so it is prepared again")
+            cache.discard(file.parent)
         if self._source.conda and self.lacks_programs():
             try:
                 cache.fill(self._programs_entry(), self._from_conda, self._waiting)

@@ -1,29 +1,21 @@
 """What every provider offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from conformance.errors import HarnessError
 from conformance.kube.endpoint import Endpoint
 from conformance.programs.prepare import Toolbox
 from conformance.providers.real_nodes import RealNodes
-from conformance.stack.plan import Plan
+from conformance.stack.plan import Plan, resolve
+from conformance.stack.providers import Capability
+from conformance.stack.spec import StackFile
 from conformance.stack.variant import Setting
 
 MAIN, WORKER = "main", "worker"
-
-
-class Capability(StrEnum):
-    """What a test may need of a provider. The value completes "it needs ..."."""
-
-    VARIANTS = "to restart controllers with another configuration"
-    PINNED_PODS = "an admission policy that holds back a Pod's deletion"
-    SIMULATED_NODES = "nodes of its own"
-    WORKER_CLUSTER = "a second cluster"
-    RESTARTS = "to kill a controller"
 
 
 @dataclass(frozen=True)
@@ -33,18 +25,25 @@ class Cluster:
     endpoint: Endpoint
     logs: Path
     """A folder with a growing PROGRAM.log for each program."""
-    capabilities: frozenset[Capability]
     real: RealNodes | None = None
     """None where all nodes are simulated."""
+    kueue_config: Mapping[str, Any] = field(default_factory=dict)
+    """The configuration that Kueue runs with. Empty if it cannot be read."""
+    validators: Mapping[str, str] | None = None
+    """The subject that ships each admission webhook and policy, by name. None if that cannot be read."""
+    accounts: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The namespace and name of each component's ServiceAccount."""
 
 
 @dataclass(frozen=True)
 class Crash:
+    """A subject's program ended, though the harness had not stopped it."""
+
     component: str
     program: str
     trace: str
-    blameless: bool = False
-    """It says nothing of the subject, so the tests that it cuts short are errors."""
+    outside_cause: str | None = None
+    """What ended it, if that was not the program's own doing. The tests that it cuts short are then errors."""
 
 
 @dataclass
@@ -52,21 +51,38 @@ class Health:
     broken: str | None = None
     """Why no verdict can be trusted from here on."""
     crashes: list[Crash] = field(default_factory=list)
+    replaced_pods: set[str] = field(default_factory=set)
+    """The UIDs of controllers' Pods that the harness itself removes."""
 
 
 class Provider(ABC):
     """`health` and `stop` are called from any thread, and the other methods from one at a time."""
 
-    owns_cluster = True
-    """Otherwise all that is there, even another run's objects, is left alone."""
-
-    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
+    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
+        """`directory` is the stack's private folder, and `run` the ID of the run that it is for."""
+        self.run = run
         self.plan = plan
         self.toolbox = toolbox
         self.directory = directory
         self.deviations: list[str] = []
         """How what runs differs from the shipped manifests."""
         self.notes: list[str] = []
+
+    @classmethod
+    def plan_for(cls, stack: StackFile) -> Plan:
+        """The plan that a run on this provider follows."""
+        return resolve(stack)
+
+    @classmethod
+    @abstractmethod
+    def get_ready(cls, plan: Plan) -> Toolbox:
+        """Gets all that the stack needs, and raises for any obstacle that shows without starting it."""
+
+    @classmethod
+    def why_cannot_give(cls, plan: Plan, needs: Collection[Capability]) -> str | None:
+        """Why a test with these needs cannot be run here."""
+        lacking = " and ".join(sorted(set(needs) - plan.provider.capabilities))
+        return f"it needs {lacking}, which --provider {plan.stack.provider} cannot give" if lacking else None
 
     @abstractmethod
     def enter(self, setting: Setting) -> dict[str, Cluster]:
@@ -77,7 +93,7 @@ class Provider(ABC):
         """As of now, with every crash since the start."""
 
     @abstractmethod
-    def mend(self) -> None:
+    def restart_crashed(self) -> None:
         """Restarts the subjects that have crashed, and waits for them."""
 
     def restart(self, programs: Collection[str]) -> None:

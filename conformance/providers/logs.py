@@ -25,6 +25,13 @@ def stack_trace(log: Path, start: int = 0) -> str:
     return "\n".join(line[:400] for line in text[match.start() :].decode(errors="replace").splitlines()[:40])
 
 
-def was_let_down(trace: str) -> bool:
-    """A controller is right to exit when it cannot renew its lease, or an API server that has restarted refuses it."""
-    return bool(re.search(r"leader ?election (stopped|lost)|error from a previous attempt", trace, re.IGNORECASE))
+def outside_cause(trace: str) -> str | None:
+    """Why a controller's end was not its own doing, if the way that it ended or its last lines show that."""
+    ending = trace.partition("\n")[0]
+    if "(OOMKilled)" in ending:
+        return "the kernel killed a controller for lack of memory"
+    if "was killed by signal 9" in ending:
+        return "a controller was killed from outside, as the kernel does when the machine runs out of memory"
+    if re.search(r"leader ?election (stopped|lost)|error from a previous attempt", trace, re.IGNORECASE):
+        return "a controller exited after it lost its lease, or its connection to the API server"
+    return None

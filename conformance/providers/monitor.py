@@ -18,6 +18,7 @@ from conformance.kube.objects import POD, Kind, Object
 from conformance.kube.watch import Watch, lines_of
 from conformance.providers import logs
 from conformance.providers.base import Crash, Health
+from conformance.providers.shipped import service_account
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,15 @@ class Controller:
     namespace: str
     selector: str
     container: str
+    account: tuple[str, str]
 
     @classmethod
     def of(cls, component: str, program: str, deployment: Manifest) -> "Controller":
         selector = ",".join(f"{k}={v}" for k, v in get(deployment, "spec.selector.matchLabels", {}).items())
         namespace = get(deployment, "metadata.namespace", "default")
-        return cls(component, program, namespace, selector, main_container(deployment)["name"])
+        return cls(
+            component, program, namespace, selector, main_container(deployment)["name"], service_account(deployment)
+        )
 
 
 def main_container(deployment: Manifest) -> dict[str, Any]:
@@ -65,8 +69,11 @@ class Monitor:
         past = True
 
         def on_change(type: str, pod: Object) -> None:
+            if type == "DELETED" or pod.deleting or pod.get("status.phase") == "Failed":
+                self._note_removal(controller, pod, past)
+                return
             for status in pod.get("status.containerStatuses", []):
-                if status["name"] == controller.container and type != "DELETED" and not pod.deleting:
+                if status["name"] == controller.container:
                     self._note(controller, pod, status, past)
 
         self.watch(POD, controller.namespace, controller.selector, on_change)
@@ -75,6 +82,15 @@ class Monitor:
     def stop(self) -> None:
         for watch in self._watches:
             watch.stop()
+
+    def _note_removal(self, controller: Controller, pod: Object, past: bool) -> None:
+        """A Pod that is evicted or rolled takes its controller away as a crash does, but by no fault of its own."""
+        if not past and pod.uid not in self._ended | self._health.replaced_pods:
+            how = pod.get("status.reason") or pod.condition("DisruptionTarget").get("reason") or "deleted"
+            trace = f"{controller.program} lost its {pod} ({how})"
+            cause = "a controller's Pod was evicted or replaced"
+            self._health.crashes.append(Crash(controller.component, controller.program, trace, cause))
+        self._ended.add(pod.uid)
 
     def _note(self, controller: Controller, pod: Object, status: dict[str, Any], past: bool) -> None:
         log = self._folder / f"{controller.program}.log"
@@ -95,7 +111,7 @@ class Monitor:
             reader.join(5)
         ending = f"{controller.program} exited with status {end['exitCode']} ({end.get('reason')})"
         trace = f"{ending}:\n{logs.stack_trace(log, start)}" if log.exists() else ending
-        self._health.crashes.append(Crash(controller.component, controller.program, trace, logs.was_let_down(trace)))
+        self._health.crashes.append(Crash(controller.component, controller.program, trace, logs.outside_cause(trace)))
 
     def _read(self, pod: Object, container: str, log: Path) -> None:
         """A log that cannot be read costs only evidence: a known failure that needs it is then reported as failed."""

@@ -11,6 +11,7 @@ from conformance.inputs.documents import parse_documents
 from conformance.inputs.fieldpaths import get, leaves, merge
 from conformance.inputs.manifests import Manifest
 from conformance.programs.supply import Supplied
+from conformance.providers.webhooks import validators_of
 from conformance.stack import kueue_config
 from conformance.stack.component import Program
 from conformance.stack.plan import Part, Plan
@@ -33,6 +34,11 @@ class Shipped:
 
     def of_kind(self, *kinds: str) -> list[Manifest]:
         return [manifest for manifest in self.manifests if manifest["kind"] in kinds]
+
+    @property
+    def validators(self) -> dict[str, str]:
+        """For `Cluster.validators`."""
+        return dict.fromkeys(validators_of(self.manifests), self.part.name) if self.part.is_subject else {}
 
     def _named(self, kind: str, name: str) -> Manifest:
         found = {_name(manifest): manifest for manifest in self.of_kind(kind)}

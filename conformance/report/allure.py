@@ -9,7 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from conformance.report.model import Outcome, Report, Result
+from conformance.judging.results import Outcome, Result
+from conformance.report.model import Report
 from conformance.requirements import MUST
 
 _STATUS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "broken"}

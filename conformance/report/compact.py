@@ -1,6 +1,7 @@
 """A report without timelines and log lines, small enough to commit."""
 
-from conformance.report.model import Report, Result
+from conformance.judging.results import Result
+from conformance.report.model import Report
 from conformance.report.reading import AnyReport
 
 _EVIDENCE: dict[str, object] = {"moments": [], "timeline": [], "log_lines": [], "steps": [], "history": None}

@@ -1,78 +1,72 @@
-"""What a failed test leaves for its reader: log lines about its objects, a timeline, and its whole history."""
+"""What a test leaves for its reader: its steps, a timeline, log lines about its objects, and its whole history."""
 
+import dataclasses
 import json
-import re
 from pathlib import Path
+from typing import Any
 
+from conformance.errors import split_step
+from conformance.execution.scenario_run import ScenarioRun
 from conformance.history.describe import narrate, timeline
-from conformance.history.record import Action, Record
+from conformance.history.record import Action, Change
+from conformance.judging.failures import Failure
+from conformance.judging.recording import Recording
+from conformance.judging.results import Outcome, Result
 from conformance.report import folder
-from conformance.report.model import Result
+from conformance.report.moments import moments, steps
 from conformance.report.scrub import publishable
 
-_ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
-# Controllers lose write races all the time, and try again.
-_ROUTINE = re.compile(r"the object has been modified|already exists|not found|^kwok: ")
 _AROUND = 14
+_LOG_LINES = 40
 
 
-class LogReader:
-    """The lines, written since it was made, that mention one test's objects."""
-
-    def __init__(self, logs: Path, test_id: str) -> None:
-        self._logs = logs
-        self._test_id = test_id.encode()
-        self._offsets = log_sizes(logs)
-        self._lines: list[tuple[str, str]] = []
-
-    def _read(self) -> list[tuple[str, str]]:
-        for log in self._logs.glob("*.log"):
-            with log.open("rb") as file:
-                file.seek(self._offsets.get(log, 0))
-                whole = file.read().rpartition(b"\n")[0]
-            self._offsets[log] = self._offsets.get(log, 0) + len(whole)
-            found = (line for line in whole.split(b"\n") if self._test_id in line)
-            self._lines += [(log.stem, line.decode(errors="replace")) for line in found]
-        return self._lines
-
-    def lines(self) -> list[str]:
-        return [f"{program}: {line}" for program, line in self._read()]
-
-    def errors(self) -> list[str]:
-        """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
-        found = [f"{program}: {_gist(line)}" for program, line in self._read() if _ERROR.search(line)]
-        telling = [line for line in found if not _ROUTINE.search(line)] or found
-        return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in telling}.values())[::-1][:6]
-
-
-def _gist(line: str) -> str:
-    try:
-        entry = json.loads(line)
-        return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"[:600]
-    except (ValueError, KeyError, TypeError):
-        plain = re.sub(r'^[EF]\d{4} [^\]]*\] |"Unhandled Error" | logger="\w+"', "", line)
-        return plain.replace('\\"', "'")[:600]
-
-
-def log_sizes(logs: Path) -> dict[Path, int]:
-    return {log: log.stat().st_size for log in logs.glob("*.log")}
-
-
-def attach(result: Result, record: Record, moment: int | None, log: LogReader, out: Path, secrets: list[str]) -> None:
-    entries = list(record.entries)
+def attach(result: Result, run: ScenarioRun, failure: Failure | None, out: Path, keep_history: bool) -> None:
+    """A test that passed gets only its steps and, with `keep_history`, its history file."""
+    history, id = run.scenario.history, run.scenario.id
+    result.steps = steps(history, id)
+    went_wrong = result.outcome not in (Outcome.PASSED, Outcome.SKIPPED)
+    if not history.entries or not (went_wrong or keep_history):
+        return
+    moment = failure.moment if failure else None
+    entries = history.entries[: None if failure else run.judged_at]
     lines = timeline(entries, moment)
-    marked = next((number for number, line in enumerate(lines) if line.startswith(">")), len(lines) - 3)
-    result.timeline = [line[:400] for line in lines[max(0, marked + 3 - _AROUND) : marked + 3]]
-    result.log_lines = log.errors()
-    steps = [
-        {"seconds": round(entry.seconds, 4), "violation": entry.index == moment}
-        | (
-            {"action": entry.text}
-            if isinstance(entry, Action)
-            else {"type": entry.type, "changes": facts, "object": entry.object.data}
-        )
-        for entry, facts in narrate(entries)
-    ]
-    document = {"schemaVersion": 1, "test": result.name, "message": result.message, "timeline": lines, "entries": steps}
-    name = f"history/{result.name.replace('/', '_')}.json"
-    result.history = folder.write(out, name, json.dumps(publishable(document, secrets), indent=1) + "\n")
+    if went_wrong:
+        expected = split_step(failure.step)[1] if failure else result.message.partition("\n")[0]
+        result.moments = moments(history, moment, expected.removeprefix("expected: "), id)
+        marked = next((number for number, line in enumerate(lines) if line.startswith(">")), len(lines) - 3)
+        result.timeline = [line[:400] for line in lines[max(0, marked + 3 - _AROUND) : marked + 3]]
+        result.log_lines = run.log.errors()
+    document = {"schemaVersion": 1, "test": result.name, "message": result.message, "timeline": lines}
+    document |= _replayable(run.recording(), entries, failure, run.log.error_lines()[-_LOG_LINES:])
+    text = json.dumps(publishable(document, run.scenario.workspace.cluster.endpoint.secrets()), indent=1)
+    result.history = folder.write(out, f"history/{result.name.replace('/', '_')}.json", text + "\n")
+
+
+def _replayable(
+    recording: Recording, entries: list[Change | Action], failure: Failure | None, log_lines: list[str]
+) -> dict[str, Any]:
+    """All that judging needs in order to come to the same result again."""
+    moment = failure.moment if failure else None
+    return {
+        "failure": dataclasses.asdict(failure) if failure else None,
+        "kinds": [[kind.api_version, kind.kind] for kind in recording.history.kinds],
+        "jobs": [
+            {"uid": job.stored.uid, "intent": job.intent.job, "companions": job.intent.companions, "counts": job.counts}
+            for job in recording.jobs
+        ],
+        "flavorLabels": {name: dict(found) for name, found in recording.flavor_labels.items()},
+        "nodeLabels": recording.node_labels,
+        "waived": recording.waived,
+        "hasWorkerCluster": recording.has_worker_cluster,
+        "logLines": log_lines,
+        "entries": [
+            {"seconds": round(entry.seconds, 4), "violation": entry.index == moment} | _entry(entry, facts)
+            for entry, facts in narrate(entries)
+        ],
+    }
+
+
+def _entry(entry: Action | Change, facts: list[str]) -> dict[str, Any]:
+    if isinstance(entry, Action):
+        return {"action": entry.text, "harmless": entry.harmless, "target": entry.target, "mayStop": entry.may_stop}
+    return {"type": entry.type, "writer": entry.writer, "changes": facts, "object": entry.object.data}

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -87,8 +88,13 @@ class ReportFolder:
         report.files.append(write(self.path, _JUNIT, junit(report, strict)))
         report.files += [write(self.path, "report.html", page(report)), write(self.path, "report.md", markdown(report))]
         data = report.model_dump(mode="json")
-        data["results"] = [{k: v for k, v in result.items() if v not in (None, [])} for result in data["results"]]
+        data["results"] = [_without_empty_fields(result) for result in data["results"]]
         write(self.path, REPORT, json.dumps(data, indent=1) + "\n")
+
+
+def _without_empty_fields(result: dict[str, Any]) -> dict[str, Any]:
+    kept = ["workarounds"] if result["outcome"] == "passed" else ["workarounds", "component", "failure"]
+    return {key: value for key, value in result.items() if value not in (None, []) or key in kept}
 
 
 def write(folder: Path, name: str, text: str) -> str:

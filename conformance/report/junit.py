@@ -3,7 +3,8 @@
 import re
 from xml.etree import ElementTree
 
-from conformance.report.model import Outcome, Report, Result
+from conformance.judging.results import Outcome, Result
+from conformance.report.model import Report
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from conformance.report import compare
+from conformance.judging import compare
+from conformance.judging.results import Outcome, Result
 from conformance.report.matrix_model import Cell, MatrixReport
-from conformance.report.model import Outcome, Report, Result
+from conformance.report.model import Report
 from conformance.report.reading import AnyReport
 
 # A comment holds 65,536 characters, so only so many failures are shown in full.
@@ -68,7 +69,7 @@ def _run(report: Report) -> Iterator[str]:
         yield text(f"Unsupported pair: {pair}.")
     if report.profiles:
         yield _table(["Profile", "Verdict"], [[profile.name, profile.verdict] for profile in report.profiles])
-    for title, lines in compare.sections(report.baseline).items() if report.baseline else ():
+    for title, lines in report.baseline.sections.items() if report.baseline else ():
         yield f"### {title} against the baseline\n\n{_list(lines or ['none'])}"
     if report.errors:
         yield f"### Errors\n\n{_fenced(report.errors)}"
@@ -79,6 +80,8 @@ def _run(report: Report) -> Iterator[str]:
         links = [f"[source]({_link(url)})" for url in sources.get(result.id, []) if url.startswith(_WEB)]
         yield f"### {result.outcome.capitalize()}: {text(result.name)}"
         yield " ".join([f"{result.level}: {text(promises.get(result.id, ''))}", *links])
+        if result.attribution:
+            yield text(result.attribution)
         yield _fenced([result.message, *result.log_lines, f"repeat: {result.repeat}"])
     if rest := bad[_IN_FULL:]:
         yield f"### Also\n\n{_list([f'{result.name} {result.outcome}' for result in rest])}"
@@ -127,7 +130,11 @@ def annotations(report: AnyReport) -> str:
         found = [("error", f"{cell.name} {r.name}", r.message) for cell in report.cells for r in _bad_in(cell)]
         found += [("error", c.name, c.note) for c in report.cells if c.status in ("broken", "missing")]
     else:
-        worse = {change.test: change for change in compare.got_worse(report.baseline)} if report.baseline else {}
+        worse = (
+            {change.test: change for change in compare.got_worse(report.baseline, bool(report.errors))}
+            if report.baseline
+            else {}
+        )
         bad = {result.name: result for result in report.results if result.outcome in _BAD}
         excused = {name for name, r in bad.items() if report.baseline and r.outcome == Outcome.FAILED} - set(worse)
         found = [("warning" if name in excused else "error", name, result.message) for name, result in bad.items()]

@@ -2,16 +2,8 @@
 
 from typing import Literal
 
-from conformance.report.model import (
-    ComponentInfo,
-    Entry,
-    KnownFailureInfo,
-    Outcome,
-    ProfileVerdict,
-    RequirementInfo,
-    Result,
-    Verdict,
-)
+from conformance.judging.results import Entry, Outcome, ProfileVerdict, Result, Verdict
+from conformance.report.model import ComponentInfo, KnownFailureInfo, RequirementInfo
 
 
 class Cell(Entry):

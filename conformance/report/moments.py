@@ -5,7 +5,7 @@ import re
 from conformance import labels
 from conformance.history.describe import narrate
 from conformance.history.record import Action, Change, Record
-from conformance.report.model import Moment
+from conformance.judging.results import Moment
 
 _LANES = {"Workload": "Workload", "PodGroup": "PodGroup", "Pod": "Pods"}
 _ELSEWHERE = ("Event", "Node", "ClusterQueue", "LocalQueue", "Queue")
@@ -41,7 +41,14 @@ def _moment(entry: Change | Action, changes: list[str], violation: bool, test_id
         return Moment(seconds=seconds, lane="Test", changes=changes)
     more = [f"and {len(changes) - _CHANGES} more"] if len(changes) > _CHANGES else []
     lane, name = _LANES.get(entry.object.kind.kind, "Job"), _plain(str(entry.object), test_id)
-    return Moment(seconds=seconds, lane=lane, object=name, changes=changes[:_CHANGES] + more, violation=violation)
+    return Moment(
+        seconds=seconds,
+        lane=lane,
+        object=name,
+        writer=entry.writer,
+        changes=changes[:_CHANGES] + more,
+        violation=violation,
+    )
 
 
 def _plain(text: str, test_id: str) -> str:

@@ -7,8 +7,11 @@ import pydantic
 
 from conformance.errors import UsageError
 from conformance.inputs.documents import decode
-from conformance.report.matrix_model import MatrixReport
-from conformance.report.model import Outcome, Report
+from conformance.judging.compare import Outcomes
+from conformance.judging.results import Result
+from conformance.report.matrix_model import MatrixReport, short_name
+from conformance.report.model import Report
+from conformance.requirements import MUST
 
 AnyReport = Report | MatrixReport
 
@@ -34,7 +37,22 @@ def read_report(path: Path) -> AnyReport:
         raise UsageError(f"{path}: not a report: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
-def outcomes_of(report: AnyReport) -> dict[str, Outcome]:
+def outcomes_of(report: AnyReport) -> Outcomes:
     if isinstance(report, Report):
-        return {result.name: result.outcome for result in report.results}
-    return {f"{cell.name} {test}": outcome for cell in report.cells for test, outcome in cell.outcomes.items()}
+        return Outcomes({result.name: result for result in report.results}, broke_off=bool(report.errors))
+    results = {}
+    for cell in report.cells:
+        details = {short_name(result): result for result in cell.details}
+        for test, outcome in cell.outcomes.items():
+            plain = Result(id=test, job="", gang_scheduler="", case="", level=MUST, outcome=outcome)
+            results[f"{cell.name} {test}"] = details.get(test, plain)
+    return Outcomes(results, broke_off=any(cell.status in ("broken", "missing") for cell in report.cells))
+
+
+def mismatch(old: AnyReport, tested: set[tuple[str, str]]) -> str | None:
+    """Says so if an earlier run has none of these pairs of a job kind and a gang scheduler."""
+    before = {(result.job, result.gang_scheduler) for result in old.results} if isinstance(old, Report) else set()
+    if not before or not tested or before & tested:
+        return None
+    was, now = (", ".join(f"{job} under {gang}" for job, gang in sorted(pairs)) for pairs in (before, tested))
+    return f"it is of {was}, and the other run of {now}; run both with the same --job and --gang-scheduler"

@@ -1,9 +1,12 @@
 """What the report says about the stack that was tested."""
 
 import hashlib
+import itertools
 import json
+from collections.abc import Sequence
 
 from conformance.inputs.fieldpaths import leaves
+from conformance.judging.known_failures import KnownFailure
 from conformance.programs.prepare import Toolbox, builds
 from conformance.report.model import ComponentInfo, GangSchedulerInfo
 from conformance.report.scrub import command_line, shown
@@ -52,10 +55,25 @@ def user_deviations(plan: Plan) -> list[str]:
         found += [f"{name}: given {command_line(args)}" for name, args in part.args.items()]
         found += [f"{part.name}: manifests from {command_line([part.manifests])}"] if part.manifests else []
         found += [f"{part.name}: configuration patched at {', '.join(leaves(part.config))}"] if part.config else []
+    for adapter in plan.adapters.values():
+        if paths := adapter.left_to_tests:
+            found.append(
+                f"{adapter.name}: the tests set these themselves, in place of the sample's: {', '.join(paths)}"
+            )
     for path, manifests in plan.applied.items():
         names = ", ".join(f"{manifest['kind']} {manifest['metadata']['name']}" for manifest in manifests)
         found.append(f"applied from {shown(path)}: {names}")
     return found
+
+
+def workaround_deviations(plan: Plan, toolbox: Toolbox, known_failures: Sequence[KnownFailure]) -> list[str]:
+    known, pairs = builds(plan, toolbox), list(itertools.product(plan.adapters, plan.gang_schedulers))
+    return [
+        f"{entry.id}: each test that is not about it has its workaround: "
+        + entry.workaround.model_dump_json(include={"grant", "apply", "set"}, exclude_defaults=True)
+        for entry in known_failures
+        if entry.workaround and any(entry.applies_to_stack(plan, job, gang, known) for job, gang in pairs)
+    ]
 
 
 def variant_deviations(variants: list[Variant]) -> list[str]:

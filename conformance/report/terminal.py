@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from conformance.report import compare
-from conformance.report.model import Outcome, Report, Result, Verdict
-from conformance.report.verdict import BROKEN, worst
+from conformance.judging.results import Outcome, Result, Verdict
+from conformance.judging.verdict import BROKEN, worst
+from conformance.report.model import Report
 from conformance.requirements import MUST
 
 STYLES = {
@@ -61,7 +61,7 @@ class Summary:
         for error in self._report.errors:
             if error not in said:
                 self._say(f"Error: {error}", STYLES[Outcome.ERROR])
-        for title, lines in compare.sections(self._report.baseline).items() if self._report.baseline else ():
+        for title, lines in self._report.baseline.sections.items() if self._report.baseline else ():
             self._say("\n  ".join([f"{title} against the baseline: {len(lines)}", *lines]))
         self._verdict(location)
 
@@ -94,6 +94,10 @@ class Summary:
                 self._say(title, STYLES[Outcome.KNOWN_FAILURE])
                 self._say("\n".join(result.name for result in results), indent=2)
                 self._say("\n".join(line[:200] for line in results[0].message.split("\n")[1:3]), "dim", indent=4)
+                if entry.remedy:
+                    self._say(f"remedy: {entry.remedy}", indent=2)
+            if helped := [result.name for result in self._report.results if entry.id in result.workarounds]:
+                self._say(f"Worked around {entry.id} in: {', '.join(helped)}", "dim")
             if entry.stale:
                 passed = [result.name for result in self._report.results if entry.id in result.stale]
                 self._say(f"Stale known failure {entry.id}: these passed: {', '.join(passed)}", "yellow")
@@ -108,6 +112,7 @@ class Summary:
         for number, result in enumerate(self._with(Outcome.FAILED)):
             self._say()
             self._say(f"FAILED {result.name}", STYLES[Outcome.FAILED])
+            self._say(result.attribution, "bold", indent=2)
             self._say(f"{result.level}: {self._texts.get(result.id, '')}", indent=2)
             for source in self._sources.get(result.id, []):
                 self._say(f"source: {source}", "dim", indent=2)

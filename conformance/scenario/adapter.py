@@ -66,6 +66,7 @@ class Adapter:
         sample = copy.deepcopy(self.file.sample)
         job = next(manifest for manifest in sample if manifest["kind"] == self.kind.kind)
         draft = Draft(job, [manifest for manifest in sample if manifest is not job])
+        draft.put_all(dict.fromkeys(self.file.left_to_tests))
         draft.put_all(filled(self.file.set, name=name))
         for manifest in sample:
             manifest["metadata"] = _without_kueue(manifest["metadata"]) | {"name": name, "namespace": namespace}

@@ -19,13 +19,13 @@ class AdmissionCheck:
         self.name = name
         created = workspace.create(ADMISSION_CHECK.new(name, spec={"controllerName": f"{labels.DOMAIN}/test"}))
         active = {"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": _now()}
-        workspace.patch(f"activates {created}", created, {"status": {"conditions": [active]}}, "status")
+        workspace.patch(f"activates {created}", created, {"status": {"conditions": [active]}}, "status", harmless=True)
 
     def answer(self, job: Job, state: str, updates: dict[str, Any] | None = None) -> None:
         """Once the job has quota, sets the check to Ready, Retry or Rejected. `updates` go to every pod set."""
         __tracebackhide__ = True
         workload = job.workload.wait_until(
-            "the Workload has quota and waits for its admission check",
+            "[workload.awaits-check] the Workload has quota and waits for its admission check",
             lambda now: now.has("QuotaReserved") and now.get("status.admissionChecks"),
         )
         answer: dict[str, Any] = {"state": state, "message": "the test's answer", "lastTransitionTime": _now()}
@@ -35,4 +35,6 @@ class AdmissionCheck:
         def change(data: dict[str, Any]) -> None:
             data["status"]["admissionChecks"] = [{"name": self.name, **answer}]
 
-        self._workspace.update(f"sets the admission check to {state}", workload, change, "status")
+        self._workspace.update(
+            f"sets the admission check to {state}", workload, change, "status", 0 if state == "Ready" else None
+        )

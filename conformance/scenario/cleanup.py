@@ -1,30 +1,16 @@
 """Removing what tests made, in the order that is quick: jobs, their Pods, and only then queues and nodes."""
 
-import contextlib
 import functools
 from collections.abc import Callable, Iterable, Sequence
 
 from conformance import labels
 from conformance.errors import HarnessError
 from conformance.kube import objects
-from conformance.kube.client import ApiError, Client
+from conformance.kube.client import Client
 from conformance.kube.objects import NAMESPACE, POD, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
+from conformance.kube.removal import CLUSTER_SCOPED, force
 from conformance.scenario.scenario import Scenario
-
-# Each is held by a finalizer while one before it refers to it.
-CLUSTER_SCOPED = (
-    objects.CLUSTER_QUEUE,
-    objects.ADMISSION_CHECK,
-    objects.MULTIKUEUE_CONFIG,
-    objects.MULTIKUEUE_CLUSTER,
-    objects.RESOURCE_FLAVOR,
-    objects.TOPOLOGY,
-    objects.VOLCANO_QUEUE,
-    objects.WORKLOAD_PRIORITY_CLASS,
-    objects.PRIORITY_CLASS,
-    objects.NODE,
-)
 
 
 def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
@@ -80,13 +66,6 @@ def _unpin(client: Client, pods: Sequence[Object]) -> None:
 def _delete(client: Client, items: Iterable[Object]) -> None:
     for item in items:
         client.delete(item)
-
-
-def force(client: Client, items: Iterable[Object]) -> None:
-    for item in items:
-        with contextlib.suppress(ApiError):
-            client.delete(item, gracePeriodSeconds=0)
-            client.patch(item, {"metadata": {"finalizers": None}})
 
 
 def _drain(client: Client, left: Callable[[], list[Object]], timeout: float) -> None:

@@ -1,37 +1,138 @@
-"""What a test can wait for, and assert, of a job."""
+"""What a test can do to a job, and what it can wait for and assert."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import Any, cast
 
 import jmespath
 
 from conformance import labels
 from conformance.errors import Violation
+from conformance.history.assertions import called, holds
 from conformance.kube.objects import BATCH_JOB, EVENT, POD, WORKLOAD, Kind, Object, Pod
-from conformance.scenario.job_control import JobControl
+from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.gang import Gang
+from conformance.scenario.job_view import JobView
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import Flavor
 from conformance.scenario.reasons import UNADMITTED, Obstacle, is_evicted_for, is_held_back_by
+from conformance.scenario.workspace import Workspace
 
 _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
 # The Job controller has acted on the Job as it now is. It makes Pods before it writes that status.
 _CAUGHT_UP = f"(spec.suspend && {_SUSPENDED}) || (!(spec.suspend) && status.startTime && !({_SUSPENDED}))"
+_PRIORITY_LABEL = f'metadata.labels."{labels.KUEUE}/priority-class"'
+_HARMLESS_OPTIONS = ("cleanPodPolicy", "minAvailable", "scheduleTimeoutSeconds")
 
 
 def _exists(pod: Pod) -> bool:
     return True
 
 
-class Job(JobControl):
-    def _eventually(self, step: str, probe: Callable[[], Any], extra_seconds: float = 0) -> Any:
+class Job(JobView):
+    """A job that a test has submitted, of any kind.
+
+    An action returns once the history has its write. A `wait_` or `assert_` method raises a Violation if the subjects
+    do not do their part in time.
+    """
+
+    def __init__(self, workspace: Workspace, adapter: Adapter, draft: Draft, stored: Object, gang: Gang) -> None:
+        super().__init__(workspace.history, adapter, draft, stored, gang)
+        self._workspace = workspace
+
+    # Actions
+
+    def refresh(self) -> Object:
+        """The job as it is now. What the record shows of other kinds says nothing of how fresh `now` is."""
+        self._workspace.recorder.catch_up_with(self._adapter.kind)
+        return self.now
+
+    def edit(self, action: str, change: Callable[[Draft], object], may_stop: int | None = None) -> Object:
+        """`may_stop` is how many running Pods the edit calls for stopping, if not any number."""
+        written = self._workspace.update(
+            action, self.stored, lambda data: change(Draft(data, self._companions)), may_stop=may_stop
+        )
+        change(self.intent)
+        self.skip_to(written)
+        return written
+
+    def set(self, fields: Mapping[str, Any]) -> Object:
+        action = f"sets {', '.join(f'{path} to {value}' for path, value in fields.items())} on {self.stored}"
+        options = cast(dict[str, str], self._adapter.file.options)
+        harmless = {_PRIORITY_LABEL, *(path for option, path in options.items() if option in _HARMLESS_OPTIONS)}
+        return self.edit(action, lambda draft: draft.put_all(fields), 0 if fields.keys() <= harmless else None)
+
+    def set_option(self, option: str, value: Any) -> Object:
+        return self.set({cast(dict[str, str], self._adapter.file.options)[option]: value})
+
+    def label(self, key: str, value: str | None) -> Object:
+        return self.set({f'metadata.labels."{key}"': value})
+
+    def suspend(self) -> Object:
+        return self.edit(f"suspends {self.stored}", lambda draft: self._adapter.set_suspend(draft, True))
+
+    def resume(self) -> Object:
+        may_stop = None if self.workload.versions() else 0  # Kueue suspends a job that it has not admitted again
+        return self.edit(f"resumes {self.stored}", lambda draft: self._adapter.set_suspend(draft, False), may_stop)
+
+    def resize(self, size: int) -> Object:
+        # Only mpi-operator promises to keep the other Pods, and only where Kueue does not stop the job for the edit.
+        in_place = self._adapter.claims("mpi") and not self.workload.versions()
+        surplus = max(0, self.counts[self._adapter.resizable] - size) if in_place else None
+        action = f"resizes {self.stored} to {size}"
+        written = self.edit(action, lambda draft: self._adapter.resize(draft, size), surplus)
+        self.counts[self._adapter.resizable] = size
+        return written
+
+    def delete(self) -> None:
+        self._workspace.delete(self.stored)
+
+    def set_pods(self, state: PodState, pods: Iterable[Pod] | None = None) -> None:
+        """By default, all the job's Pods that exist now."""
+        self._gang.require_scheduler()
+        for pod in self.pods() if pods is None else pods:
+            patch = {"metadata": {"annotations": {labels.POD_STATE: state}}}
+            self._workspace.patch(f"makes {pod} {state}", pod, patch, harmless=state not in ("succeeded", "failed"))
+
+    def evict_pod(self, pod: Pod) -> None:
+        """As a kubelet does when its node runs short of something."""
+        status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
+        self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status")
+
+    def pin_pods(self, pinned: bool = True) -> None:
+        """While a Pod is pinned, the API server refuses to delete it."""
+        for pod in (pod for pod in self.pods() if pinned or labels.PINNED in pod.labels):
+            patch = {"metadata": {"labels": {labels.PINNED: "true" if pinned else None}}}
+            self._workspace.patch(f"{'pins' if pinned else 'unpins'} {pod}", pod, patch, harmless=True)
+
+    def hasten(self, condition: str, seconds: float) -> None:
+        """Makes a condition of the Workload `seconds` older, to bring near a timeout that counts from it."""
+
+        def change(data: dict[str, Any]) -> None:
+            found = Object(data).condition(condition)
+            then = datetime.fromisoformat(found["lastTransitionTime"]) - timedelta(seconds=seconds)
+            found["lastTransitionTime"] = then.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+        action = f"moves the Workload's {condition} condition {seconds:g} s into the past"
+        self._workspace.update(action, self.workload.now, change, "status")
+
+    def set_active(self, active: bool) -> None:
+        action = f"{'activates' if active else 'deactivates'} {self.workload.now}"
+        self._workspace.patch(action, self.workload.now, {"spec": {"active": active}}, harmless=active)
+
+    # Waits and assertions
+
+    def _eventually(self, step: str, probe: Callable[[], Any], about: Kind | None = None) -> Any:
         __tracebackhide__ = True
-        return self._history.eventually(step, probe, self.describe_all, extra_seconds)
+        return self._history.eventually(step, probe, self.describe_all, about=about)
 
     def wait_reports(self, state: str) -> Object:
         """`state` is suspended, running, succeeded or failed."""
         __tracebackhide__ = True
-        return self.wait_until(f"the job's status says {state}", lambda job: self._adapter.reports(job, state))
+        return self.wait_until(
+            f"[status.{state}] the job's status says {state}", lambda job: self._adapter.reports(job, state)
+        )
 
     def wait_acknowledged(self) -> None:
         __tracebackhide__ = True
@@ -42,14 +143,14 @@ class Job(JobControl):
             has_gang = self._adapter.claims("gang") and self.pod_group.versions()
             return bool(reported or has_gang or any(self.owns(change.object) for change in self._history.changes(POD)))
 
-        self._eventually("the job's controller acts on it", acted)
+        self._eventually("[status.acknowledged] the job's controller acts on it", acted)
 
     def wait_reconciled(self) -> Object:
         """Until the job's controller, and that of everything between it and its Pods, has acted on a suspend."""
         __tracebackhide__ = True
         adapter = self._adapter
         job = self.wait_until(
-            "the job is suspended, and its status says so",
+            "[job.suspended] the job is suspended, and its status says so",
             lambda job: adapter.is_suspended(job) and adapter.reports(job, "suspended"),
         )
         for child in adapter.file.children:
@@ -62,7 +163,7 @@ class Job(JobControl):
         __tracebackhide__ = True
         self._workspace.recorder.catch_up_with(kind)
         self._eventually(
-            f"each {kind.kind} of the job has followed it",
+            f"[job.children-follow] each {kind.kind} of the job has followed it",
             lambda: all(
                 jmespath.search(acknowledged, c.data) for c in self._history.current(kind) if self._is_child(c)
             ),
@@ -74,7 +175,9 @@ class Job(JobControl):
         A dead controller creates no Pods either, so go on to run the job.
         """
         __tracebackhide__ = True
-        self.assert_no_pods("no Pod exists while the job is suspended", until=self.wait_reconciled)
+        self.assert_no_pods(
+            "[pod.none-while-suspended] no Pod exists while the job is suspended", until=self.wait_reconciled
+        )
         return self.now
 
     def assert_no_pods(
@@ -89,17 +192,17 @@ class Job(JobControl):
         __tracebackhide__ = True
 
         def banned(pod: Object) -> object:
-            return self.owns(pod, pod_set) and predicate(pod)
+            return self.owns(pod, pod_set) and holds(predicate, pod)
 
         def acknowledged() -> None:
-            until()
+            called(until(), "until=")
             self._wait_children(BATCH_JOB, _CAUGHT_UP)
 
         self._history.never(step, POD, banned, until=acknowledged)
 
     def assert_on_flavor(self, flavor: Flavor, pod_set: str | None = None) -> None:
         __tracebackhide__ = True
-        step = "each Pod's nodeSelector has its flavor's node labels"
+        step = "[injected.flavor-selector] each Pod's nodeSelector has its flavor's node labels"
         if not (pods := [pod for pod in self.pods(pod_set) if pod.live]):
             raise Violation(step, "no Pod")
         for pod in pods:
@@ -115,7 +218,7 @@ class Job(JobControl):
     def wait_no_pods(self, step: str) -> None:
         """Until none is left that has not ended."""
         __tracebackhide__ = True
-        self._eventually(step, lambda: not any(pod.live or pod.deleting for pod in self.pods()))
+        self._eventually(step, lambda: not any(pod.live or pod.deleting for pod in self.pods()), POD)
 
     def wait_pods(
         self, step: str, predicate: Callable[[Pod], object], counts: Mapping[str, int] | None = None
@@ -128,7 +231,7 @@ class Job(JobControl):
 
         def probe() -> list[Pod] | None:
             live = [pod for pod in self.pods() if pod.live]
-            whole = len(live) == wanted.total() and all(map(predicate, live))
+            whole = len(live) == wanted.total() and all(holds(predicate, pod) for pod in live)
             return live if whole and Counter(map(self.pod_set_of, live)) == wanted else None
 
         pods: list[Pod] = self._eventually(step, probe)
@@ -138,16 +241,16 @@ class Job(JobControl):
     def wait_resumed(self) -> None:
         """Until the controller has finished acting on a resume. An edit before that would race with its writes."""
         __tracebackhide__ = True
-        step = "the job's status no longer says suspended"
+        step = "[status.resumed] the job's status no longer says suspended"
         self._eventually(step, lambda: not self._adapter.reports(self.now, "suspended"))
 
     def wait_created(self) -> list[Pod]:
         __tracebackhide__ = True
-        return self.wait_pods(f"all {self.size} Pods of the job exist", _exists)
+        return self.wait_pods(f"[pods.created] all {self.size} Pods of the job exist", _exists)
 
     def wait_placed(self) -> list[Pod]:
         __tracebackhide__ = True
-        return self.wait_pods(f"all {self.size} Pods of the job are bound to nodes", lambda pod: pod.node)
+        return self.wait_pods(f"[pods.bound] all {self.size} Pods of the job are bound to nodes", lambda pod: pod.node)
 
     def wait_refused(self) -> None:
         """Until the gang scheduler has tried the whole gang and said no."""
@@ -158,14 +261,14 @@ class Job(JobControl):
             self.wait_created()
         refusal = self._gang.scheduler.refusal or "`false`"
         self._eventually(
-            "the gang scheduler refuses the gang",
+            "[binding.refused] the gang scheduler refuses the gang",
             lambda: jmespath.search(refusal, self._history.view(picks=self._concerns)),
         )
 
     def wait_running(self) -> list[Pod]:
         """Until every Pod is ready and, for a queued job, the record shows its admission."""
         __tracebackhide__ = True
-        pods = self.wait_pods(f"all {self.size} Pods of the job run", lambda pod: pod.ready)
+        pods = self.wait_pods(f"[pods.running] all {self.size} Pods of the job run", lambda pod: pod.ready)
         if labels.QUEUE_NAME in self.now.labels:
             self.wait_admitted()
         return pods
@@ -173,13 +276,16 @@ class Job(JobControl):
     def wait_admitted(self, extra_seconds: float = 0) -> Object:
         __tracebackhide__ = True
         return self.workload.wait_until(
-            "its Workload is admitted", lambda w: w.has("Admitted") and not w.has("Evicted"), extra_seconds
+            "[workload.admitted] its Workload is admitted",
+            lambda w: w.has("Admitted") and not w.has("Evicted"),
+            extra_seconds,
         )
 
     def wait_unadmitted(self, obstacle: Obstacle) -> Object:
         """Until Kueue has looked at the Workload, and refused it quota because of that obstacle."""
         __tracebackhide__ = True
-        step = f"its Workload has QuotaReserved=False {' or '.join(f'({reason})' for reason in UNADMITTED[obstacle])}"
+        reasons = " or ".join(f"({reason})" for reason in UNADMITTED[obstacle])
+        step = f"[workload.unadmitted] its Workload has QuotaReserved=False {reasons}"
         return self.workload.wait_until(step, lambda now: is_held_back_by(now, obstacle))
 
     def wait_start_noticed(self) -> None:
@@ -194,13 +300,13 @@ class Job(JobControl):
         __tracebackhide__ = True
         job = self.wait_reconciled()
         self._workspace.recorder.catch_up_with(POD)
-        self.wait_no_pods("no Pod of the suspended job is left")
+        self.wait_no_pods("[pod.none-after-suspend] no Pod of the suspended job is left")
         return job
 
     def wait_evicted(self, reason: str, extra_seconds: float = 0) -> Object:
         """Until the Workload is evicted for `reason` and has given up its quota. Returns it as it was then."""
         __tracebackhide__ = True
-        step = f"its Workload has Evicted=True ({reason})"
+        step = f"[workload.evicted] its Workload has Evicted=True ({reason})"
         self.workload.wait_until(step, lambda now: is_evicted_for(now, reason), extra_seconds)
         return self.workload.wait("QuotaReserved", False)
 
@@ -208,7 +314,9 @@ class Job(JobControl):
         """Ends the Pods that decide the job, and waits for it to report the result."""
         __tracebackhide__ = True
         if self._adapter.claims("running-condition"):  # or its controller meets the start and the end in one burst
-            self._eventually("the job's status says running", lambda: self._adapter.reports(self.now, "running"))
+            self._eventually(
+                "[status.running] the job's status says running", lambda: self._adapter.reports(self.now, "running")
+            )
         by_set = {name: [pod for pod in self.pods(name) if pod.live] for name in self.counts}
         state: PodState = "succeeded" if succeed else "failed"
         self.set_pods(state, self._adapter.pods_to_end(by_set, succeed))

@@ -20,6 +20,7 @@ class Nodes:
         self._workspace = workspace
         self._real = None if workspace.simulated else workspace.cluster.real
         self._flavors = 0
+        self._labels: dict[str, dict[str, str]] = {}
         self._steering = Steering(workspace.client, workspace.timeouts.step / 2)
         self.simulated: list[Object] = []
 
@@ -100,6 +101,8 @@ class Nodes:
                 raise HarnessError(f"the nodes have no room for {pod}: {refusal}")
 
     def labels_of(self, name: str) -> dict[str, str]:
-        own = next((node for node in self.simulated if node.name == name), None)
-        node = own or self._workspace.client.get(NODE, name)
-        return node.labels if node else {}
+        if name not in self._labels:
+            own = next((node for node in self.simulated if node.name == name), None)
+            node = own or self._workspace.client.get(NODE, name)
+            self._labels[name] = node.labels if node else {}
+        return self._labels[name]

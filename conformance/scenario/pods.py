@@ -1,8 +1,6 @@
 """The Pods that tests run, and the states that a test can put them in."""
 
-import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from typing import Any, Literal
 
 from conformance import labels
@@ -14,21 +12,13 @@ MILLICORES = 10
 IMAGE = "batch-conformance.test/workload"
 _PLACEMENT = ("nodeName", "nodeSelector", "affinity", "tolerations", "topologySpreadConstraints", "schedulingGates")
 _CLUSTER_BOUND = ("priorityClassName", "priority", "runtimeClassName", "schedulerName", "serviceAccountName")
+# With these a Pod waits for something that only the user's cluster has, or shares no node with the job's other Pods.
+_NEED_A_REAL_NODE = ("hostNetwork", "readinessGates", "resourceClaims")
+_STORAGE = ("persistentVolumeClaim", "ephemeral")
 
 
 def cpu(pods: int) -> str:
     return f"{pods * MILLICORES}m"
-
-
-def amount(quantity: str | int | None) -> Decimal | None:
-    """A Kubernetes quantity as a number, so that `1000m` equals `1`."""
-    if quantity is None:
-        return None
-    if plain := re.fullmatch(r"(\d+)(m?)", str(quantity)):  # importing the library takes half a second
-        return Decimal(plain[1]) / (1000 if plain[2] else 1)
-    from kubernetes.utils.quantity import parse_quantity
-
-    return Decimal(parse_quantity(quantity))
 
 
 def make_testable(
@@ -36,11 +26,19 @@ def make_testable(
 ) -> None:
     """Turns a sample's Pod template into one that fits the test's quota and runs only on nodes with such a label."""
     spec = template["spec"]
-    for field in (*_PLACEMENT, *_CLUSTER_BOUND, "serviceAccount", "resources", "overhead"):
+    for field in (*_PLACEMENT, *_CLUSTER_BOUND, *_NEED_A_REAL_NODE, "serviceAccount", "resources", "overhead"):
         spec.pop(field, None)
+    for volume in spec.get("volumes", []):
+        if set(volume) & set(_STORAGE):
+            name = volume["name"]
+            volume.clear()
+            volume |= {"name": name, "emptyDir": {}}
     for container in [*spec["containers"], *spec.get("initContainers", [])]:
         container["image"] = IMAGE
-        container.pop("resources", None)
+        for field in ("resources", "volumeDevices"):
+            container.pop(field, None)
+        for port in container.get("ports", []):
+            port.pop("hostPort", None)
     extended = {name: value for name, value in requests.items() if "/" in name}
     spec["containers"][0]["resources"] = {"requests": {"cpu": cpu(1), **requests}, "limits": extended}
     # Independent of flavor labels: a Pod that loses its selector still cannot land on another test's node.

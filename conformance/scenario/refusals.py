@@ -7,7 +7,10 @@ from conformance.kube.client import ApiError
 
 
 def is_denial(error: ApiError) -> bool:
-    return "denied the request" in error.message or error.status == 422
+    """Whether a subject's webhook or policy, or the kind's own schema, refused the request."""
+    if error.validator:
+        return error.from_webhook and "denied" in error.message
+    return error.status == 422
 
 
 def accepts(attempt: Callable[[], object], naming: str = "") -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, cast
 
 from conformance import labels as names
-from conformance.errors import HarnessError
+from conformance.errors import HarnessError, NotRunnable
 from conformance.history.describe import listed
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
@@ -24,6 +24,7 @@ from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota
 from conformance.scenario.racks import HOST, RACK, Racks
 from conformance.scenario.track import Track
 from conformance.scenario.workspace import Workspace
+from conformance.stack import kueue_config
 from conformance.stack.gang import GangScheduler
 
 DEFAULT_SIZE = 2
@@ -31,7 +32,26 @@ Role = Literal["kueue", "operator", "gang-scheduler"]
 
 
 class Scenario:
-    def __init__(self, workspace: Workspace, adapter: Adapter, gang: GangScheduler, acts: bool = True) -> None:
+    """One test's own namespace, nodes, queues and jobs, and the history of all that happens to them.
+
+    A test builds what it needs with `flavor`, `queue` and `submit`, and then acts and asserts through the `Queue` and
+    `Job` that it gets back. Nothing in it depends on the job kind or the provider.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        adapter: Adapter,
+        gang: GangScheduler,
+        acts: bool = True,
+        *,
+        restarter: Callable[[str], None] | None = None,
+        why_not: Mapping[str, str | None] | None = None,
+    ) -> None:
+        """`acts` is false where the gang scheduler does not run. `restarter` restarts the programs of a role.
+
+        `why_not` has the reason, if Kueue's configuration gives one, not to submit a `queued` or an `unqueued` job.
+        """
         self.workspace = workspace
         self.adapter = adapter
         self.gang = gang
@@ -49,7 +69,10 @@ class Scenario:
         self.flavors: dict[str, Flavor] = {}
         self.waived: dict[str, str] = {}
         """The invariants that are not checked at the test's end, with the reasons."""
-        self.restarter: Callable[[str], None] | None = None
+        self.restarter = restarter
+        self.job_fields: dict[str, Any] = {}
+        """Set in every job, as a workaround for a known defect."""
+        self._why_not = why_not or {}
 
     def open(self) -> None:
         self.workspace.open()
@@ -63,7 +86,7 @@ class Scenario:
         __tracebackhide__ = True
         for job in self.active_jobs:
             job.wait_acknowledged()
-        self.history.check_whole()
+        self.history.check_no_gap()
 
     def close(self) -> None:
         self.workspace.recorder.stop()
@@ -74,13 +97,15 @@ class Scenario:
     def describe(self) -> str:
         return listed(job.describe_all() for job in self.jobs)
 
-    def is_restless(self) -> bool:
+    def has_unscheduled_pods(self) -> bool:
         """Whether a scheduler would go on trying to place its Pods, or a gang that has none."""
         return any(
             any(not pod.node for pod in job.pods())
             or (self.adapter.claims("gang") and job.pod_group.all() and not job.pods())
             for job in self.jobs
         )
+
+    is_restless = has_unscheduled_pods
 
     def watch(self, *kinds: Kind) -> None:
         """Records further kinds. To assert "never" of one, watch it before submitting a job."""
@@ -115,6 +140,16 @@ class Scenario:
     def require_scheduler(self) -> None:
         """Skips the test where only the operator's side of gang scheduling runs. Waiting for Pods to run implies it."""
         self.gang_setup.require_scheduler()
+
+    @property
+    def kueue_config(self) -> Mapping[str, Any]:
+        """The configuration that Kueue runs with for this test. Empty on a cluster where it cannot be read."""
+        return self.workspace.cluster.kueue_config
+
+    def require_feature_gate(self, gate: str) -> None:
+        """Skips the test if Kueue's configuration turns off this gate, which is on by default."""
+        if kueue_config.turns_off(self.kueue_config, gate):
+            raise NotRunnable(f"it needs Kueue's feature gate {gate}, which is turned off")
 
     def name(self, stem: str) -> str:
         """A name that is unique in the cluster."""
@@ -223,6 +258,7 @@ class Scenario:
         """
         adapter, name = self.adapter, self.name("job")
         draft = adapter.draft(name, self.workspace.namespace)
+        draft.put_all(self.job_fields)
         adapter.resize(draft, size)
         adapter.set_suspend(draft, suspend)
         metadata = draft.job["metadata"]
@@ -248,12 +284,15 @@ class Scenario:
         `inert` says that the job's controller is right to leave it alone.
         """
         draft = draft or self.draft(**choices)
+        if why := self._why_not.get("queued" if names.QUEUE_NAME in Object(draft.job).labels else "unqueued"):
+            raise NotRunnable(why)
         self.nodes.ensure_one()
         for companion in draft.companions:
             self.workspace.create(companion)
         if draft.companions:
             poll(lambda: self._webhooks_find_companions(draft), self.history.timeout)
-        job = self.adopt(self.create(draft.job), draft)
+        self.history.note(f"creates {Object(draft.job)}", harmless=True)
+        job = self.adopt(self.workspace.create(draft.job), draft)
         self.active_jobs += [] if inert else [job]
         return job
 

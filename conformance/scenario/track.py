@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from conformance.errors import Violation
-from conformance.history.assertions import History, Predicate
+from conformance.history.assertions import History, Predicate, holds
 from conformance.history.describe import summaries
 from conformance.history.record import Change
 from conformance.kube.objects import Kind, Object
@@ -47,24 +47,29 @@ class Track:
         def fits(change: Change) -> bool:
             item = change.object
             return (
-                change.type != "DELETED" and item.version >= self._floor and self._picks(item) and bool(predicate(item))
+                change.type != "DELETED"
+                and item.version >= self._floor
+                and self._picks(item)
+                and holds(predicate, item)
             )
 
         def probe() -> Object | None:
             return next((c.object for c in self._history.changes(self._kind, since) if fits(c)), None)
 
-        found = self._history.eventually(step, probe, self.describe, extra_seconds)
+        found = self._history.eventually(step, probe, self.describe, extra_seconds, about=self._kind)
         self.skip_to(found)
         return found
 
     def wait(self, condition: str, status: bool = True, reason: str | None = None, extra_seconds: float = 0) -> Object:
         __tracebackhide__ = True
-        step = f"{self._title} has {condition}={status}" + (f" ({reason})" if reason else "")
+        step = f"[condition.{condition}={status}] {self._title} has {condition}={status}" + (
+            f" ({reason})" if reason else ""
+        )
         return self.wait_until(step, lambda item: item.has(condition, status, reason), extra_seconds)
 
     def wait_gone(self, step: str) -> None:
         __tracebackhide__ = True
-        self._history.eventually(step, lambda: not self.all(), self.describe)
+        self._history.eventually(step, lambda: not self.all(), self.describe, about=self._kind)
 
     def never(self, step: str, predicate: Predicate, *, until: Callable[[], object], since: int = 0) -> None:
         __tracebackhide__ = True

@@ -32,7 +32,7 @@ _KEPT = ("name", "image", "resources", "ports", "restartPolicy")
 def make_runnable(template: dict[str, Any], image: str, held: bool) -> None:
     """A `held` Pod stays Pending, in an init container, for as long as its annotation says so."""
     spec = template["spec"]
-    for key in ("hostNetwork", "hostPID", "hostIPC", "readinessGates", "resourceClaims"):
+    for key in ("hostPID", "hostIPC"):
         spec.pop(key, None)
     source = {"path": "state", "fieldRef": {"fieldPath": f"metadata.annotations['{labels.POD_STATE}']"}}
     spec["volumes"] = [{"name": "state", "downwardAPI": {"items": [source]}}]
@@ -53,8 +53,6 @@ def make_runnable(template: dict[str, Any], image: str, held: bool) -> None:
 def _run(container: dict[str, Any], image: str, script: str) -> None:
     for key in set(container) - set(_KEPT):
         del container[key]
-    for port in container.get("ports", []):
-        port.pop("hostPort", None)
     container["image"] = image
     container["imagePullPolicy"] = "IfNotPresent"
     container["command"] = ["sh", "-c", script]

@@ -13,6 +13,7 @@ from conformance.kube.objects import BATCH_JOB, NAMESPACE, POD, SECRET, SERVICE_
 from conformance.kube.polling import poll
 from conformance.providers.base import Cluster
 from conformance.scenario import pods
+from conformance.stack import kueue_config
 from conformance.stack.timeouts import Timeouts
 
 
@@ -26,6 +27,7 @@ class Workspace:
         timeouts: Timeouts,
         id: str | None = None,
         simulated: bool = False,
+        guard: Callable[[str], None] = lambda step: None,
     ) -> None:
         self.client = client
         self.cluster = cluster
@@ -38,13 +40,17 @@ class Workspace:
         self.labels = {labels.RUN: run, labels.TEST: self.id}
         self.created: list[Object] = []
         self.recorder = Recorder(
-            client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels(pod_group), timeouts
+            client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels(pod_group), timeouts, guard
         )
         self.history = self.recorder.history
 
     def open(self) -> None:
         real = self.cluster.real
-        self.create(NAMESPACE.new(self.namespace, metadata={"labels": dict(real.namespace_labels) if real else {}}))
+        marks = {
+            **kueue_config.managed_namespace_labels(self.cluster.kueue_config),
+            **(real.namespace_labels if real else {}),
+        }
+        self.create(NAMESPACE.new(self.namespace, metadata={"labels": marks}))
         if real:
             for name, content in real.pull_secrets.items():
                 self.create(SECRET.new(name, **content))
@@ -88,17 +94,23 @@ class Workspace:
     def patch(
         self, action: str, target: Object, patch: Mapping[str, Any], subresource: str = "", harmless: bool = False
     ) -> Object:
-        self.history.note(action, harmless)
+        self.history.note(action, harmless, target.uid)
         return self._seen(self.client.patch(target, patch, subresource))
 
     def update(
-        self, action: str, target: Object, change: Callable[[dict[str, Any]], object], subresource: str = ""
+        self,
+        action: str,
+        target: Object,
+        change: Callable[[dict[str, Any]], object],
+        subresource: str = "",
+        may_stop: int | None = None,
     ) -> Object:
-        self.history.note(action)
+        """`may_stop` is how many running Pods the change calls for stopping, if not any number."""
+        self.history.note(action, may_stop == 0, target.uid, may_stop)
         return self._seen(self.client.update(target, change, subresource))
 
     def delete(self, target: Object) -> None:
-        self.history.note(f"deletes {target}")
+        self.history.note(f"deletes {target}", target=target.uid)
         self.client.delete(target)
 
     def _seen(self, written: Object) -> Object:

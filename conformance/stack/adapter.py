@@ -142,6 +142,19 @@ class AdapterFile(Model):
         }
         return frozenset({*self.features, *self.options, *(name for name, holds in implied.items() if holds)})
 
+    @property
+    def left_to_tests(self) -> list[str]:
+        """The paths in the sample of settings that tests choose for themselves. Each test starts without them.
+
+        They name things in the user's cluster, or depend on a size or an order of start that the tests vary.
+        """
+        paths = [path for option, path in self.options.items() if option != "cleanPodPolicy"]
+        if "mpi" in self.features:
+            paths += ["spec.launcherCreationPolicy", "spec.runLauncherAsWorker", "spec.mpiImplementation"]
+        of_kind = {None: self.job_sample, **{manifest["kind"]: manifest for manifest in self.sample}}
+        given = (path for path in paths if fieldpaths.get(of_kind[split(path)[0]], split(path)[1]) is not None)
+        return [path for path in given if path not in self.set]
+
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:
         kinds = [manifest["kind"] for manifest in self.sample]

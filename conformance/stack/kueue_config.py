@@ -1,16 +1,70 @@
-"""What the harness needs to know of Kueue's configuration."""
+"""What the harness needs to know of Kueue's configuration, above all where a user's makes a test meaningless."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from conformance.inputs.fieldpaths import get
+from conformance.inputs.fieldpaths import get, merge
+
+Config = Mapping[str, Any]
+# The feature gate that each feature of a job kind depends on. All are on by default.
+GATE_OF_FEATURE = {
+    "multikueue": "MultiKueue",
+    "partial": "PartialAdmission",
+    "reclaim": "ReclaimablePods",
+    "topology": "TopologyAwareScheduling",
+}
+_NAMESPACE_NAME = "kubernetes.io/metadata.name"
 
 
-def frameworks(config: Mapping[str, Any]) -> list[str]:
+def frameworks(config: Config) -> list[str]:
     """The built-in integrations that are on."""
     return list(get(config, "integrations.frameworks") or ["batch/job"])
+
+
+def with_frameworks(config: Config, names: Iterable[str]) -> dict[str, Any]:
+    return merge(config, {"integrations": {"frameworks": list(dict.fromkeys(names))}})
 
 
 def framework_of(job: Mapping[str, Any]) -> str:
     """Kueue's name for the integration of a job's kind, if it has one built in."""
     return f"{job['apiVersion'].partition('/')[0]}/{job['kind'].lower()}"
+
+
+def turns_off(config: Config, gate: str) -> bool:
+    return bool(get(config, f"featureGates.{gate}") is False)
+
+
+def blocks_admission(config: Config) -> bool:
+    """Whether one job that is not ready holds up the admission of all others, in every queue."""
+    return bool(get(config, "waitForPodsReady.blockAdmission"))
+
+
+def manages_all_jobs(config: Config) -> bool:
+    return bool(config.get("manageJobsWithoutQueueName"))
+
+
+def managed_namespace_labels(config: Config) -> dict[str, str]:
+    """The labels that bring a namespace within managedJobsNamespaceSelector, as far as labels can."""
+    found = dict(get(config, "managedJobsNamespaceSelector.matchLabels", {}))
+    for term in get(config, "managedJobsNamespaceSelector.matchExpressions", []):
+        if term["operator"] in ("In", "Exists"):
+            found.setdefault(term["key"], term["values"][0] if term["operator"] == "In" else "true")
+    return found
+
+
+def manages_new_namespaces(config: Config) -> bool:
+    """False if the selector lists its namespaces by name."""
+    return _NAMESPACE_NAME not in managed_namespace_labels(config)
+
+
+def why_queues_do_not_apply(config: Config, framework: str | None) -> str | None:
+    """Why Kueue would not give a test's job quota for its CPU. `framework` is its kind's built-in integration."""
+    if config and framework and framework not in frameworks(config):
+        return f"Kueue's configuration leaves {framework} out of integrations.frameworks"
+    if not manages_new_namespaces(config):
+        return "Kueue's managedJobsNamespaceSelector names its namespaces, and so leaves out the test's own"
+    if any("cpu".startswith(prefix) for prefix in get(config, "resources.excludeResourcePrefixes", [])):
+        return "Kueue's resources.excludeResourcePrefixes leaves out cpu, in which the tests count quota"
+    if any(each.get("input") == "cpu" for each in get(config, "resources.transformations", [])):
+        return "Kueue's resources.transformations changes cpu, in which the tests count quota"
+    return None

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from conformance.errors import UsageError, unknown
+from conformance.stack.providers import ProviderName
 from conformance.stack.spec import (
     PROVIDERS_OF,
     ImageSource,
-    ProviderName,
     StackFile,
     is_folder,
     is_path,

@@ -18,6 +18,7 @@ from conformance.stack import kueue_config
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component, Program
 from conformance.stack.gang import GangScheduler
+from conformance.stack.providers import ProviderTraits
 from conformance.stack.spec import StackFile, is_folder, is_path
 from conformance.stack.timeouts import Timeouts
 from conformance.stack.variant import Setting
@@ -68,8 +69,12 @@ class Plan:
     """The objects of each --apply file."""
 
     @property
+    def provider(self) -> ProviderTraits:
+        return self.stack.traits
+
+    @property
     def timeouts(self) -> Timeouts:
-        return (Timeouts() if self.stack.provider == "local" else ON_REAL_NODES).scaled(self.stack.timeout_scale)
+        return (ON_REAL_NODES if self.provider.real_nodes else Timeouts()).scaled(self.stack.timeout_scale)
 
     @property
     def assembles_node(self) -> bool:
@@ -79,15 +84,15 @@ class Plan:
 
     def runs_from_file(self, part: Part, program: str) -> bool:
         """Whether the program's executable is needed, and not just an image that somebody else has built."""
-        if self.stack.provider != "kind":
-            return self.stack.provider == "local"
+        if not self.provider.runs_images:
+            return self.provider.runs_processes
         if not part.is_subject:
             return self.assembles_node or program in ("kubectl", "kwok")
         unpublished = bool(part.component.source.path and part.programs[program].package)
         return program not in part.images and (self.stack.images == "local" or unpublished)
 
     def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
-        of_provider: set[str] = {"real-containers"} if self.stack.provider != "local" else set()
+        of_provider: set[str] = {"real-containers"} if self.provider.real_nodes else set()
         return self.adapters[job].claims | self.gang_schedulers[gang_scheduler].claims | of_provider
 
     def involved(self, job: str, gang_scheduler: str) -> set[str]:
@@ -99,18 +104,38 @@ class Plan:
         always = [name for name in ALWAYS if name in self.parts]
         return set(self.parts) - set(_closure(brought, catalogue)) | set(_closure([*always, *chosen], catalogue))
 
+    def operator_components(self, job: str) -> list[str]:
+        """The components that run a job kind, its own controller first. Empty if the stack does not say which."""
+        adapter, catalogue = self.adapters[job], {name: part.component for name, part in self.parts.items()}
+        if adapter.components:
+            return [name for name in _closure(adapter.components, catalogue) if name not in ALWAYS]
+        if adapter.job_sample["apiVersion"] == "batch/v1":
+            return ["kubernetes"]
+        taken = {name for each in self.adapters.values() for name in each.components}
+        taken |= {name for gang in self.gang_schedulers.values() for name in gang.components}
+        own = [each.name for each in self.stack.components if each.programs and each.name not in {*taken, *ALWAYS}]
+        return own if len(own) == 1 else []
+
     def controllers(self, job: str, gang_scheduler: str) -> dict[str, list[str]]:
-        """The programs that play each role for a test."""
-        catalogue = {name: part.component for name, part in self.parts.items()}
+        """The programs that play each role for a test. A role has none if the stack does not say which."""
+        catalogue, gang = (
+            {name: part.component for name, part in self.parts.items()},
+            self.gang_schedulers[gang_scheduler],
+        )
 
         def programs(components: list[str]) -> list[str]:
-            parts = (self.parts[name] for name in _closure(components, catalogue) if name not in ALWAYS)
-            return [name for part in parts for name in part.programs]
+            return [
+                name for component in components if component not in ALWAYS for name in self.parts[component].programs
+            ]
 
+        operator = self.operator_components(job)
+        uses_default_scheduler = not gang.components and gang.scheduler_name in (None, "default-scheduler")
         return {
             "kueue": ["kueue"],
-            "operator": programs(self.adapters[job].components) or ["kube-controller-manager"],
-            "gang-scheduler": programs(self.gang_schedulers[gang_scheduler].components) or ["kube-scheduler"],
+            "operator": ["kube-controller-manager"] if operator == ["kubernetes"] else programs(operator),
+            "gang-scheduler": ["kube-scheduler"]
+            if uses_default_scheduler
+            else programs(_closure(gang.components, catalogue)),
         }
 
     def workers(self, cores: int) -> int:
@@ -139,10 +164,12 @@ class Plan:
     def config(self, part: Part, program: str, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
         """The program's configuration in a setting. `base` is the shipped one."""
         if part.name == "kueue":
-            shipped = [] if setting.variant.worker_cluster else kueue_config.frameworks(base)
-            base = merge(base, {"integrations": {"frameworks": list(dict.fromkeys(shipped + self.kueue_frameworks))}})
+            base = kueue_config.with_frameworks(base, [*kueue_config.frameworks(base), *self.kueue_frameworks])
         of_gang = self.gang_schedulers[setting.gang_scheduler].config.get(part.name, {})
         config = merge(merge(merge(base, of_gang), part.config), setting.variant.config.get(part.name, {}))
+        if part.name == "kueue" and setting.variant.worker_cluster:
+            served = [name for name in kueue_config.frameworks(config) if name in self.kueue_frameworks]
+            config = kueue_config.with_frameworks(config, served)
         return merge(config, self._flags(part, program, setting)[1])
 
     @property
@@ -185,7 +212,7 @@ def resolve(stack: StackFile) -> Plan:
     for part in list(parts.values()):
         if not part.is_subject and part.name != "kubernetes" and not plan.runs_from_file(part, part.name):
             del parts[part.name]  # the cluster brings its own, or has no use for it
-        if stack.provider == "kind" and not part.is_subject and part.args:
+        if stack.traits.runs_images and not part.is_subject and part.args:
             raise UsageError(
                 f"on kind, {next(iter(part.args))} takes no --arg; the control plane's go in --cluster-config"
             )
@@ -194,12 +221,12 @@ def resolve(stack: StackFile) -> Plan:
 
 def _apply_images(stack: StackFile, parts: Mapping[str, Part]) -> None:
     owners = {name: part for part in parts.values() if part.is_subject for name in part.component.programs}
-    others = ["workload", "mpi", *(["node"] if stack.provider == "kind" else [])]
+    others = ["workload", "mpi", *(["node"] if stack.traits.runs_images else [])]
     for name, image in stack.image.items():
         if name in others:
             continue
         with _blaming(stack, ("image", name)):
-            if stack.provider == "existing":
+            if not stack.traits.owns_cluster:
                 raise UsageError(f"--image: an existing cluster takes workload or mpi, not {name}")
             programs = [name] if name in owners else [program for program, part in owners.items() if part.name == name]
             if not programs:
@@ -212,9 +239,9 @@ def _apply_images(stack: StackFile, parts: Mapping[str, Part]) -> None:
 def _settle_level(part: Part, stack: StackFile) -> None:
     """A shipped component whose programs only the user has is its CRDs alone until they give them."""
     wanted = part.component.brought_by_user
-    if not wanted or part.crds_only or part.component in stack.components or stack.provider == "existing":
+    if not wanted or part.crds_only or part.component in stack.components or not stack.traits.owns_cluster:
         return
-    if stack.provider == "kind" and not part.binaries:
+    if stack.traits.runs_images and not part.binaries:
         released = part.component.release_manifests if stack.images != "local" else None
         part.manifests = part.manifests or (released and released.replace("${version}", part.version or ""))
         part.crds_only = not part.manifests

@@ -11,8 +11,8 @@ from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.fieldpaths import get, spell
 from conformance.inputs.models import ExistingPath, Model, Text, load, relative_to_file, validate
 from conformance.stack.component import Component
+from conformance.stack.providers import TRAITS, ProviderName, ProviderTraits
 
-ProviderName = Literal["local", "kind", "existing"]
 ImageSource = Literal["upstream", "local"]
 # The keys that only some providers have a use for.
 _OF_OUR_CLUSTERS = ("use", "binaries", "manifests", "apply", "config", "args")
@@ -130,6 +130,10 @@ class StackFile(Model):
     """existing: labels for each test's namespace."""
 
     _document: Document | None = PrivateAttr(default=None)
+
+    @property
+    def traits(self) -> ProviderTraits:
+        return TRAITS[self.provider]
 
     @property
     def has_own_nodes(self) -> bool:

@@ -12,27 +12,27 @@ from pathlib import Path
 from typing import Any
 
 from conformance.errors import HarnessError, UsageError
-from conformance.providers import ledger
+from conformance.execution.protocol import StackRequest, socket_of
+from conformance.providers import pidfiles
 from conformance.stack.variant import Setting
-from conformance.supervisor.keeper import Keeper
 from conformance.supervisor.leases import Lease
-from conformance.supervisor.protocol import Order, socket_of
+from conformance.supervisor.stack_manager import StackManager
 
 
-class Session:
+class ClientSession:
     """One client. Its lease ends with its connection, so a killed worker blocks nobody."""
 
-    def __init__(self, keeper: Keeper, done: threading.Event) -> None:
-        self._keeper = keeper
+    def __init__(self, manager: StackManager, done: threading.Event) -> None:
+        self._manager = manager
         self._lease: Lease | None = None
         self._calls: dict[str, Any] = {
             "begin_test": self._begin_test,
-            "crashes": keeper.crashes,
-            "restart": keeper.restart,
-            "sweep": keeper.sweep,
-            "status": keeper.status,
-            "export_logs": keeper.export_logs,
-            "stop": keeper.stop,
+            "crashes": manager.crashes,
+            "restart": manager.restart,
+            "sweep": manager.sweep,
+            "status": manager.status,
+            "export_logs": manager.export_logs,
+            "stop": manager.stop,
             "exit": done.set,
         }
 
@@ -57,30 +57,30 @@ class Session:
         held = self._lease
         if not held or held.setting != setting or held.exclusive or exclusive:
             self._lease = None
-            self._lease = self._keeper.leases.acquire(setting, exclusive, giving_up=held)
-        return self._keeper.begin_test()
+            self._lease = self._manager.leases.acquire(setting, exclusive, giving_up=held)
+        return self._manager.begin_test()
 
     def _release(self) -> None:
         if lease := self._lease:
             self._lease = None
-            self._keeper.leases.release(lease)
+            self._manager.leases.release(lease)
 
 
 def main(directory: Path) -> None:
     os.umask(0o077)
-    order: Order = pickle.loads((directory / "order").read_bytes())
-    keeper, done = Keeper(order, directory), threading.Event()
+    request: StackRequest = pickle.loads((directory / "request").read_bytes())
+    manager, done = StackManager(request, directory), threading.Event()
     listener = Listener(socket_of(directory), "AF_UNIX", backlog=128)
 
     def accept() -> None:
         while True:
-            threading.Thread(target=Session(keeper, done).serve, args=(listener.accept(),), daemon=True).start()
+            threading.Thread(target=ClientSession(manager, done).serve, args=(listener.accept(),), daemon=True).start()
 
     def boot() -> None:
-        if order.first:
+        if request.first:
             try:
-                keeper.leases.release(keeper.leases.acquire(order.first, exclusive=False))
-            except (HarnessError, UsageError):  # the keeper repeats it to every client
+                manager.leases.release(manager.leases.acquire(request.first, exclusive=False))
+            except (HarnessError, UsageError):  # the manager repeats it to every client
                 traceback.print_exc()
 
     def follow_parent() -> None:
@@ -94,9 +94,9 @@ def main(directory: Path) -> None:
         threading.Thread(target=target, daemon=True).start()
     done.wait()
     try:
-        keeper.stop()
+        manager.stop()
     finally:
-        ledger.clear(directory)
+        pidfiles.clear(directory)
         os._exit(0)  # threads may be in the middle of a wait that no longer matters
 
 

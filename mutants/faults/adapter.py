@@ -6,9 +6,11 @@ from mutants.faults.common import KUEUE, SUSPEND, WORKER, suspends
 from mutants.webhook import Write
 
 
-def keep_start_time(scenario: Scenario, write: Write) -> None:
-    if started := write.old.get("status.startTime"):
-        write.put({"status.startTime": started})
+def put_start_time_back(scenario: Scenario, write: Write) -> None:
+    """Kueue goes on only once its own write has cleared it, so this waits until the quota is being released."""
+    if write.new.has("Evicted") and write.new.has("QuotaReserved", False):
+        job = scenario.jobs[0].stored
+        scenario.workspace.client.patch(job, {"status": {"startTime": job.get("metadata.creationTimestamp")}}, "status")
 
 
 def keep_selector(scenario: Scenario, write: Write) -> None:
@@ -29,115 +31,134 @@ FAULTS = [
     Fault(
         "adapter.default-suspend",
         "a queued job is stored unsuspended",
+        "kueue",
         "suspended as it is stored",
         alter("CREATE mpijobs", {SUSPEND: False}),
     ),
     Fault(
         "adapter.one-workload",
         "the Workload has another job's UID",
+        "kueue",
         "labelled with the job's UID",
         alter("workloads", {f'metadata.labels."{KUEUE}/job-uid"': "another"}),
     ),
     Fault(
         "adapter.podsets",
         "the Workload counts one worker too few",
+        "kueue",
         "must have the job's pod sets",
         alter("workloads", {"spec.podSets[1].count": 2}),
     ),
     Fault(
         "adapter.no-bypass",
         "Kueue cannot suspend a job again",
+        "kueue",
         "Kueue suspends the job again",
         reject("mpijobs", suspends),
     ),
     Fault(
         "adapter.inject/node-labels",
         "the launcher Pod loses its nodeSelector",
+        "mpi-operator",
         "launcher Pod .* lacks",
         alter("CREATE pods", {"spec.nodeSelector": None}, lambda write: write.new.get("metadata.generateName")),
     ),
     Fault(
         "adapter.inject/node-labels",
         "the operator is v0.6.0, which has D1",
+        "mpi-operator",
         "launcher Pod .* lacks",
         options=("--use=mpi-operator=v0.6.0",),
     ),
     Fault(
         "adapter.inject-labels",
         "Pods lose their queue's label",
+        "mpi-operator",
         "must have Kueue's labels",
         alter("CREATE pods", {f'metadata.labels."{KUEUE}/local-queue-name"': None}),
     ),
     Fault(
         "adapter.check-updates/applied",
         "Pods lose the check's annotation",
+        "mpi-operator",
         "must have the check's label",
         alter("CREATE pods", {"metadata.annotations.checked": None}),
     ),
     Fault(
         "adapter.unmanaged/left-alone",
         "an unlabelled job is stored suspended",
+        "kueue",
         "must not be stored suspended",
         alter("CREATE mpijobs", {SUSPEND: True}),
     ),
     Fault(
         "adapter.restore",
         "a stop leaves the flavor's selector on the workers",
+        "kueue",
         "the templates that the user wrote",
         on_write("UPDATE mpijobs", keep_selector),
     ),
     Fault(
         "adapter.finish/failed",
         "a failed job's Workload is finished as Succeeded",
+        "kueue",
         "finished as Failed",
         reword("workloads/status", '"reason": "Failed"', '"reason": "Succeeded"'),
     ),
     Fault(
         "adapter.active",
         "an eviction frees the quota at once",
+        "kueue",
         "the quota must be kept",
         on_write("workloads/status", free_quota_at_once),
     ),
     Fault(
         "adapter.custom-stop",
         "a stop leaves the start time",
+        "kueue",
         "must have no start time",
-        on_write("jobs/status", keep_start_time),
+        on_write("workloads/status", put_start_time_back),
         job="job",
     ),
     Fault(
         "adapter.delete-job",
         "the Workload's finalizer cannot be removed",
+        "kueue",
         "the deleted job's Workload goes",
         reject("UPDATE workloads", lambda write: not write.new.get("metadata.finalizers")),
     ),
     Fault(
         "adapter.delete-workload",
         "a job that has lost its Workload is not suspended",
+        "kueue",
         "the job is suspended",
         reject("mpijobs", suspends),
     ),
     Fault(
         "adapter.queue-name",
         "the Workload stays in its first queue",
+        "kueue",
         "the Workload follows the label",
         reject("workloads", lambda write: write.changes("spec.queueName")),
     ),
     Fault(
         "adapter.priority/label",
         "the Workload gets the priority of a weaker source",
+        "kueue",
         "priority of the strongest source",
         alter("workloads", {"spec.priority": 2}),
     ),
     Fault(
         "adapter.priority-edit/change-and-remove",
         "the Workload keeps its first priority",
+        "kueue",
         "the Workload has priority 2",
         reject("workloads", lambda write: write.changes("spec.priority")),
     ),
     Fault(
         "adapter.edit/pending-count",
         "a pending Workload keeps its first counts",
+        "kueue",
         "the Workload follows the edit",
         reject("workloads", lambda write: write.changes("spec.podSets")),
     ),

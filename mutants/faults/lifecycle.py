@@ -1,6 +1,7 @@
 """Faults for `suspend.` and `mpijob.`."""
 
 import time
+from pathlib import Path
 
 from conformance import Scenario, labels
 from mutants.fault import Fault, alter, on_write, reject, reword, rogue_pod
@@ -8,6 +9,8 @@ from mutants.faults.common import claim_running
 from mutants.webhook import Write
 
 UNSUSPENDED_LAUNCHER = alter("CREATE jobs", {"spec.suspend": False})
+# Tests that are about D2 do not get its workaround.
+WITHOUT_D2 = Path(__file__).resolve().parents[2] / "examples/grant-jobs-status.yaml"
 BLINK_SECONDS = 0.02
 
 
@@ -22,12 +25,14 @@ FAULTS = [
     Fault(
         "suspend.no-pods",
         "the launcher Job is created unsuspended",
+        "mpi-operator",
         "no Pod exists while the job is suspended",
         UNSUSPENDED_LAUNCHER,
     ),
     Fault(
         "suspend.no-pods",
         "a rogue client's launcher Pod lives for 20 ms",
+        "mpi-operator",
         "no Pod exists while the job is suspended\n.*rogue",
         on_write("CREATE jobs", blink),
         options=("--repeat=50",),
@@ -35,97 +40,120 @@ FAULTS = [
     Fault(
         "suspend.launcher-held",
         "the launcher Job is created unsuspended",
+        "mpi-operator",
         "every launcher Job has spec.suspend",
         UNSUSPENDED_LAUNCHER,
     ),
     Fault(
         "suspend.status",
         "a suspended job goes on saying that it runs",
+        "mpi-operator",
         "no longer says running",
         on_write("mpijobs/status", claim_running),
     ),
     Fault(
         "suspend.start-time/first",
         "a job has a start time before it has run",
+        "mpi-operator",
         "has no start time",
         alter("mpijobs/status", {"status.startTime": "2020-01-01T00:00:00Z"}),
     ),
     Fault(
         "suspend.deletes-pods/default",
         "Pods outlive the suspension",
+        "mpi-operator",
         "no Pod of the suspended job is left",
         alter("CREATE pods", {"metadata.finalizers": ["example.com/stay"]}),
     ),
     Fault(
         "suspend.resume",
         "the launcher Job cannot be unsuspended",
+        "mpi-operator",
         "Pods of the job run",
         reject("UPDATE jobs", lambda write: write.old.get("spec.suspend") and not write.new.get("spec.suspend")),
+        options=(f"--apply={WITHOUT_D2}",),
     ),
     Fault(
         "suspend.resume-directives",
         "the launcher keeps its old nodeSelector",
+        "mpi-operator",
         "must have the new nodeSelector",
         alter("CREATE pods", {"spec.nodeSelector": {"example.com/old": "yes"}}),
     ),
     Fault(
         "mpijob.children",
         "the SSH Secret is not the job's",
+        "mpi-operator",
         "must control a Secret",
         alter("CREATE secrets", {"metadata": {"generateName": "stray-"}}),
     ),
     Fault(
         "mpijob.workers/plain",
         "all workers have one index",
+        "mpi-operator",
         "each worker must have its index",
         alter("CREATE pods", {'metadata.labels."training.kubeflow.org/replica-index"': "0"}),
     ),
     Fault(
         "mpijob.hostfile",
         "the hostfile has the wrong slots",
+        "mpi-operator",
         "hostfile holds",
         reword("configmaps", "slots=3", "slots=1"),
     ),
     Fault(
         "mpijob.run-policy",
         "the launcher Job has the default backoffLimit",
+        "mpi-operator",
         "status says failed",
         alter("CREATE jobs", {"spec.backoffLimit": 6}),
     ),
     Fault(
         "mpijob.run-policy/deadline",
         "the launcher Job has no deadline",
+        "mpi-operator",
         "fails at its deadline",
         alter("CREATE jobs", {"spec.activeDeadlineSeconds": None}),
     ),
     Fault(
         "mpijob.run-policy/ttl",
         "the launcher Job has no time to live",
+        "mpi-operator",
         "launcher is removed",
         alter("CREATE jobs", {"spec.ttlSecondsAfterFinished": None}),
     ),
     Fault(
         "mpijob.wait-workers/gang-of-workers",
         "the launcher's creation policy is ignored",
+        "mpi-operator",
         "no launcher Pod exists until",
         alter("CREATE mpijobs", {"spec.launcherCreationPolicy": "AtStartup"}),
     ),
     Fault(
         "mpijob.running/launcher-last",
         "Running is True from the start",
+        "mpi-operator",
         "Running is not True while",
         on_write("mpijobs/status", claim_running),
     ),
     Fault(
         "mpijob.outcome/succeeded",
         "a finished job has no completionTime",
+        "mpi-operator",
         "must have a completionTime",
         alter("mpijobs/status", {"status.completionTime": None}),
     ),
-    Fault("mpijob.clean-pods/all", "workers cannot be deleted", "workers are deleted", reject("DELETE pods")),
+    Fault(
+        "mpijob.clean-pods/all",
+        "workers cannot be deleted",
+        "mpi-operator",
+        "workers are deleted",
+        reject("DELETE pods"),
+    ),
     Fault(
         "mpijob.evicted-worker",
         "an eviction cannot fail the job",
+        "mpi-operator",
         "Failed=True",
         reject("mpijobs/status", lambda write: write.new.has("Failed")),
     ),

@@ -21,18 +21,21 @@ FAULTS = [
     Fault(
         "recovery.kueue/held-and-admitting",
         "a second Workload follows the restart",
+        "kueue",
         "keeps its one Workload",
         at_restart(second_workload),
     ),
     Fault(
         "recovery.operator/held-and-admitting",
         "the held job gets a Pod after the restart",
+        "mpi-operator",
         "the held job has no Pod",
         at_restart(pod_without_quota),
     ),
     Fault(
         "recovery.gang-scheduler/evicting",
         "a second PodGroup follows the restart",
+        "scheduler-plugins",
         "must have one PodGroup",
         at_restart(second_pod_group),
     ),

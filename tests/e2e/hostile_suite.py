@@ -9,8 +9,8 @@ import psutil
 import urllib3
 
 from conformance import POD, Capability, requirement
+from conformance.execution.supervisor_client import SupervisorClient
 from conformance.kube.objects import LEASE
-from conformance.supervisor.link import Link
 
 
 def refusing(status, methods):
@@ -90,8 +90,8 @@ def test_lost_lease(scenario):
 def test_restart(scenario):
     job = scenario.submit(suspend=True)
     job.wait_reconciled()
-    with contextlib.closing(Link(stack_of(scenario))) as link:
-        link.restart(["kube-apiserver"])
+    with contextlib.closing(SupervisorClient(stack_of(scenario))) as supervisor:
+        supervisor.restart(["kube-apiserver"])
     job.assert_held()
     job.resume()
     job.wait_running()

@@ -42,6 +42,7 @@ def test_idle_operator_fails_every_requirement(user):
     idle = user.write("idle", "#!/bin/sh\nexec sleep 100000\n", executable=True)
     run = user.run("--binary", f"mpi-operator={idle}", "--timeout-scale", "0.05", "-n", "8")
     assert (run.status, run.outcomes() - {"unsupported"}) == (1, {"failed"}), run.output
+    assert {result.get("component") for result in run.results()} == {None, "mpi-operator"}
     assert user.leftovers() == []
 
 
@@ -51,6 +52,15 @@ def test_crash_fails_the_test_with_its_stack_trace_and_the_run_goes_on(user):
     run = started.finish()
     assert (run.status, [result["outcome"] for result in run.results()]) == (1, ["passed", "failed", "passed"])
     assert "goroutine" in run.results("own.2-endless")[0]["message"]
+    assert (run.results()[1]["component"], run.results()[1]["failure"]) == ("mpi-operator", "crash")
+
+
+def test_controller_that_is_killed_from_outside_is_an_error(user):
+    started = start_and_stall(user)
+    user.process("mpi-operator").kill()
+    run = started.finish()
+    assert (run.status, [result["outcome"] for result in run.results()]) == (3, ["passed", "error", "passed"])
+    assert "runs out of memory" in run.results()[1]["message"]
 
 
 def test_subject_that_cannot_start_fails(user):

@@ -37,13 +37,21 @@ def test_headline_requirement_passes(run, id):
     ("defect", "id"),
     [
         ("D2", "suspend.resume"),
-        ("D2", "quota.other-flavor"),
+        ("D2", "suspend.resume-directives"),
         ("D3", "suspend.resume-waits"),
         ("D4", "mpijob.wait-workers"),
     ],
 )
 def test_defect_is_a_known_failure(run, defect, id):
     assert defect in {result.get("knownFailure") for result in run.results(id)}
+
+
+def test_tests_that_are_not_about_d2_work_around_it_and_run_to_their_end(run):
+    aided = {(result["id"], result["case"]): result["outcome"] for result in run.results() if result["workarounds"]}
+    evicting = [(f"recovery.{role}", "evicting") for role in ("kueue", "operator", "gang-scheduler")]
+    others = [("quota.other-flavor", ""), ("suspend.start-time", "renewed"), ("gang.podgroup-suspend", "")]
+    assert aided.items() >= dict.fromkeys([*evicting, *others], "passed").items()
+    assert not aided.keys() & {("suspend.resume", ""), ("suspend.no-pods", "")}
 
 
 def test_kueue_is_not_judged_on_the_operators_defects(run):
@@ -59,6 +67,10 @@ def test_no_known_failure_is_stale(run):
 def test_failure_explains_itself(run):
     (result,) = run.results("suspend.resume")
     assert any("jobs/status" in line for line in result["logLines"])
+    assert (result["component"], result["failure"], result["step"]) == ("mpi-operator", "observed", "pods.running")
+    assert any(
+        ", by mpi-operator: " in line for line in json.loads((run.out / result["history"]).read_text())["timeline"]
+    )
     assert result["repeat"] == "conformance run --only suspend.resume/mpijob/coscheduling"
     history = json.loads((run.out / result["history"]).read_text())
     actions = [entry["action"].split()[0] for entry in history["entries"] if "action" in entry]

@@ -1,13 +1,15 @@
 """The headline requirements under their faults. `make mutants` runs all."""
 
+import re
 import sys
 
 from support import ROOT
 
 
 def test_headline_requirements_catch_their_faults(user):
-    headlines = ("suspend.no-pods", "adapter.inject", "gang.min-member")
+    headlines = ("suspend.no-pods", "adapter.inject", "gang.min-member", "quota.other-flavor")
     run = user.spawn(sys.executable, "-m", "mutants", *headlines, "--out", user.next_out(), cwd=ROOT).finish()
     assert run.status == 0, run.output
     assert "lives for 20 ms (50 times of 50)" in run.output
-    assert "5 of 5 faults were caught, by 3 requirements." in run.output
+    assert "7 of 7 faults were caught, by 4 requirements." in run.output
+    assert re.search(r"caught +quota.other-flavor +kueue +a stop leaves", run.output)

@@ -91,6 +91,22 @@ def test_killed_controller_fails_the_test_and_is_restarted(owner, kubectl):
     assert owner.run(*KIND, *only("suspend.no-pods")).status == 0
 
 
+def test_controller_whose_pod_is_replaced_makes_an_error(owner):
+    suite = """
+        from conformance import POD, requirement
+
+        @requirement("own.roll", "The operator's Pod is replaced.")
+        def test_roll(scenario):
+            job, client = scenario.submit(suspend=True), scenario.workspace.client
+            job.wait_reconciled()
+            client.delete(client.find(POD, "mpi-operator")[0])
+            job.wait("NeverComes")
+        """
+    rolled = owner.run(*KIND, "--suite", owner.write("roll/test_roll.py", suite).parent, *only("own.roll"))
+    assert (rolled.status, "Pod was evicted or replaced" in rolled.results()[0]["message"]) == (3, True), rolled.output
+    assert owner.run(*KIND, *only("suspend.no-pods")).status == 0
+
+
 # From here on it is an existing cluster.
 
 

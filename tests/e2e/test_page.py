@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from reports import cell, matrix, report, result
 
+from conformance.judging.results import Moment
 from conformance.report.html import page
-from conformance.report.model import KnownFailureInfo, Moment
+from conformance.report.model import KnownFailureInfo
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 

@@ -1,4 +1,4 @@
-"""--repeat, and the invariants at the end of a test."""
+"""--repeat, and the laws at the end of a test."""
 
 import pytest
 
@@ -13,6 +13,7 @@ SUITE = """
 
     @requirement("own.flaky", "It fails only the first time.")
     def test_flaky(scenario):
+        scenario.submit().wait_running()
         first = not Path("ran").exists()
         Path("ran").touch()
         assert not first, "it must not be the first time"
@@ -23,6 +24,7 @@ SUITE = """
         job.wait_running()
         scenario.workspace.client.delete(job.pods("worker")[0])
         job.wait_pods("a Pod replaces it", lambda pod: pod.ready and len(job.first_pods()) > job.size)
+        job.finish()  # a later action must not excuse it
         if case:
             scenario.waive("always.no-needless-restart", case)
 """
@@ -43,7 +45,7 @@ def test_changed_outcome_is_reported_and_the_worst_stands(run):
     assert (run.status, "8 executions; 1 tests changed" in run.output) == (1, True), run.output
 
 
-def test_broken_invariant_fails_a_test_unless_it_is_waived(run):
-    checked, waived = run.results("own.careless")
-    assert (checked["outcome"], waived["outcome"]) == ("failed", "passed"), run.output
-    assert "always.no-needless-restart" in checked["message"]
+def test_broken_law_is_a_result_of_its_own_unless_it_is_waived(run):
+    (law,) = run.results("always.no-needless-restart")
+    assert (run.outcomes("own.careless"), law["outcome"], law["case"]) == ({"passed"}, "failed", "own.careless/checked")
+    assert law["repeat"].endswith("--only own.careless/mpijob/coscheduling/checked")

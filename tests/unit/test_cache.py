@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -34,3 +35,11 @@ def test_concurrent_builds_build_once(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         entries = set(pool.map(lambda _: cache.fill(tmp_path / "entry", builds.append), range(8)))
     assert (entries, len(builds)) == ({tmp_path / "entry"}, 1)
+
+
+@pytest.mark.parametrize(("text", "damaged"), [("who", "program"), ("wh0le", "program"), ("whole", None)])
+def test_program_that_has_changed_since_it_was_built_is_damaged(tmp_path, text, damaged):
+    entry = cache.fill(tmp_path / "entry", write_program)
+    (entry / "program").write_text(text)
+    os.utime(entry / "program", (1, 1))
+    assert cache.damaged_file(entry) == damaged

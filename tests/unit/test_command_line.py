@@ -1,25 +1,13 @@
 """All that the command does without a cluster."""
 
 import json
-import signal
 
 import pytest
 
-from conformance.cli import main
-from conformance.supervisor import stacks
-
-
-@pytest.fixture
-def conformance(user, monkeypatch, capsys):
-    def call(*words):
-        status = main([str(word) for word in words])
-        return status, "".join(capsys.readouterr())
-
-    monkeypatch.chdir(user.folder)
-    monkeypatch.setenv("CONFORMANCE_STATE_DIR", str(user.state))
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr(stacks, "start", lambda *_: pytest.fail("a cluster was started"))
-    return call
+from conformance.programs import cache
+from conformance.programs.prepare import supplies
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
 
 
 @pytest.mark.parametrize(
@@ -69,6 +57,10 @@ def test_bad_input_gets_one_line_and_exit_2(conformance, user, words, message):
         ("@requirement('suspend.resume', 't')\ndef test_a(scenario): ...", "suspend.resume is already defined"),
         ("@requirement('own.a', 't', features=['gangs'])\ndef test_a(scenario): ...", "test_own.py:2: ValueError"),
         ("@requirement('own.a', 't')\ndef check_a(scenario): ...", "rename check_a"),
+        ("import sys\nsys.exit(0)", "test_own.py:3: SystemExit"),
+        ("import pytest\npytest.importorskip('absent')", "test_own.py:3: Skipped"),
+        ("@requirement('own.a', 't')\ndef test_a(scenario): ...\ndef test_a(): ...", "own.a would be lost: its name"),
+        ("class TestA:\n  @requirement('own.a', 't')\n  def test_a(self): ...", "own.a would be lost: make it a"),
         ("def broken(:", "test_own.py:2: SyntaxError"),
     ],
 )
@@ -109,6 +101,15 @@ def test_doctor_says_what_is_missing_and_what_to_do(conformance, user, monkeypat
     _, output = conformance("doctor")
     assert "missing  kueue v0.17.8 is not cached" in output
     assert "run `conformance prepare`" in output
+
+
+def test_doctor_finds_a_damaged_program(conformance, user, monkeypatch):
+    monkeypatch.setenv("CONFORMANCE_CACHE_DIR", str(user.folder / "cache"))
+    kueue = next(supply for supply in supplies(resolve(StackFile())) if supply.part.name == "kueue")
+    entry = cache.fill(kueue._programs_entry(), lambda folder: (folder / "kueue").write_text("a whole program"))
+    (entry / "kueue").write_text("a who")
+    status, output = conformance("doctor")
+    assert (status, "kueue v0.17.8: the cached kueue is damaged" in output) == (3, True), output
 
 
 def test_doctor_finds_a_cache_that_cannot_be_written(conformance, user, monkeypatch):

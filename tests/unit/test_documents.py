@@ -12,9 +12,9 @@ from conformance.inputs import fieldpaths
 from conformance.inputs.documents import MAX_BYTES
 from conformance.inputs.manifests import read_manifests
 from conformance.inputs.models import load
+from conformance.judging.known_failures import KnownFailuresFile, load_known_failures
 from conformance.matrix.spec import MatrixFile
 from conformance.registry import load_registry
-from conformance.report.known_failures import KnownFailuresFile, load_known_failures
 from conformance.scenario.adapter import Adapter
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.gang import GangScheduler

@@ -12,7 +12,7 @@ from conformance.cli import main
 from conformance.errors import HarnessError
 from conformance.kube.objects import DEPLOYMENT, Kind, Object
 from conformance.programs.supply import Supplied
-from conformance.providers import ledger, pki
+from conformance.providers import pidfiles, pki
 from conformance.providers.kind import certificates
 from conformance.providers.kind.archive import assemble
 from conformance.providers.kind.deployments import Deployed
@@ -131,8 +131,8 @@ def test_scheduler_gets_the_roles_of_its_user_and_no_others():
 
 def test_clearing_a_killed_stack_deletes_its_cluster(tmp_path):
     (tmp_path / "stack").mkdir()
-    ledger.on_clear(tmp_path / "stack", ["touch", str(tmp_path / "deleted")])
-    ledger.clear(tmp_path / "stack")
+    pidfiles.on_clear(tmp_path / "stack", ["touch", str(tmp_path / "deleted")])
+    pidfiles.clear(tmp_path / "stack")
     assert [path.name for path in tmp_path.iterdir()] == ["deleted"]
 
 

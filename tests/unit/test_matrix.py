@@ -1,9 +1,9 @@
 import pytest
-from reports import cell, matrix
+from reports import cell, matrix, report, result
 from support import ROOT
 
 from conformance.errors import UsageError
-from conformance.matrix.combine import merge_shards
+from conformance.matrix.combine import fill_cell, merge_shards
 from conformance.matrix.spec import load_matrix
 from conformance.stack.plan import resolve
 
@@ -60,6 +60,7 @@ def test_nightly_follows_the_main_branches():
         ("axes:\n  config: [fast]", r"m.yaml:2: unknown config 'fast'"),
         ("axes: {job: [job]}\nbase:\n  timeoutScal: 2", r"m.yaml:3: unknown key 'timeoutScal'"),
         ("axes: {job: [jbo]}", r"m.yaml:1: .*unknown job kind 'jbo'"),
+        ("axes:\n  kueue: [0.17.0]\n  jobset: [0.12.0]", r"m.yaml:3: no cell has jobset"),
         ("axes: {job: [job]}\nexclude: [{job: job}]", "every cell is excluded"),
     ],
 )
@@ -74,6 +75,12 @@ FIRST, SECOND = matrix(cell("a"), cell("b", "missing")), matrix(cell("a", "missi
 def test_all_shards_make_a_whole():
     merged = merge_shards([SECOND, FIRST])
     assert (merged.verdict, merged.exit_status, merged.cells) == ("conformant", 0, [cell("a"), cell("b")])
+
+
+def test_matrix_in_which_no_cell_runs_is_not_green():
+    nothing_applies = fill_cell(cell("b", "missing"), report(result("unsupported")))
+    assert merge_shards([matrix(cell("a", "unsupported"), nothing_applies)]).exit_status == 3
+    assert merge_shards([matrix(cell("a"), nothing_applies)]).exit_status == 0
 
 
 def test_missing_shard_is_never_green():

@@ -6,10 +6,10 @@ import pytest
 from reports import result
 
 from conformance import MUST, requirement
-from conformance.invariants.rules import INVARIANTS
+from conformance.judging.laws import LAWS
+from conformance.judging.verdict import by_profile
 from conformance.profiles import PROFILES
 from conformance.registry import checks_of, load_registry, select
-from conformance.report.verdict import by_profile
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 
@@ -20,7 +20,7 @@ PERMANENT = re.compile(r"https://github\.com/[\w-]+/[\w-]+/(blob/(v\d[\d.]+|[0-9
 PROMISING = re.compile(r"(\.md|\.yaml|types\.go|constants\.go|interface\.go|options\.go)([?#]|$)|/pull/")
 
 
-@pytest.mark.parametrize("promise", [*REGISTRY.requirements.values(), *INVARIANTS.values()], ids=lambda each: each.id)
+@pytest.mark.parametrize("promise", [*REGISTRY.requirements.values(), *LAWS.values()], ids=lambda each: each.id)
 def test_every_requirement_and_law_has_a_source(promise):
     assert promise.sources
     assert [url for url in promise.sources if not PERMANENT.fullmatch(url)] == []

@@ -6,12 +6,12 @@ import pytest
 from support import git
 
 from conformance.errors import UsageError
+from conformance.judging.known_failures import load_known_failures
 from conformance.programs import git as product_git
 from conformance.programs.prepare import builds
 from conformance.programs.releases import newest_release_in, note_release
 from conformance.programs.supply import Supplied
 from conformance.registry import load_registry
-from conformance.report.known_failures import load_known_failures
 from conformance.report.stack_info import unsupported_pairs
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
@@ -76,7 +76,7 @@ def applying(supplied, component="mpi-operator", job="mpijob", **stack):
     plan = resolve(StackFile(jobs=[job], **stack))
     toolbox = {name: Supplied(part.version) for name, part in plan.parts.items()} | {component: supplied}
     entries = load_known_failures(plan, load_registry())
-    return {entry.id for entry in entries if entry.afflicts(plan, job, "coscheduling", builds(plan, toolbox))}
+    return {entry.id for entry in entries if entry.applies_to_stack(plan, job, "coscheduling", builds(plan, toolbox))}
 
 
 @pytest.mark.parametrize(

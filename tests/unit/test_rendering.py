@@ -1,4 +1,4 @@
-"""Comparing reports, and the forms other than the page."""
+"""The forms of a report other than the page."""
 
 import json
 
@@ -6,39 +6,12 @@ import pytest
 from markdown_it import MarkdownIt
 from reports import cell, matrix, report, result
 
-from conformance.report import verdict
 from conformance.report.allure import allure_files
-from conformance.report.compare import compare, got_worse
 from conformance.report.folder import ReportFolder
 from conformance.report.markdown import annotations, markdown
 from conformance.report.model import KnownFailureInfo
 
 HOSTILE = "```\n<script>x</script> [a](http://b) | @octocat\n::error::forged 100%"
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "worse"),
-    [
-        *(("passed", after, True) for after in ("failed", "known-failure", "skipped", "unsupported", None)),
-        *((before, "failed", True) for before in ("known-failure", "skipped", "error", None)),
-        *((same, same, False) for same in ("passed", "failed", "known-failure", "skipped")),
-        ("failed", "known-failure", False),
-        ("known-failure", "passed", False),
-        (None, "passed", False),
-        ("passed", "error", False),
-    ],
-)
-def test_what_counts_as_worse(before, after, worse):
-    assert bool(got_worse(compare(*({"t": outcome} if outcome else {} for outcome in (before, after))))) == worse
-
-
-@pytest.mark.parametrize(("now", "errors"), [("error", []), ("skipped", ["interrupted"])])
-def test_broken_run_is_neither_green_nor_blamed(now, errors):
-    assert verdict.exit_status_against(compare({"t": "passed"}, {"t": now}), [result(now)], errors) == 3
-
-
-def test_fix():
-    assert [change.test for change in compare({"t": "known-failure"}, {"t": "passed"}).fixes] == ["t"]
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,14 @@ from rich.console import Console
 
 from conformance.errors import UsageError
 from conformance.history.record import Record
+from conformance.judging import exit_status, verdict
+from conformance.judging.compare import Outcomes
+from conformance.judging.known_failures import KnownFailure, Signature
+from conformance.judging.recording import Recording
+from conformance.judging.results import Outcome
 from conformance.kube.objects import POD, wrap
-from conformance.registry import checks_of, load_registry
-from conformance.report import verdict
 from conformance.report.folder import ReportFolder
 from conformance.report.junit import junit
-from conformance.report.known_failures import KnownFailure, Signature
-from conformance.report.model import Outcome
 from conformance.report.scrub import command_line, publishable
 from conformance.report.terminal import Summary
 from conformance.stack.plan import resolve
@@ -26,7 +27,8 @@ from conformance.stack.versions import Build
 
 def judge(results, deselected=(), errors=(), strict=False, allow_skips=False):
     complete = verdict.is_complete(results, deselected, errors)
-    return verdict.verdict(results, complete), verdict.exit_status(results, errors, strict, allow_skips)
+    run = Outcomes(dict(enumerate(results)), broke_off=bool(errors))
+    return verdict.verdict(results, complete), exit_status.of_run(run, strict=strict, allow_skips=allow_skips)
 
 
 @pytest.mark.parametrize(
@@ -59,12 +61,14 @@ RESULTS = st.builds(result, st.sampled_from(Outcome), st.sampled_from(["MUST", "
 @given(st.lists(RESULTS))
 def test_conformant_means_that_every_must_held(results):
     held = all(each.outcome in ("passed", "unsupported") for each in results if each.level == "MUST")
-    assert (judge(results)[0] == "conformant") == held
+    judged = any(each.outcome in ("passed", "failed", "known-failure") for each in results)
+    assert (judge(results)[0] == "conformant") == (held and judged)
 
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(RESULTS), RESULTS, st.lists(st.just("broke"), max_size=1), st.booleans(), st.booleans())
 def test_no_further_result_improves_a_run(results, further, errors, strict, allow_skips):
+    results = [result("passed"), *results]
     before, after = (judge(each, (), errors, strict, allow_skips) for each in (results, [further, *results]))
     verdicts, statuses = ["conformant", "incomplete", "nonconformant"], [0, 3, 1]
     assert verdicts.index(after[0]) >= verdicts.index(before[0])
@@ -148,7 +152,20 @@ def test_signature_needs_all_its_parts(step, state, lines, holds):
     record = Record()
     record.open(POD)
     record.add("ADDED", wrap(POD.new("a")))
-    assert Signature(step="it runs", state=state, log="forbidden").holds(step, record, lambda: lines) == holds
+    assert (
+        Signature(step="it runs", state=state, log="forbidden").matches(
+            step, Recording(record, None, None, log_lines=lambda: lines)
+        )
+        == holds
+    )
+
+
+@pytest.mark.parametrize(
+    ("step", "holds"), [("[pods.running] reworded", True), ("[pods.bound] it runs", False), ("it runs", False)]
+)
+def test_step_id_decides_whatever_the_wording(step, holds):
+    recording = Recording(Record(), None, None, log_lines=lambda: ["forbidden"])
+    assert Signature(step_id="pods.running", log="forbidden").matches(step, recording) == holds
 
 
 def test_signature_cannot_be_a_step_alone():
@@ -168,9 +185,8 @@ def test_signature_cannot_be_a_step_alone():
 )
 def test_entry_covers_its_versions_and_what_has_none(wanted, version, covered):
     plan = resolve(StackFile())
-    (check,) = (each for each in checks_of(load_registry().cases, plan) if each.requirement.id == "suspend.resume")
     signature = Signature(step="a", log="b")
     entry = KnownFailure(
         id="X", title="t", requirements=["suspend.resume"], versions={"kueue": wanted}, signature=signature
     )
-    assert entry.covers(check, plan, {"kueue": Build(release=version)}) == covered
+    assert entry.applies_to_stack(plan, "mpijob", "coscheduling", {"kueue": Build(release=version)}) == covered

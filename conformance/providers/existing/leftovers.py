@@ -8,7 +8,7 @@ from conformance.errors import HarnessError
 from conformance.kube.client import Client
 from conformance.kube.objects import NAMESPACE, POD, WORKLOAD, Object
 from conformance.kube.polling import poll
-from conformance.scenario.cleanup import CLUSTER_SCOPED, force
+from conformance.kube.removal import CLUSTER_SCOPED, force
 
 HEARTBEAT = f"{labels.DOMAIN}/heartbeat"
 HEARTBEAT_SECONDS = 2

@@ -8,7 +8,7 @@ from conformance.errors import HarnessError
 from conformance.kube import objects
 from conformance.kube.client import Client
 from conformance.kube.objects import Kind
-from conformance.scenario.cleanup import CLUSTER_SCOPED
+from conformance.kube.removal import CLUSTER_SCOPED
 from conformance.stack.plan import Plan
 
 _READ = ("get", "list", "watch")

@@ -3,33 +3,36 @@
 import contextlib
 import itertools
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from conformance import labels
 from conformance.errors import HarnessError
+from conformance.inputs.fieldpaths import merge
 from conformance.kube.client import Client
 from conformance.kube.kubeconfig import read_kubeconfig
-from conformance.kube.objects import PRIORITY_CLASS, Object
+from conformance.kube.objects import NAMESPACE, PRIORITY_CLASS, Object
 from conformance.programs.prepare import Toolbox
+from conformance.programs.supply import Supplied
 from conformance.providers.base import MAIN, Cluster, Health, Provider
 from conformance.providers.existing import leftovers
-from conformance.providers.existing.first_pods import run_first_pods
 from conformance.providers.existing.permissions import check_permissions
 from conformance.providers.existing.placement import gentle_priority_class, real_nodes
-from conformance.providers.existing.survey import find_installed
+from conformance.providers.existing.survey import find_installed, find_validators, read_kueue_config, survey
 from conformance.providers.monitor import Monitor
-from conformance.scenario.opening import bare_workspace
-from conformance.stack.plan import Plan
+from conformance.stack.plan import Plan, resolve
+from conformance.stack.spec import StackFile
 from conformance.stack.variant import Setting
 
 # The controllers also log other people's jobs, and a report is published.
 _OUR_LINES = rb"\bt[0-9a-f]{8}\b"
 
 
-def connect(plan: Plan) -> Client:
+def connect(plan: Plan, guard: Callable[[], None] = lambda: None) -> Client:
     assert plan.stack.kubeconfig, "a plan for this provider comes from a survey"
-    return Client(read_kubeconfig(plan.stack.kubeconfig, plan.stack.context).endpoint, plan.timeouts.request)
+    return Client(read_kubeconfig(plan.stack.kubeconfig, plan.stack.context).endpoint, plan.timeouts.request, guard)
 
 
 def inspect(plan: Plan) -> None:
@@ -40,17 +43,25 @@ def inspect(plan: Plan) -> None:
 
 
 class ExistingProvider(Provider):
-    owns_cluster = False
+    """Uses the user's cluster as it is, and creates nothing there without the run's label."""
 
     def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
-        super().__init__(plan, toolbox, directory)
-        self._run = run
-        self._client = connect(plan)
-        self._client.guard = self._guard
+        super().__init__(plan, toolbox, directory, run)
+        self._client = connect(plan, self._guard)
         self._health = Health()
         self._monitor = Monitor(self._client, directory / "logs", self._health, plan.timeouts.request, _OUR_LINES)
         self._cluster: Cluster | None = None
         self._stopped = threading.Event()
+
+    @classmethod
+    def plan_for(cls, stack: StackFile) -> Plan:
+        resolve(stack)  # a mistake in the options is reported before the cluster is contacted
+        return survey(stack)
+
+    @classmethod
+    def get_ready(cls, plan: Plan) -> Toolbox:
+        inspect(plan)
+        return {name: Supplied(part.version) for name, part in plan.parts.items()}
 
     def _guard(self) -> None:
         if self._stopped.is_set():
@@ -62,19 +73,21 @@ class ExistingProvider(Provider):
 
     def _settle_in(self) -> Cluster:
         client, real = self._client, real_nodes(self.plan.stack, self._client)
-        if gentle := gentle_priority_class(client.find(PRIORITY_CLASS), self._run):
-            real = replace(real, priority_class=gentle["metadata"]["name"])
-        cluster = Cluster(client.endpoint, self.directory / "logs", frozenset(), real)
-        workspace = bare_workspace(self.plan, client, cluster, self._run)
-        workspace.open()
-        threading.Thread(target=self._beat, args=(workspace.created[0],), daemon=True).start()
-        if gentle:
-            workspace.create(gentle)
-        run_first_pods(workspace, real)
-        for installed in find_installed(client, self.plan.stack):
-            if installed.controller.component in self.plan.parts:
-                self._monitor.follow(installed.controller)
-        return cluster
+        own = {"labels": {labels.RUN: self.run}}
+        metadata = {"labels": {**real.namespace_labels, labels.RUN: self.run}}
+        namespace = client.create(NAMESPACE.new(f"conformance-run-{self.run}", metadata=metadata))
+        threading.Thread(target=self._beat, args=(namespace,), daemon=True).start()
+        if gentle := gentle_priority_class(client.find(PRIORITY_CLASS), self.run):
+            real = replace(real, priority_class=client.create(merge(gentle, {"metadata": own})).name)
+        installed = find_installed(client, self.plan.stack)
+        controllers = [each.controller for each in installed if each.controller.component in self.plan.parts]
+        for controller in controllers:
+            self._monitor.follow(controller)
+        if (validators := find_validators(client, installed)) is None:
+            self.notes.append("webhook configurations may not be listed, so any webhook is taken for a subject's")
+        accounts = {controller.component: controller.account for controller in controllers}
+        kueue = read_kueue_config(client, installed) or {}
+        return Cluster(client.endpoint, self.directory / "logs", real, kueue, validators, accounts)
 
     def _beat(self, namespace: Object) -> None:
         """Tells `conformance clean` that this run is alive."""
@@ -87,11 +100,11 @@ class ExistingProvider(Provider):
     def health(self) -> Health:
         return self._health
 
-    def mend(self) -> None:
+    def restart_crashed(self) -> None:
         """The controllers are not ours to restart."""
 
     def stop(self) -> None:
         self._stopped.set()
         self._monitor.stop()
         with closing(Client(self._client.endpoint, self.plan.timeouts.request)) as client:
-            leftovers.remove(client, [self._run], self.plan.timeouts.cleanup)
+            leftovers.remove(client, [self.run], self.plan.timeouts.cleanup)

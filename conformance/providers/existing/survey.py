@@ -10,14 +10,14 @@ from typing import Any
 from conformance import locations
 from conformance.errors import HarnessError, UsageError
 from conformance.inputs.documents import parse_documents
-from conformance.inputs.fieldpaths import get
+from conformance.inputs.fieldpaths import get, merge
 from conformance.inputs.models import load
 from conformance.kube.client import ApiError, Client, Unreachable
 from conformance.kube.kubeconfig import Context, read_kubeconfig
-from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, WORKLOAD, Kind, Object
+from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE, WORKLOAD, Kind, Object
 from conformance.programs import progress
 from conformance.providers.monitor import Controller, main_container
-from conformance.stack import kueue_config
+from conformance.stack import feature_gates, kueue_config
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component, Program
 from conformance.stack.gang import GangScheduler
@@ -26,6 +26,10 @@ from conformance.stack.spec import StackFile
 from conformance.stack.timeouts import Timeouts
 
 _FIRST_CONTACT_SECONDS = 10
+_WEBHOOK_KINDS = [
+    Kind("admissionregistration.k8s.io/v1", f"{kind}WebhookConfiguration") for kind in ("Mutating", "Validating")
+]
+_SERVICE = "clientConfig.service"
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+)(-rc\.?\d+)?")
 
 
@@ -36,6 +40,7 @@ class Installed:
     flags: dict[str, str]
     config_maps: list[str]
     """Those that it mounts."""
+    pod_labels: dict[str, str]
 
 
 def reach(kubeconfig: Path | None, name: str | None) -> tuple[Context, str]:
@@ -122,7 +127,8 @@ def _installed(component: Component, program: str, deployment: Object) -> Instal
     version = next((f"v{claim.removeprefix('v')}" for claim in claims if _RELEASE.fullmatch(claim)), None)
     words = [*container.get("command", []), *container.get("args", [])]
     mounted = [name for v in deployment.get("spec.template.spec.volumes", []) if (name := get(v, "configMap.name"))]
-    return Installed(Controller.of(component.name, program, deployment.data), version, flags_of(words), mounted)
+    controller = Controller.of(component.name, program, deployment.data)
+    return Installed(controller, version, flags_of(words), mounted, deployment.get("spec.template.metadata.labels", {}))
 
 
 def read_kueue_config(client: Client, installed: list[Installed]) -> dict[str, Any] | None:
@@ -134,8 +140,34 @@ def read_kueue_config(client: Client, installed: list[Installed]) -> dict[str, A
             for text in config_map.get("data", {}).values() if config_map else ():
                 for document in parse_documents(text, name):
                     if isinstance(document.data, dict) and document.data.get("kind") == "Configuration":
-                        return document.data
+                        return merge(document.data, _gates_in(kueue.flags))
     return None
+
+
+def _gates_in(flags: Mapping[str, str]) -> dict[str, Any]:
+    return {"featureGates": feature_gates.take_out([f"--feature-gates={flags.get('feature-gates', '')}"])[1]}
+
+
+def find_validators(client: Client, installed: list[Installed]) -> dict[str, str] | None:
+    """For `Cluster.validators`: a webhook is a subject's if its Service leads to that subject's Pods."""
+    try:
+        hooks = [hook for kind in _WEBHOOK_KINDS for each in client.find(kind) for hook in each.get("webhooks", [])]
+        found: dict[str, str] = {}
+        for each in installed:
+            services = client.find(SERVICE, each.controller.namespace)
+            own = {(s.namespace, s.name) for s in services if _selects(s, each.pod_labels)}
+            called = (h for h in hooks if (get(h, f"{_SERVICE}.namespace"), get(h, f"{_SERVICE}.name")) in own)
+            found |= {hook["name"]: each.controller.component for hook in called}
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        return None
+    return found
+
+
+def _selects(service: Object, pod_labels: Mapping[str, str]) -> bool:
+    selector = service.get("spec.selector")
+    return bool(selector and selector.items() <= pod_labels.items())
 
 
 def turned_off(adapter: AdapterFile, kueue: Mapping[str, Any] | None) -> str | None:

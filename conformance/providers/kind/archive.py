@@ -18,11 +18,11 @@ ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), p
 
 
 @dataclass(frozen=True)
-class Link:
+class SupervisorClient:
     target: str
 
 
-Files = Mapping[str, Path | bytes | Link]
+Files = Mapping[str, Path | bytes | SupervisorClient]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def assemble(stem: str, base: Path, files: Files, config: Mapping[str, Any], nam
     return Image(name, folder / "image.tar")
 
 
-def _identity(content: Path | bytes | Link) -> object:
+def _identity(content: Path | bytes | SupervisorClient) -> object:
     return (content, content.stat().st_mtime_ns, content.stat().st_size) if isinstance(content, Path) else content
 
 
@@ -73,7 +73,7 @@ def _pack(target: Path, files: Files) -> None:
     with tarfile.open(target, "w") as archive:
         for path, content in files.items():
             entry = tarfile.TarInfo(path.lstrip("/"))
-            if isinstance(content, Link):
+            if isinstance(content, SupervisorClient):
                 entry.type, entry.linkname = tarfile.SYMTYPE, content.target
                 archive.addfile(entry)
             elif isinstance(content, bytes):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from conformance.errors import HarnessError
 from conformance.programs.commands import CommandFailed
-from conformance.providers import ledger
+from conformance.providers import pidfiles
 from conformance.providers.base import MAIN
 from conformance.providers.kind.archive import Image
 from conformance.providers.kind.engine import CHOICE, QUICK_SECONDS, SLOW_SECONDS, Engine
@@ -41,7 +41,7 @@ class KindCluster:
             self._join()
             return
         self._begun = True
-        ledger.on_clear(self._directory, ["env", f"{CHOICE}={self._engine.name}", *map(str, self._deletion)])
+        pidfiles.on_clear(self._directory, ["env", f"{CHOICE}={self._engine.name}", *map(str, self._deletion)])
         options = [f"--config={self._kit.config}", f"--image={self._kit.node.name}", f"--kubeconfig={self.kubeconfig}"]
         try:
             self._engine.run(self._kind("create", "cluster", "--retain", *options), timeout)
@@ -88,5 +88,5 @@ class KindCluster:
             with contextlib.suppress(HarnessError):  # Podman would wait 10 s for each node to shut down
                 engine("kill", *engine.run(self._kind("get", "nodes"), _DELETE_SECONDS).split())
             engine.run(self._deletion, _DELETE_SECONDS)
-            ledger.on_clear(self._directory, None)
+            pidfiles.on_clear(self._directory, None)
             self._begun = False

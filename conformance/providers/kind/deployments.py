@@ -7,10 +7,9 @@ from typing import Any
 
 from conformance.inputs.fieldpaths import get, leaves, merge, put
 from conformance.inputs.manifests import Manifest
-from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE_ACCOUNT, Object
+from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE_ACCOUNT, Object, amount
 from conformance.providers.monitor import Controller, main_container
 from conformance.providers.shipped import Shipped
-from conformance.scenario.pods import amount
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -48,11 +47,14 @@ class Deployed:
         return [*config_maps, deployment]
 
     def _config_text(self, setting: Setting) -> str:
+        return json.dumps(self.config(setting))
+
+    def config(self, setting: Setting) -> dict[str, Any]:
         config = copy.deepcopy(self._shipped.config(self.program))
         for path, value in leaves(self.program.config.local_patch if self.program.config else {}).items():
             if value == "${kubeconfig}":  # without one, it uses its ServiceAccount
                 put(config, path, None)
-        return json.dumps(self._plan.config(self.part, self.name, merge(config, self._moved_flags), setting))
+        return self._plan.config(self.part, self.name, merge(config, self._moved_flags), setting)
 
     def _shipped_config_map(self, setting: Setting) -> list[Manifest]:
         return [

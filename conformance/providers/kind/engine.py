@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance.errors import HarnessError
 from conformance.programs import progress
 from conformance.programs.commands import CommandFailed
-from conformance.providers import ledger
+from conformance.providers import pidfiles
 from conformance.providers.kind.archive import Image
 
 CHOICE = "KIND_EXPERIMENTAL_PROVIDER"
@@ -35,7 +35,7 @@ class Engine:
             try:
                 stdout, stderr = process.communicate(timeout=timeout)
             except BaseException as error:
-                ledger.kill_group(process.pid)
+                pidfiles.kill_group(process.pid)
                 if isinstance(error, subprocess.TimeoutExpired):
                     raise HarnessError(f"`{Path(argv[0]).name} {argv[1]}` did not end in {timeout:g} s") from None
                 raise
@@ -64,7 +64,7 @@ class Engine:
                 raise HarnessError(f"cannot run {argv[0]}: {error.strerror}") from error
             self._running.add(process.pid)
         if self._stack_directory:
-            ledger.record(self._stack_directory, process.pid)
+            pidfiles.record(self._stack_directory, process.pid)
         return process
 
     def interrupt(self) -> None:
@@ -72,7 +72,7 @@ class Engine:
         with self._lock:
             self._interrupted = True
             for pid in list(self._running):
-                ledger.kill_group(pid)
+                pidfiles.kill_group(pid)
 
     def has(self, image: str) -> bool:
         try:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from conformance.errors import HarnessError
 from conformance.inputs.fieldpaths import get, put
 from conformance.inputs.manifests import Manifest
-from conformance.kube.client import ApiError, Client
-from conformance.kube.objects import DEPLOYMENT, LEASE, POD, RESOURCE_FLAVOR, Kind, Object
+from conformance.kube.client import Client
+from conformance.kube.objects import DEPLOYMENT, LEASE, POD, Kind, Object
 from conformance.kube.polling import poll
 from conformance.programs.prepare import Toolbox
 from conformance.providers import pki, webhooks
@@ -29,6 +29,7 @@ class Installation:
         self.deviations: list[str] = []
         self.notes: list[str] = []
         self.deployed: list[Deployed] = []
+        self.validators: dict[str, str] = {}
         self._plan = plan
         self._client = client
         self._health = health
@@ -36,7 +37,7 @@ class Installation:
         self._base: list[Manifest] = []
         self._other_workloads: list[Manifest] = []
         self._running: dict[Deployed, list[Manifest]] = {}
-        self._mended = 0
+        self._crashes_handled = 0
         programs = [program for part in plan.parts.values() for program in part.programs.values()]
         authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
         for part in plan.parts.values():
@@ -45,6 +46,7 @@ class Installation:
 
     def _add(self, shipped: Shipped, authority: pki.Authority) -> None:
         self.deviations += shipped.deviations
+        self.validators |= shipped.validators
         controllers = controllers_of(shipped) if shipped.part.is_subject else {}
         for name, deployment in controllers.items():
             self.deployed.append(Deployed(self._plan, shipped, name, deployment))
@@ -86,10 +88,10 @@ class Installation:
         if first:
             install(self._client, applied(self._plan, late=True), self._timeout)
 
-    def mend(self) -> None:
+    def restart_crashed(self) -> None:
         """The kubelet would restart them too, but ever more slowly."""
-        crashes = self._health.crashes[self._mended :]
-        self._mended += len(crashes)
+        crashes = self._health.crashes[self._crashes_handled :]
+        self._crashes_handled += len(crashes)
         if crashed := [each for each in self._running if any(crash.program == each.name for crash in crashes)]:
             self._replace(crashed, dict(self._running))
 
@@ -98,10 +100,12 @@ class Installation:
         self._running = wanted
         self._start([each for each in changed if each in wanted], self._other_workloads)
         self._other_workloads = []
-        self._await_webhooks([RESOURCE_FLAVOR.new(""), *(each.job_sample for each in self._plan.adapters.values())])
+        if not webhooks.await_answers(self._client, self._plan, self._has_crashed):
+            self.notes.append("a webhook did not answer")
 
     def _remove(self, leaving: Sequence[Deployed]) -> None:
         for each in leaving:
+            self._health.replaced_pods |= {pod.uid for pod in self._pods(each.controller)}
             self._client.delete(Object(self._running[each][-1]))
         if not poll(lambda: not [pod for each in leaving for pod in self._hurry(each.controller)], self._timeout, 0.2):
             raise HarnessError(f"the Pods of {', '.join(each.name for each in leaving)} do not go")
@@ -131,7 +135,7 @@ class Installation:
             self._await_ready(controller)
 
     def _has_crashed(self, program: str | None = None) -> bool:
-        return any(program in (None, crash.program) for crash in self._health.crashes[self._mended :])
+        return any(program in (None, crash.program) for crash in self._health.crashes[self._crashes_handled :])
 
     def _await_ready(self, controller: Controller) -> None:
         """A subject that runs but is not ready is for the tests to judge. One that never ran says nothing."""
@@ -148,17 +152,3 @@ class Installation:
                 cause = why_not_ready(pods[0]) if pods else "its Deployment has made no Pod"
                 raise HarnessError(f"{controller.program} has not started after {self._timeout:g} s: {cause}")
             self.notes.append(f"{controller.program} did not become ready")
-
-    def _await_webhooks(self, samples: Sequence[Manifest]) -> None:
-        """A ready Pod is not enough: its Service leads to it only a moment later."""
-
-        def answered(sample: Manifest) -> bool:
-            self._client.guard()
-            try:
-                self._client.create({**sample, "metadata": {"name": "probe", "namespace": "kube-public"}}, dry_run=True)
-            except ApiError as error:
-                return "failed calling webhook" not in error.message
-            return True
-
-        if not poll(lambda: self._has_crashed() or all(map(answered, samples)), self._plan.timeouts.step, 0.2):
-            self.notes.append("a webhook did not answer")

@@ -13,13 +13,13 @@ from conformance.kube.endpoint import Endpoint
 from conformance.kube.kubeconfig import read_kubeconfig
 from conformance.kube.objects import NODE, POD, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
-from conformance.programs.prepare import Toolbox
-from conformance.providers.base import MAIN, Capability, Cluster, Health, Provider
+from conformance.programs.prepare import Toolbox, prepare
+from conformance.providers.base import MAIN, Cluster, Health, Provider
 from conformance.providers.kind.archive import Image
 from conformance.providers.kind.cluster import KindCluster
 from conformance.providers.kind.deployments import CONTROL_PLANE
 from conformance.providers.kind.engine import find_engine
-from conformance.providers.kind.images import gather
+from conformance.providers.kind.images import cluster_config, gather
 from conformance.providers.kind.installation import Installation
 from conformance.providers.local.process import Launch, Process
 from conformance.providers.monitor import Monitor
@@ -29,13 +29,12 @@ from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
-CAPABILITIES = frozenset({Capability.VARIANTS, Capability.PINNED_PODS, Capability.SIMULATED_NODES})
 _REAL = f"!{labels.SIMULATED}"
 
 
 class KindProvider(Provider):
-    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path) -> None:
-        super().__init__(plan, toolbox, directory)
+    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
+        super().__init__(plan, toolbox, directory, run)
         self._kit = gather(plan, toolbox)
         self._kind = KindCluster(find_engine().name, self._kit, directory, plan.stack.into)
         self._health = Health()
@@ -45,11 +44,20 @@ class KindProvider(Provider):
         self._monitor: Monitor | None = None
         self._kwok: Process | None = None
 
+    @classmethod
+    def get_ready(cls, plan: Plan) -> Toolbox:
+        cluster_config(plan)
+        engine = find_engine()  # ahead of builds that take minutes
+        if node := gather(plan, toolbox := prepare(plan)).node:
+            engine.obtain(node)
+        return toolbox
+
     def enter(self, setting: Setting) -> dict[str, Cluster]:
         cluster, installation = self._up = self._up or self._boot()
         installation.enter(setting)
         self.notes += installation.notes
-        return {MAIN: cluster}
+        kueue = next((each.config(setting) for each in installation.deployed if each.name == "kueue"), {})
+        return {MAIN: replace(cluster, kueue_config=kueue)}
 
     def _client(self, endpoint: Endpoint) -> Client:
         return Client(endpoint, self.plan.timeouts.request, self._guard)
@@ -81,7 +89,9 @@ class KindProvider(Provider):
         self._start_kwok()
         self._watch(client, installation)
         real = RealNodes(labels.FLAVOR, flavors, {name: image.name for name, image in self._kit.pods.items()})
-        return Cluster(endpoint, self.directory / "logs", CAPABILITIES, real), installation
+        accounts = {each.part.name: each.controller.account for each in installation.deployed}
+        logs = self.directory / "logs"
+        return Cluster(endpoint, logs, real, validators=installation.validators, accounts=accounts), installation
 
     def _load_images(self, installation: Installation, heads: list[str], workers: list[str]) -> None:
         for image in self._kit.pods.values():
@@ -139,9 +149,9 @@ class KindProvider(Provider):
             return replace(self._health, broken=f"kwok {ending}. The end of its log:\n{self._kwok.tail()}")
         return self._health
 
-    def mend(self) -> None:
+    def restart_crashed(self) -> None:
         if self._up:
-            self._up[1].mend()
+            self._up[1].restart_crashed()
 
     def export_logs(self) -> None:
         self._kind.export_logs()

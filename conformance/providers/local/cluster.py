@@ -14,7 +14,7 @@ from conformance.kube.endpoint import Endpoint
 from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
 from conformance.programs.prepare import Toolbox
 from conformance.providers import pki, webhooks
-from conformance.providers.base import Health
+from conformance.providers.base import Cluster, Health
 from conformance.providers.install import applied, drop_descriptions, install
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
@@ -41,6 +41,7 @@ class LocalCluster:
         self.endpoint = Endpoint(f"https://127.0.0.1:{self._site.api_port}", self._site.authority.pem, _token())
         self._client = Client(self.endpoint, plan.timeouts.request, self.processes.guard)
         self._shipped = [Shipped(part, toolbox[part.name], local=True) for part in plan.parts.values()]
+        self._validators = {name: owner for shipped in self._shipped for name, owner in shipped.validators.items()}
         self._services = self._site.services
         for shipped in self._shipped:
             self._add_services(shipped)
@@ -81,12 +82,19 @@ class LocalCluster:
         if first:
             install(self._client, applied(self._plan, late=True), self._plan.timeouts.start)
 
-    def mend(self) -> None:
+    def for_tests(self, setting: Setting, logs: Path) -> Cluster:
+        kueue = next((service.config(setting) for service in self._services.values() if service.name == "kueue"), {})
+        accounts = {service.part.name: service.account for service in self._services.values() if service.account}
+        return Cluster(self.endpoint, logs, kueue_config=kueue, validators=self._validators, accounts=accounts)
+
+    def restart_crashed(self) -> None:
         self._start(self.processes.crashed())
 
     def restart(self, programs: Collection[str]) -> None:
         services = [service for name, service in self._services.items() if name in programs]
         launches = {service: launch for service in services if (launch := self.processes.launch_of(service))}
+        if not launches:
+            raise HarnessError(f"{' and '.join(programs)} cannot be restarted, because no such process runs")
         for service in launches:
             self.processes.kill(service)
         self._start(launches)
@@ -99,10 +107,18 @@ class LocalCluster:
         for service, launch in launches.items():
             self._drop_leases(service)
             self.processes.start(service, launch)
+        ready = True
         for service in launches:
             probe = self._api_is_ready if service.program.phase == "api" else None
             if not self.processes.await_ready(service, probe) and service not in self.processes.crashed():
                 self.notes.append(f"{service.name} did not become ready")
+                ready = False
+        if ready and any(service.webhook_port for service in launches):
+            self._await_webhooks()
+
+    def _await_webhooks(self) -> None:
+        if not webhooks.await_answers(self._client, self._plan, lambda: bool(self.processes.crashed())):
+            self.notes.append("a webhook did not answer")
 
     def _drop_leases(self, service: Service) -> None:
         """A successor would otherwise wait for the lease of the process that it replaces."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from conformance.errors import HarnessError
-from conformance.providers import ledger, logs
+from conformance.providers import logs, pidfiles
 from conformance.providers.forwarder import Forwarder
 from conformance.providers.local import isolation
 
@@ -40,7 +40,7 @@ class Process:
             self._log_start = output.tell()
             with theirs:
                 self._popen = self._spawn(output.fileno(), theirs.fileno())
-            ledger.record(stack_directory, self._popen.pid)
+            pidfiles.record(stack_directory, self._popen.pid)
             if launch.own_network:
                 for descriptor in socket.recv_fds(ours, 1, 1)[1]:
                     self._forwarder = Forwarder(socket.socket(fileno=descriptor), launch.own_network)
@@ -88,7 +88,7 @@ class Process:
 
     def kill(self) -> None:
         """Nothing of a stack is worth a graceful stop."""
-        ledger.kill_group(self.pid)
+        pidfiles.kill_group(self.pid)
         self._popen.wait()
         if self._forwarder:
             self._forwarder.close()

@@ -13,7 +13,7 @@ from conformance.providers.base import Crash, Health
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch, Process
 from conformance.providers.local.service import Service
-from conformance.providers.logs import was_let_down
+from conformance.providers.logs import outside_cause
 from conformance.stack.timeouts import Timeouts
 
 # What a program says when the machine, not the program, is at fault.
@@ -95,7 +95,8 @@ class Processes:
             self._crashed[service] = process.launch
             frozen = ending == _FROZEN
             trace = f"{name} {ending}" + ("" if frozen else f":\n{process.stack_trace()}")
-            self._health.crashes.append(Crash(service.part.name, name, trace, frozen or was_let_down(trace)))
+            cause = "a controller was stopped from outside" if frozen else outside_cause(trace)
+            self._health.crashes.append(Crash(service.part.name, name, trace, cause))
 
     def crashed(self) -> dict[Service, Launch]:
         with self._lock:

@@ -96,7 +96,7 @@ class Service:
         env = {key: os.environ[key] for key in _INHERITED if key in os.environ}
         env |= {"HOME": str(self.home), "TMPDIR": str(self.home), "KUBECONFIG": str(self.kubeconfig)}
         env |= {key: self._fill(value, readers) for key, value in self.program.env.items()}
-        files = {service.home / "config.yaml": service._config_text(setting) for service in readers}
+        files = {service.home / "config.yaml": json.dumps(service.config(setting)) for service in readers}
         fixed = self.program.fixed_port or self.program.fixed_cert_dir
         if not fixed or isolation.why_no_namespaces():
             return Launch(tuple(argv), env, self._site.directory, files)
@@ -116,9 +116,9 @@ class Service:
             raise UsageError(f"the command of {self.name} starts with {word}, which is not an executable")
         return found
 
-    def _config_text(self, setting: Setting) -> str:
+    def config(self, setting: Setting) -> dict[str, Any]:
         local = self._fill_all(self.program.config.local_patch if self.program.config else {})
-        return json.dumps(self._site.plan.config(self.part, self.name, merge(self._config, local), setting))
+        return self._site.plan.config(self.part, self.name, merge(self._config, local), setting)
 
     def _fill_all(self, value: Any) -> Any:
         if isinstance(value, Mapping):

@@ -48,7 +48,7 @@ function defectCard(entry, ...rest) {
   const state = entry.fixedIn ? `fixed in ${entry.fixedIn}` : entry.fix ? "fix merged, not released" : entry.status;
   const standing = [entry.component, state].filter(Boolean).join(", ");
   const title = h("p", {}, h("b", {}, `${entry.id}: ${entry.title} `), standing && faint(`${standing} `), entry.stale && badge("skipped", "stale"));
-  return h("div", { className: "card known-failure" }, title, h("p", {}, entry.cause, " ", link(entry.link)), rest);
+  return h("div", { className: "card known-failure" }, title, h("p", {}, entry.cause, " ", link(entry.link)), entry.remedy && h("p", {}, `Remedy: ${entry.remedy}`), rest);
 }
 
 /** Of the changes before the test's last action, only a button shows at first. */
@@ -56,7 +56,7 @@ function lanes(result) {
   const broken = result.moments.findIndex((moment) => moment.violation);
   const from = result.moments.slice(0, broken).findLastIndex((moment) => moment.lane === "Test");
   const row = (moment, index) => {
-    const what = [moment.object && h("b", {}, moment.object), moment.changes.map((line) => h("div", {}, line))];
+    const what = [moment.object && h("b", {}, moment.object), moment.writer && faint(` by ${moment.writer}`), moment.changes.map((line) => h("div", {}, line))];
     const cells = LANES.includes(moment.lane)
       ? LANES.map((lane) => h("td", {}, lane === moment.lane && what))
       : h("td", { colSpan: LANES.length }, moment.lane === "Test" ? `The test ${moment.changes[0]}` : what);
@@ -71,6 +71,11 @@ function lanes(result) {
   return [h("h3", {}, "Timeline"), folded.length > 0 && unfold, h("table", { className: "lanes" }, head, h("tbody", {}, rows))];
 }
 
+function attribution(result) {
+  const how = { observed: "A breach was observed", timeout: "A step timed out", crash: "A controller crashed" }[result.failure];
+  return `${how}. ${result.component ? `At fault: ${result.component}` : "The record does not tell who is at fault"}.`;
+}
+
 function openTest(column, name) {
   const result = column.details.get(name) ?? {};
   const promise = promises.get(name.split("/")[0]);
@@ -82,6 +87,8 @@ function openTest(column, name) {
     h("p", { className: "faint" }, `${column.name}. ${stackOf(column.components)}`),
     promise && h("p", {}, h("b", {}, `${result.level ?? promise.level}: `), promise.text),
     promise?.sources.map((url) => h("p", { className: "faint" }, "Source: ", link(url))),
+    result.failure && h("p", {}, attribution(result)),
+    result.workarounds?.length > 0 && h("p", {}, `It worked around ${result.workarounds.join(", ")}.`),
     defect && defectCard(defect),
     h("div", { className: "beside" },
       h("div", {}, result.moments?.length ? lanes(result) : section("History", result.timeline) || section("Steps", result.steps)),
@@ -125,7 +132,7 @@ function whatFailed() {
 }
 
 function baseline() {
-  const lines = (changes) => changes.map((c) => `${c.test}: ${c.before ?? "absent"} → ${c.after ?? "absent"}`);
+  const lines = (changes) => changes.map((c) => `${c.test}: ${c.before ?? "absent"} → ${c.after ?? "absent"}${c.before === c.after ? ", at another step" : ""}`);
   const { regressions, fixes, lostCoverage } = report.baseline;
   const parts = [section("Regressions", lines(regressions)), section("Fixes", lines(fixes)), section("Lost coverage", lines(lostCoverage))];
   return [h("h2", {}, "Against the baseline"), parts.some(Boolean) ? parts : h("p", {}, "Nothing changed.")];

@@ -1,0 +1,54 @@
+"""What the controllers have logged about one scenario's objects."""
+
+import json
+import re
+from pathlib import Path
+
+_ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
+# Controllers lose write races all the time, and try again.
+_ROUTINE = re.compile(r"the object has been modified|already exists|not found|^kwok: ")
+
+
+class LogReader:
+    """The lines, written since it was made, that mention one test's objects."""
+
+    def __init__(self, logs: Path, test_id: str) -> None:
+        self._logs = logs
+        self._test_id = test_id.encode()
+        self._offsets = log_sizes(logs)
+        self._lines: list[tuple[str, str]] = []
+
+    def _read(self) -> list[tuple[str, str]]:
+        for log in self._logs.glob("*.log"):
+            with log.open("rb") as file:
+                file.seek(self._offsets.get(log, 0))
+                whole = file.read().rpartition(b"\n")[0]
+            self._offsets[log] = self._offsets.get(log, 0) + len(whole)
+            found = (line for line in whole.split(b"\n") if self._test_id in line)
+            self._lines += [(log.stem, line.decode(errors="replace")) for line in found]
+        return self._lines
+
+    def lines(self) -> list[str]:
+        return [f"{program}: {line}" for program, line in self._read()]
+
+    def error_lines(self) -> list[str]:
+        return [f"{program}: {line}" for program, line in self._read() if _ERROR.search(line)]
+
+    def errors(self) -> list[str]:
+        """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
+        found = [f"{program}: {_gist(line)}" for program, line in self._read() if _ERROR.search(line)]
+        telling = [line for line in found if not _ROUTINE.search(line)] or found
+        return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in telling}.values())[::-1][:6]
+
+
+def _gist(line: str) -> str:
+    try:
+        entry = json.loads(line)
+        return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"[:600]
+    except (ValueError, KeyError, TypeError):
+        plain = re.sub(r'^[EF]\d{4} [^\]]*\] |"Unhandled Error" | logger="\w+"', "", line)
+        return plain.replace('\\"', "'")[:600]
+
+
+def log_sizes(logs: Path) -> dict[Path, int]:
+    return {log: log.stat().st_size for log in logs.glob("*.log")}

@@ -1,0 +1,53 @@
+"""What a run would create, worked out by the code that would create it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+
+from conformance import labels
+from conformance.inputs.manifests import Manifest
+from conformance.kube.objects import PRIORITY_CLASS, SECRET, Kind, Object
+from conformance.providers.base import Cluster
+from conformance.providers.existing.permissions import kinds_made
+from conformance.providers.existing.placement import gentle_priority_class, real_nodes
+from conformance.providers.existing.provider import connect
+from conformance.scenario.adapter import adapter_for
+from conformance.scenario.scenario import Scenario
+from conformance.scenario.workspace import Workspace
+from conformance.stack.plan import Plan
+
+
+class _DryRunWorkspace(Workspace):
+    """Collects what it would create."""
+
+    def create(self, manifest: Manifest) -> Object:
+        hidden = {"data": dict.fromkeys(manifest["data"], "<redacted>")} if Kind.of(manifest) == SECRET else {}
+        self.created.append(Object(self.claim(manifest) | hidden))
+        return self.created[-1]
+
+    def await_service_account(self) -> None:
+        pass
+
+
+def describe(plan: Plan, run: str) -> Iterator[str]:
+    (gang,) = plan.gang_schedulers.values()
+    with closing(connect(plan)) as client:
+        gentle = gentle_priority_class(client.find(PRIORITY_CLASS), run)
+        real = replace(real_nodes(plan.stack, client), priority_class=gentle["metadata"]["name"] if gentle else None)
+        cluster = Cluster(client.endpoint, Path(), real)
+        workspace = _DryRunWorkspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts)
+        workspace.open()
+        scenarios = [Scenario(workspace, adapter_for(adapter), gang) for adapter in plan.adapters.values()]
+        queue = scenarios[0].queue()
+        drafts = [scenario.draft(queue=queue) for scenario in scenarios]
+        for manifest in [*filter(None, [gentle]), *(m for draft in drafts for m in (*draft.companions, draft.job))]:
+            workspace.create(manifest)
+        yield f"# Everything would have the label {labels.RUN}=ID, and be removed at the end."
+        yield f"# Kinds: {', '.join(kind.kind for kind in kinds_made(plan, client))}."
+    yield "# A known defect's workaround adds a Role and a RoleBinding to a test's namespace, if you may create them."
+    yield f"# Pods would run on the nodes whose {real.flavor_key} is {' or '.join(real.flavor_values)}."
+    yield "# Each test has a namespace of its own. A typical one creates these, with a job of one kind:"
+    yield yaml.safe_dump_all([item.data for item in workspace.created], sort_keys=False, explicit_start=True)

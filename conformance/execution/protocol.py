@@ -1,0 +1,32 @@
+"""What passes between the supervisor and its clients, pickled, over a socket in the stack's private folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.programs.prepare import Toolbox
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+
+def socket_of(directory: Path) -> str:
+    return str(directory / "socket")
+
+
+@dataclass
+class StackRequest:
+    plan: Plan
+    toolbox: Toolbox
+    first: Setting | None
+    """The setting to start in, ahead of the first lease."""
+    run: str = ""
+    """The ID of the run that the stack is for. A warm one is for any."""
+
+
+@dataclass
+class Status:
+    deviations: list[str]
+    notes: list[str]
+    errors: list[str]
+    """A breakdown, and crashes that no test answered for."""
+    secrets: list[str]
+    ready_seconds: float | None

@@ -1,0 +1,191 @@
+"""One scenario on a leased stack, from its namespace to its clean-up."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from conformance.errors import HarnessError, NotRunnable, Violation
+from conformance.execution.controller_logs import LogReader
+from conformance.execution.lease import Lease
+from conformance.judging.failures import error_for
+from conformance.judging.known_failures import KnownFailure
+from conformance.judging.laws import LawViolation, violations
+from conformance.judging.outcomes import defect_behind
+from conformance.judging.recording import Recording
+from conformance.kube.client import Client
+from conformance.kube.objects import POD, Kind
+from conformance.providers.base import MAIN, WORKER, Cluster
+from conformance.scenario.adapter import adapter_for
+from conformance.scenario.scenario import Scenario
+from conformance.scenario.workspace import Workspace
+from conformance.stack import kueue_config
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+from conformance.stack.versions import Build
+
+# A controller at work passes through states that look like a known defect. It does not rest in one for this share of
+# the time that it has for a step.
+QUIET_SHARE = 0.1
+
+
+@dataclass
+class RunContext:
+    """What all the scenarios that one process runs have in common."""
+
+    plan: Plan
+    run: str
+    """The ID that labels all that the run creates."""
+    known_failures: list[KnownFailure] = field(default_factory=list)
+    builds: Mapping[str, Build] = field(default_factory=dict)
+    _clients: dict[str, Client] = field(default_factory=dict)
+
+    def client_for(self, cluster: Cluster) -> Client:
+        if (server := cluster.endpoint.server) not in self._clients:
+            self._clients[server] = Client(cluster.endpoint, self.plan.timeouts.request)
+        return self._clients[server]
+
+    def defects(self, job: str, gang_scheduler: str) -> list[KnownFailure]:
+        """The known failures that apply to this stack, for that job kind under that gang scheduler."""
+        return [
+            each for each in self.known_failures if each.applies_to_stack(self.plan, job, gang_scheduler, self.builds)
+        ]
+
+    def close(self) -> None:
+        for client in self._clients.values():
+            client.close()
+
+
+class ScenarioRun:
+    """Owns a `Scenario`, ends its waits when the stack breaks, and turns what it recorded into a `Recording`."""
+
+    def __init__(
+        self,
+        context: RunContext,
+        lease: Lease,
+        job: str,
+        setting: Setting,
+        *,
+        simulated: bool = False,
+        may_restart: bool = False,
+        on_wait: Callable[[str], None] = lambda step: None,
+    ) -> None:
+        """`simulated` asks for simulated nodes even where the cluster has real ones.
+
+        `on_wait` is called with the step now and then during a wait, and may raise to end it.
+        """
+        self.defects = context.defects(job, setting.gang_scheduler)
+        self.judged_at: int | None = None
+        """Where in the history the laws were last checked. What the watches deliver after that counts for nothing."""
+        self._context = context
+        self._lease = lease
+        self._job = job
+        self._setting = setting
+        self._simulated = simulated
+        self._may_restart = may_restart
+        self._on_wait = on_wait
+        self._watched = context.plan.involved(job, setting.gang_scheduler)
+        self.scenario = self._scenario_on(lease.clusters[MAIN])
+        if setting.variant.worker_cluster and WORKER in lease.clusters:
+            self.scenario.worker = self._scenario_on(lease.clusters[WORKER], self.scenario.id)
+        self.log = LogReader(lease.clusters[MAIN].logs, self.scenario.id)
+
+    def _scenario_on(self, cluster: Cluster, id: str | None = None) -> Scenario:
+        plan, run = self._context.plan, self._context.run
+        gang = plan.gang_schedulers[self._setting.gang_scheduler]
+        client = self._context.client_for(cluster).for_scenario(self.check_stack, cluster.validators)
+        pod_group = Kind(gang.pod_group_api, "PodGroup")
+        return Scenario(
+            Workspace(client, cluster, run, pod_group, plan.timeouts, id, self._simulated, self._during_wait),
+            adapter_for(plan.adapters[self._job]),
+            gang,
+            plan.scheduler_acts(gang.name),
+            restarter=self._restart if self._may_restart else None,
+            why_not=self._why_not_submit(cluster.kueue_config),
+        )
+
+    def _why_not_submit(self, config: kueue_config.Config) -> dict[str, str | None]:
+        plan = self._context.plan
+        framework = kueue_config.framework_of(plan.adapters[self._job].job_sample)
+        queued = kueue_config.why_queues_do_not_apply(config, framework if framework in plan.kueue_frameworks else None)
+        if kueue_config.manages_all_jobs(self._setting.variant.config.get("kueue", {})):
+            return {"queued": queued, "unqueued": queued}
+        held = kueue_config.manages_all_jobs(config) and kueue_config.manages_new_namespaces(config)
+        unqueued = "it runs a job without a queue, which Kueue holds under your manageJobsWithoutQueueName"
+        return {"queued": queued, "unqueued": unqueued if held else None}
+
+    def _restart(self, role: str) -> None:
+        if not (programs := self._context.plan.controllers(self._job, self._setting.gang_scheduler)[role]):
+            where = (
+                f"the adapter {self._job}"
+                if role == "operator"
+                else f"the gang scheduler {self._setting.gang_scheduler}"
+            )
+            raise NotRunnable(f"it kills the {role}, and {where} names none under `components`")
+        self._lease.restart(programs)
+
+    def check_stack(self) -> None:
+        """Raises if the infrastructure has broken, or a program that the scenario involves has ended."""
+        if error := error_for(self._lease.crashes(self._watched)):
+            raise error
+
+    def _during_wait(self, step: str) -> None:
+        self.check_stack()
+        self.scenario.nodes.check()
+        self._on_wait(step)
+
+    def recording(self) -> Recording:
+        scenario = self.scenario
+        pods = scenario.history.current(POD) if POD in scenario.history.kinds else []
+        nodes = {name for pod in pods if (name := pod.get("spec.nodeName"))}
+        return Recording(
+            scenario.history,
+            scenario.adapter,
+            scenario.gang_setup,
+            list(scenario.active_jobs),
+            {name: flavor.node_labels for name, flavor in scenario.flavors.items()},
+            {name: scenario.nodes.labels_of(name) for name in nodes},
+            self.log.lines,
+            scenario.waived,
+            scenario.worker is not None,
+        )
+
+    def await_laws(self) -> list[LawViolation]:
+        """Waits until every law holds. Returns the violations that last, or that rest as a known defect describes."""
+        history, found = self.scenario.history, list[LawViolation]()
+
+        def settled() -> bool:
+            recording = self.recording()
+            with history.changed:
+                found[:], self.judged_at = violations(recording), history.mark()
+            at_rest = history.quiet_for() > history.timeout * QUIET_SHARE
+            return not found or (at_rest and all(defect_behind(each, self.defects, recording) for each in found))
+
+        step = "the laws hold at the end of the test"
+        try:
+            history.eventually(step, settled, str)
+        except Violation as late:
+            if late.step != step:
+                raise
+        return found
+
+    def root_cause(self, error: BaseException) -> BaseException:
+        """A subject is blamed only if the infrastructure and the record are sound, and a crash explains all else."""
+        history = self.scenario.history
+        try:
+            self.check_stack()
+            history.check_no_gap()
+            self.scenario.nodes.check(at_end=True)
+        except Exception as cause:
+            error = cause
+        if isinstance(error, Violation) and history.gap:
+            return HarnessError(f"{history.gap}, and {error.observed}")
+        return error
+
+    @contextlib.contextmanager
+    def cleaning_up(self) -> Iterator[None]:
+        """For removing the scenario's objects, which goes on whichever subject has crashed. It ends the recording."""
+        self._watched = set()
+        try:
+            yield
+        finally:
+            self.scenario.close()

@@ -1,0 +1,59 @@
+"""A run's use of a stack: its own, or the warm one."""
+
+import contextlib
+import subprocess
+from pathlib import Path
+
+from conformance import labels
+from conformance.errors import HarnessError, UsageError
+from conformance.execution import stacks
+from conformance.execution.controller_logs import log_sizes
+from conformance.execution.protocol import StackRequest, Status
+from conformance.execution.supervisor_client import SupervisorClient
+from conformance.programs import progress
+from conformance.programs.prepare import Toolbox
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+
+class StackHandle:
+    """Finds a warm stack that serves the plan, or else starts one, and ends the run's use of it."""
+
+    def __init__(self, plan: Plan, toolbox: Toolbox, first: Setting, directory: Path, run: str) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._run = run
+        warm = stacks.warm() if plan.provider.owns_cluster else None
+        if warm and stacks.serves(warm, plan, toolbox):
+            progress.say("Using the warm stack.")
+            self.directory = warm
+        else:
+            if warm:
+                progress.say("The warm stack was started with other options, so this run starts one of its own.")
+            self.directory = directory
+            self._process = stacks.start(directory, StackRequest(plan, toolbox, first, run))
+        self.logs = self.directory / "logs"
+        self.log_offsets = {} if self._process else log_sizes(self.logs)
+
+    @property
+    def disposable(self) -> bool:
+        return self._process is not None
+
+    def finish(self, failed: bool) -> Status:
+        """Stops a stack of the run's own, or clears the run's leftovers from the warm one. The logs stay."""
+        with contextlib.closing(SupervisorClient(self.directory)) as supervisor:
+            try:
+                status = supervisor.status()
+            except HarnessError as error:
+                return Status([], [], [str(error)], [], None)
+            try:
+                if failed or status.errors:
+                    supervisor.export_logs()
+                supervisor.stop() if self.disposable else supervisor.sweep(f"{labels.RUN}={self._run}")
+            except (HarnessError, UsageError) as error:
+                status.errors += [] if str(error) in status.errors else [f"could not clean up: {error}"]
+            return status
+
+    def close(self) -> None:
+        if self._process:
+            stacks.end(self.directory)
+            self._process.communicate()

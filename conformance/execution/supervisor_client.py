@@ -1,0 +1,104 @@
+"""A connection to a supervisor."""
+
+import threading
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Any
+
+from conformance.errors import HarnessError
+from conformance.execution.protocol import Status, socket_of
+from conformance.kube.polling import poll
+from conformance.providers import logs, pidfiles
+from conformance.providers.base import Cluster, Crash
+from conformance.stack.variant import Setting
+
+_CONNECT_SECONDS = 60
+
+
+class SupervisorClient:
+    """Calls the supervisor of the stack in `directory`, over its socket. It connects on the first call."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self._connection: Connection | None = None
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _connect(self) -> bool:
+        try:
+            self._connection = Client(socket_of(self._directory), "AF_UNIX")
+        except OSError:
+            if not pidfiles.supervisor_of(self._directory):
+                raise
+        return self._connection is not None
+
+    def _call(self, name: str, *arguments: object) -> Any:
+        with self._lock:
+            try:
+                if not self._connection:
+                    poll(self._connect, _CONNECT_SECONDS, interval=0.02)
+                if not self._connection:
+                    raise TimeoutError
+                self._connection.send((name, arguments))
+                answer = self._connection.recv()
+            except (EOFError, OSError) as error:
+                self.close()
+                log = self._directory / "logs" / "supervisor.log"
+                end = f" The end of its log:\n{logs.tail(log)}" if log.exists() else ""
+                raise HarnessError(f"the stack's supervisor is gone.{end}") from error
+            except BaseException:
+                self.close()  # an answer that came after an interrupt would be taken for the next one
+                raise
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def lease(self, setting: Setting, exclusive: bool) -> "RemoteLease":
+        """Takes a lease, or keeps the one held. It ends with this connection."""
+        return RemoteLease(self, *self._call("begin_test", setting, exclusive))
+
+    def crashes(self, excused: frozenset[int], components: Set[str]) -> list[Crash]:
+        """Raises if the infrastructure has broken."""
+        return list(self._call("crashes", excused, set(components)))
+
+    def restart(self, programs: list[str]) -> None:
+        self._call("restart", programs)
+
+    def sweep(self, selector: str) -> None:
+        self._call("sweep", selector)
+
+    def status(self) -> Status:
+        status: Status = self._call("status")
+        return status
+
+    def export_logs(self) -> None:
+        self._call("export_logs")
+
+    def stop(self) -> None:
+        """Stops the stack, and keeps its logs."""
+        self._call("stop")
+
+    def exit(self) -> None:
+        self._call("exit")
+
+
+@dataclass(frozen=True)
+class RemoteLease:
+    """A `Lease` from a supervisor in another process."""
+
+    supervisor: SupervisorClient
+    clusters: Mapping[str, Cluster]
+    excused: frozenset[int]
+    """The crashes that earlier tests have answered for."""
+
+    def crashes(self, components: Set[str]) -> list[Crash]:
+        return self.supervisor.crashes(self.excused, components)
+
+    def restart(self, programs: list[str]) -> None:
+        self.supervisor.restart(programs)

@@ -1,0 +1,155 @@
+"""Playing scripts on a stack, many at a time, and seeing what they break."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from conformance.errors import HarnessError, Violation
+from conformance.execution.scenario_run import RunContext, ScenarioRun
+from conformance.execution.supervisor_client import SupervisorClient
+from conformance.explore.player import Player
+from conformance.explore.script import Script
+from conformance.history.describe import timeline
+from conformance.judging.failures import failure_of
+from conformance.judging.job_state import Expectation
+from conformance.judging.known_failures import KnownFailure
+from conformance.judging.laws import LawViolation, violations
+from conformance.judging.outcomes import defect_behind
+from conformance.kube.client import ApiError
+from conformance.providers.base import MAIN
+from conformance.scenario import cleanup
+from conformance.stack.providers import Capability
+from conformance.stack.variant import Setting
+
+
+@dataclass(frozen=True)
+class Patience:
+    """As shares of the time that a subject has for a step."""
+
+    settled: float
+    """Nothing has changed for this long, so the next action may follow."""
+    stuck: float
+    """Nothing has changed for this long, so an invariant that is broken stays broken."""
+
+
+QUICK, THOROUGH = Patience(0.015, 0.075), Patience(0.05, 0.5)
+
+
+@dataclass
+class Sighting:
+    script: Script
+    """Up to the step that broke something."""
+    breaches: list[LawViolation]
+    known: KnownFailure | None = None
+    timeline: list[str] = field(default_factory=list)
+    log_lines: list[str] = field(default_factory=list)
+    crash: bool = False
+
+    @property
+    def identity(self) -> str:
+        return self.known.id if self.known else self.breaches[0].title
+
+
+class ScriptRunner:
+    """Plays each script as a scenario of its own, `width` at a time, and checks the laws after every action."""
+
+    def __init__(self, context: RunContext, supervisor: SupervisorClient, width: int) -> None:
+        self.plan = context.plan
+        self.played = 0
+        self.missed: dict[str, str] = {}
+        """By its key, why a script that broke nothing was not played whole."""
+        self.any_held = False
+        """Whether a script was played whole and broke nothing."""
+        self.secrets: list[str] = []
+        self._context = context
+        self._supervisor = supervisor
+        self._pool = ThreadPoolExecutor(width)
+        self._closed = False
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.shutdown(cancel_futures=True)
+
+    def play_all(
+        self, scripts: Sequence[Script], patience: Patience, deadline: float = float("inf"), alone: bool = False
+    ) -> list[Sighting | None]:
+        """They share a gang scheduler. One that kills a controller runs alone. None begins after `deadline`."""
+
+        def play(script: Script) -> Sighting | None:
+            return self._play(script, patience) if time.monotonic() < deadline else None
+
+        together = {i: self._pool.submit(play, s) for i, s in enumerate(scripts) if not (alone or s.restarts)}
+        done = {index: future.result() for index, future in together.items()}
+        return [done[index] if index in done else play(script) for index, script in enumerate(scripts)]
+
+    def _play(self, script: Script, patience: Patience) -> Sighting | None:
+        setting = Setting(script.gang_scheduler)
+        lease = self._supervisor.lease(setting, exclusive=True)
+        self.secrets = lease.clusters[MAIN].endpoint.secrets()
+        may_restart = Capability.RESTARTS in self.plan.provider.capabilities
+        run = ScenarioRun(
+            self._context, lease, script.job, setting, simulated=True, may_restart=may_restart, on_wait=self._check_open
+        )
+        with closing(run.scenario):
+            run.scenario.open()
+            seen = self._watch(run, script, patience)
+            if not seen or not seen.crash:
+                with run.cleaning_up():
+                    cleanup.remove(run.scenario, keep_namespace=True)
+        self.played += 1
+        return seen
+
+    def _check_open(self, step: str) -> None:
+        if self._closed:
+            raise HarnessError("the search has ended")
+
+    def _watch(self, run: ScenarioRun, script: Script, patience: Patience) -> Sighting | None:
+        player, found, crash = Player(run.scenario, script), list[LawViolation](), False
+        try:
+            for expectation in player.play():
+                if found := _lasting_violations(run, expectation, patience):
+                    break
+        except (Violation, ApiError) as error:
+            found, crash = [_as_lack_of_progress(run.root_cause(error))], True
+        if not found:
+            if player.missed:
+                self.missed[script.key] = player.missed
+            else:
+                self.any_held = True
+            return None
+        recording = run.recording()
+        found.sort(key=lambda violation: defect_behind(violation, run.defects, recording) is not None)
+        so_far = script.model_copy(update={"steps": script.steps[: player.played]})
+        lines = timeline(list(recording.history.entries), None)
+        return Sighting(so_far, found, defect_behind(found[0], run.defects, recording), lines, run.log.errors(), crash)
+
+
+def _as_lack_of_progress(error: BaseException) -> LawViolation:
+    """For a controller that has crashed or does nothing. Raises the error if it says nothing about a subject."""
+    if not failure_of(error):
+        raise error
+    if isinstance(error, Violation):
+        return LawViolation("always.makes-progress", f"it is not so that {error.step}", error.observed)
+    return LawViolation("always.makes-progress", "a webhook does not answer", str(error))
+
+
+def _lasting_violations(run: ScenarioRun, expectation: Expectation, patience: Patience) -> list[LawViolation]:
+    """The laws that are still broken once the controllers have come to rest, or have had their time."""
+    history, began = run.scenario.history, time.monotonic()
+    settled, stuck = (share * history.timeout for share in (patience.settled, patience.stuck))
+    while True:
+        overdue = time.monotonic() - began > history.timeout
+        history.guard("")
+        history.check_no_gap()
+        if overdue or history.quiet_for() >= settled:
+            recording = run.recording()
+            found = violations(recording, expectation)
+            if overdue or not found:
+                return found
+            if history.quiet_for() >= stuck or all(defect_behind(each, run.defects, recording) for each in found):
+                run.scenario.workspace.recorder.catch_up()  # a subject is late only if the record is not
+                if history.quiet_for() >= settled:
+                    return found
+        time.sleep(settled - history.quiet_for() % settled)

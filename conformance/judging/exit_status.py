@@ -1,0 +1,55 @@
+"""The one rule for the exit status, and how each command puts its evidence to it."""
+
+from collections.abc import Collection, Sequence
+
+from conformance.errors import UsageError
+from conformance.judging.compare import JUDGED, Outcomes, compare, got_worse
+from conformance.judging.results import Outcome, Result
+from conformance.judging.verdict import BROKEN, has_evidence
+from conformance.requirements import MUST
+
+OK, BROKEN_PROMISE, BAD_INPUT, UNPROVEN = 0, 1, 2, 3
+
+
+def _decide(*, new_failure: bool, any_failure: bool, unproven: bool, strict: bool) -> int:
+    """A failure outranks a lack of evidence. One that is known or no worse counts only under `strict`."""
+    if new_failure or (strict and any_failure):
+        return BROKEN_PROMISE
+    return UNPROVEN if unproven else OK
+
+
+def of_run(run: Outcomes, baseline: Outcomes | None = None, *, strict: bool = False, allow_skips: bool = False) -> int:
+    """A baseline decides which failures are new, and nothing else."""
+    results = list(run.results.values())
+    failed = [name for name, result in run.results.items() if result.outcome == Outcome.FAILED]
+    unproven = run.broke_off or _lacks_evidence(results, allow_skips)
+    if baseline is None:
+        new_failure = bool(failed)
+    else:
+        new_failure = bool(got_worse(compare(baseline, run), run.broke_off))
+        judged_before = {name for name, result in baseline.results.items() if result.outcome in JUDGED}
+        unproven = unproven or not judged_before.issuperset(failed)
+    any_failure = any(result.outcome in BROKEN for result in results)
+    return _decide(new_failure=new_failure, any_failure=any_failure, unproven=unproven, strict=strict)
+
+
+def _lacks_evidence(results: Sequence[Result], allow_skips: bool) -> bool:
+    skipped = any(result.outcome == Outcome.SKIPPED and result.level == MUST for result in results)
+    errors = any(result.outcome == Outcome.ERROR for result in results)
+    return errors or (skipped and not allow_skips) or not has_evidence(results)
+
+
+def of_matrix(cells: Collection[int]) -> int:
+    """From the exit status of each cell that should have run."""
+    broken = BROKEN_PROMISE in cells
+    return _decide(new_failure=broken, any_failure=broken, unproven=set(cells) != {OK}, strict=False)
+
+
+def of_search(known: Collection[bool], broke_off: bool, strict: bool) -> int:
+    """`known` says of each finding whether it is a known failure."""
+    return _decide(new_failure=not all(known), any_failure=bool(known), unproven=broke_off, strict=strict)
+
+
+def of_error(error: BaseException) -> int:
+    """For a command that ends before it has any result."""
+    return BAD_INPUT if isinstance(error, UsageError) else UNPROVEN

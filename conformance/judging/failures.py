@@ -1,0 +1,54 @@
+"""How a test's end becomes a failure of a subject, or else is put down to something other than a subject."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from conformance.errors import Crashed, HarnessError, Violation, split_step
+from conformance.judging.results import FailureKind
+from conformance.kube.client import ApiError
+from conformance.providers.base import Crash
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A step at which a subject did not do what it promises."""
+
+    step: str
+    """With its ID in front, if it has one."""
+    message: str
+    kind: FailureKind = "observed"
+    moment: int | None = None
+    """The index in the history of the change that broke the promise."""
+    about: str | None = None
+    """The kind of object that the step looked at."""
+    component: str | None = None
+    """Set where the failure itself names it: a program that crashed, or a webhook that refused."""
+
+    @property
+    def step_id(self) -> str | None:
+        return split_step(self.step)[0]
+
+
+def error_for(crashes: Sequence[Crash]) -> Crashed | HarnessError | None:
+    """What programs that have ended mean for a test that involves them. A real crash outweighs the others."""
+    if not (crash := min(crashes, key=lambda crash: bool(crash.outside_cause), default=None)):
+        return None
+    if crash.outside_cause:
+        return HarnessError(f"{crash.outside_cause}: {crash.trace}")
+    return Crashed(crash.component, crash.program, crash.trace)
+
+
+def failure_of(error: BaseException) -> Failure | None:
+    """None for an exception that says nothing about a subject."""
+    if isinstance(error, Violation):
+        step = f"[{error.step_id}] {error.step}" if error.step_id else error.step
+        if isinstance(error, Crashed):
+            return Failure(step, str(error), "crash", component=error.component)
+        return Failure(step, str(error), "timeout" if error.timed_out else "observed", error.moment, error.about)
+    if isinstance(error, ApiError) and error.from_webhook:
+        expected = "the subjects' webhooks accept a valid request"
+        message = f"expected: {expected}\nobserved: {error.message}"
+        return Failure(f"[request.accepted] {expected}", message, component=error.component)
+    if isinstance(error, AssertionError):
+        return Failure(str(error).partition("\n")[0], split_step(str(error))[1] or "an assertion failed")
+    return None

@@ -1,0 +1,85 @@
+"""A job and all around it, as the record shows them now."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, cast
+
+from conformance import labels
+from conformance.judging.recording import Recording
+from conformance.kube.objects import Object, Pod, amount
+from conformance.scenario.job_view import JobView
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What the explorer knows of its last action. For a test, the laws work that out from the record."""
+
+    since: int = 0
+    """Where in the history the actions in question begin."""
+    may_stop: int | None = None
+    """How many running Pods they call for stopping. None for any number."""
+    admissible: bool = False
+    """The job's queue is open to it and has room."""
+
+
+class JobState:
+    """The facts about one job that the laws and the blame rules share."""
+
+    def __init__(self, recording: Recording, job: JobView, now: Object, expectation: Expectation | None = None) -> None:
+        self.recording = recording
+        self.history = recording.history
+        self.adapter = recording.adapter
+        self.job = job
+        self.now = now
+        self.spec = job.as_draft(now)
+        self.expectation = expectation
+        self.pods = job.pods()
+        self.live = [pod for pod in self.pods if pod.live]
+        self.suspended = self.adapter.is_suspended(now)
+        self.queued = labels.QUEUE_NAME in now.labels
+        self.finished = self.adapter.is_finished(now)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return {name: self.adapter.count(self.spec, name) for name in self.adapter.pod_sets}
+
+    @cached_property
+    def assignments(self) -> dict[str, Any]:
+        """What each pod set was given. Empty unless a Workload is admitted."""
+        admitted = (workload for workload in self.job.workload.all() if workload.has("Admitted"))
+        return {each["name"]: each for w in admitted for each in w.get("status.admission.podSetAssignments", [])}
+
+    @property
+    def late_pods(self) -> int:
+        """How many of the job's Pods wait to be created until the others are ready."""
+        waits = self.adapter.claims("mpi") and self.spec.get("spec.launcherCreationPolicy") == "WaitForWorkersReady"
+        return 1 if waits else 0
+
+    def option(self, name: str) -> Any:
+        path = cast(dict[str, str], self.adapter.file.options).get(name)
+        return path and self.spec.get(path)
+
+    def of_set(self, pod_set: str, pods: list[Pod]) -> list[Pod]:
+        return [pod for pod in pods if self.job.pod_set_of(pod) == pod_set]
+
+
+def job_states(recording: Recording, expectation: Expectation | None = None) -> list[JobState]:
+    """Of the jobs that exist now, and are not being deleted."""
+    with recording.history.changed:
+        present = [(job, now) for job in recording.jobs for now in job.all() if not now.deleting]
+        return [JobState(recording, job, now, expectation) for job, now in present]
+
+
+def cpu_of(spec: Mapping[str, Any], with_sidecars: bool = True) -> Decimal:
+    """What a Pod with this spec requests while it runs. A limit stands in for a request that is not set."""
+    sidecars = [each for each in spec.get("initContainers", []) if each.get("restartPolicy") == "Always"]
+    running = [*spec["containers"], *sidecars] if with_sidecars else spec["containers"]
+    resources = [container.get("resources", {}) for container in running]
+    wanted = ({**each.get("limits", {}), **each.get("requests", {})}.get("cpu") for each in resources)
+    return sum((amount(quantity) or Decimal() for quantity in wanted), Decimal())
+
+
+def millicores(cpu: Decimal) -> str:
+    return f"{cpu * 1000:.0f}m"

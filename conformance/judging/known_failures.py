@@ -1,0 +1,222 @@
+"""Known failures: defects that are recognised by what they leave in the history and the logs."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import jmespath
+from jmespath.exceptions import JMESPathTypeError
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from conformance import locations
+from conformance.errors import split_step, suggest
+from conformance.inputs.documents import Document, read_document
+from conformance.inputs.manifests import Manifest, as_written
+from conformance.inputs.models import Expression, Misfit, Model, Name, Text, validate
+from conformance.judging.edits import edits_in
+from conformance.judging.recording import Recording
+from conformance.judging.results import DefectStatus
+from conformance.registry import Registry
+from conformance.stack.adapter import FieldPath
+from conformance.stack.plan import Plan, shipped_components
+from conformance.stack.versions import Build, Release, Specifiers, within
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return text
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _named_manifest(data: Manifest) -> Manifest:
+    manifest = as_written(data)
+    if not manifest["metadata"].get("name"):
+        raise ValueError(f"the {manifest['kind']} has no metadata.name")
+    return manifest
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
+
+
+class Signature(Model):
+    """All the parts that are given must hold. Seeing them ends the wait, so describe a state that lasts."""
+
+    step_id: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=list[str] | str)] = []
+    """The stable ID of the step at which the test fails, or several. Failing at another step is not excused."""
+    step: Pattern | None = None
+    """Matches the wording of that step, for one that has no ID."""
+    state: Expression | None = None
+    """JMESPath over the test's objects as they are now, by kind: `Pod[?status.phase == 'Pending']`."""
+    seen: Expression | None = None
+    """The same, over every version that the objects have had. `Edit` lists the test's edits of its jobs."""
+    log: Pattern | None = None
+    """Matches a controller's log line about the test's objects."""
+
+    @model_validator(mode="after")
+    def _needs_step_and_evidence(self) -> Self:
+        if not self.step_id and self.step is None:
+            raise Misfit([], "a signature needs `stepId` or `step`: without one it would excuse a failure at any step")
+        if not (self.state or self.seen or self.log):
+            raise Misfit(
+                [], "a signature needs `state`, `seen` or `log`: the step alone would excuse any failure there"
+            )
+        return self
+
+    def matches(self, step: str, recording: Recording) -> bool:
+        id, wording = split_step(step)
+        at_its_step = (not self.step_id or id in self.step_id) and re.search(self.step or "", wording)
+        return bool(at_its_step) and self.evidence_holds(recording)
+
+    def evidence_holds(self, recording: Recording) -> bool:
+        history = recording.history
+        try:
+            return bool(
+                (not self.state or jmespath.search(self.state, history.view()))
+                and (not self.seen or jmespath.search(self.seen, _every_version(recording)))
+                and (not self.log or any(re.search(self.log, line) for line in recording.log_lines()))
+            )
+        except JMESPathTypeError:  # a function met a field that is not there
+            return False
+
+
+def _every_version(recording: Recording) -> dict[str, list[Any]]:
+    return {"Edit": list(edits_in(recording)), **recording.history.view(every_version=True)}
+
+
+class Workaround(Model):
+    """What keeps the defect out of a test that is not about it. It lasts for that one test."""
+
+    grant: list[dict[str, Any]] = []
+    """RBAC rules that the entry's component gets in the test's namespace."""
+    apply: list[Annotated[Manifest, AfterValidator(_named_manifest)]] = []
+    """Objects to create before the test starts, in its namespace if they have one. `${namespace}` is its name."""
+    set: dict[FieldPath, Any] = {}
+    """Fields to set in each of its jobs."""
+    needed_if: Expression | None = None
+    """Like `seen`: true of a test that would have met the defect. Only such a test's result names the workaround."""
+
+    def was_needed(self, recording: Recording) -> bool:
+        return not self.needed_if or Signature(step="", seen=self.needed_if).evidence_holds(recording)
+
+
+class KnownFailure(Model):
+    """One defect: where it is, which tests are about it, and how to recognise it."""
+
+    id: Text
+    title: str
+    cause: str = ""
+    link: str | None = None
+    component: Name | None = None
+    """Where the defect is."""
+    status: DefectStatus = "open"
+    """`disputed` and `intended` are upstream's view of it. `fixed` goes with `fixedIn`."""
+    fixed_in: Release | None = None
+    """The first release of the component that has the fix. The entry excuses nothing on a build that contains it."""
+    fix: str | None = None
+    """The URL of the merged fix, whether or not a release has it yet."""
+    remedy: str | None = None
+    """What a user can do about it."""
+    workaround: Workaround | None = None
+    requirements: list[str] = Field(min_length=1)
+    """The tests that are about it. Each is an ID, or `ID/CASE`."""
+    jobs: list[str] = []
+    """Adapter names or kinds. By default, all."""
+    gang_schedulers: list[str] = []
+    """By default, all. `!NAME` leaves one out."""
+    versions: dict[str, Specifiers] = {}
+    """The versions of each component that have the defect. A build that is no release is within every range."""
+    signature: Signature
+    other_signatures: list[Signature] = []
+    """For a defect that fails tests in more than one way."""
+    invariants: list[Signature] = []
+    """How it shows as a broken law. Each `stepId` is like `LAW/SYMPTOM-ID`, and each `step` matches `LAW: SYMPTOM`."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.fixed_in and not self.component:
+            raise Misfit(["fixedIn"], "fixedIn is a release of the entry's `component`, which is missing")
+        if self.workaround and self.workaround.grant and not self.component:
+            raise Misfit(["workaround", "grant"], "these rules are for the entry's `component`, which is missing")
+        if self.fixed_in and "status" not in self.model_fields_set:
+            self.status = "fixed"
+        if (self.status == "fixed") != bool(self.fixed_in):
+            raise Misfit(["status"], "the status `fixed` goes with `fixedIn`; an unreleased fix is `open`, with `fix`")
+        return self
+
+    @property
+    def affected_versions(self) -> str:
+        ranges = {**({self.component: ""} if self.component else {}), **self.versions}
+        if self.component and self.fixed_in:
+            ranges[self.component] = ",".join(filter(None, [ranges[self.component], f"<{self.fixed_in[1:]}"]))
+        return ", ".join(f"{name} {wanted or '(any version)'}" for name, wanted in ranges.items()) or "any version"
+
+    @property
+    def signatures(self) -> list[Signature]:
+        return [self.signature, *self.other_signatures]
+
+    def applies_to_test(self, requirement: str, case: str) -> bool:
+        """Whether the test is about this defect."""
+        return bool({requirement, f"{requirement}/{case}"} & set(self.requirements))
+
+    def matches_failure(self, step: str, recording: Recording) -> bool:
+        return any(signature.matches(step, recording) for signature in self.signatures)
+
+    def matches_law(self, step: str, recording: Recording) -> bool:
+        return any(signature.matches(step, recording) for signature in self.invariants)
+
+    def applies_to_stack(self, plan: Plan, job: str, gang_scheduler: str, builds: Mapping[str, Build]) -> bool:
+        involved = plan.involved(job, gang_scheduler)
+        job_names = {job, plan.adapters[job].job_sample["kind"].lower()}
+        named = [name for name in self.gang_schedulers if not name.startswith("!")]
+        return (
+            (not self.jobs or bool(job_names & {name.lower() for name in self.jobs}))
+            and f"!{gang_scheduler}" not in self.gang_schedulers
+            and (not named or gang_scheduler in named)
+            and all(within(builds[name].release, wanted) for name, wanted in self.versions.items() if name in involved)
+            and (not self.component or self.component in involved)
+            and not (self.component and self.fixed_in and builds[self.component].has(self.fixed_in))
+        )
+
+
+class KnownFailuresFile(Model):
+    schema_version: Literal[1] = 1
+    known_failures: list[KnownFailure] = []
+
+
+def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
+    names = {*registry.requirements, *(f"{case.requirement.id}/{case.name}" for case in registry.cases if case.name)}
+    components = {*shipped_components(), *plan.parts}
+    shipped = locations.CLUSTERS / "known-failures.yaml"
+    # The user's entry replaces a shipped one of its ID: a later release may ship an ID that their file already has.
+    return list((_read([shipped], names, components) | _read(plan.stack.known_failures, names, components)).values())
+
+
+def _read(paths: Sequence[Path], names: set[str], components: set[str]) -> dict[str, KnownFailure]:
+    found: dict[str, KnownFailure] = {}
+    for path in dict.fromkeys(paths):
+        document = read_document(path)
+        for index, entry in enumerate(validate(KnownFailuresFile, document, Path()).known_failures):
+            _check_names(document, index, entry, names, components)
+            if found.setdefault(entry.id, entry) is not entry:
+                raise document.error(("knownFailures", index, "id"), f"the ID {entry.id!r} is taken; choose another")
+    return found
+
+
+def _check_names(document: Document, index: int, entry: KnownFailure, names: set[str], components: set[str]) -> None:
+    for position, name in enumerate(entry.requirements):
+        if name not in names:
+            hint = suggest(name, names)
+            hint = hint if hint.endswith("?") else "see `conformance list`"
+            location = ("knownFailures", index, "requirements", position)
+            raise document.error(location, f"unknown requirement {name!r}; {hint}")
+    for key, component in [(["component"], entry.component), *((["versions", name], name) for name in entry.versions)]:
+        if component and component not in components:
+            message = f"unknown component {component!r}; {suggest(component, components)}"
+            raise document.error(("knownFailures", index, *key), message)

@@ -1,0 +1,29 @@
+"""All that is known of one scenario, which is all that it is judged by."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from conformance.history.assertions import History
+from conformance.scenario.adapter import Adapter
+from conformance.scenario.gang import Gang
+from conformance.scenario.job_view import JobView
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A scenario's history, with what a history does not show: what the test meant, and what controllers logged."""
+
+    history: History
+    adapter: Adapter
+    gang: Gang
+    jobs: Sequence[JobView] = ()
+    """Those that their controller must act on."""
+    flavor_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    node_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Of the nodes that Pods are on."""
+    log_lines: Callable[[], Sequence[str]] = tuple
+    """The controllers' lines about the scenario's objects, as `PROGRAM: line`. Reading them costs, so it is a call."""
+    waived: Mapping[str, str] = field(default_factory=dict)
+    """Globs of the laws that the test has waived, with its reasons."""
+    has_worker_cluster: bool = False
+    """Its jobs run on another cluster, of which this record shows nothing."""

@@ -1,0 +1,162 @@
+"""What judging produces: a result for each test, and the verdicts. Reports store them as they are."""
+
+from enum import StrEnum
+from typing import Literal
+
+import pydantic
+from pydantic.alias_generators import to_camel
+
+from conformance.registry import Check
+from conformance.requirements import Level
+
+
+class Outcome(StrEnum):
+    """From best to worst: a requirement's outcome is the last of these that any of its tests had."""
+
+    UNSUPPORTED = "unsupported"
+    PASSED = "passed"
+    SKIPPED = "skipped"
+    ERROR = "error"
+    KNOWN_FAILURE = "known-failure"
+    FAILED = "failed"
+
+
+class Verdict(StrEnum):
+    CONFORMANT = "conformant"
+    NONCONFORMANT = "nonconformant"
+    INCOMPLETE = "incomplete"
+
+
+DefectStatus = Literal["open", "disputed", "intended", "fixed"]
+FailureKind = Literal["observed", "timeout", "crash"]
+LAW_PREFIX = "always."
+
+
+class Entry(pydantic.BaseModel):
+    """Unknown keys are kept, so that a report from a later release passes through whole."""
+
+    model_config = pydantic.ConfigDict(
+        alias_generator=to_camel,
+        populate_by_name=True,
+        serialize_by_alias=True,
+        extra="allow",
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+
+class Key(Entry):
+    id: str
+    job: str
+    gang_scheduler: str
+    case: str
+    """Empty for a requirement that has one case. For a broken law, the `ID` or `ID/CASE` of the test that met it."""
+    level: Level
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, [self.id, self.job, self.gang_scheduler, self.case]))
+
+    @property
+    def test_name(self) -> str:
+        """The name of the test that gives this result, which for a broken law is not its own."""
+        if not self.id.startswith(LAW_PREFIX) or "." not in self.case.partition("/")[0]:
+            return self.name
+        id, _, case = self.case.partition("/")
+        return "/".join(filter(None, [id, self.job, self.gang_scheduler, case]))
+
+
+class Moment(Entry):
+    seconds: float
+    lane: Literal["Test", "Job", "Workload", "PodGroup", "Pods", "End"]
+    object: str = ""
+    writer: str | None = None
+    """The field manager that wrote the change."""
+    changes: list[str]
+    violation: bool = False
+
+
+class Result(Key):
+    outcome: Outcome
+    seconds: float = 0
+    message: str = ""
+    step: str | None = None
+    """The stable ID of the step that failed, if it has one."""
+    failure: FailureKind | None = None
+    """Whether the breach was seen, a subject did not act in time, or one crashed."""
+    component: str | None = None
+    """The one to blame. Null if the record cannot tell."""
+    workarounds: list[str] = []
+    """The known defects that the test would have met, and worked around."""
+    known_failure: str | None = None
+    """The entry that describes this failure."""
+    stale: list[str] = []
+    """Known-failure entries that expected this test to fail."""
+    executions: dict[Outcome, int] | None = None
+    """Under --repeat, how often it had each outcome. The rest of the result is that of the worst."""
+    simulated_nodes: int | None = None
+    """On a cluster with real nodes: the test ran on this many simulated ones instead."""
+    timeline: list[str] = []
+    """The history around the failure. `>` marks the violation."""
+    moments: list[Moment] = []
+    """More of it, by lane."""
+    steps: list[str] = []
+    """What the test did."""
+    log_lines: list[str] = []
+    """The controllers' errors about this test's objects."""
+    history: str | None = None
+    """The file with the whole history, relative to the report."""
+    repeat: str | None = None
+    """The command that runs this test alone."""
+
+    @property
+    def attribution(self) -> str:
+        """How it failed and whose fault that is, in a sentence."""
+        how = {"observed": "A breach was observed", "timeout": "A step timed out", "crash": "A controller crashed"}
+        who = f"At fault: {self.component}" if self.component else "The record does not tell who is at fault"
+        return f"{how[self.failure]}. {who}." if self.failure else ""
+
+
+class ProfileVerdict(Entry):
+    name: str
+    verdict: Verdict
+
+
+class Change(Entry):
+    test: str
+    before: Outcome | None
+    after: Outcome | None
+    """Null for a test that is absent."""
+
+    def __str__(self) -> str:
+        elsewhere = ", at another step" if self.before == self.after else ""
+        return f"{self.test}: {self.before or 'absent'} -> {self.after or 'absent'}{elsewhere}"
+
+
+class Comparison(Entry):
+    regressions: list[Change] = []
+    fixes: list[Change] = []
+    lost_coverage: list[Change] = []
+
+    @property
+    def sections(self) -> dict[str, list[str]]:
+        groups = {"Regressions": self.regressions, "Fixes": self.fixes, "Lost coverage": self.lost_coverage}
+        return {title: [str(change) for change in changes] for title, changes in groups.items()}
+
+
+class MethodRow(Entry):
+    method: str
+    job: str
+    outcome: Outcome
+    requirements: list[str]
+
+
+def key_of(check: Check) -> Key:
+    case = check.case
+    return Key(
+        id=case.requirement.id, job=check.job, gang_scheduler=check.gang_scheduler, case=case.name, level=case.level
+    )
+
+
+def result_for(test: Key, outcome: Outcome, message: str = "") -> Result:
+    return Result(**{name: getattr(test, name) for name in Key.model_fields}, outcome=outcome, message=message)

@@ -1,0 +1,171 @@
+"""Gathers a run's results into its report."""
+
+import importlib.metadata
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from conformance.errors import UsageError
+from conformance.execution.protocol import Status
+from conformance.judging import exit_status, verdict
+from conformance.judging.compare import Outcomes, compare
+from conformance.judging.known_failures import KnownFailure
+from conformance.judging.laws import LAWS, Law
+from conformance.judging.results import Outcome, Result, key_of
+from conformance.programs.prepare import Toolbox
+from conformance.registry import Check, Registry
+from conformance.report import stack_info
+from conformance.report.model import KnownFailureInfo, Report, RequirementInfo
+from conformance.report.reading import mismatch, outcomes_of, read_report
+from conformance.report.scrub import command_line, publishable
+from conformance.requirements import Requirement
+from conformance.stack.options import STACK_OPTIONS, words_of
+from conformance.stack.plan import Plan
+
+UNFINISHED = "the run ended before this test did"
+_NOTHING_RAN = "no test was judged, so this run shows nothing"
+
+
+class ResultCollector:
+    """Keeps the worst result of each test, and puts them together with the facts of the stack."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        registry: Registry,
+        known_failures: Sequence[KnownFailure],
+        options: Mapping[str, Any],
+        command: Sequence[str],
+    ) -> None:
+        self.errors: list[str] = []
+        self._plan = plan
+        self._registry = registry
+        self._known_failures = known_failures
+        self._options = options
+        self._command = command
+        self._results: dict[str, Result] = {}
+        self._executions: dict[str, dict[str, Outcome]] = defaultdict(dict)
+        self._failures_seen = 0
+        self._baseline = _read_baseline(Path(options["baseline"]), plan) if options["baseline"] else None
+        self._started = datetime.now(UTC).isoformat(timespec="seconds")
+        self._began = time.monotonic()
+
+    def restart_clock(self) -> None:
+        self._began = time.monotonic()
+
+    def add(self, result: Result, execution: str) -> None:
+        """If a test reports twice, as when it is repeated or its teardown breaks, the worse stands."""
+        if execution in self._executions[result.name] and result.outcome == Outcome.ERROR:
+            self.errors.append(f"{result.name}: {result.message}")  # a failure would outrank it, and so hide it
+        self._executions[result.name][execution] = result.outcome
+        self._failures_seen += result.outcome in (Outcome.FAILED, Outcome.ERROR)
+        earlier = self._results.setdefault(result.name, result)
+        if verdict.worst([earlier.outcome, result.outcome]) != earlier.outcome:
+            self._results[result.name] = result
+
+    def owe(self, result: Result) -> None:
+        """The result of a selected test, unless it has reported one."""
+        self._results.setdefault(result.name, result)
+
+    def explains(self, failures: int) -> bool:
+        """Whether pytest's failures are all ours, and none is of some other test in the same session."""
+        return failures <= self._failures_seen
+
+    def _repeat(self, result: Result) -> str:
+        return command_line(["conformance", "run", *words_of(self._options, STACK_OPTIONS), "--only", result.test_name])
+
+    def report(self, toolbox: Toolbox, status: Status, checks: Sequence[Check]) -> Report:
+        plan, order = self._plan, {check.name: position for position, check in enumerate(checks)}
+        results = sorted(self._results.values(), key=lambda result: order.get(result.test_name, len(order)))
+        for result in results:
+            if result.outcome in (*verdict.BROKEN, Outcome.ERROR):
+                result.repeat = self._repeat(result)
+            if len(executions := self._executions[result.name]) > 1:
+                result.executions = dict(Counter(executions.values()))
+        left_out = [check for check in checks if check.name not in self._results and not check.unsupported(plan)]
+        deselected = [key_of(check) for check in left_out]
+        ran = {result.name for result in results if result.seconds}
+        variants = [check.case.variant for check in checks if check.name in ran]
+        errors = self._run_errors(results, status)
+        outcomes = Outcomes({result.name: result for result in results}, broke_off=bool(errors))
+        complete = verdict.is_complete(results, deselected, errors)
+        requirements = self._requirements(results)
+        profiles = {id: requirement.profile for id, requirement in self._registry.requirements.items()}
+        profiles |= {id: law.profile for id, law in LAWS.items()}
+        report = Report(
+            schema_version=1,
+            verdict=verdict.verdict(results, complete),
+            complete=complete,
+            profiles=verdict.by_profile(results, deselected, errors, profiles),
+            exit_status=exit_status.of_run(
+                outcomes, self._baseline, strict=self._options["strict"], allow_skips=self._options["allow_skips"]
+            ),
+            baseline=compare(self._baseline, outcomes) if self._baseline else None,
+            strict=self._options["strict"],
+            harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
+            command=command_line(self._command),
+            provider=plan.stack.provider,
+            started=self._started,
+            seconds=round(time.monotonic() - self._began, 1),
+            ready_seconds=status.ready_seconds and round(status.ready_seconds, 1),
+            components=stack_info.components(plan, toolbox),
+            gang_schedulers=stack_info.gang_schedulers(plan),
+            deviations=[
+                *stack_info.user_deviations(plan),
+                *status.deviations,
+                *stack_info.workaround_deviations(plan, toolbox, self._known_failures),
+                *stack_info.variant_deviations(variants),
+            ],
+            unsupported_pairs=stack_info.unsupported_pairs(plan, toolbox),
+            notes=[*status.notes, *([] if verdict.has_evidence(results) else [_NOTHING_RAN])],
+            errors=errors,
+            known_failures=self._known_failures_met(results),
+            requirements=requirements,
+            methods=verdict.by_method(results, {info.id: info.method for info in requirements}),
+            results=results,
+            deselected=deselected,
+            files=[result.history for result in results if result.history],
+        )
+        return Report.model_validate(publishable(report.model_dump(mode="json"), status.secrets))
+
+    def _requirements(self, results: Sequence[Result]) -> list[RequirementInfo]:
+        ids = {result.id for result in results}
+        promises: list[Requirement | Law] = [*self._registry.requirements.values(), *LAWS.values()]
+        return [
+            RequirementInfo(
+                id=each.id,
+                text=each.text,
+                level=each.level,
+                method=getattr(each, "method", None),
+                profile=each.profile,
+                sources=each.sources,
+            )
+            for each in promises
+            if each.id in ids
+        ]
+
+    def _run_errors(self, results: Sequence[Result], status: Status) -> list[str]:
+        errors = [*self.errors, *status.errors, *verdict.unstable(results)]
+        if not errors and any(result.message == UNFINISHED for result in results):
+            errors.append("the run ended before all its tests did")
+        return list(dict.fromkeys(errors))
+
+    def _known_failures_met(self, results: Sequence[Result]) -> list[KnownFailureInfo]:
+        met = {(result.known_failure, result.job) for result in results}
+        stale = {id for result in results for id in result.stale if (id, result.job) not in met}
+        return [
+            KnownFailureInfo(**entry.model_dump(include=set(KnownFailureInfo.model_fields)), stale=entry.id in stale)
+            for entry in self._known_failures
+            if entry.id in stale or any(entry.id in (result.known_failure, *result.workarounds) for result in results)
+        ]
+
+
+def _read_baseline(path: Path, plan: Plan) -> Outcomes:
+    if not isinstance(report := read_report(path), Report):
+        raise UsageError(f"--baseline: {path} is a matrix's report; give that of one run")
+    if why := mismatch(report, {(job, gang) for job in plan.adapters for gang in plan.gang_schedulers}):
+        raise UsageError(f"--baseline: {path} has no test in common with this run: {why}")
+    return outcomes_of(report)

@@ -1,0 +1,43 @@
+"""What the process in charge tells those that run tests."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.judging.known_failures import KnownFailure
+from conformance.stack.plan import Plan
+from conformance.stack.versions import Build
+
+
+@dataclass
+class RunConfig:
+    """Known before collection."""
+
+    plan: Plan
+    selected: frozenset[str]
+    """The names of the tests to run."""
+    known_failures: list[KnownFailure]
+    run: str
+    directory: Path
+    """The run's private folder."""
+    repeat: int = 1
+    seed: int = 0
+    keep_histories: bool = False
+
+
+@dataclass
+class RunTarget:
+    """Known only once the stack is on its way, which under plain pytest is after the workers have started."""
+
+    stack: Path
+    disposable: bool
+    builds: dict[str, Build]
+    out: Path
+
+    def save(self, directory: Path) -> None:
+        (directory / "target").write_bytes(pickle.dumps(self))
+
+    @staticmethod
+    def load(directory: Path) -> "RunTarget":
+        target: RunTarget = pickle.loads((directory / "target").read_bytes())
+        return target

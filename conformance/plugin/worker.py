@@ -1,0 +1,194 @@
+"""The hooks of a process that collects and runs tests: an xdist worker, or pytest on its own."""
+
+import contextlib
+import functools
+import inspect
+import random
+import time
+from collections.abc import Generator, Iterator
+
+import pytest
+
+from conformance import locations
+from conformance.errors import HarnessError, UsageError
+from conformance.execution.requirement_test import TestExecution, result_of_error, result_without_running
+from conformance.execution.scenario_run import RunContext
+from conformance.execution.supervisor_client import SupervisorClient
+from conformance.inputs.python import import_file
+from conformance.judging.results import Outcome, Result, key_of, result_for
+from conformance.judging.verdict import worst
+from conformance.plugin.run_config import RunConfig, RunTarget
+from conformance.registry import Check, checks_of, make_importable
+from conformance.report import evidence
+from conformance.requirements import cases_of
+from conformance.scenario.scenario import Scenario
+
+_EXECUTION = pytest.StashKey[TestExecution]()
+_BEGAN = pytest.StashKey[float]()
+PARAMETER = "conformance_check"
+
+
+def check_of(item: pytest.Item | None) -> Check | None:
+    found = getattr(item, "callspec", None) and item.callspec.params.get(PARAMETER)  # type: ignore[union-attr]
+    return found if isinstance(found, Check) else None
+
+
+class WorkerPlugin:
+    """Makes a pytest item of each selected test, runs it through `TestExecution`, and sends back its results."""
+
+    def __init__(self, run_config: RunConfig) -> None:
+        self._run_config = run_config
+        make_importable(run_config.plan.stack.suites)
+
+    @functools.cached_property
+    def _target(self) -> RunTarget:
+        return RunTarget.load(self._run_config.directory)
+
+    @functools.cached_property
+    def _supervisor(self) -> SupervisorClient:
+        return SupervisorClient(self._target.stack)
+
+    @functools.cached_property
+    def _context(self) -> RunContext:
+        config = self._run_config
+        return RunContext(config.plan, config.run, config.known_failures, self._target.builds)
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        """`conformance run` looks for no conftest.py, except at the top of each --suite folder."""
+        if session.config.option.noconftest:
+            for conftest in (folder / "conftest.py" for folder in self._run_config.plan.stack.suites):
+                if conftest.is_file():
+                    session.config.pluginmanager.register(import_file(conftest))
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if cases := cases_of(metafunc.function):
+            if metafunc.definition.get_closest_marker("parametrize"):
+                pytest.fail(
+                    "a requirement takes cases=, not parametrize: each result needs a stable key", pytrace=False
+                )
+            if not any(
+                map(metafunc.definition.path.is_relative_to, [locations.SUITES, *self._run_config.plan.stack.suites])
+            ):
+                pytest.fail(
+                    "name this folder with --suite, so that its requirements count in the verdict", pytrace=False
+                )
+            metafunc.fixturenames += [name for name in (PARAMETER, "scenario") if name not in metafunc.fixturenames]
+            checks = checks_of(cases, self._run_config.plan)
+            turns = [""] + [f"#{turn}" for turn in range(2, self._run_config.repeat + 1)]
+            ids = [check.name + turn for turn in turns for check in checks]
+            metafunc.parametrize(PARAMETER, checks * len(turns), ids=ids)
+
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        left_out = {item for item in items if (check := check_of(item)) and check.name not in self._run_config.selected}
+        if left_out:
+            config.hook.pytest_deselected(items=list(left_out))
+        kept = [item for item in items if item not in left_out]
+        if self._run_config.repeat > 1:
+            random.Random(self._run_config.seed).shuffle(kept)
+        items[:] = sorted(kept, key=self._rank)
+
+    def _rank(self, item: pytest.Item | None) -> tuple[object, ...]:
+        """Empty for what needs no stack."""
+        check = check_of(item)
+        return check.rank if check and not self._not_run(check) else ()
+
+    def _not_run(self, check: Check) -> Result | None:
+        return result_without_running(check, self._run_config.plan)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if (check := check_of(item)) and (result := self._not_run(check)):
+            pytest.skip(f"{result.outcome}: {result.message}")
+
+    def scenario_for(self, item: pytest.Item) -> Iterator[Scenario]:
+        check = check_of(item)
+        if check is None:
+            pytest.fail("only a test with @requirement gets a scenario", pytrace=False)
+        keeps_stack = not self._target.disposable or not self._run_config.plan.provider.owns_cluster
+        execution = item.stash[_EXECUTION] = TestExecution(check, self._context, self._supervisor, keeps_stack)
+        item.addfinalizer(execution.close)
+        scenario = execution.open()
+        item.stash[_BEGAN] = time.monotonic() - scenario.history.age()
+        yield scenario
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        __tracebackhide__ = True
+        if not (execution := pyfuncitem.stash.get(_EXECUTION, None)):
+            return None
+        wanted = inspect.signature(pyfuncitem.obj).parameters
+        execution.call(pyfuncitem.obj, {name: value for name, value in pyfuncitem.funcargs.items() if name in wanted})
+        return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, None, None]:
+        try:
+            yield
+        finally:
+            if _EXECUTION in item.stash:  # pytest keeps its items to the end, and with this their histories
+                del item.stash[_EXECUTION]
+            # The lease is kept until the next test swaps it, or a waiting variant would cut in between the two.
+            if not self._rank(nextitem):
+                self._release()
+
+    def _release(self) -> None:
+        if "_supervisor" in vars(self):
+            self._supervisor.close()
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        check = check_of(item)
+        if check and (call.when == "call" or call.excinfo):
+            results = self._results(item, check, call)
+            results[0].seconds = round(time.monotonic() - item.stash[_BEGAN], 3) if _BEGAN in item.stash else 0
+            shown = next(each for each in results if each.outcome == worst(result.outcome for result in results))
+            _show_as(report, item, shown)
+            data = [result.model_dump(mode="json") for result in results]
+            report.conformance = {"outcome": shown.outcome.value, "results": data}  # type: ignore[attr-defined]
+        return report
+
+    def _results(self, item: pytest.Item, check: Check, call: pytest.CallInfo[None]) -> list[Result]:
+        error, execution = call.excinfo.value if call.excinfo else None, item.stash.get(_EXECUTION, None)
+        if isinstance(error, pytest.skip.Exception):
+            return [self._not_run(check) or result_for(key_of(check), Outcome.SKIPPED, str(error))]
+        if isinstance(error, HarnessError | UsageError) and execution is None and call.when == "setup":
+            return [result_of_error(check, error)]
+        if execution is None or call.when == "teardown":
+            return [result_for(key_of(check), Outcome.ERROR, f"during {call.when}: {error}")]
+        try:
+            results = execution.results(
+                AssertionError(str(error)) if isinstance(error, pytest.fail.Exception) else error
+            )
+        except Exception as broken:  # inside this hook it would end the whole session
+            return [result_of_error(check, broken)]
+        for result in results:
+            with contextlib.suppress(OSError, HarnessError):  # a full disk must not cost the outcome
+                evidence.attach(
+                    result, execution.run, execution.failure, self._target.out, self._run_config.keep_histories
+                )
+        return results
+
+    def pytest_unconfigure(self) -> None:
+        self._release()
+        if "_context" in vars(self):
+            self._context.close()
+
+
+def _show_as(report: pytest.TestReport, item: pytest.Item, result: Result) -> None:
+    """Makes pytest's own view agree with ours. In particular, an xfail mark excuses nothing."""
+    if hasattr(report, "wasxfail"):
+        del report.wasxfail
+    if result.outcome == Outcome.KNOWN_FAILURE:
+        report.outcome = "skipped"
+        report.wasxfail = result.message.partition("\n")[0]
+    elif result.outcome in (Outcome.FAILED, Outcome.ERROR):
+        report.outcome = "failed"
+        if result.message not in str(report.longrepr):
+            report.longrepr = result.message
+    elif result.outcome == Outcome.SKIPPED:
+        report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1] or 0, result.message)
+    elif result.outcome == Outcome.PASSED:
+        report.outcome, report.longrepr = "passed", None

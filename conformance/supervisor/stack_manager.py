@@ -1,0 +1,160 @@
+"""The stack as its clients see it: leases, crashes to answer for, and leftovers."""
+
+import shutil
+import threading
+import time
+from collections.abc import Callable, Mapping, Set
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from conformance import labels
+from conformance.errors import HarnessError, UsageError
+from conformance.execution.protocol import StackRequest, Status
+from conformance.kube.client import Client
+from conformance.kube.objects import Kind
+from conformance.providers.base import MAIN, Cluster, Crash, Provider
+from conformance.providers.choose import provider_of
+from conformance.scenario.cleanup import sweep, sweep_jobs
+from conformance.stack.variant import Setting
+from conformance.supervisor.first_job import is_users_own, run_first_jobs
+from conformance.supervisor.first_pods import run_first_pods
+from conformance.supervisor.leases import Leases
+
+_SPARE_BYTES = 1 << 20
+
+
+class StackManager:
+    """Owns the provider. It switches the stack between settings, and hands each crash to the tests that met it."""
+
+    def __init__(self, request: StackRequest, directory: Path) -> None:
+        self._request = request
+        self._directory = directory
+        self._began = time.monotonic()
+        self._ready_seconds: float | None = None
+        self._provider: Provider | None = None
+        self._clusters: dict[str, Cluster] = {}
+        self._failure: Exception | None = None
+        self._disk_full: str | None = None
+        self._blamed: set[int] = set()
+        self._warmed: set[tuple[str, str]] = set()
+        self._changing = threading.Lock()
+        self.leases = Leases(self._switch)
+
+    def _switch(self, setting: Setting) -> None:
+        self.check()
+        plan = self._request.plan
+        try:
+            with self._changing:
+                self._provider = self._provider or provider_of(plan.stack)(
+                    plan, self._request.toolbox, self._directory, self._request.run
+                )
+                if setting.variant.config:  # jobs left over would meet its rules, and could block its tests
+                    self.sweep(labels.RUN, sweep_jobs)
+                self._clusters = self._provider.enter(setting)
+                for cluster in self._clusters.values():
+                    # A process that a variant restarts has been waited for. A Pod's Service may still be on its way.
+                    if (
+                        plan.provider.runs_images
+                        or (cluster.endpoint.server, setting.gang_scheduler) not in self._warmed
+                    ):
+                        self._provider.notes += self._warm_up(cluster, setting)
+                        self._warmed.add((cluster.endpoint.server, setting.gang_scheduler))
+        except Exception as error:
+            known = isinstance(error, HarnessError | UsageError)
+            self._failure = self._breakdown() or (error if known else HarnessError(f"the supervisor broke: {error!r}"))
+            raise self._failure from error
+        self._ready_seconds = self._ready_seconds or time.monotonic() - self._began
+
+    def _warm_up(self, cluster: Cluster, setting: Setting) -> list[str]:
+        plan, lease = self._request.plan, _OwnLease(self, {MAIN: cluster})
+        if plan.provider.owns_cluster:
+            return run_first_jobs(plan, lease, setting)
+        run_first_pods(plan, lease, setting, self._request.run)
+        users_own = {name: adapter for name, adapter in plan.adapters.items() if is_users_own(adapter)}
+        return run_first_jobs(replace(plan, adapters=users_own), lease, setting, self._request.run)
+
+    def unanswered_crashes(self) -> list[Crash]:
+        """Those that no test has answered for yet. Asking does not count as answering."""
+        self.check()
+        known = self._provider.health().crashes if self._provider else []
+        return [crash for index, crash in enumerate(known) if index not in self._blamed]
+
+    def _breakdown(self) -> HarnessError | None:
+        # A program goes on when it cannot log, but a known failure is then no longer recognised.
+        if shutil.disk_usage(self._directory).free < _SPARE_BYTES:
+            self._disk_full = f"the disk that holds {self._directory} is full"
+        broken = self._disk_full or (self._provider and self._provider.health().broken)
+        return HarnessError(broken) if broken else None
+
+    def check(self) -> None:
+        if failure := self._breakdown() or self._failure:
+            raise (UsageError if isinstance(failure, UsageError) else HarnessError)(str(failure))
+
+    def begin_test(self) -> tuple[dict[str, Cluster], frozenset[int]]:
+        """The clusters, and the crashes that earlier tests have already answered for."""
+        self.check()
+        with self._changing:
+            excused = frozenset(self._blamed)
+            if self._provider:
+                self._provider.restart_crashed()
+        return self._clusters, excused
+
+    def crashes(self, excused: frozenset[int], components: set[str]) -> list[Crash]:
+        self.check()
+        known = self._provider.health().crashes if self._provider else []
+        found = {i: crash for i, crash in enumerate(known) if i not in excused and crash.component in components}
+        self._blamed |= set(found)
+        return list(found.values())
+
+    def restart(self, programs: list[str]) -> None:
+        self.check()
+        with self._changing:
+            if self._provider:
+                self._provider.restart(programs)
+
+    def sweep(self, selector: str, remove: Callable[[Client, str, list[Kind], float], object] = sweep) -> None:
+        plan = self._request.plan
+        if self._clusters and plan.provider.owns_cluster:
+            kinds = [Kind.of(adapter.job_sample) for adapter in plan.adapters.values()]
+            for cluster in self._clusters.values():
+                with closing(Client(cluster.endpoint, plan.timeouts.request, self.check)) as client:
+                    remove(client, selector, kinds, plan.timeouts.cleanup)
+
+    def status(self) -> Status:
+        provider, failure = self._provider, self._breakdown() or self._failure
+        errors = [str(failure)] if failure else []
+        for index, crash in enumerate(provider.health().crashes if provider else []):
+            if index not in self._blamed:
+                self._blamed.add(index)
+                errors.append(f"outside any test, {crash.trace}")
+        return Status(
+            list(dict.fromkeys(provider.deviations if provider else [])),
+            list(dict.fromkeys(provider.notes if provider else [])),
+            errors,
+            [secret for cluster in self._clusters.values() for secret in cluster.endpoint.secrets()],
+            self._ready_seconds,
+        )
+
+    def export_logs(self) -> None:
+        if self._provider:
+            self._provider.export_logs()
+
+    def stop(self) -> None:
+        self._failure = self._failure or HarnessError("the stack was stopped")
+        if self._provider:
+            self._provider.stop()
+
+
+@dataclass(frozen=True)
+class _OwnLease:
+    """The `Lease` of the first jobs, which run inside the supervisor and leave every crash for a test to answer for."""
+
+    manager: StackManager
+    clusters: Mapping[str, Cluster]
+
+    def crashes(self, components: Set[str]) -> list[Crash]:
+        return [crash for crash in self.manager.unanswered_crashes() if crash.component in components]
+
+    def restart(self, programs: list[str]) -> None:
+        raise HarnessError("a first job restarts no controller")

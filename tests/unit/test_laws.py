@@ -1,0 +1,269 @@
+"""Each law, against a record that the test writes: a sound job breaks none, and each flaw breaks its own."""
+
+import copy
+import itertools
+from pathlib import Path
+
+import pytest
+
+from conformance import labels
+from conformance.errors import HarnessError
+from conformance.inputs.fieldpaths import put
+from conformance.judging.blame import Parties
+from conformance.judging.job_state import Expectation
+from conformance.judging.known_failures import KnownFailure, load_known_failures
+from conformance.judging.laws import violations
+from conformance.judging.outcomes import Judge
+from conformance.judging.recording import Recording
+from conformance.judging.results import Key
+from conformance.judging.verdict import by_method
+from conformance.kube.client import FIELD_MANAGER
+from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, Kind, wrap
+from conformance.providers.base import Cluster
+from conformance.registry import load_registry
+from conformance.scenario.adapter import adapter_for
+from conformance.scenario.scenario import Scenario
+from conformance.scenario.workspace import Workspace
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
+
+PLAN = resolve(StackFile())
+SHIPPED = load_known_failures(PLAN, load_registry())
+READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+
+
+class World:
+    """An admitted MPIJob that runs whole: a launcher and two workers of 10m each, on the node of their flavor."""
+
+    def __init__(self):
+        gang = PLAN.gang_schedulers["coscheduling"]
+        workspace = Workspace(None, Cluster(None, Path()), "run", Kind(gang.pod_group_api, "PodGroup"), PLAN.timeouts)
+        self.scenario = scenario = Scenario(workspace, adapter_for(PLAN.adapters["mpijob"]), gang)
+        self._objects, self._versions = {}, itertools.count(1)
+        for kind in (scenario.adapter.kind, WORKLOAD, POD, BATCH_JOB, scenario.pod_group_kind):
+            scenario.history.open(kind)
+        self._draft = draft = scenario.draft(queue="queue", template={"metadata": {"labels": {"mine": "yes"}}})
+        self.job = scenario.adopt(self._add("job", draft.job), draft)
+        scenario.active_jobs.append(self.job)
+        given = [
+            {"name": name, "count": count, "flavors": {"cpu": "right"}, "resourceUsage": {"cpu": f"{10 * count}m"}}
+            for name, count in self.job.counts.items()
+        ]
+        status = {"conditions": [{"type": "Admitted", "status": "True"}], "admission": {"podSetAssignments": given}}
+        owned = {"ownerReferences": [{"uid": "job", "controller": True}]}
+        self._add("workload", WORKLOAD.new("workload", metadata=owned, status=status))
+        gang = {"minMember": 3, "minResources": {"cpu": "30m"}}
+        self._add("gang", scenario.pod_group_kind.new(self.job.name, spec=gang))
+        for name in ("launcher-0", "worker-0", "worker-1"):
+            self.add_pod(name)
+
+    def _add(self, uid, manifest, type="ADDED", writer=None):
+        data = self._objects[uid] = copy.deepcopy(manifest)
+        data["metadata"] |= {"uid": uid, "resourceVersion": str(next(self._versions))}
+        self.scenario.history.add(type, wrap(data), writer)
+        return wrap(data)
+
+    def add_pod(self, name):
+        template = self.scenario.adapter.template(self._draft, name.partition("-")[0])
+        spec = template["spec"] | {"nodeName": "right"}
+        self._add(name, POD.new(name, metadata=template["metadata"], spec=spec, status=READY))
+
+    def set(self, uid, path, value, writer=None):
+        data = copy.deepcopy(self._objects[uid])
+        put(data, path, value)
+        self._add(uid, data, "MODIFIED", writer)
+
+    def delete(self, uid):
+        self._add(uid, self._objects[uid], "DELETED")
+
+    def replace(self, uid):
+        self.delete(uid)
+        self.add_pod(f"{uid}-again")
+
+    def stop(self):
+        self.set("job", "spec.runPolicy.suspend", True)
+        for name in ("launcher-0", "worker-0", "worker-1"):
+            self.delete(name)
+
+    def finish(self, policy):
+        self.set("job", "spec.runPolicy.cleanPodPolicy", policy)
+        self.set("job", "status.conditions", [{"type": "Succeeded", "status": "True"}])
+        self.set("workload", "status.conditions", [])
+
+    @property
+    def recording(self):
+        scenario, nodes = self.scenario, {name: {"flavor": name} for name in ("right", "wrong")}
+        return Recording(
+            scenario.history, scenario.adapter, scenario.gang_setup, [self.job], nodes, nodes, waived=scenario.waived
+        )
+
+    def steps(self, **expectation):
+        found = violations(self.recording, Expectation(**expectation) if expectation else None)
+        return [violation.title.removeprefix("always.") for violation in found]
+
+    def results(self, defects=SHIPPED):
+        test = Key(id="adapter.restore", job="mpijob", gang_scheduler="coscheduling", case="", level="MUST")
+        judge = Judge(test, Parties.of(PLAN, "mpijob", "coscheduling"), defects)
+        return judge.passed(violations(self.recording), self.recording)
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+WORKERS = "spec.mpiReplicaSpecs.Worker"
+FLAWS = {
+    "suspended-means-no-pods: a Pod outlives the suspension": ("job", "spec.runPolicy.suspend", True),
+    "pods-have-quota: a Pod lives without an admitted Workload": ("workload", "status.conditions", []),
+    "charged-for-what-runs: the launcher Pods are larger than those admitted": (
+        "launcher-0",
+        "spec.containers[0].resources.requests.cpu",
+        "11m",
+    ),
+    "charged-for-what-runs: the worker Pods are more than those admitted": (
+        "workload",
+        "status.admission.podSetAssignments[1]",
+        {"name": "worker", "count": 1, "resourceUsage": {"cpu": "10m"}},
+    ),
+    "pods-on-their-flavor: a worker Pod is on a node of another flavor": ("worker-1", "spec.nodeName", "wrong"),
+    "user-spec-survives: what the user wrote is lost from a template's labels": (
+        "job",
+        f"{WORKERS}.template.metadata.labels.mine",
+        None,
+    ),
+    "gang-matches-job: minMember is not the gang's size": ("gang", "spec.minMember", 2),
+    "gang-matches-job: minResources is less than the gang requests": ("gang", "spec.minResources.cpu", "20m"),
+    "gang-matches-job: minResources is more than the gang requests": ("gang", "spec.minResources.cpu", "40m"),
+    "makes-progress: a Pod of the whole job does not start": ("worker-0", "status.phase", "Pending"),
+    "makes-progress: the job lacks a worker Pod": ("worker-0", "status.phase", "Failed"),
+}
+
+
+def test_sound_job_breaks_nothing(world):
+    assert world.steps(may_stop=0, admissible=True) == []
+
+
+@pytest.mark.parametrize("step", FLAWS)
+def test_flaw_breaks_its_law_alone(world, step):
+    world.set(*FLAWS[step])
+    assert world.steps(may_stop=0) == [step]
+
+
+@pytest.mark.parametrize(("may_stop", "broken"), [(0, True), (1, False), (None, False)])
+def test_replaced_pod_needs_an_action_that_called_for_it(world, may_stop, broken):
+    world.replace("worker-0")
+    assert world.steps(may_stop=may_stop) == ["no-needless-restart: a running Pod is stopped without need"] * broken
+
+
+def test_pod_that_the_test_ended_keeps_its_place(world):
+    world.set("worker-0", f'metadata.annotations."{labels.POD_STATE}"', "failed")
+    world.set("worker-0", "status.phase", "Failed")
+    assert world.steps() == []
+
+
+@pytest.mark.parametrize(("policy", "sound"), [("WaitForWorkersReady", True), ("AtStartup", False)])
+def test_gang_may_leave_out_only_a_launcher_that_waits_for_it(world, policy, sound):
+    world.set("job", "spec.launcherCreationPolicy", policy)
+    world.set("gang", "spec", {"minMember": 2, "minResources": {"cpu": "20m"}})
+    assert (world.steps() == []) == sound
+
+
+def test_what_kueue_adds_to_a_template_is_no_loss(world):
+    world.set("job", f"{WORKERS}.template.spec.nodeSelector", {"flavor": "right"})
+    assert world.steps() == []
+
+
+@pytest.mark.parametrize("admissible", [True, False])
+def test_stopped_job_must_start_only_if_its_queue_is_open(world, admissible):
+    world.stop()
+    assert world.steps(admissible=admissible) == ["makes-progress: the job is not started"] * admissible
+
+
+@pytest.mark.parametrize(("policy", "broken"), [("None", False), ("Running", True)])
+def test_finished_job_answers_only_to_its_clean_up_policy(world, policy, broken):
+    world.finish(policy)
+    assert world.steps() == ["makes-progress: the finished job's Pods are not cleaned up"] * broken
+
+
+def test_broken_law_is_a_result_of_its_own_and_marks_no_method(world):
+    world.set("gang", "spec.minMember", 2)
+    own, law = results = world.results()
+    assert (own.outcome, law.outcome, law.component) == ("passed", "failed", "mpi-operator")
+    assert (law.name, law.test_name) == ("always.gang-matches-job/mpijob/coscheduling/adapter.restore", own.name)
+    assert [row.outcome for row in by_method(results, {"adapter.restore": "RestorePodSetsInfo"})] == ["passed"]
+
+
+def test_waived_law_has_no_result(world):
+    world.set("gang", "spec.minMember", 2)
+    world.scenario.waive("always.gang-*", "the test shrinks the gang")
+    assert [result.id for result in world.results()] == ["adapter.restore"]
+
+
+@pytest.mark.parametrize(("glob", "reason"), [("always.misspelt", "a reason"), ("always.*", " ")])
+def test_waiver_needs_a_law_and_a_reason(world, glob, reason):
+    world.scenario.waive(glob, reason)
+    with pytest.raises(HarnessError, match="must name a law and give a reason"):
+        world.steps()
+
+
+def test_violation_that_a_known_defect_explains_leaves_a_result(world):
+    label = f"{WORKERS}.template.metadata.labels.later"
+    world.set("job", label, "yes", writer=FIELD_MANAGER)
+    world.job.intent.put(label, "yes")
+    world.set("job", label, None)
+    assert [(result.outcome, result.known_failure) for result in world.results()[1:]] == [("known-failure", "D20")]
+    world.set("job", f"{WORKERS}.template.metadata.labels.mine", None)
+    assert [(result.outcome, result.component) for result in world.results()[1:]] == [("failed", "kueue")]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"signature": {"step": "always.gang-matches-job: The PodGroup's size", "state": "PodGroup"}},
+        {"signature": {"step": "never", "log": "x"}, "invariants": [{"step": "job: minMember is not", "state": "Pod"}]},
+    ],
+)
+def test_users_entry_matches_a_law_by_its_wording(world, keys):
+    world.set("gang", "spec.minMember", 2)
+    own, law = world.results([KnownFailure(id="X", title="t", requirements=["adapter.restore"], **keys)])
+    assert (own.stale, law.outcome) == ([], "known-failure")
+
+
+NEEDLESS = ["no-needless-restart: a running Pod is stopped without need"]
+
+
+def test_later_action_or_eviction_does_not_excuse_a_restart(world):
+    world.replace("worker-0")
+    world.scenario.history.note("drains the queue")
+    world.set("workload", "status.conditions[0]", {"type": "Evicted", "status": "True"})
+    world.set("job", "spec.runPolicy.suspend", True)
+    for name in ("launcher-0", "worker-0-again", "worker-1"):
+        world.delete(name)
+    assert world.steps() == NEEDLESS
+
+
+@pytest.mark.parametrize(
+    ("action", "excuses"),
+    [
+        ({}, True),
+        ({"target": "job"}, True),
+        ({"target": "job", "may_stop": 2}, True),
+        ({"target": "job", "may_stop": 1}, False),
+        ({"harmless": True}, False),
+        ({"target": "neighbour"}, False),
+    ],
+)
+def test_earlier_action_excuses_only_the_stops_that_it_calls_for(world, action, excuses):
+    world._add("neighbour", POD.new("neighbour", metadata={"labels": {labels.JOB: "another"}}))
+    world.scenario.history.note("acts", **action)
+    world.replace("worker-0")
+    world.replace("worker-1")
+    assert world.steps() == ([] if excuses else NEEDLESS)
+
+
+@pytest.mark.parametrize(("least", "lost"), [(1, False), (None, True)])
+def test_partial_admission_is_no_loss_of_the_users_size(world, least, lost):
+    world.job.intent.put(f"{WORKERS}.replicas", 4)
+    world.set("workload", "spec.podSets", [{"name": "worker", "count": 4, "minCount": least}])
+    assert world.steps() == ["user-spec-survives: what the user wrote is lost from the spec"] * lost

@@ -1,0 +1,90 @@
+"""Judging, on histories recorded from the real controllers."""
+
+from dataclasses import replace
+
+import pytest
+from recorded import SHIPPED, name_of, recorded
+
+from conformance.judging.blame import blame
+from conformance.judging.laws import violations
+
+FAILED_TESTS = [each for each in recorded("defective") if each.failure]
+
+
+def test_healthy_histories_break_no_law():
+    assert len(recorded("healthy")) > 400
+    assert {name_of(each): found for each in recorded("healthy") if (found := violations(each.recording))} == {}
+
+
+@pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.id)
+def test_no_signatures_evidence_holds_on_a_healthy_history(entry):
+    """Whatever the step or the versions. An entry is only ever tried on the job kinds that it names."""
+    own = [each for each in recorded("healthy") if not entry.jobs or each.result.job in entry.jobs]
+    signatures = [*entry.signatures, *entry.invariants]
+    assert own
+    assert [name_of(each) for each in own if any(s.evidence_holds(each.recording) for s in signatures)] == []
+
+
+def test_every_defect_that_runs_here_has_a_history():
+    unrecorded = {entry.id for entry in SHIPPED} - {each.result.known_failure for each in recorded("defective")}
+    assert unrecorded == {"D6"}, "only Koordinator is not built here"
+
+
+@pytest.mark.parametrize("each", FAILED_TESTS, ids=name_of)
+def test_defect_is_recognised_at_its_step_and_no_other(each):
+    result = each.judge().failed(each.failure, each.recording)
+    assert (result.outcome, result.known_failure) == ("known-failure", each.result.known_failure)
+    elsewhere = replace(each.failure, step="[status.acknowledged] the job's controller acts on it")
+    assert each.judge().failed(elsewhere, each.recording).outcome == "failed"
+
+
+@pytest.mark.parametrize("each", FAILED_TESTS, ids=name_of)
+def test_real_defect_without_its_entry_blames_no_innocent_component(each):
+    for kind in {
+        each.failure.kind,
+        "timeout" if each.failure.moment is None and "expected:" in each.failure.message else "observed",
+    }:
+        assert blame(replace(each.failure, kind=kind), each.recording, each.judge().parties) in (
+            None,
+            each.result.component,
+        )
+
+
+@pytest.mark.parametrize("each", recorded("faults"), ids=name_of)
+def test_fault_is_put_down_to_the_component_that_it_imitates_or_to_none(each):
+    result = each.judge().failed(each.failure, each.recording)
+    assert result.outcome == each.result.outcome
+    assert result.component in (None, each.data["imitates"])
+
+
+def test_most_faults_are_put_down_to_a_component():
+    named = [each.judge().failed(each.failure, each.recording).component for each in recorded("faults")]
+    assert len(list(filter(None, named))) > len(named) * 0.7
+
+
+def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
+    (each,) = (each for each in FAILED_TESTS if each.result.name == "suspend.resume/mpijob/coscheduling")
+    judge = replace(each.judge(), test=each.result.model_copy(update={"id": "quota.other-flavor"}))
+    assert judge.failed(each.failure, each.recording, unaided=judge.to_work_around).outcome == "skipped"
+    assert judge.failed(each.failure, each.recording).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("refusal", "outcome", "component"),
+    [
+        ('admission webhook "validate.kyverno.svc-fail" denied the request', "error", None),
+        ("ValidatingAdmissionPolicy 'no-pods' with binding 'no-pods' denied request", "failed", None),
+        ('admission webhook \\"vjob.kb.io\\" denied the request', "failed", "mpi-operator"),
+    ],
+)
+def test_controller_that_an_outsider_refuses_is_not_blamed(refusal, outcome, component):
+    (each,) = (each for each in recorded("faults") if each.result.id == "suspend.resume")
+    judge = replace(each.judge(), validators={"vjob.kb.io": "kueue"})
+    result = judge.failed(each.failure, replace(each.recording, log_lines=lambda: [f"mpi-operator: {refusal}"]))
+    assert (result.outcome, result.component) == (outcome, component)
+
+
+def test_changes_name_their_writers():
+    each = next(each for each in recorded("healthy") if each.result.name.startswith("adapter.restore/mpijob"))
+    writers = {(e["object"]["kind"], e["writer"]) for e in each.data["entries"] if e.get("type") == "ADDED"}
+    assert writers >= {("MPIJob", "batch-conformance"), ("Workload", "kueue"), ("Job", "mpi-operator")}

@@ -1,0 +1,89 @@
+"""Records the histories that the unit tests replay through `judging`, from the real controllers."""
+
+import argparse
+import json
+import lzma
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from conformance import locations
+from conformance.judging.results import Key
+from conformance.report.model import Report
+from mutants.faults import FAULTS
+
+ROOT = Path(__file__).resolve().parent.parent
+ARCHIVES = ROOT / "tests/histories"
+# D5 and D27 show in every test whose job finishes, so a healthy stack needs their remedy.
+CLEAN_UP = "set: {spec.runPolicy.cleanPodPolicy: Running}\n"
+
+
+def only(*globs: str) -> list[str]:
+    return [f"--only={glob}" for glob in globs]
+
+
+def runs(folder: Path) -> dict[str, list[str]]:
+    """The options of each run. In those named healthy, no defect shows but in the tests that are about it."""
+    for name in ("mpijob", "tfjob"):
+        (folder / f"{name}.yaml").write_text((locations.ADAPTERS / f"{name}.yaml").read_text() + CLEAN_UP)
+    jobs = [f"--job={job}" for job in (folder / "mpijob.yaml", folder / "tfjob.yaml", "job", "jobset")]
+    old = only("adapter.inject", "topology.pod-capacity", "topology.rank", "mpijob.workers", "multikueue.lost")
+    return {
+        "healthy": ["--keep-histories", *jobs, f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}"],
+        "healthy-trainjob": ["--keep-histories", "--job=trainjob", "--gang-scheduler=none"],
+        "unremedied": [
+            *(f"--job={job}" for job in ("mpijob", "tfjob", "trainjob")),
+            *only("suspend.resume*", "adapter.no-idle-pods", "gang.podgroup-finish", "gang.min-resources"),
+        ],
+        "old-kueue": ["--use=kueue=v0.17.0", *old],
+        "old-operator": ["--use=mpi-operator=v0.6.0", *old],
+    }
+
+
+def histories(out: Path) -> Iterator[dict[str, Any]]:
+    """Each with its result, and without the parts that are only for reading."""
+    report = Report.model_validate_json((out / "report.json").read_text())
+    versions = {component.name: component.version for component in report.components}
+    for result in (result for result in report.results if result.history):
+        history = json.loads((out / str(result.history)).read_text())
+        history.pop("timeline")
+        for entry in history["entries"]:
+            entry.pop("changes", None)
+        kept = {"id", "job", "gang_scheduler", "case", "level", "outcome", "known_failure", "component", "failure"}
+        yield history | {"result": result.model_dump(mode="json", include=kept), "versions": versions}
+
+
+def save(name: str, found: list[dict[str, Any]]) -> None:
+    lines = "".join(json.dumps(each, separators=(",", ":")) + "\n" for each in found)
+    (ARCHIVES / f"{name}.jsonl.xz").write_bytes(lzma.compress(lines.encode(), preset=9))
+    print(f"{name}: {len(found)} histories")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=ROOT / "reports/latest/histories", help="runs found here are kept")
+    out = parser.parse_args().out
+    out.mkdir(parents=True, exist_ok=True)
+    found = {}
+    for name, options in runs(out).items():
+        if not (out / name / "report.json").exists():
+            subprocess.run([sys.executable, "-m", "conformance", "run", f"--out={out / name}", *options], check=True)
+        found[name] = list(histories(out / name))
+    if not (out / "mutants").exists():
+        subprocess.run([sys.executable, "-m", "mutants", f"--out={out / 'mutants'}"], check=True, cwd=ROOT)
+    healthy = [each for name in found if name.startswith("healthy") for each in found[name]]
+    # A broken law is a result of its own, beside that of the test which met it.
+    unhealthy = {Key(**each["result"]).test_name for each in healthy if each["result"]["outcome"] != "passed"}
+    save(
+        "healthy", [each for each in healthy if each["test"] not in unhealthy and each["result"]["outcome"] == "passed"]
+    )
+    save("defective", [each for run in found.values() for each in run if each["result"]["knownFailure"]])
+    imitated = {fault.name: fault.imitates for fault in FAULTS}
+    faulty = [each for run in sorted((out / "mutants").iterdir()) for each in histories(run)]
+    save("faults", [each | {"imitates": imitated[each["test"]]} for each in faulty])
+
+
+if __name__ == "__main__":
+    main()
