@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 _ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
@@ -27,6 +28,10 @@ class LogReader:
             found = (line for line in whole.split(b"\n") if self._test_id in line)
             self._lines += [(log.stem, line.decode(errors="replace")) for line in found]
         return self._lines
+
+    def add(self, source: str, lines: Iterable[str]) -> None:
+        """For what a controller says somewhere other than in its log."""
+        self._lines += [(source, line) for line in lines]
 
     def lines(self) -> list[str]:
         return [f"{program}: {line}" for program, line in self._read()]

@@ -13,7 +13,7 @@ from conformance.judging.laws import LawViolation, violations
 from conformance.judging.outcomes import defect_behind
 from conformance.judging.recording import Recording
 from conformance.kube.client import Client
-from conformance.kube.objects import POD, Kind
+from conformance.kube.objects import EVENT, POD, Kind
 from conformance.providers.base import MAIN, WORKER, Cluster
 from conformance.scenario.adapter import adapter_for
 from conformance.scenario.scenario import Scenario
@@ -168,6 +168,12 @@ class ScenarioRun:
                 raise
         return found
 
+    def read_warnings(self) -> None:
+        """Adds the namespace's warning Events to the log. The Job controller reports a refused Pod only there."""
+        workspace = self.scenario.workspace
+        events, _ = workspace.client.snapshot(EVENT, workspace.namespace, fieldSelector="type=Warning")
+        self.log.add("event", (f"{event.get('reason')}: {event.get('message')}" for event in events))
+
     def root_cause(self, error: BaseException) -> BaseException:
         """A subject is blamed only if the infrastructure and the record are sound, and a crash explains all else."""
         history = self.scenario.history
@@ -175,6 +181,8 @@ class ScenarioRun:
             self.check_stack()
             history.check_no_gap()
             self.scenario.nodes.check(at_end=True)
+            if isinstance(error, Violation) and error.timed_out:
+                self.read_warnings()
         except Exception as cause:
             error = cause
         if isinstance(error, Violation) and history.gap:

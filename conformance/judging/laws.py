@@ -118,7 +118,7 @@ class Law:
     symptoms: Callable[[JobState], Symptoms]
     sources: tuple[str, ...]
     profile: str
-    topic: str
+    topic: str | None
     """What it looks at, in the terms of the blame rules."""
     level: Level = MUST
 
@@ -192,7 +192,7 @@ _ALL = (
             "https://github.com/kubernetes-sigs/kueue/pull/13813",
         ),
         "operator",
-        "pod",
+        None,  # the record does not say who deleted a Pod
         SHOULD,
     ),
     Law(

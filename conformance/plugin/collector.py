@@ -83,7 +83,7 @@ class ResultCollector:
         for result in results:
             if result.outcome in (*verdict.BROKEN, Outcome.ERROR):
                 result.repeat = self._repeat(result)
-            if len(executions := self._executions[result.name]) > 1:
+            if len(executions := self._executions[result.name]) > 1 and result.name == result.test_name:
                 result.executions = dict(Counter(executions.values()))
         left_out = [check for check in checks if check.name not in self._results and not check.unsupported(plan)]
         deselected = [key_of(check) for check in left_out]

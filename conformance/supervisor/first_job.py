@@ -63,6 +63,8 @@ def _try(context: RunContext, lease: Lease, setting: Setting, job: str) -> tuple
     except (Violation, HarnessError) as error:
         if not isinstance(error, Violation | ApiError) and not lease.crashes(context.plan.parts.keys()):
             raise
+        if isinstance(error, Violation) and error.timed_out:
+            run.read_warnings()
         ending = error, why_sample_cannot_run(error, run.recording())
     with run.cleaning_up(), suppress(ApiError):
         cleanup.stop_jobs(scenario)
