@@ -18,7 +18,7 @@ from conformance.stack.variant import Setting
 
 
 @dataclass(frozen=True)
-class Check:
+class ConformanceTest:
     """One case of a requirement, for one job kind under one gang scheduler."""
 
     case: Case
@@ -52,8 +52,10 @@ class Check:
         return any(fnmatch.fnmatchcase(name, glob) for name in (self.requirement.id, self.name))
 
 
-def checks_of(cases: Iterable[Case], plan: Plan) -> list[Check]:
-    return [Check(case, job, gang) for case in cases for gang in plan.gang_schedulers for job in plan.adapters]
+def conformance_tests(cases: Iterable[Case], plan: Plan) -> list[ConformanceTest]:
+    return [
+        ConformanceTest(case, job, gang) for case in cases for gang in plan.gang_schedulers for job in plan.adapters
+    ]
 
 
 @dataclass
@@ -111,19 +113,21 @@ def make_importable(suites: Sequence[Path]) -> None:
     sys.path += [folder for folder in folders if folder not in sys.path]
 
 
-def select(checks: Sequence[Check], globs: Sequence[str], profiles: Sequence[str] = ()) -> list[Check]:
+def select(
+    tests: Sequence[ConformanceTest], globs: Sequence[str], profiles: Sequence[str] = ()
+) -> list[ConformanceTest]:
     """Those that match one of the globs and are in one of the profiles. No glob, or no profile, stands for all."""
-    known = {check.requirement.profile for check in checks}
+    known = {test.requirement.profile for test in tests}
     for profile in profiles:
         if profile not in known:
             raise unknown("profile", profile, known)
-    checks = [check for check in checks if not profiles or check.requirement.profile in profiles]
+    tests = [test for test in tests if not profiles or test.requirement.profile in profiles]
     for glob in globs:
-        if not any(check.matches(glob) for check in checks):
-            ids = {check.requirement.id for check in checks}
+        if not any(test.matches(glob) for test in tests):
+            ids = {test.requirement.id for test in tests}
             areas = {f"{id.partition('.')[0]}.*" for id in ids}
             hint = suggest(glob, ids | areas)
             hint = hint if hint.endswith("?") else "see `conformance list`"
             where = f" in the profile {' or '.join(profiles)}" if profiles else ""
             raise UsageError(f"--only {glob} selects nothing{where}; {hint}")
-    return [check for check in checks if not globs or any(check.matches(glob) for glob in globs)]
+    return [test for test in tests if not globs or any(test.matches(glob) for glob in globs)]

@@ -15,7 +15,7 @@ from support import LIMIT, ROOT, User
 
 from conformance.kube.polling import poll
 from conformance.programs.prepare import prepare
-from conformance.providers.kind.images import gather
+from conformance.providers.kind.images import prepare_images
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 
@@ -41,8 +41,8 @@ class SealedUser(User):
         self.env["CONFORMANCE_SEALED"] = "1"
         prepare(resolve(StackFile(provider="kind")))  # for the runs whose node image is not assembled
         plan = resolve(StackFile(provider="kind", images="local"))
-        self.toolbox = prepare(plan)
-        self.kit = gather(plan, self.toolbox)
+        self.prepared = prepare(plan)
+        self.images = prepare_images(plan, self.prepared)
 
     def spawn(self, *argv, **options):
         return super().spawn(*self._enter, *argv, **options)
@@ -54,14 +54,14 @@ class SealedUser(User):
         return done.stdout
 
     def clusters(self):
-        return set(self.call(self.kit.kind, "get", "clusters").split())
+        return set(self.call(self.images.kind, "get", "clusters").split())
 
 
 class Kubectl:
     def __init__(self, user, kubeconfig):
         self.user = user
         self.kubeconfig = kubeconfig
-        self.program = user.toolbox["kubernetes"].programs["kubectl"]
+        self.program = user.prepared["kubernetes"].programs["kubectl"]
 
     def __call__(self, *words, text=None):
         flags = (f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.user.folder / 'kubectl'}")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from conformance.judging.results import Outcome
 from conformance.programs.prepare import cores
-from conformance.registry import checks_of, load_registry
+from conformance.registry import conformance_tests, load_registry
 from conformance.report.model import Report
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
@@ -39,7 +39,7 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=Path("reports/latest/soak"))
     options = parser.parse_args()
     plan = resolve(StackFile())
-    tests = sum(not check.unsupported(plan) for check in checks_of(load_registry().cases, plan))
+    tests = sum(not test.unsupported(plan) for test in conformance_tests(load_registry().cases, plan))
     repeats = math.ceil(options.executions / tests)
     busy = max(2, math.ceil(repeats / 4))
     seen: dict[str, Counter[Outcome]] = defaultdict(Counter)

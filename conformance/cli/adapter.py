@@ -9,7 +9,7 @@ import yaml
 from jmespath.exceptions import JMESPathError
 
 from conformance.cli.common import Commands, add_command
-from conformance.drafting.adapter import Drafted, draft_adapter, job_among, shipped_for
+from conformance.drafting.adapter import DraftFile, draft_adapter, job_among, shipped_for
 from conformance.drafting.stack import draft_stack
 from conformance.errors import UsageError
 from conformance.inputs.documents import decode, read_document
@@ -22,7 +22,7 @@ from conformance.stack.adapter import AdapterFile
 from conformance.stack.plan import load_adapter, resolve
 from conformance.stack.spec import StackFile, is_path
 
-MARK = "# TODO"
+TODO_MARK = "# TODO"
 
 
 def add_commands(commands: Commands) -> None:
@@ -51,7 +51,7 @@ def init(options: argparse.Namespace) -> int:
         out.mkdir(parents=True, exist_ok=True)
         for path, draft in files.items():
             path.write_text(_text(draft))
-            print(f"Wrote {path}" + (f", with {len(draft.doubts)} {MARK[2:]} to look at" if draft.doubts else ""))
+            print(f"Wrote {path}" + (f", with {len(draft.todos)} {TODO_MARK[2:]} to look at" if draft.todos else ""))
     except OSError as error:
         raise UsageError(f"--out: cannot write to {options.out}: {error.strerror}") from None
     adapter_path, stack_path = files
@@ -59,10 +59,11 @@ def init(options: argparse.Namespace) -> int:
     return 0
 
 
-def _text(draft: Drafted) -> str:
+def _text(draft: DraftFile) -> str:
     lines = []
     for key, value in json.loads(json.dumps(draft.data)).items():  # through JSON, so that nothing becomes an alias
-        lines += [f"{MARK}: {draft.doubts[key]}\n"] if key in draft.doubts else []
+        if key in draft.todos:
+            lines.append(f"{TODO_MARK}: {draft.todos[key]}\n")
         lines += [yaml.safe_dump({key: value}, sort_keys=False, width=120, allow_unicode=True)]
     return "".join(lines)
 
@@ -75,18 +76,18 @@ def check(options: argparse.Namespace) -> int:
     cases = load_registry(stack.suites).cases
     for choice in options.adapters:
         file = load_adapter(choice)
-        print(f"{choice}: valid. {_try_out(choice, file)}")
+        print(f"{choice}: valid. {_validate_on_sample(choice, file)}")
         lacking = [(case.requirement.id, case.features - file.claims - features.OF_THE_STACK) for case in cases]
         applying = {id for id, missing in lacking if not missing}
         print(f"  {len(applying)} of {len(dict(lacking))} requirements apply to it.")
         unclaimed = {feature for _, missing in lacking for feature in missing}
         print(f"  Not claimed: {', '.join(sorted(unclaimed)) or 'nothing'}.")
-        for number, line in _marks(choice):
+        for number, line in _todo_lines(choice):
             print(f"  {choice}:{number}: {line}")
     return 0
 
 
-def _try_out(choice: str, file: AdapterFile) -> str:
+def _validate_on_sample(choice: str, file: AdapterFile) -> str:
     """Makes a job as a test would, and reads its status as it is before any controller has written one."""
     adapter = adapter_for(file)
     draft = adapter.draft("sample", "default")
@@ -107,6 +108,6 @@ def _try_out(choice: str, file: AdapterFile) -> str:
     return f"{adapter.kind.kind} has the pod sets {', '.join(counts)}; tests resize {adapter.resizable}."
 
 
-def _marks(choice: str) -> list[tuple[int, str]]:
+def _todo_lines(choice: str) -> list[tuple[int, str]]:
     lines = decode(Path(choice).read_bytes(), choice).splitlines() if is_path(choice) else []
-    return [(number, line.strip("# ")) for number, line in enumerate(lines, 1) if line.lstrip().startswith(MARK)]
+    return [(number, line.strip("# ")) for number, line in enumerate(lines, 1) if line.lstrip().startswith(TODO_MARK)]

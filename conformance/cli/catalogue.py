@@ -11,7 +11,7 @@ from conformance.errors import UsageError, suggest
 from conformance.judging.known_failures import load_known_failures
 from conformance.judging.laws import LAWS
 from conformance.plugin.options import RUN_OPTIONS
-from conformance.registry import Check, checks_of, load_registry, select
+from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
 from conformance.requirements import Case, Requirement
 from conformance.stack.options import STACK_OPTIONS
 
@@ -26,13 +26,15 @@ def add_commands(commands: Commands) -> None:
 def list_requirements(options: argparse.Namespace) -> int:
     """List the requirements."""
     plan = plan_of(options)
-    checks = select(checks_of(load_registry(plan.stack.suites).cases, plan), options.only or [], options.profile or [])
-    requirements = sorted({check.requirement for check in checks}, key=lambda requirement: requirement.id)
-    applying = {check.requirement for check in checks if not check.unsupported(plan)}
+    tests = select(
+        conformance_tests(load_registry(plan.stack.suites).cases, plan), options.only or [], options.profile or []
+    )
+    requirements = sorted({test.requirement for test in tests}, key=lambda requirement: requirement.id)
+    applying = {test.requirement for test in tests if not test.unsupported(plan)}
     if options.json:
         rows = [
             {"id": r.id, "level": r.level, "method": r.method, "text": r.text, "applies": r in applying}
-            | {"profile": r.profile, "sources": r.sources, "cases": _case_names(r, checks)}
+            | {"profile": r.profile, "sources": r.sources, "cases": _case_names(r, tests)}
             for r in requirements
         ]
         print(json.dumps(rows, indent=1))
@@ -44,8 +46,8 @@ def list_requirements(options: argparse.Namespace) -> int:
     return 0
 
 
-def _case_names(requirement: Requirement, checks: Sequence[Check]) -> list[str]:
-    return list(dict.fromkeys(check.case.name for check in checks if check.requirement is requirement))
+def _case_names(requirement: Requirement, tests: Sequence[ConformanceTest]) -> list[str]:
+    return list(dict.fromkeys(test.case.name for test in tests if test.requirement is requirement))
 
 
 def explain(options: argparse.Namespace) -> int:
@@ -90,6 +92,8 @@ def _print_sources(sources: Sequence[str]) -> None:
 
 def _conditions(case: Case) -> str:
     facts = [f"for kinds and stacks that claim {', '.join(sorted(case.features))}" if case.features else "core"]
-    facts += [f"on the variant {case.variant.name}"] if case.variant.config or case.variant.args else []
-    facts += [f"a {case.level}"] if case.level != case.requirement.level else []
+    if case.variant.config or case.variant.args:
+        facts.append(f"on the variant {case.variant.name}")
+    if case.level != case.requirement.level:
+        facts.append(f"a {case.level}")
     return "; ".join([*facts, *(["runs alone"] if case.exclusive else [])])

@@ -9,7 +9,7 @@ from conformance import labels
 from conformance.cli.common import Commands, add_command
 from conformance.kube.client import Client
 from conformance.providers.existing import leftovers
-from conformance.providers.existing.survey import reach
+from conformance.providers.existing.discovery import check_connection
 from conformance.stack.options import CLUSTER_OPTIONS
 from conformance.stack.plan import ON_REAL_NODES
 
@@ -20,7 +20,7 @@ def add_commands(commands: Commands) -> None:
 
 def clean(options: argparse.Namespace) -> int:
     """Remove what killed runs left in an existing cluster. Runs that are still going keep theirs."""
-    context, _ = reach(options.kubeconfig and Path(options.kubeconfig).expanduser(), options.context)
+    context, _ = check_connection(options.kubeconfig and Path(options.kubeconfig).expanduser(), options.context)
     with closing(Client(context.endpoint, ON_REAL_NODES.request)) as client:
         found = Counter(item.labels[labels.RUN] for item in leftovers.made_by(client))
         live = leftovers.live_runs(client)

@@ -14,12 +14,12 @@ from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import HarnessError, UsageError
 from conformance.execution import stacks
 from conformance.programs import golang
-from conformance.programs.prepare import estimate, prepare, supplies
+from conformance.programs.prepare import estimate, prepare, preparers
 from conformance.providers import pidfiles
-from conformance.providers.existing.provider import inspect
-from conformance.providers.existing.survey import survey
+from conformance.providers.existing.discovery import discover_plan
+from conformance.providers.existing.provider import check_prerequisites
 from conformance.providers.kind.engine import find_engine
-from conformance.providers.kind.images import gather
+from conformance.providers.kind.images import prepare_images
 from conformance.providers.local import isolation
 from conformance.stack.options import STACK_OPTIONS
 from conformance.stack.plan import Plan
@@ -41,10 +41,12 @@ def fill_cache(options: argparse.Namespace) -> int:
     plan = plan_of(options)
     if not plan.provider.owns_cluster:
         raise UsageError("an existing cluster needs nothing prepared")
-    toolbox = prepare(plan)
+    prepared = prepare(plan)
     if plan.provider.runs_images:
-        gather(plan, toolbox)
-    names = ", ".join(f"{name} {supplied.version or ''}".strip() for name, supplied in toolbox.items())
+        prepare_images(plan, prepared)
+    names = ", ".join(
+        f"{name} {prepared_component.version or ''}".strip() for name, prepared_component in prepared.items()
+    )
     print(f"Ready in {locations.cache_dir()}: {names}")
     return 0
 
@@ -60,18 +62,21 @@ def doctor(options: argparse.Namespace) -> int:
 
 
 def _cache(plan: Plan) -> Iterator[Finding]:
-    needed = [supply for supply in supplies(plan) if not supply.part.component.source.path]
-    lacking = [supply for supply in needed if supply.lacks_programs() or supply.lacks_files()]
-    for supply in needed:
-        if damaged := supply.damaged_files():
-            yield PROBLEM, f"{supply.title}: the cached {damaged[0].name} is damaged; `conformance prepare` replaces it"
-        elif supply in lacking:
-            yield MISSING, f"{supply.title} is not cached"
+    needed = [preparer for preparer in preparers(plan) if not preparer.part.component.source.path]
+    lacking = [preparer for preparer in needed if preparer.lacks_programs() or preparer.lacks_files()]
+    for preparer in needed:
+        if damaged := preparer.damaged_files():
+            yield (
+                PROBLEM,
+                f"{preparer.title}: the cached {damaged[0].name} is damaged; `conformance prepare` replaces it",
+            )
+        elif preparer in lacking:
+            yield MISSING, f"{preparer.title} is not cached"
         else:
-            yield OK, f"{supply.title} is cached"
+            yield OK, f"{preparer.title} is cached"
     if not lacking:
         return
-    unbuilt = [s for s in lacking if s.lacks_programs() and not s.part.component.source.conda]
+    unbuilt = [each for each in lacking if each.lacks_programs() and not each.part.component.source.conda]
     yield NOTE, f"run `conformance prepare` with the same options; it needs the network, and {estimate(unbuilt)}"
     go = golang.on_path() or (golang.cached_toolchain().is_dir() and golang.cached_toolchain())
     yield (OK, f"Go: {go}") if go else (NOTE, "no recent Go is on PATH, so one will be fetched from conda-forge")
@@ -100,7 +105,7 @@ def _engine(plan: Plan) -> Iterator[Finding]:
 
 def _cluster(plan: Plan) -> Iterator[Finding]:
     try:
-        inspect(survey(plan.stack))
+        check_prerequisites(discover_plan(plan.stack))
         yield OK, "the cluster has Kueue, nodes for the tests' Pods and every permission that a run needs"
     except HarnessError as error:
         yield PROBLEM, str(error)

@@ -12,7 +12,7 @@ from conformance.matrix.runner import MatrixRunner
 from conformance.matrix.spec import CellPlan, Matrix, load_matrix
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs.prepare import cores
-from conformance.registry import checks_of, load_registry, select
+from conformance.registry import conformance_tests, load_registry, select
 from conformance.report.folder import ReportFolder
 from conformance.stack.plan import resolve
 
@@ -35,7 +35,9 @@ def matrix(options: argparse.Namespace) -> int:
     found = load_matrix(options.file, options.only or [], options.profile or [])
     own = _own_cells(found, options)
     for cell in own:
-        select(checks_of(load_registry(cell.stack.suites).cases, resolve(cell.stack)), found.only, found.profiles)
+        select(
+            conformance_tests(load_registry(cell.stack.suites).cases, resolve(cell.stack)), found.only, found.profiles
+        )
     if options.list:
         for cell in own:
             print(cell.name + (f"  (unsupported: {cell.unsupported.why})" if cell.unsupported else ""))

@@ -66,7 +66,7 @@ def _dry_run(controller: ControllerPlugin) -> int:
 
 
 def _pytest_arguments(controller: ControllerPlugin, options: argparse.Namespace) -> list[str]:
-    files = dict.fromkeys(controller.registry.file_of(check.case) for check in controller.selected)
+    files = dict.fromkeys(controller.registry.file_of(test.case) for test in controller.selected)
     tests = len(controller.runnable(controller.selected)) * controller.run_config.repeat
     automatic = min(controller.run_config.plan.workers(cores()), tests // TESTS_PER_WORKER)
     workers = automatic if options.workers == "auto" else int(options.workers)

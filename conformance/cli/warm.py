@@ -10,7 +10,7 @@ from conformance.errors import UsageError
 from conformance.execution import stacks
 from conformance.execution.protocol import StackRequest
 from conformance.execution.supervisor_client import SupervisorClient
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.providers import pidfiles
 from conformance.providers.base import MAIN
 from conformance.providers.choose import provider_of
@@ -30,22 +30,22 @@ def up(options: argparse.Namespace) -> int:
     if not plan.provider.owns_cluster:
         raise UsageError("an existing cluster is up already; use `conformance run`")
     stacks.clear_abandoned()
-    toolbox = provider_of(plan.stack).get_ready(plan)
+    prepared = provider_of(plan.stack).get_ready(plan)
     with stacks.warm_lock():
         directory = stacks.warm()
-        if directory and not stacks.serves(directory, plan, toolbox):
+        if directory and not stacks.serves(directory, plan, prepared):
             raise UsageError("a warm stack with other options is up; run `conformance down` first")
-        directory = directory or _start(plan, toolbox)
+        directory = directory or _start(plan, prepared)
     kubeconfig = shlex.quote(str(directory / MAIN / "kubeconfig"))
     print(f"The stack is up, with its logs in {directory / 'logs'}. Stop it with `conformance down`.")
     print(f"export KUBECONFIG={kubeconfig}")
-    print(f"alias kubectl={shlex.quote(str(toolbox['kubernetes'].programs['kubectl']))}")
+    print(f"alias kubectl={shlex.quote(str(prepared['kubernetes'].programs['kubectl']))}")
     return 0
 
 
-def _start(plan: Plan, toolbox: Toolbox) -> Path:
+def _start(plan: Plan, prepared: PreparedStack) -> Path:
     directory, setting = pidfiles.new_directory(), Setting(next(iter(plan.gang_schedulers)))
-    process = stacks.start(directory, StackRequest(plan, toolbox, setting))
+    process = stacks.start(directory, StackRequest(plan, prepared, setting))
     try:
         with contextlib.closing(SupervisorClient(directory)) as supervisor:
             supervisor.lease(setting, exclusive=False)
@@ -56,7 +56,7 @@ def _start(plan: Plan, toolbox: Toolbox) -> Path:
         raise
     for remark in (*status.notes, *status.errors):
         print(f"Note: {remark}")
-    stacks.keep_warm(directory, process, plan, toolbox)
+    stacks.keep_warm(directory, process, plan, prepared)
     return directory
 
 

@@ -14,19 +14,20 @@ from conformance.stack.adapter import AdapterFile
 from conformance.stack.plan import load_adapter
 
 # What a manifest cannot show. For a kind that has a shipped adapter, the draft takes these from it.
-_BORROWED = ("components", "injected", "children", "status", "reasons", "features", "options", "setForGangs")
+_COPIED_KEYS = ("components", "injected", "children", "status", "reasons", "features", "options", "setForGangs")
 
 
 @dataclass
-class Drafted:
+class DraftFile:
     """The keys of a file, in order, and what its reader must check about some of them."""
 
     data: dict[str, Any] = field(default_factory=dict)
-    doubts: dict[str, str] = field(default_factory=dict)
+    todos: dict[str, str] = field(default_factory=dict)
 
-    def put(self, key: str, value: Any, doubt: str | None = None) -> None:
+    def put(self, key: str, value: Any, todo: str | None = None) -> None:
         self.data[key] = value
-        self.doubts |= {key: doubt} if doubt else {}
+        if todo:
+            self.todos[key] = todo
 
 
 def shipped_for(manifests: list[Manifest]) -> AdapterFile | None:
@@ -46,7 +47,7 @@ def _name(manifest: Manifest) -> str:
     return str(manifest["metadata"].get("name") or "-")
 
 
-def draft_adapter(manifests: list[Manifest], sample: str | None) -> Drafted:
+def draft_adapter(manifests: list[Manifest], sample: str | None) -> DraftFile:
     """`sample` is how the adapter can refer to a file that holds exactly these manifests."""
     known = shipped_for(manifests)
     job = job_among(manifests, known)
@@ -58,7 +59,7 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> Drafted:
         raise UsageError(
             f"the {job['kind']} has no Pod template; if it refers to an object that has, give that file too"
         )
-    draft = Drafted()
+    draft = DraftFile()
     draft.put("name", job["kind"].lower())
     draft.put("sample", sample if sample and kept == manifests else kept)
     draft.put("kind", job["kind"])
@@ -71,7 +72,7 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> Drafted:
     if not infer.suspend_field(job):
         draft.data["set"][draft.data["suspend"]] = False
     if known:
-        _borrow(draft, known)
+        _copy_from_shipped(draft, known)
     else:
         _guess(draft)
     return draft
@@ -82,13 +83,13 @@ def _shipped_settings(known: AdapterFile | None) -> dict[str, Any]:
     return {path: value for path, value in found.items() if path.endswith((".backoffLimit", ".completionMode"))}
 
 
-def _put_pod_sets(draft: Drafted, found: list[infer.FoundPodSet], settings: dict[str, Any], sure: bool) -> None:
+def _put_pod_sets(draft: DraftFile, found: list[infer.FoundPodSet], settings: dict[str, Any], sure: bool) -> None:
     resizable = max(reversed(found), key=lambda each: (bool(each.counts), each.name.startswith("worker"), each.size))
-    doubt = None if sure else "give each the name, and the place in the order, that your PodSets method gives it"
+    todo = None if sure else "give each the name, and the place in the order, that your PodSets method gives it"
     if not resizable.counts:
         resizable.counts = [f"{resizable.template.rpartition('.')[0]}.replicas"]
         resizable.settings[resizable.counts[0]] = 1
-        doubt = None if sure else f"the sample has no count of Pods; {resizable.counts[0]} is a guess"
+        todo = None if sure else f"the sample has no count of Pods; {resizable.counts[0]} is a guess"
     entries = []
     for each in found:
         settings |= each.settings
@@ -98,23 +99,24 @@ def _put_pod_sets(draft: Drafted, found: list[infer.FoundPodSet], settings: dict
             entry["resize"] = [each.counts[0], each.completions]
         elif each is resizable:
             entry["resize"] = [entry["count"]]
-            settings |= {each.completions: 1} if each.completions else {}
+            if each.completions:
+                settings[each.completions] = 1
         entries.append(entry)
     draft.put("set", settings, None if sure else "turn off any retries here, so that one failed Pod fails the job")
-    draft.put("podSets", entries, doubt)
+    draft.put("podSets", entries, todo)
 
 
-def _borrow(draft: Drafted, known: AdapterFile) -> None:
+def _copy_from_shipped(draft: DraftFile, known: AdapterFile) -> None:
     shipped = known.model_dump(by_alias=True, exclude_defaults=True)
-    draft.data |= {key: shipped[key] for key in _BORROWED if key in shipped}
+    draft.data |= {key: shipped[key] for key in _COPIED_KEYS if key in shipped}
     names = {pod_set["name"] for pod_set in draft.data["podSets"]}
     if "finish" in shipped and {*known.finish.succeed, known.finish.fail} <= names:
         draft.put("finish", shipped["finish"])
 
 
-def _with_shipped_companions(job: Manifest, known: AdapterFile) -> Drafted:
+def _with_shipped_companions(job: Manifest, known: AdapterFile) -> DraftFile:
     """For a kind such as TrainJob, whose own manifest holds no Pod template."""
-    job, draft = copy.deepcopy(job), Drafted(known.model_dump(by_alias=True, exclude_defaults=True))
+    job, draft = copy.deepcopy(job), DraftFile(known.model_dump(by_alias=True, exclude_defaults=True))
     job["spec"] = fieldpaths.merge(job.get("spec", {}), known.job_sample["spec"])
     draft.put(
         "sample", [*known.sample[:-1], job], "the job refers to the first object here, a plain stand-in for its own"
@@ -122,7 +124,7 @@ def _with_shipped_companions(job: Manifest, known: AdapterFile) -> Drafted:
     return draft
 
 
-def _guess(draft: Drafted) -> None:
+def _guess(draft: DraftFile) -> None:
     def condition(*types: str) -> str:
         either = " || ".join(f"type == '{type}'" for type in types)
         return f"status.conditions[?{f'({either})' if len(types) > 1 else either} && status == 'True']"

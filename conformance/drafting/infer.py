@@ -78,7 +78,8 @@ def _pod_set(manifest: Manifest, steps: Steps, prefix: str) -> FoundPodSet:
         found.settings[path(*owner, "restartPolicy")] = "Never"
     elif owner[-1] == "spec" and (manifest["kind"] == "Job" or owner[-2:-1] in (("template",), ("jobTemplate",))):
         found.completions, parallelism = path(*owner, "completions"), path(*owner, "parallelism")
-        found.counts += [] if parallelism in found.counts else [parallelism]
+        if parallelism not in found.counts:
+            found.counts.append(parallelism)
         if manifest["kind"] == "JobSet" and len(found.counts) == 1:  # its number of Jobs is left to default
             found.counts.insert(0, path(*owner[:-2], "replicas"))
             found.settings[found.counts[0]] = 1

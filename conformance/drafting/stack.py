@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from conformance.drafting.adapter import Drafted
+from conformance.drafting.adapter import DraftFile
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import Kind
 
 
-def draft_stack(job: Manifest, adapter_file: str, is_shipped: bool, near: Path, out: Path) -> Drafted:
+def draft_stack(job: Manifest, adapter_file: str, is_shipped: bool, near: Path, out: Path) -> DraftFile:
     """`near` is where to start looking for the controller's project."""
-    draft = Drafted()
+    draft = DraftFile()
     draft.put("jobs", [adapter_file])
     if is_shipped:
         return draft
@@ -24,10 +24,8 @@ def draft_stack(job: Manifest, adapter_file: str, is_shipped: bool, near: Path, 
         "objects": _kueue_rights(job["kind"], group),
         "programs": {f"{job['kind'].lower()}-controller": _program(project)},
     }
-    doubt = (
-        "check the manifests, and replace the flags with your controller's own; drop `package` to run a ready binary"
-    )
-    draft.put("components", [component], doubt)
+    todo = "check the manifests, and replace the flags with your controller's own; drop `package` to run a ready binary"
+    draft.put("components", [component], todo)
     draft.put("config", {"kueue": {"integrations": {"externalFrameworks": [f"{job['kind']}.{version}.{group}"]}}})
     return draft
 

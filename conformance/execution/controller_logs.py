@@ -23,9 +23,9 @@ class LogReader:
         for log in self._logs.glob("*.log"):
             with log.open("rb") as file:
                 file.seek(self._offsets.get(log, 0))
-                whole = file.read().rpartition(b"\n")[0]
-            self._offsets[log] = self._offsets.get(log, 0) + len(whole)
-            found = (line for line in whole.split(b"\n") if self._test_id in line)
+                complete_lines = file.read().rpartition(b"\n")[0]
+            self._offsets[log] = self._offsets.get(log, 0) + len(complete_lines)
+            found = (line for line in complete_lines.split(b"\n") if self._test_id in line)
             self._lines += [(log.stem, line.decode(errors="replace")) for line in found]
         return self._lines
 
@@ -41,12 +41,12 @@ class LogReader:
 
     def errors(self) -> list[str]:
         """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
-        found = [f"{program}: {_gist(line)}" for program, line in self._read() if _ERROR.search(line)]
-        telling = [line for line in found if not _ROUTINE.search(line)] or found
-        return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in telling}.values())[::-1][:6]
+        found = [f"{program}: {_message_of(line)}" for program, line in self._read() if _ERROR.search(line)]
+        unusual = [line for line in found if not _ROUTINE.search(line)] or found
+        return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in unusual}.values())[::-1][:6]
 
 
-def _gist(line: str) -> str:
+def _message_of(line: str) -> str:
     try:
         entry = json.loads(line)
         return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"[:600]

@@ -12,7 +12,7 @@ from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import PRIORITY_CLASS, SECRET, Kind, Object
 from conformance.providers.base import Cluster
 from conformance.providers.existing.permissions import kinds_made
-from conformance.providers.existing.placement import gentle_priority_class, real_nodes
+from conformance.providers.existing.placement import non_preempting_priority_class, real_nodes
 from conformance.providers.existing.provider import connect
 from conformance.scenario.adapter import adapter_for
 from conformance.scenario.scenario import Scenario
@@ -35,15 +35,21 @@ class _DryRunWorkspace(Workspace):
 def describe(plan: Plan, run: str) -> Iterator[str]:
     (gang,) = plan.gang_schedulers.values()
     with closing(connect(plan)) as client:
-        gentle = gentle_priority_class(client.find(PRIORITY_CLASS), run)
-        real = replace(real_nodes(plan.stack, client), priority_class=gentle["metadata"]["name"] if gentle else None)
+        priority_class = non_preempting_priority_class(client.find(PRIORITY_CLASS), run)
+        real = replace(
+            real_nodes(plan.stack, client),
+            priority_class=priority_class["metadata"]["name"] if priority_class else None,
+        )
         cluster = Cluster(client.endpoint, Path(), real)
         workspace = _DryRunWorkspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts)
         workspace.open()
         scenarios = [Scenario(workspace, adapter_for(adapter), gang) for adapter in plan.adapters.values()]
         queue = scenarios[0].queue()
         drafts = [scenario.draft(queue=queue) for scenario in scenarios]
-        for manifest in [*filter(None, [gentle]), *(m for draft in drafts for m in (*draft.companions, draft.job))]:
+        for manifest in [
+            *filter(None, [priority_class]),
+            *(m for draft in drafts for m in (*draft.companions, draft.job)),
+        ]:
             workspace.create(manifest)
         yield f"# Everything would have the label {labels.RUN}=ID, and be removed at the end."
         yield f"# Kinds: {', '.join(kind.kind for kind in kinds_made(plan, client))}."

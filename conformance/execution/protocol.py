@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
@@ -15,7 +15,7 @@ def socket_of(directory: Path) -> str:
 @dataclass
 class StackRequest:
     plan: Plan
-    toolbox: Toolbox
+    prepared: PreparedStack
     first: Setting | None
     """The setting to start in, ahead of the first lease."""
     run: str = ""

@@ -18,7 +18,7 @@ from conformance.judging.outcomes import Judge
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.providers.base import MAIN
 from conformance.providers.choose import provider_of
-from conformance.registry import Check
+from conformance.registry import ConformanceTest
 from conformance.scenario import cleanup
 from conformance.scenario.scenario import Scenario
 from conformance.stack import kueue_config
@@ -27,53 +27,55 @@ from conformance.stack.providers import Capability
 from conformance.stack.variant import DEFAULT
 
 
-def result_without_running(check: Check, plan: Plan) -> Result | None:
+def result_without_running(test: ConformanceTest, plan: Plan) -> Result | None:
     """For a test that does not apply, or that this provider cannot run."""
-    if reason := check.unsupported(plan):
-        return result_for(key_of(check), Outcome.UNSUPPORTED, reason)
-    if reason := provider_of(plan.stack).why_cannot_give(plan, check.case.needs):
-        return result_for(key_of(check), Outcome.SKIPPED, reason)
+    if reason := test.unsupported(plan):
+        return result_for(key_of(test), Outcome.UNSUPPORTED, reason)
+    if reason := provider_of(plan.stack).why_cannot_give(plan, test.case.needs):
+        return result_for(key_of(test), Outcome.SKIPPED, reason)
     return None
 
 
-def result_of_error(check: Check, error: BaseException) -> Result:
+def result_of_error(test: ConformanceTest, error: BaseException) -> Result:
     """For an exception that says nothing about a subject."""
     if isinstance(error, NotRunnable):
-        return result_for(key_of(check), Outcome.SKIPPED, str(error))
+        return result_for(key_of(test), Outcome.SKIPPED, str(error))
     if isinstance(error, HarnessError | UsageError):
-        return result_for(key_of(check), Outcome.ERROR, str(error))
+        return result_for(key_of(test), Outcome.ERROR, str(error))
     frames = traceback.extract_tb(error.__traceback__)[-3:]
     where = " < ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in reversed(frames))
-    return result_for(key_of(check), Outcome.ERROR, f"{type(error).__name__}: {error} (at {where})")
+    return result_for(key_of(test), Outcome.ERROR, f"{type(error).__name__}: {error} (at {where})")
 
 
 class TestExecution:
     """Leases the stack as it is made. Then call `open`, `call`, `results` and `close`, the last two in any case."""
 
-    def __init__(self, check: Check, context: RunContext, supervisor: SupervisorClient, keeps_stack: bool) -> None:
+    def __init__(
+        self, test: ConformanceTest, context: RunContext, supervisor: SupervisorClient, keeps_stack: bool
+    ) -> None:
         """`keeps_stack` says that the stack outlives the run, so that the test must remove all that it made."""
-        self._check = check
+        self._test = test
         self._context = context
         self._keeps_stack = keeps_stack
-        lease = supervisor.lease(check.setting, check.case.exclusive)
+        lease = supervisor.lease(test.setting, test.case.exclusive)
         # Under blockAdmission, a neighbour whose Pods are not ready would hold up this test's jobs.
-        self._alone = check.case.exclusive or kueue_config.blocks_admission(lease.clusters[MAIN].kueue_config)
-        if self._alone and not check.case.exclusive:
-            lease = supervisor.lease(check.setting, exclusive=True)
+        self._alone = test.case.exclusive or kueue_config.blocks_admission(lease.clusters[MAIN].kueue_config)
+        if self._alone and not test.case.exclusive:
+            lease = supervisor.lease(test.setting, exclusive=True)
         self.run = ScenarioRun(
             context,
             lease,
-            check.job,
-            check.setting,
-            simulated=Capability.SIMULATED_NODES in check.case.needs,
-            may_restart=check.case.exclusive and Capability.RESTARTS in check.case.needs,
+            test.job,
+            test.setting,
+            simulated=Capability.SIMULATED_NODES in test.case.needs,
+            may_restart=test.case.exclusive and Capability.RESTARTS in test.case.needs,
             on_wait=self._end_wait_at_known_defect,
         )
-        parties = Parties.of(context.plan, check.job, check.gang_scheduler)
+        parties = Parties.of(context.plan, test.job, test.gang_scheduler)
         validators = lease.clusters[MAIN].validators
-        self._judge = Judge(key_of(check), parties, self.run.defects, bool(check.requirement.method), validators)
+        self._judge = Judge(key_of(test), parties, self.run.defects, bool(test.requirement.method), validators)
         self._worked_around: list[KnownFailure] = []
-        self._unaided: list[KnownFailure] = []
+        self._without_workaround: list[KnownFailure] = []
         self._broken_laws: list[LawViolation] = []
         self._passed = False
         self.failure: Failure | None = None
@@ -83,13 +85,13 @@ class TestExecution:
         scenario.open()
         for entry in self._judge.to_work_around:
             applied = entry.workaround and apply_workaround(entry.workaround, entry.component, scenario)
-            (self._worked_around if applied else self._unaided).append(entry)
+            (self._worked_around if applied else self._without_workaround).append(entry)
         return scenario
 
     def call(self, function: Callable[..., object], arguments: Mapping[str, Any]) -> None:
         __tracebackhide__ = True
         scenario = self.run.scenario
-        for feature in self._check.case.features & kueue_config.GATE_OF_FEATURE.keys():
+        for feature in self._test.case.features & kueue_config.GATE_OF_FEATURE.keys():
             scenario.require_feature_gate(kueue_config.GATE_OF_FEATURE[feature])
         call_test(function, arguments, scenario.history)
         scenario.conclude()
@@ -97,9 +99,9 @@ class TestExecution:
         self.run.check_stack()
 
     def _end_wait_at_known_defect(self, step: str) -> None:
-        if not self._judge.expected and not self._unaided:
+        if not self._judge.expected and not self._without_workaround:
             return
-        if entry := self._judge.defect_at(step, self.run.recording(), self._unaided):
+        if entry := self._judge.defect_at(step, self.run.recording(), self._without_workaround):
             # A newer build may have the fix, and be about to act. It gets a moment of quiet in which to.
             builds, history = self._context.builds, self.run.scenario.history
             unsure = any(builds[name].may_have_new_fixes for name in builds.keys() & {*entry.versions, entry.component})
@@ -114,9 +116,9 @@ class TestExecution:
         else:
             error = self.run.root_cause(error)
             if not (failure := failure_of(error)):
-                return [result_of_error(self._check, error)]
+                return [result_of_error(self._test, error)]
             self.failure = failure
-            results = [self._judge.failed(failure, self.run.recording(), self._unaided)]
+            results = [self._judge.failed(failure, self.run.recording(), self._without_workaround)]
         recording, scenario = self.run.recording(), self.run.scenario
         for result in results:
             result.workarounds = [
@@ -130,7 +132,7 @@ class TestExecution:
         scenario = self.run.scenario
         # Real Pods take room and time while they are left running, and so do simulated nodes beside real ones.
         real = scenario.workspace.cluster.real
-        unusual = self._check.case.variant != DEFAULT or self._alone
+        unusual = self._test.case.variant != DEFAULT or self._alone
         try:
             with self.run.cleaning_up():
                 if self._keeps_stack or (real and scenario.nodes.simulated):

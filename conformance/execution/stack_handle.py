@@ -11,7 +11,7 @@ from conformance.execution.controller_logs import log_sizes
 from conformance.execution.protocol import StackRequest, Status
 from conformance.execution.supervisor_client import SupervisorClient
 from conformance.programs import progress
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
@@ -19,18 +19,18 @@ from conformance.stack.variant import Setting
 class StackHandle:
     """Finds a warm stack that serves the plan, or else starts one, and ends the run's use of it."""
 
-    def __init__(self, plan: Plan, toolbox: Toolbox, first: Setting, directory: Path, run: str) -> None:
+    def __init__(self, plan: Plan, prepared: PreparedStack, first: Setting, directory: Path, run: str) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._run = run
         warm = stacks.warm() if plan.provider.owns_cluster else None
-        if warm and stacks.serves(warm, plan, toolbox):
+        if warm and stacks.serves(warm, plan, prepared):
             progress.say("Using the warm stack.")
             self.directory = warm
         else:
             if warm:
                 progress.say("The warm stack was started with other options, so this run starts one of its own.")
             self.directory = directory
-            self._process = stacks.start(directory, StackRequest(plan, toolbox, first, run))
+            self._process = stacks.start(directory, StackRequest(plan, prepared, first, run))
         self.logs = self.directory / "logs"
         self.log_offsets = {} if self._process else log_sizes(self.logs)
 
@@ -48,9 +48,13 @@ class StackHandle:
             try:
                 if failed or status.errors:
                     supervisor.export_logs()
-                supervisor.stop() if self.disposable else supervisor.sweep(f"{labels.RUN}={self._run}")
+                if self.disposable:
+                    supervisor.stop()
+                else:
+                    supervisor.sweep(f"{labels.RUN}={self._run}")
             except (HarnessError, UsageError) as error:
-                status.errors += [] if str(error) in status.errors else [f"could not clean up: {error}"]
+                if str(error) not in status.errors:
+                    status.errors.append(f"could not clean up: {error}")
             return status
 
     def close(self) -> None:

@@ -17,7 +17,7 @@ from conformance.execution.protocol import StackRequest
 from conformance.execution.supervisor_client import SupervisorClient
 from conformance.kube.polling import poll
 from conformance.programs import cache
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.providers import pidfiles
 from conformance.stack.plan import Plan
 
@@ -68,8 +68,8 @@ def warm_lock() -> FileLock:
     return FileLock(locations.state_dir() / "warm.lock")
 
 
-def keep_warm(directory: Path, process: subprocess.Popen[bytes], plan: Plan, toolbox: Toolbox) -> None:
-    (directory / "fingerprint").write_text("\n".join(_fingerprint(plan, toolbox)))
+def keep_warm(directory: Path, process: subprocess.Popen[bytes], plan: Plan, prepared: PreparedStack) -> None:
+    (directory / "fingerprint").write_text("\n".join(_fingerprint(plan, prepared)))
     _warm_link().unlink(missing_ok=True)
     _warm_link().symlink_to(directory)
     if process.stdin:
@@ -83,32 +83,32 @@ def warm() -> Path | None:
     return directory if _warm_link().is_symlink() and pidfiles.supervisor_of(directory) else None
 
 
-def serves(directory: Path, plan: Plan, toolbox: Toolbox) -> bool:
+def serves(directory: Path, plan: Plan, prepared: PreparedStack) -> bool:
     """Whether the warm stack has all that the plan asks for, exactly as it asks for it."""
-    return set(_fingerprint(plan, toolbox)) <= set((directory / "fingerprint").read_text().split())
+    return set(_fingerprint(plan, prepared)) <= set((directory / "fingerprint").read_text().split())
 
 
-def _fingerprint(plan: Plan, toolbox: Toolbox) -> list[str]:
+def _fingerprint(plan: Plan, prepared: PreparedStack) -> list[str]:
     """A digest of the stack as a whole, and one for each thing that a run may use only some of."""
     shipped = {name for name, part in plan.parts.items() if part.component not in plan.stack.components}
-    whole: list[object] = [
+    common: list[object] = [
         importlib.metadata.version("batch-conformance"),
         plan.stack.provider,
         list(plan.applied.values()),
     ]
-    whole += [
+    common += [
         plan.stack.images,
         plan.stack.into,
         plan.stack.image,
         plan.stack.cluster_config and plan.stack.cluster_config.read_text(),
     ]
-    items: list[object] = [[*whole, sorted(set(plan.parts) - shipped)]]
+    items: list[object] = [[*common, sorted(set(plan.parts) - shipped)]]
     items += [adapter.model_dump() for adapter in plan.adapters.values()]
     items += [gang.model_dump() for gang in plan.gang_schedulers.values()]
     for name, part in plan.parts.items():
         if not part.crds_only:
-            supplied = toolbox[name]
-            programs = {key: (path, path.stat().st_mtime_ns) for key, path in supplied.programs.items()}
-            manifests = cache.digest(supplied.manifests.decode())
+            prepared_component = prepared[name]
+            programs = {key: (path, path.stat().st_mtime_ns) for key, path in prepared_component.programs.items()}
+            manifests = cache.digest(prepared_component.manifests.decode())
             items.append([part.component.model_dump(), part.config, part.args, programs, manifests])
     return [cache.digest(item) for item in items]

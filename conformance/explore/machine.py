@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from conformance.explore.script import ON_A_POD, Script, Step
-from conformance.explore.settings import Knob, knobs_of
+from conformance.explore.settings import JobSetting, settings_of
 from conformance.scenario.adapter import Adapter
 from conformance.scenario.scenario import Role
 
@@ -21,20 +21,26 @@ MAX_STEPS = 6
 _DRAWN_PER_KEPT = 4
 
 
-def _settings(knobs: Mapping[str, Knob], least: int, most: int) -> st.SearchStrategy[dict[str, Any]]:
+def _settings(job_settings: Mapping[str, JobSetting], least: int, most: int) -> st.SearchStrategy[dict[str, Any]]:
     """Each topic is as likely as the next, however many settings it has."""
-    topics = dict.fromkeys(knob.topic for knob in knobs.values())
+    topics = dict.fromkeys(job_setting.topic for job_setting in job_settings.values())
     pairs = [
-        [(name, v) for name, knob in knobs.items() if knob.topic == topic for v in knob.values] for topic in topics
+        [
+            (name, v)
+            for name, job_setting in job_settings.items()
+            if job_setting.topic == topic
+            for v in job_setting.values
+        ]
+        for topic in topics
     ]
     return st.lists(st.sampled_from(pairs).flatmap(st.sampled_from), min_size=least, max_size=most).map(dict)
 
 
 def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -> list[Script]:
-    knobs, drawn = knobs_of(adapter), list[Script]()
-    editable = {name: knob for name, knob in knobs.items() if knob.editable}
+    job_settings, drawn = settings_of(adapter), list[Script]()
+    editable = {name: job_setting for name, job_setting in job_settings.items() if job_setting.editable}
 
-    class Life(RuleBasedStateMachine):
+    class JobLifecycle(RuleBasedStateMachine):
         def __init__(self) -> None:
             super().__init__()
             self.script = Script(job=adapter.name, gang_scheduler=gang_scheduler)
@@ -43,7 +49,7 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
         def add(self, do: Any, **argument: Any) -> None:
             self.script.steps.append(Step(do=do, **argument))
 
-        @initialize(queue=st.sampled_from(["open", "none", "held"]), start=_settings(knobs, 0, 4))
+        @initialize(queue=st.sampled_from(["open", "none", "held"]), start=_settings(job_settings, 0, 4))
         def submit(self, queue: Any, start: dict[str, Any]) -> None:
             self.script.queue, self.script.start = queue, start
             self.queued, self.held = queue != "none", queue == "held"
@@ -54,7 +60,7 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
             self.add("edit", set=settings)
             self.running = self.running if self.queued else not settings.get("suspend", not self.running)
 
-        @rule(size=st.sampled_from(knobs["size"].values))
+        @rule(size=st.sampled_from(job_settings["size"].values))
         def resize(self, size: int) -> None:
             self.add("edit", set={"size": size})
 
@@ -101,5 +107,5 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(hypothesis.seed(seed)(Life), settings=limits)
+    run_state_machine_as_test(hypothesis.seed(seed)(JobLifecycle), settings=limits)
     return list({script.key: script for script in drawn}.values())[::_DRAWN_PER_KEPT][:count]

@@ -66,7 +66,7 @@ class Output:
         )
 
     def _save_finding(self, finding: Finding, secrets: list[str]) -> FindingInfo:
-        seen, first = finding.sighting, finding.sighting.breaches[0]
+        seen, first = finding.observation, finding.observation.violations[0]
         stem = f"findings/{first.law.removeprefix('always.')}-{digest(seen.script.key)[:6]}"
         command = command_line(["conformance", "explore", *self._stack_words, "--replay", f"{Path(stem).name}.yaml"])
         heading = "".join(f"# {' '.join(line.split())}\n" for line in (first.title, command))
@@ -76,23 +76,23 @@ class Output:
             invariant=first.law,
             symptom=first.symptom,
             observed=first.facts,
-            also_breaks=sorted({breach.law for breach in seen.breaches} - {first.law}),
+            also_breaks=sorted({violation.law for violation in seen.violations} - {first.law}),
             known_failure=seen.known.id if seen.known else None,
-            steps=seen.script.story(),
+            steps=seen.script.describe_steps(),
             replay=write(self.folder, f"{stem}.yaml", heading + seen.script.as_yaml()),
             timeline=files[0],
             bug_report=files[1],
             replays=finding.replays,
             tries=finding.tries,
-            sightings=finding.sightings,
+            sightings=finding.times_observed,
             seconds=round(finding.seconds, 1),
         )
 
     def _bug_report(self, finding: Finding, command: str) -> str:
-        seen, first = finding.sighting, finding.sighting.breaches[0]
-        steps = [f"{number}. {step}" for number, step in enumerate(seen.script.story(), 1)]
+        seen, first = finding.observation, finding.observation.violations[0]
+        steps = [f"{number}. {step}" for number, step in enumerate(seen.script.describe_steps(), 1)]
         sections = {
-            "What happened": [f"{breach.symptom}: {breach.facts}" for breach in seen.breaches],
+            "What happened": [f"{violation.symptom}: {violation.facts}" for violation in seen.violations],
             "What was expected": [LAWS[first.law].text],
             f"How to reproduce it ({finding.replays} times of {finding.tries})": [*steps, "", command],
             "Versions": [f"{info.name} {info.shown_version}" for info in self.report.components],

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from conformance.errors import suggest
 from conformance.explore.script import Script
-from conformance.explore.settings import knobs_of
+from conformance.explore.settings import settings_of
 from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.models import validate
 from conformance.scenario.adapter import adapter_for
@@ -25,15 +25,15 @@ class Replay:
         if script.gang_scheduler not in plan.gang_schedulers:
             raise error(["gangScheduler"], f"the stack has no {script.gang_scheduler}; add it with --gang-scheduler")
         adapter = adapter_for(plan.adapters[script.job])
-        knobs = knobs_of(adapter)
+        job_settings = settings_of(adapter)
         settings: list[tuple[Location, dict[str, object]]] = [(("start",), script.start)]
         settings += [(("steps", index, "set"), step.set) for index, step in enumerate(script.steps)]
         for location, values in settings:
             for name, value in values.items():
-                if name not in knobs:
-                    raise error((*location, name), f"unknown setting {name!r}; {suggest(name, knobs)}")
-                if type(value) not in map(type, knobs[name].values):
-                    raise error((*location, name), f"{name} takes a value like {knobs[name].values[0]!r}")
+                if name not in job_settings:
+                    raise error((*location, name), f"unknown setting {name!r}; {suggest(name, job_settings)}")
+                if type(value) not in map(type, job_settings[name].values):
+                    raise error((*location, name), f"{name} takes a value like {job_settings[name].values[0]!r}")
         for index, step in enumerate(script.steps):
             if step.of and step.of not in adapter.pod_sets:
                 raise error(

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import model_validator
 
-from conformance.inputs.models import Misfit, Model, Name
+from conformance.inputs.models import InvalidValue, Model, Name
 from conformance.scenario.scenario import Role
 
 Verb = Literal[
@@ -42,11 +42,11 @@ class Step(Model):
         wanted = {"set": self.do == "edit", "of": self.do in ON_A_POD, "role": self.do == "restart"}
         for key, needed in wanted.items():
             if bool(getattr(self, key)) != needed:
-                raise Misfit(["do"], f"{self.do} {'needs' if needed else 'takes no'} `{key}`")
+                raise InvalidValue(["do"], f"{self.do} {'needs' if needed else 'takes no'} `{key}`")
         return self
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.do, spelt(self.set), self.of, self.role]))
+        return " ".join(filter(None, [self.do, format_settings(self.set), self.of, self.role]))
 
 
 class Script(Model):
@@ -62,7 +62,7 @@ class Script(Model):
     def _has_its_queue(self) -> Self:
         for index, step in enumerate(self.steps):
             if step.do in ON_A_QUEUE and self.queue == "none":
-                raise Misfit(["steps", index, "do"], f"{step.do} needs a queue; add `queue: open`")
+                raise InvalidValue(["steps", index, "do"], f"{step.do} needs a queue; add `queue: open`")
         return self
 
     @property
@@ -73,10 +73,10 @@ class Script(Model):
     def restarts(self) -> bool:
         return any(step.do == "restart" for step in self.steps)
 
-    def story(self) -> list[str]:
+    def describe_steps(self) -> list[str]:
         """The submission is the first step."""
         where = {"none": "without a queue", "open": "to an open queue", "held": "to a held queue"}[self.queue]
-        settings = f", with {spelt(self.start)}" if self.start else ""
+        settings = f", with {format_settings(self.start)}" if self.start else ""
         return [f"submit a job of kind {self.job} {where}{settings}", *map(str, self.steps)]
 
     def as_yaml(self) -> str:
@@ -105,7 +105,7 @@ class Script(Model):
         return self.model_copy(update={"queue": queue, "start": start, "steps": kept})
 
 
-def spelt(settings: Mapping[str, Any]) -> str:
+def format_settings(settings: Mapping[str, Any]) -> str:
     return ", ".join(
         f"{name}={value if isinstance(value, str) else json.dumps(value)}" for name, value in settings.items()
     )

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from conformance.errors import HarnessError, Violation
 from conformance.execution.scenario_run import RunContext, ScenarioRun
 from conformance.execution.supervisor_client import SupervisorClient
-from conformance.explore.player import Player
 from conformance.explore.script import Script
+from conformance.explore.script_player import ScriptPlayer
 from conformance.history.describe import timeline
 from conformance.judging.failures import failure_of
 from conformance.judging.job_state import Expectation
@@ -25,7 +25,7 @@ from conformance.stack.variant import Setting
 
 
 @dataclass(frozen=True)
-class Patience:
+class QuietPeriods:
     """As shares of the time that a subject has for a step."""
 
     settled: float
@@ -34,14 +34,14 @@ class Patience:
     """Nothing has changed for this long, so an invariant that is broken stays broken."""
 
 
-QUICK, THOROUGH = Patience(0.015, 0.075), Patience(0.05, 0.5)
+QUICK, THOROUGH = QuietPeriods(0.015, 0.075), QuietPeriods(0.05, 0.5)
 
 
 @dataclass
-class Sighting:
+class Observation:
     script: Script
     """Up to the step that broke something."""
-    breaches: list[LawViolation]
+    violations: list[LawViolation]
     known: KnownFailure | None = None
     timeline: list[str] = field(default_factory=list)
     log_lines: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Sighting:
 
     @property
     def identity(self) -> str:
-        return self.known.id if self.known else self.breaches[0].title
+        return self.known.id if self.known else self.violations[0].title
 
 
 class ScriptRunner:
@@ -73,18 +73,22 @@ class ScriptRunner:
         self._pool.shutdown(cancel_futures=True)
 
     def play_all(
-        self, scripts: Sequence[Script], patience: Patience, deadline: float = float("inf"), alone: bool = False
-    ) -> list[Sighting | None]:
+        self,
+        scripts: Sequence[Script],
+        quiet_periods: QuietPeriods,
+        deadline: float = float("inf"),
+        alone: bool = False,
+    ) -> list[Observation | None]:
         """They share a gang scheduler. One that kills a controller runs alone. None begins after `deadline`."""
 
-        def play(script: Script) -> Sighting | None:
-            return self._play(script, patience) if time.monotonic() < deadline else None
+        def play(script: Script) -> Observation | None:
+            return self._play(script, quiet_periods) if time.monotonic() < deadline else None
 
         together = {i: self._pool.submit(play, s) for i, s in enumerate(scripts) if not (alone or s.restarts)}
         done = {index: future.result() for index, future in together.items()}
         return [done[index] if index in done else play(script) for index, script in enumerate(scripts)]
 
-    def _play(self, script: Script, patience: Patience) -> Sighting | None:
+    def _play(self, script: Script, quiet_periods: QuietPeriods) -> Observation | None:
         setting = Setting(script.gang_scheduler)
         lease = self._supervisor.lease(setting, exclusive=True)
         self.secrets = lease.clusters[MAIN].endpoint.secrets()
@@ -94,7 +98,7 @@ class ScriptRunner:
         )
         with closing(run.scenario):
             run.scenario.open()
-            seen = self._watch(run, script, patience)
+            seen = self._watch(run, script, quiet_periods)
             if not seen or not seen.crash:
                 with run.cleaning_up():
                     cleanup.remove(run.scenario, keep_namespace=True)
@@ -105,11 +109,11 @@ class ScriptRunner:
         if self._closed:
             raise HarnessError("the search has ended")
 
-    def _watch(self, run: ScenarioRun, script: Script, patience: Patience) -> Sighting | None:
-        player, found, crash = Player(run.scenario, script), list[LawViolation](), False
+    def _watch(self, run: ScenarioRun, script: Script, quiet_periods: QuietPeriods) -> Observation | None:
+        player, found, crash = ScriptPlayer(run.scenario, script), list[LawViolation](), False
         try:
             for expectation in player.play():
-                if found := _lasting_violations(run, expectation, patience):
+                if found := _lasting_violations(run, expectation, quiet_periods):
                     break
         except (Violation, ApiError) as error:
             found, crash = [_as_lack_of_progress(run.root_cause(error))], True
@@ -123,7 +127,9 @@ class ScriptRunner:
         found.sort(key=lambda violation: defect_behind(violation, run.defects, recording) is not None)
         so_far = script.model_copy(update={"steps": script.steps[: player.played]})
         lines = timeline(list(recording.history.entries), None)
-        return Sighting(so_far, found, defect_behind(found[0], run.defects, recording), lines, run.log.errors(), crash)
+        return Observation(
+            so_far, found, defect_behind(found[0], run.defects, recording), lines, run.log.errors(), crash
+        )
 
 
 def _as_lack_of_progress(error: BaseException) -> LawViolation:
@@ -135,10 +141,10 @@ def _as_lack_of_progress(error: BaseException) -> LawViolation:
     return LawViolation("always.makes-progress", "a webhook does not answer", str(error))
 
 
-def _lasting_violations(run: ScenarioRun, expectation: Expectation, patience: Patience) -> list[LawViolation]:
+def _lasting_violations(run: ScenarioRun, expectation: Expectation, quiet_periods: QuietPeriods) -> list[LawViolation]:
     """The laws that are still broken once the controllers have come to rest, or have had their time."""
     history, began = run.scenario.history, time.monotonic()
-    settled, stuck = (share * history.timeout for share in (patience.settled, patience.stuck))
+    settled, stuck = (share * history.timeout for share in (quiet_periods.settled, quiet_periods.stuck))
     while True:
         overdue = time.monotonic() - began > history.timeout
         history.guard("")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from conformance.explore.machine import draw_scripts
 from conformance.explore.script import ON_A_POD, Script
-from conformance.explore.script_runner import QUICK, THOROUGH, Patience, ScriptRunner, Sighting
-from conformance.explore.settings import knobs_of
+from conformance.explore.script_runner import QUICK, THOROUGH, Observation, QuietPeriods, ScriptRunner
+from conformance.explore.settings import settings_of
 from conformance.scenario.adapter import Adapter, adapter_for
 from conformance.stack.providers import Capability
 
@@ -21,13 +21,13 @@ _REVISIT = 5
 
 @dataclass
 class Finding:
-    sighting: Sighting
+    observation: Observation
     ingredients: frozenset[str]
     replays: int
     """How many of its `tries` broke the same thing."""
     tries: int
     seconds: float
-    sightings: int = 1
+    times_observed: int = 1
 
     @property
     def confirmed(self) -> bool:
@@ -36,32 +36,36 @@ class Finding:
 
 def ingredients(script: Script, adapter: Adapter) -> frozenset[str]:
     """What a script is made of. All the ways of stopping a job count as one, and so do those of starting it."""
-    knobs = knobs_of(adapter)
+    job_settings = settings_of(adapter)
     found = {script.job, script.gang_scheduler, *(["queue"] if script.queue != "none" else [])}
     found |= {
-        knobs[name].topic for name in script.start if name not in ("suspend", "size") and knobs[name].topic != "cpu"
+        job_settings[name].topic
+        for name in script.start
+        if name not in ("suspend", "size") and job_settings[name].topic != "cpu"
     }
     for step in script.steps:
-        found |= {f"edit {knobs[name].topic}" for name in step.set if name != "suspend"}
+        found |= {f"edit {job_settings[name].topic}" for name in step.set if name != "suspend"}
         found |= {step.do} & {*ON_A_POD, "finish", "restart"}
         again = step.do in ("preempt", "change-flavor", "delete-workload")
-        found |= {"stop"} if again or step.do == "drain" or step.set.get("suspend") else set()
-        found |= {"start"} if again or step.do == "release" or step.set.get("suspend") is False else set()
+        if again or step.do == "drain" or step.set.get("suspend"):
+            found.add("stop")
+        if again or step.do == "release" or step.set.get("suspend") is False:
+            found.add("start")
     return frozenset(found)
 
 
-def shrink(seen: Sighting, play_all: Callable[[Sequence[Script]], list[Sighting | None]]) -> Sighting:
+def shrink(seen: Observation, play_all: Callable[[Sequence[Script]], list[Observation | None]]) -> Observation:
     """Tries leaving out each part, all at once, and then leaving out together those that were not needed."""
 
-    def same(sightings: list[Sighting | None]) -> list[Sighting | None]:
-        return [each if each and each.identity == seen.identity else None for each in sightings]
+    def same(observations: list[Observation | None]) -> list[Observation | None]:
+        return [each if each and each.identity == seen.identity else None for each in observations]
 
     while parts := list(seen.script.parts()):
         results = same(play_all([seen.script.without([part]) for part in parts]))
-        if not (spare := [part for part, result in zip(parts, results, strict=True) if result]):
+        if not (unneeded := [part for part, result in zip(parts, results, strict=True) if result]):
             break
-        counts = range(len(spare), 1, -1)
-        together = same(play_all([seen.script.without(spare[:count]) for count in counts]))
+        counts = range(len(unneeded), 1, -1)
+        together = same(play_all([seen.script.without(unneeded[:count]) for count in counts]))
         seen = min(filter(None, [*together, *results]), key=lambda each: len(list(each.script.parts())))
     return seen
 
@@ -80,10 +84,10 @@ class Search:
         deadline = self.began + budget
         for scripts in self._rounds(seed):
             seen = filter(None, self._runner.play_all(scripts, QUICK, deadline))
-            for sighting in sorted(seen, key=lambda each: len(list(each.script.parts()))):
-                if not self._merge(sighting):
-                    self._pursue(sighting, deadline)
-                if fail_fast and any(each.confirmed and not each.sighting.known for each in self.findings):
+            for observation in sorted(seen, key=lambda each: len(list(each.script.parts()))):
+                if not self._merge(observation):
+                    self._shrink_and_confirm(observation, deadline)
+                if fail_fast and any(each.confirmed and not each.observation.known for each in self.findings):
                     return
             self._on_change(None)
             if time.monotonic() > deadline:
@@ -100,7 +104,9 @@ class Search:
         pairs = itertools.cycle(itertools.product(plan.gang_schedulers, self._adapters.values()))
         for number, (gang_scheduler, adapter) in enumerate(pairs):
             drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, ROUND * 2)
-            fresh = [script for i, script in enumerate(drawn) if not i % _REVISIT or not self._is_trodden(script)]
+            fresh = [
+                script for i, script in enumerate(drawn) if not i % _REVISIT or not self._resembles_finding(script)
+            ]
             # Nothing else can run while a controller is down, so a round has room for only one such script.
             scripts = [script for script in fresh if not script.restarts][:ROUND]
             if Capability.RESTARTS in plan.provider.capabilities:
@@ -110,20 +116,20 @@ class Search:
     def _ingredients(self, script: Script) -> frozenset[str]:
         return ingredients(script, self._adapters[script.job])
 
-    def _is_trodden(self, script: Script) -> bool:
+    def _resembles_finding(self, script: Script) -> bool:
         has = self._ingredients(script)
         return any(finding.confirmed and finding.ingredients <= has for finding in self.findings)
 
-    def _merge(self, seen: Sighting) -> bool:
+    def _merge(self, seen: Observation) -> bool:
         """One cause is assumed for one known failure, or for one symptom from the same ingredients."""
         has = self._ingredients(seen.script) | {"queue", "stop", "start"}
         for finding in self.findings:
-            if finding.sighting.identity == seen.identity and (seen.known or finding.ingredients <= has):
-                finding.sightings += 1
-                return finding.confirmed or finding.sightings % _REVISIT != 0
+            if finding.observation.identity == seen.identity and (seen.known or finding.ingredients <= has):
+                finding.times_observed += 1
+                return finding.confirmed or finding.times_observed % _REVISIT != 0
         return False
 
-    def _pursue(self, seen: Sighting, deadline: float) -> None:
+    def _shrink_and_confirm(self, seen: Observation, deadline: float) -> None:
         runner, alone = self._runner, seen.crash
         if time.monotonic() > deadline:
             self._record(seen, 0, 0)
@@ -137,12 +143,12 @@ class Search:
         again = self._play_again(small, CONFIRMATIONS, THOROUGH)
         self._record(again[0] if again else small, len(again), CONFIRMATIONS)
 
-    def _play_again(self, seen: Sighting, times: int, patience: Patience) -> list[Sighting]:
-        results = self._runner.play_all([seen.script] * times, patience, alone=seen.crash)
+    def _play_again(self, seen: Observation, times: int, quiet_periods: QuietPeriods) -> list[Observation]:
+        results = self._runner.play_all([seen.script] * times, quiet_periods, alone=seen.crash)
         return [each for each in results if each and each.identity == seen.identity]
 
-    def _record(self, seen: Sighting, replays: int, tries: int) -> None:
+    def _record(self, seen: Observation, replays: int, tries: int) -> None:
         finding = Finding(seen, self._ingredients(seen.script), replays, tries, time.monotonic() - self.began)
-        kept = [each for each in self.findings if each.confirmed or each.sighting.identity != seen.identity]
+        kept = [each for each in self.findings if each.confirmed or each.observation.identity != seen.identity]
         self.findings = [*kept, finding]
         self._on_change(finding)

@@ -22,7 +22,7 @@ from conformance.explore.search import Finding, Search
 from conformance.judging import exit_status
 from conformance.judging.known_failures import load_known_failures
 from conformance.programs import progress
-from conformance.programs.prepare import Toolbox, builds, cores
+from conformance.programs.prepare import PreparedStack, builds, cores
 from conformance.providers import pidfiles
 from conformance.providers.choose import provider_of
 from conformance.registry import load_registry
@@ -30,7 +30,7 @@ from conformance.report import stack_info
 from conformance.report.folder import ReportFolder
 from conformance.report.scrub import command_line, shown
 from conformance.report.terminal import printable
-from conformance.stack.options import STACK_OPTIONS, stack_from_options, whole_number, words_of
+from conformance.stack.options import STACK_OPTIONS, int_option, stack_from_options, words_of
 from conformance.stack.plan import resolve
 from conformance.stack.variant import Setting
 
@@ -44,9 +44,9 @@ class Session:
         """Checks all that can be checked without a network."""
         self._options = options
         self._command = command
-        self._seed = whole_number(options, "seed", secrets.randbelow(10**6))
-        self._budget = whole_number(options, "budget", DEFAULT_BUDGET, least=1)
-        self._repeat = whole_number(options, "repeat", 1, least=1)
+        self._seed = int_option(options, "seed", secrets.randbelow(10**6))
+        self._budget = int_option(options, "budget", DEFAULT_BUDGET, least=1)
+        self._repeat = int_option(options, "repeat", 1, least=1)
         self._replays = [Replay(Path(path)) for path in options["replay"] or []]
         if options["repeat"] and not self._replays:
             raise UsageError("--repeat is for --replay")
@@ -64,14 +64,14 @@ class Session:
         folder = ReportFolder(self._options["out"])
         folder.claim()
         stacks.clear_abandoned()
-        toolbox = provider_of(self._plan.stack).get_ready(self._plan)
-        components = stack_info.components(self._plan, toolbox)
+        prepared = provider_of(self._plan.stack).get_ready(self._plan)
+        components = stack_info.components(self._plan, prepared)
         report = Exploration(
             schema_version=1, command=command_line(self._command), seed=self._seed, components=components
         )
         self._output = Output(folder.path, report, words_of(self._options, STACK_OPTIONS))
         (folder.path / REPORT).unlink(missing_ok=True)
-        with self._open_runner(toolbox) as self._runner:
+        with self._open_runner(prepared) as self._runner:
             self._search = Search(self._runner, self._on_change)
             try:
                 self._work()
@@ -82,18 +82,20 @@ class Session:
         return self._conclude()
 
     @contextlib.contextmanager
-    def _open_runner(self, toolbox: Toolbox) -> Iterator[ScriptRunner]:
+    def _open_runner(self, prepared: PreparedStack) -> Iterator[ScriptRunner]:
         plan, directory, run = self._plan, pidfiles.new_directory(), secrets.token_hex(4)
         set_hypothesis_home_dir(directory / "hypothesis")
         first = Setting(next(iter(plan.gang_schedulers)))
         with contextlib.ExitStack() as stack:
             stack.callback(shutil.rmtree, directory, ignore_errors=True)
-            stack_handle = stack.enter_context(contextlib.closing(StackHandle(plan, toolbox, first, directory, run)))
+            stack_handle = stack.enter_context(contextlib.closing(StackHandle(plan, prepared, first, directory, run)))
             stack.callback(stack_handle.finish, failed=False)
             supervisor = stack.enter_context(contextlib.closing(SupervisorClient(stack_handle.directory)))
             supervisor.lease(first, exclusive=True)
             width = min(cores() * _SCRIPTS_PER_CORE, _MAX_SCRIPTS)
-            context = stack.enter_context(contextlib.closing(RunContext(plan, run, self._known, builds(plan, toolbox))))
+            context = stack.enter_context(
+                contextlib.closing(RunContext(plan, run, self._known, builds(plan, prepared)))
+            )
             yield stack.enter_context(contextlib.closing(ScriptRunner(context, supervisor, width)))
 
     def _work(self) -> None:
@@ -124,11 +126,11 @@ class Session:
             return
         if not finding.confirmed and not self._replays:
             return
-        seen = finding.sighting
+        seen = finding.observation
         title = f"Known failure {seen.known.id}" if seen.known else "Finding"
         lines = [
-            f"{title}: {seen.breaches[0].title} ({finding.replays} times of {finding.tries})",
-            *seen.script.story(),
+            f"{title}: {seen.violations[0].title} ({finding.replays} times of {finding.tries})",
+            *seen.script.describe_steps(),
         ]
         print(printable("\n  ".join(lines)), flush=True)
 

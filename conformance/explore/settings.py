@@ -20,7 +20,7 @@ _OWN = "example.com/own"
 
 
 @dataclass(frozen=True)
-class Knob:
+class JobSetting:
     values: list[Any]
     write: Callable[[Scenario, Draft, Any], object]
     topic: str
@@ -30,34 +30,34 @@ class Knob:
     """Changing it is no reason to stop a Pod."""
 
 
-def knobs_of(adapter: Adapter) -> dict[str, Knob]:
-    return dict(_knobs(adapter))
+def settings_of(adapter: Adapter) -> dict[str, JobSetting]:
+    return dict(_job_settings(adapter))
 
 
 def apply(scenario: Scenario, settings: Mapping[str, Any], draft: Draft) -> None:
-    knobs = knobs_of(scenario.adapter)
+    job_settings = settings_of(scenario.adapter)
     for name, value in settings.items():
-        knobs[name].write(scenario, draft, value)
+        job_settings[name].write(scenario, draft, value)
 
 
-def _knobs(adapter: Adapter) -> Iterator[tuple[str, Knob]]:
-    yield "size", Knob([1, 3, 2, 4], lambda _, draft, size: adapter.resize(draft, size), "size")
-    yield "suspend", Knob([True, False], lambda _, draft, value: adapter.set_suspend(draft, value), "suspend")
-    yield "priority", Knob([1, 2], _set_priority, "priority", harmless=True)
+def _job_settings(adapter: Adapter) -> Iterator[tuple[str, JobSetting]]:
+    yield "size", JobSetting([1, 3, 2, 4], lambda _, draft, size: adapter.resize(draft, size), "size")
+    yield "suspend", JobSetting([True, False], lambda _, draft, value: adapter.set_suspend(draft, value), "suspend")
+    yield "priority", JobSetting([1, 2], _set_priority, "priority", harmless=True)
     for name, path in cast(dict[str, str], adapter.file.options).items():
         if name in _OPTIONS:
-            yield name, Knob(_OPTIONS[name], partial(_put, path), name, harmless=True)
+            yield name, JobSetting(_OPTIONS[name], partial(_put, path), name, harmless=True)
     for path, values in adapter.file.choices.items():
-        yield path, Knob(values, partial(_put, path), path, editable=False)
+        yield path, JobSetting(values, partial(_put, path), path, editable=False)
     for name, pod_set in adapter.pod_sets.items():
         spec = f"{pod_set.template}.spec"
         label, selector = f'{pod_set.template}.metadata.labels."{_OWN}"', f'{spec}.nodeSelector."kubernetes.io/os"'
-        yield f"{name}.cpu", Knob([2, 1, 3], partial(_set_cpu, spec), "cpu")
-        yield f"{name}.label", Knob(["a", "b"], partial(_put, label), "template")
-        yield f"{name}.selector", Knob(["linux"], partial(_put, selector), "template")
-        yield f"{name}.toleration", Knob(["a"], partial(_tolerate, spec), "template")
-        yield f"{name}.sidecar", Knob([1], partial(_add_sidecar, spec), "sidecar", editable=False)
-        yield f"{name}.priority", Knob([1, 2], partial(_set_pod_priority, spec), "pod-priority", editable=False)
+        yield f"{name}.cpu", JobSetting([2, 1, 3], partial(_set_cpu, spec), "cpu")
+        yield f"{name}.label", JobSetting(["a", "b"], partial(_put, label), "template")
+        yield f"{name}.selector", JobSetting(["linux"], partial(_put, selector), "template")
+        yield f"{name}.toleration", JobSetting(["a"], partial(_tolerate, spec), "template")
+        yield f"{name}.sidecar", JobSetting([1], partial(_add_sidecar, spec), "sidecar", editable=False)
+        yield f"{name}.priority", JobSetting([1, 2], partial(_set_pod_priority, spec), "pod-priority", editable=False)
 
 
 def _put(path: str, scenario: Scenario, draft: Draft, value: Any) -> None:

@@ -43,7 +43,7 @@ class Feed(Protocol):
 
 
 @dataclass
-class _Ban:
+class _NeverAssertion:
     step: str
     kind: Kind
     predicate: Predicate
@@ -59,7 +59,7 @@ class History(Record):
         self.timeout = timeout
         self.guard = guard
         self._feed = feed
-        self._bans: list[_Ban] = []
+        self._never_assertions: list[_NeverAssertion] = []
         self.assertions_made = 0
         """The waits and bans so far. A test that has made none has observed nothing."""
 
@@ -108,8 +108,8 @@ class History(Record):
     def _try(self, probe: Callable[[], T | None]) -> T | None:
         self.check_no_gap()
         result = called(probe(), "a probe")
-        for ban in self._bans:
-            self._enforce(ban)
+        for assertion in self._never_assertions:
+            self._enforce(assertion)
         return result
 
     def ever(self, step: str, kind: Kind, predicate: Predicate, since: int = 0, extra_seconds: float = 0) -> Change:
@@ -132,22 +132,22 @@ class History(Record):
         "not yet". A match during that wait fails at once.
         """
         __tracebackhide__ = True
-        ban = _Ban(step, kind, predicate, since)
-        self._bans.append(ban)
+        assertion = _NeverAssertion(step, kind, predicate, since)
+        self._never_assertions.append(assertion)
         self.assertions_made += 1
         try:
             called(until(), "until=")
         finally:
-            self._bans.remove(ban)
+            self._never_assertions.remove(assertion)
         self._feed.barrier(kind)
         self.check_no_gap()
-        self._enforce(ban)
+        self._enforce(assertion)
 
-    def _enforce(self, ban: _Ban) -> None:
+    def _enforce(self, assertion: _NeverAssertion) -> None:
         __tracebackhide__ = True
-        for change in self.changes(ban.kind, ban.since):
-            if holds(ban.predicate, change.object):
-                raise Violation(ban.step, summary(change.object), change.index, about=ban.kind.kind)
+        for change in self.changes(assertion.kind, assertion.since):
+            if holds(assertion.predicate, change.object):
+                raise Violation(assertion.step, summary(change.object), change.index, about=assertion.kind.kind)
 
     def in_order(self, step: str, kind: Kind, *predicates: Predicate, since: int = 0) -> list[Change]:
         """Each predicate comes true, and for the first time only after the one before it has.

@@ -21,15 +21,18 @@ def _condition(condition: dict[str, Any]) -> str:
 def summary(item: Object) -> str:
     if isinstance(item, Pod):
         facts = [item.phase, f"on {item.node}" if item.node else "unbound"]
-        facts += ["not ready"] if item.phase == "Running" and not item.has("Ready") else []
+        if item.phase == "Running" and not item.has("Ready"):
+            facts.append("not ready")
         facts += [item.condition("PodScheduled").get("message", "")[:200]]
     elif item.kind.kind == "Event":
         facts = [item.get("reason", ""), item.get("message", "")[:200]]
     else:
         facts = ["suspend: true"] if item.get("spec.suspend") or item.get("spec.runPolicy.suspend") else []
-        facts += [f"minMember {size}"] if (size := item.get("spec.minMember")) else []
+        if size := item.get("spec.minMember"):
+            facts.append(f"minMember {size}")
         facts += [_condition(condition) for condition in item.get("status.conditions", [])]
-    facts += ["being deleted"] if item.deleting else []
+    if item.deleting:
+        facts.append("being deleted")
     return f"{item} [{', '.join(filter(None, facts))}]" if any(facts) else str(item)
 
 

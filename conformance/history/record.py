@@ -51,7 +51,7 @@ class Record:
         self._changes: dict[Kind, list[Change]] = {}
         self._current: dict[Kind, dict[str, Object]] = defaultdict(dict)
         self.gap: str | None = None
-        self._last_news = 0.0
+        self._last_activity = 0.0
 
     def age(self) -> float:
         return time.monotonic() - self._began
@@ -75,7 +75,7 @@ class Record:
             self.entries.append(change)
             self._changes[changed.kind].append(change)
             if type != "MODIFIED" or not all(each and _is_refused(each) for each in (before, changed)):
-                self._last_news = change.seconds
+                self._last_activity = change.seconds
             if type == "DELETED":
                 self._current[changed.kind].pop(changed.uid, None)
             else:
@@ -85,7 +85,7 @@ class Record:
     def note(self, action: str, harmless: bool = False, target: str | None = None, may_stop: int | None = None) -> None:
         """Call it before acting, so that the action precedes its effects."""
         with self.changed:
-            self.last_action, self._last_news = len(self.entries), self.age()
+            self.last_action, self._last_activity = len(self.entries), self.age()
             self.entries.append(Action(len(self.entries), self.age(), action, harmless, target, may_stop))
 
     def report_gap(self, cause: str) -> None:
@@ -101,7 +101,7 @@ class Record:
 
     def quiet_for(self) -> float:
         """The seconds since the last entry. A scheduler's new words for refusing the same Pod do not count."""
-        return self.age() - self._last_news
+        return self.age() - self._last_activity
 
     def mark(self) -> int:
         """The place of the next entry, for use as `since`."""

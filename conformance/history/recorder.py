@@ -45,7 +45,8 @@ class Recorder:
             return
         self.history.open(kind)
         self._newest[kind] = 0
-        self._late |= {kind} if late else set()
+        if late:
+            self._late.add(kind)
         self._watches[kind] = Watch(
             self._client, kind, *self._scope(kind), self._on_change, self.history.report_gap, self._timeouts.request
         )

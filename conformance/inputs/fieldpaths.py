@@ -73,14 +73,14 @@ def why_missing(data: Any, path: str) -> str | None:
     return None
 
 
-def cannot_create(data: Any, path: str, slips: bool = True) -> bool:
-    """Whether the path needs a new top-level key or list item or, with `slips`, is one typo from a present key."""
+def cannot_create(data: Any, path: str, typos: bool = True) -> bool:
+    """Whether the path needs a new top-level key or list item or, with `typos`, is one typo from a present key."""
     steps = parse(path)
     for depth, step in enumerate(steps):
         if _child(data, step) is None:
             if not depth or not isinstance(data, dict) or any(isinstance(later, int) for later in steps[depth:]):
                 return True
-            return slips and bool(difflib.get_close_matches(str(step), list(data), cutoff=0.85))
+            return typos and bool(difflib.get_close_matches(str(step), list(data), cutoff=0.85))
         data = data[step]
     return False
 

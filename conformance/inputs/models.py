@@ -14,7 +14,7 @@ from conformance.errors import suggest
 from conformance.inputs.documents import Document, Location, Written, read_document
 
 
-class Misfit(ValueError):
+class InvalidValue(ValueError):
     """Raised by a model's validator to blame a value below the model rather than the model itself."""
 
     def __init__(self, location: Location, message: str) -> None:
@@ -41,7 +41,7 @@ class Model(pydantic.BaseModel):
         keys = {field.alias or name for name, field in cls.model_fields.items()}
         for key in data:
             if key not in keys and key not in cls.model_fields:
-                raise Misfit([key], f"unknown key {key!r}; {suggest(key, keys)}")
+                raise InvalidValue([key], f"unknown key {key!r}; {suggest(key, keys)}")
         return {key: value for key, value in data.items() if value is not None}
 
 
@@ -62,7 +62,7 @@ def validate(model: type[M], document: Document, base: Path) -> M:
 
 def _explain(error: Any) -> tuple[Location, str]:
     location, cause = tuple(error["loc"]), error.get("ctx", {}).get("error")
-    if isinstance(cause, Misfit):
+    if isinstance(cause, InvalidValue):
         return location + cause.location, str(cause)
     if error["type"] == "missing":
         return location, f"the key {location[-1]!r} is missing"

@@ -56,8 +56,12 @@ class Parties:
         return cls("kueue" if built_in else operator, operator, scheduler)
 
     def component(self, party: Party) -> str | None:
-        players = {Party.INTEGRATION: self.integration, Party.OPERATOR: self.operator, Party.SCHEDULER: self.scheduler}
-        return "kueue" if party is Party.KUEUE else players.get(party)
+        components = {
+            Party.INTEGRATION: self.integration,
+            Party.OPERATOR: self.operator,
+            Party.SCHEDULER: self.scheduler,
+        }
+        return "kueue" if party is Party.KUEUE else components.get(party)
 
 
 _TOPIC_OF_KIND = {"Workload": "workload", "ClusterQueue": "workload", "LocalQueue": "workload"}
@@ -93,7 +97,7 @@ def blame_for_topic(topic: str | None, recording: Recording, parties: Parties, o
     if suspects - {Party.UNKNOWN}:
         suspects.discard(Party.UNKNOWN)
     elif not suspects or topic == "podgroup":
-        suspects = {_answers_for(topic, state) for state in states} or {_answers_without_a_job(topic)}
+        suspects = {_responsible_for(topic, state) for state in states} or {_responsible_without_a_job(topic)}
     # With a controller of another component between the job and its Pods, the operator's own work is the PodGroup.
     if recording.adapter.file.children and Party.OPERATOR in suspects and topic != "podgroup":
         return None
@@ -101,109 +105,113 @@ def blame_for_topic(topic: str | None, recording: Recording, parties: Parties, o
     return components.pop() if len(components) == 1 else None
 
 
-def _has_not_acted(s: JobState) -> Iterator[Party]:
+def _has_not_acted(state: JobState) -> Iterator[Party]:
     """Each party that has something to do for this job, and has not done it."""
-    if s.finished:
+    if state.finished:
         return
-    workloads = s.job.workload.all()
+    workloads = state.job.workload.all()
     if any(workload.has("Finished") for workload in workloads):
         yield Party.UNKNOWN
         return
     may_run = any(each.has("Admitted") and not each.has("Evicted") and not each.deleting for each in workloads)
-    if not s.queued and not workloads:
-        may_run = not s.job.intent.get(s.adapter.file.suspend)
-    if (s.queued and not workloads) or may_run == s.suspended:
+    if not state.queued and not workloads:
+        may_run = not state.job.intent.get(state.adapter.file.suspend)
+    if (state.queued and not workloads) or may_run == state.suspended:
         yield Party.INTEGRATION
-    elif "always.makes-progress" in s.recording.waived:
+    elif "always.makes-progress" in state.recording.waived:
         yield Party.UNKNOWN
     else:
-        yield from _has_not_stopped(s) if s.suspended else _has_not_started(s)
+        yield from _has_not_stopped(state) if state.suspended else _has_not_started(state)
 
 
-def _has_not_stopped(s: JobState) -> Iterator[Party]:
-    left = [pod for pod in s.pods if pod.live or pod.deleting]
+def _has_not_stopped(state: JobState) -> Iterator[Party]:
+    left = [pod for pod in state.pods if pod.live or pod.deleting]
     if any(labels.PINNED in pod.labels for pod in left):
         yield Party.UNKNOWN
-    elif not s.adapter.reports(s.now, "suspended") or any(_is_operators_to_remove(s, pod) for pod in left):
+    elif not state.adapter.reports(state.now, "suspended") or any(_is_operators_to_remove(state, pod) for pod in left):
         yield Party.OPERATOR
     elif left:
         yield Party.UNKNOWN
-    elif s.adapter.active(s.now) or s.adapter.reports(s.now, "running"):
+    elif state.adapter.active(state.now) or state.adapter.reports(state.now, "running"):
         yield Party.OPERATOR
 
 
-def _is_operators_to_remove(s: JobState, pod: Pod) -> bool:
+def _is_operators_to_remove(state: JobState, pod: Pod) -> bool:
     """A child Job that is suspended removes its own Pods, and it is a kubelet that ends a Pod once it is deleted."""
-    parents = [child for child in s.job.child_jobs.all() if child.uid == pod.controller_uid]
-    return pod.live and (pod.controller_uid == s.job.stored.uid or any(not job.get("spec.suspend") for job in parents))
+    parents = [child for child in state.job.child_jobs.all() if child.uid == pod.controller_uid]
+    return pod.live and (
+        pod.controller_uid == state.job.stored.uid or any(not job.get("spec.suspend") for job in parents)
+    )
 
 
-def _has_not_started(s: JobState) -> Iterator[Party]:
-    standing = standing_pods(s)
-    missing = [name for name, count in s.counts.items() if len(s.of_set(name, standing)) < count]
+def _has_not_started(state: JobState) -> Iterator[Party]:
+    standing = standing_pods(state)
+    missing = [name for name, count in state.counts.items() if len(state.of_set(name, standing)) < count]
     for name in missing:
-        children = (job for job in s.job.child_jobs.all() if not job.get("spec.suspend"))
+        children = (job for job in state.job.child_jobs.all() if not job.get("spec.suspend"))
         handed_on = any(job.get(f'spec.template.metadata.labels."{labels.POD_SET}"') == name for job in children)
-        waits = s.recording.gang.holds_pods_back or (s.late_pods and not all(pod.ready for pod in s.live))
+        waits = state.recording.gang.holds_pods_back or (state.late_pods and not all(pod.ready for pod in state.live))
         yield Party.UNKNOWN if handed_on or waits else Party.OPERATOR
     if missing:
         return
-    if any({"name": f"{labels.KUEUE}/topology"} in pod.get("spec.schedulingGates", []) for pod in s.live):
-        yield Party.KUEUE if _unfaithful_copier(s) is None else Party.UNKNOWN
-    elif any(not pod.node for pod in s.live):
-        yield Party.OPERATOR if _gang_is_wrong(s) else Party.UNKNOWN
-    elif len(standing) > len(s.live) or any(pod.ready != (wanted_state(pod) == "ready") for pod in s.live):
+    if any({"name": f"{labels.KUEUE}/topology"} in pod.get("spec.schedulingGates", []) for pod in state.live):
+        yield Party.KUEUE if _who_altered_template(state) is None else Party.UNKNOWN
+    elif any(not pod.node for pod in state.live):
+        yield Party.OPERATOR if _gang_is_wrong(state) else Party.UNKNOWN
+    elif len(standing) > len(state.live) or any(pod.ready != (wanted_state(pod) == "ready") for pod in state.live):
         yield Party.UNKNOWN
-    elif all(pod.ready for pod in s.live) and not s.adapter.reports(s.now, "running"):
+    elif all(pod.ready for pod in state.live) and not state.adapter.reports(state.now, "running"):
         yield Party.OPERATOR
 
 
-def _answers_without_a_job(topic: str | None) -> Party:
+def _responsible_without_a_job(topic: str | None) -> Party:
     return Party.INTEGRATION if topic in ("webhook", "workload") else Party.UNKNOWN
 
 
-def _answers_for(topic: str | None, s: JobState) -> Party:
+def _responsible_for(topic: str | None, state: JobState) -> Party:
     """Who produced what the step looked at, provided that their input was right."""
-    involves_kueue = s.queued or bool(s.job.workload.versions())
+    involves_kueue = state.queued or bool(state.job.workload.versions())
     if topic in ("template", "webhook"):
         return Party.INTEGRATION
     if topic == "workload":
-        return Party.UNKNOWN if _status_is_untrue(s) else Party.INTEGRATION
+        return Party.UNKNOWN if _status_is_wrong(state) else Party.INTEGRATION
     if topic == "injected":
-        return Party.UNKNOWN if s.suspended else _unfaithful_copier(s) or Party.INTEGRATION
+        return Party.UNKNOWN if state.suspended else _who_altered_template(state) or Party.INTEGRATION
     if topic == "binding":
-        return Party.OPERATOR if _gang_is_wrong(s) else Party.SCHEDULER
+        return Party.OPERATOR if _gang_is_wrong(state) else Party.SCHEDULER
     if topic not in ("job", "status", "pod", "podgroup", "child"):
         return Party.UNKNOWN
     if not involves_kueue:
         return Party.OPERATOR
-    was_started = any(not s.adapter.is_suspended(version) for version in s.job.versions())
-    if was_started and not any(workload.has("Admitted") for workload in s.job.workload.versions()):
+    was_started = any(not state.adapter.is_suspended(version) for version in state.job.versions())
+    if was_started and not any(workload.has("Admitted") for workload in state.job.workload.versions()):
         return Party.UNKNOWN  # Kueue has let it start, or the admission has yet to reach the record
     return Party.UNKNOWN if topic == "job" or (topic == "pod" and was_started) else Party.OPERATOR
 
 
-def _status_is_untrue(s: JobState) -> bool:
+def _status_is_wrong(state: JobState) -> bool:
     """Kueue takes the job's word for how its Pods are."""
     ended = {
         wanted_state(pod)
-        for change in s.history.changes(POD)
-        if s.job.owns(pod := Pod(change.object.data)) and was_ended(pod)
+        for change in state.history.changes(POD)
+        if state.job.owns(pod := Pod(change.object.data)) and was_ended(pod)
     }
-    if s.finished:
-        return s.adapter.reports(s.now, "succeeded") != ("succeeded" in ended) or not ended
-    return s.adapter.reports(s.now, "running") and (len(s.live) < s.job.size or not all(pod.ready for pod in s.live))
+    if state.finished:
+        return state.adapter.reports(state.now, "succeeded") != ("succeeded" in ended) or not ended
+    return state.adapter.reports(state.now, "running") and (
+        len(state.live) < state.job.size or not all(pod.ready for pod in state.live)
+    )
 
 
-def _unfaithful_copier(s: JobState) -> Party | None:
+def _who_altered_template(state: JobState) -> Party | None:
     """Who has made a Pod, or a child Job, that differs from the job's template. None if all are true copies."""
-    if s.adapter.file.injected:
+    if state.adapter.file.injected:
         return Party.UNKNOWN
-    children, live, found = {job.uid: job for job in s.job.child_jobs.all()}, {pod.uid for pod in s.live}, None
-    for pod in (pod for pod in s.job.first_pods() if pod.uid in live):
-        if not (name := s.job.pod_set_of(pod)):
+    children, live, found = {job.uid: job for job in state.job.child_jobs.all()}, {pod.uid for pod in state.live}, None
+    for pod in (pod for pod in state.job.first_pods() if pod.uid in live):
+        if not (name := state.job.pod_set_of(pod)):
             return Party.UNKNOWN
-        template = s.adapter.template(s.spec, name)
+        template = state.adapter.template(state.spec, name)
         child = children.get(pod.controller_uid or "")
         if not _is_copy_of(child.get("spec.template") if child else pod.data, template):
             found = Party.OPERATOR
@@ -230,16 +238,16 @@ def _is_copy_of(copy: dict[str, Any], template: dict[str, Any]) -> bool:
     )
 
 
-def _gang_is_wrong(s: JobState) -> bool:
+def _gang_is_wrong(state: JobState) -> bool:
     """Whether the operator has told the gang scheduler something other than the job says."""
-    scheduler = s.recording.gang.scheduler
-    if not scheduler.scheduler_name or not s.adapter.claims("gang") or s.suspended:
+    scheduler = state.recording.gang.scheduler
+    if not scheduler.scheduler_name or not state.adapter.claims("gang") or state.suspended:
         return False
-    groups = {group.name for group in s.job.pod_group.all()}
+    groups = {group.name for group in state.job.pod_group.all()}
     links = {
         pod.labels.get(scheduler.link.label or "") or pod.annotations.get(scheduler.link.annotation or "")
-        for pod in s.live
+        for pod in state.live
     }
-    asked = {s.adapter.template(s.spec, name)["spec"].get("schedulerName") for name in s.counts}
-    astray = any(pod.get("spec.schedulerName") not in {scheduler.scheduler_name, *asked} for pod in s.live)
-    return astray or not links <= groups or any(gang_matches_job(s))
+    asked = {state.adapter.template(state.spec, name)["spec"].get("schedulerName") for name in state.counts}
+    wrong_scheduler = any(pod.get("spec.schedulerName") not in {scheduler.scheduler_name, *asked} for pod in state.live)
+    return wrong_scheduler or not links <= groups or any(gang_matches_job(state))

@@ -13,7 +13,7 @@ from conformance import locations
 from conformance.errors import split_step, suggest
 from conformance.inputs.documents import Document, read_document
 from conformance.inputs.manifests import Manifest, as_written
-from conformance.inputs.models import Expression, Misfit, Model, Name, Text, validate
+from conformance.inputs.models import Expression, InvalidValue, Model, Name, Text, validate
 from conformance.judging.edits import edits_in
 from conformance.judging.recording import Recording
 from conformance.judging.results import DefectStatus
@@ -62,9 +62,11 @@ class Signature(Model):
     @model_validator(mode="after")
     def _needs_step_and_evidence(self) -> Self:
         if not self.step_id and self.step is None:
-            raise Misfit([], "a signature needs `stepId` or `step`: without one it would excuse a failure at any step")
+            raise InvalidValue(
+                [], "a signature needs `stepId` or `step`: without one it would excuse a failure at any step"
+            )
         if not (self.state or self.seen or self.log):
-            raise Misfit(
+            raise InvalidValue(
                 [], "a signature needs `state`, `seen` or `log`: the step alone would excuse any failure there"
             )
         return self
@@ -141,13 +143,15 @@ class KnownFailure(Model):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.fixed_in and not self.component:
-            raise Misfit(["fixedIn"], "fixedIn is a release of the entry's `component`, which is missing")
+            raise InvalidValue(["fixedIn"], "fixedIn is a release of the entry's `component`, which is missing")
         if self.workaround and self.workaround.grant and not self.component:
-            raise Misfit(["workaround", "grant"], "these rules are for the entry's `component`, which is missing")
+            raise InvalidValue(["workaround", "grant"], "these rules are for the entry's `component`, which is missing")
         if self.fixed_in and "status" not in self.model_fields_set:
             self.status = "fixed"
         if (self.status == "fixed") != bool(self.fixed_in):
-            raise Misfit(["status"], "the status `fixed` goes with `fixedIn`; an unreleased fix is `open`, with `fix`")
+            raise InvalidValue(
+                ["status"], "the status `fixed` goes with `fixedIn`; an unreleased fix is `open`, with `fix`"
+            )
         return self
 
     @property

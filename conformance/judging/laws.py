@@ -24,57 +24,59 @@ Symptoms = Iterator[tuple[str, str]]
 _RESTORED = ("labels", "annotations", "nodeSelector", "tolerations")
 
 
-def suspended_means_no_pods(s: JobState) -> Symptoms:
-    if s.suspended and s.live and not s.finished:
-        yield "[pod-outlives] a Pod outlives the suspension", summaries(s.live, "Pod")
+def suspended_means_no_pods(state: JobState) -> Symptoms:
+    if state.suspended and state.live and not state.finished:
+        yield "[pod-outlives] a Pod outlives the suspension", summaries(state.live, "Pod")
 
 
-def pods_have_quota(s: JobState) -> Symptoms:
-    if s.queued and s.live and not s.assignments and not s.finished:
-        yield "[no-quota] a Pod lives without an admitted Workload", summaries(s.live, "Pod")
+def pods_have_quota(state: JobState) -> Symptoms:
+    if state.queued and state.live and not state.assignments and not state.finished:
+        yield "[no-quota] a Pod lives without an admitted Workload", summaries(state.live, "Pod")
 
 
-def charged_for_what_runs(s: JobState) -> Symptoms:
-    for name, assignment in s.assignments.items():
-        pods, charged = s.of_set(name, s.live), amount(assignment.get("resourceUsage", {}).get("cpu", 0)) or Decimal()
+def charged_for_what_runs(state: JobState) -> Symptoms:
+    for name, assignment in state.assignments.items():
+        pods = state.of_set(name, state.live)
+        charged = amount(assignment.get("resourceUsage", {}).get("cpu", 0)) or Decimal()
         if (requested := sum((cpu_of(pod.get("spec")) for pod in pods), Decimal())) > charged:
             how = "more" if len(pods) > assignment["count"] else "larger"
             facts = f"{len(pods)} request {millicores(requested)}, and {millicores(charged)} is charged"
             yield f"[{how}-{name}] the {name} Pods are {how} than those admitted", facts
 
 
-def pods_on_their_flavor(s: JobState) -> Symptoms:
-    for name, assignment in s.assignments.items():
+def pods_on_their_flavor(state: JobState) -> Symptoms:
+    for name, assignment in state.assignments.items():
         flavor = assignment.get("flavors", {}).get("cpu")
-        wanted = s.recording.flavor_labels.get(flavor, {})
-        for pod in s.of_set(name, s.live):
-            if pod.node and not wanted.items() <= s.recording.node_labels.get(pod.node, wanted).items():
+        wanted = state.recording.flavor_labels.get(flavor, {})
+        for pod in state.of_set(name, state.live):
+            if pod.node and not wanted.items() <= state.recording.node_labels.get(pod.node, wanted).items():
                 yield (
                     f"[misplaced-{name}] a {name} Pod is on a node of another flavor",
                     f"{pod} is on {pod.node}, not on {flavor}",
                 )
 
 
-def user_spec_survives(s: JobState) -> Symptoms:
-    kueues = _set_by_kueue(s)
-    for path, written in fieldpaths.leaves({"spec": s.job.intent.job["spec"]}).items():
-        if path not in kueues and not _contains(found := s.now.get(path), written):
+def user_spec_survives(state: JobState) -> Symptoms:
+    set_by_kueue = _set_by_kueue(state)
+    for path, written in fieldpaths.leaves({"spec": state.job.intent.job["spec"]}).items():
+        if path not in set_by_kueue and not _contains(found := state.now.get(path), written):
             where = next((f"a template's {key}" for key in _RESTORED if f".{key}" in path), "the spec")
             while_running = (
-                edit for edit in edits_in(s.recording) if edit["job"] == s.job.name and not edit["suspended"]
+                edit for edit in edits_in(state.recording) if edit["job"] == state.job.name and not edit["suspended"]
             )
             undone = where != "the spec" and any(path in edit["fields"] for edit in while_running)
             symptom = f"[{'edit-undone' if undone else 'lost'}] what the user wrote is lost from {where}"
             yield symptom, f"{path} is {found!r}, not {written!r}"
 
 
-def _set_by_kueue(s: JobState) -> set[str]:
+def _set_by_kueue(state: JobState) -> set[str]:
     """The paths that Kueue may overwrite: the suspend field, and the size of a pod set that it admitted in part."""
-    workloads = s.job.workload.all()
-    paths = {s.adapter.file.suspend} if s.queued or workloads else set()
+    workloads = state.job.workload.all()
+    paths = {state.adapter.file.suspend} if state.queued or workloads else set()
     for asked in (pod_set for workload in workloads for pod_set in workload.get("spec.podSets", [])):
-        given, pod_set = s.assignments.get(asked["name"], {}).get("count"), s.adapter.pod_sets.get(asked["name"])
-        if pod_set and asked.get("minCount") and given == s.counts[pod_set.name] >= asked["minCount"]:
+        given = state.assignments.get(asked["name"], {}).get("count")
+        pod_set = state.adapter.pod_sets.get(asked["name"])
+        if pod_set and asked.get("minCount") and given == state.counts[pod_set.name] >= asked["minCount"]:
             paths |= set(pod_set.resize)
     return paths
 
@@ -88,20 +90,23 @@ def _contains(found: Any, written: Any) -> bool:
     return bool(found == written or not (found or written))
 
 
-def gang_matches_job(s: JobState) -> Symptoms:
-    if s.suspended or s.finished or not s.adapter.claims("gang"):
+def gang_matches_job(state: JobState) -> Symptoms:
+    if state.suspended or state.finished or not state.adapter.claims("gang"):
         return
-    specs = [s.adapter.template(s.spec, name)["spec"] for name, count in s.counts.items() for _ in range(count)]
+    specs = [
+        state.adapter.template(state.spec, name)["spec"] for name, count in state.counts.items() for _ in range(count)
+    ]
     requests = sorted(map(cpu_of, specs))
     # Pods that are created only once the others are ready cannot be placed with them, so the gang may leave them out.
-    sizes = [s.option("minAvailable")] if s.option("minAvailable") else [len(requests), len(requests) - s.late_pods]
-    for group in s.job.pod_group.all():
+    min_available = state.option("minAvailable")
+    sizes = [min_available] if min_available else [len(requests), len(requests) - state.late_pods]
+    for group in state.job.pod_group.all():
         if (size := group.get("spec.minMember")) not in sizes:
             yield "[min-member] minMember is not the gang's size", f"it is {size}, not {sizes[0]}"
             continue
         stated = amount(group.get("spec.minResources.cpu", 0)) or Decimal()
         least, most = sum(requests[:size], Decimal()), sum(requests[-size:], Decimal())
-        if not s.option("minResources") and size <= len(requests) and not least <= stated <= most:
+        if not state.option("minResources") and size <= len(requests) and not least <= stated <= most:
             how, bound = ("less", least) if stated < least else ("more", most)
             facts = f"it has {millicores(stated)}, and {size} Pods request {millicores(bound)}"
             plain = sorted(cpu_of(spec, with_sidecars=False) for spec in specs)

@@ -36,9 +36,13 @@ class Judge:
     def to_work_around(self) -> list[KnownFailure]:
         return [entry for entry in self.defects if entry.workaround and entry not in self.expected]
 
-    def defect_at(self, step: str, recording: Recording, unaided: Sequence[KnownFailure] = ()) -> KnownFailure | None:
+    def defect_at(
+        self, step: str, recording: Recording, without_workaround: Sequence[KnownFailure] = ()
+    ) -> KnownFailure | None:
         """The defect that the record shows at this step: an expected one, or one whose workaround is not in place."""
-        return next((entry for entry in (*self.expected, *unaided) if entry.matches_failure(step, recording)), None)
+        return next(
+            (entry for entry in (*self.expected, *without_workaround) if entry.matches_failure(step, recording)), None
+        )
 
     def passed(self, violations: Sequence[LawViolation], recording: Recording) -> list[Result]:
         """For a test whose own assertions held: its result, and then one for each law that its jobs broke."""
@@ -46,15 +50,15 @@ class Judge:
         result.stale = [entry.id for entry in self.expected if all(law.known_failure != entry.id for law in laws)]
         return [result, *laws]
 
-    def failed(self, failure: Failure, recording: Recording, unaided: Sequence[KnownFailure] = ()) -> Result:
-        entry = None if failure.kind == "crash" else self.defect_at(failure.step, recording, unaided)
+    def failed(self, failure: Failure, recording: Recording, without_workaround: Sequence[KnownFailure] = ()) -> Result:
+        entry = None if failure.kind == "crash" else self.defect_at(failure.step, recording, without_workaround)
         if entry and entry not in self.expected:
             why = f"{entry.id} keeps it from reaching its assertions, and its workaround could not be applied here"
             return result_for(self.test, Outcome.SKIPPED, f"{why}: {entry.title}")
         result = self._result(self.test, failure, entry)
         if entry and entry.component:
             return result
-        if failure.kind == "timeout" and not entry and (line := self._refusal_by_outsider(recording)):
+        if failure.kind == "timeout" and not entry and (line := self._third_party_refusal(recording)):
             if "ValidatingAdmissionPolicy" not in line:
                 why = f"{validator_in(line)}, which belongs to none of the subjects, refused a controller's request"
                 return result_for(self.test, Outcome.ERROR, f"{why}: {line[:600]}\n{failure.message}")
@@ -78,7 +82,7 @@ class Judge:
         key = self.test.model_copy(update={"id": law.id, "case": host, "level": law.level})
         message = f"expected: {law.id}: {law.text}\nobserved: {violation.symptom}: {violation.facts}"
         result = self._result(key, Failure(violation.step, message), entry)
-        if not result.component and not self._refusal_by_outsider(recording):
+        if not result.component and not self._third_party_refusal(recording):
             result.component = blame_for_topic(law.topic, recording, self.parties, overdue=law.topic == "pods")
         return result
 
@@ -94,7 +98,7 @@ class Judge:
         result.step, result.failure = split_step(failure.step)[0], failure.kind
         return result
 
-    def _refusal_by_outsider(self, recording: Recording) -> str | None:
+    def _third_party_refusal(self, recording: Recording) -> str | None:
         """A log line that shows a controller held back by a webhook or policy of neither a subject nor ours."""
         if self.validators is None:
             return None

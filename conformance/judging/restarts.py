@@ -7,21 +7,21 @@ from conformance.judging.job_state import JobState
 from conformance.kube.objects import POD, WORKLOAD
 
 
-def no_needless_restart(s: JobState) -> Iterator[tuple[str, str]]:
-    if s.expectation:
-        allowed, stops = s.expectation.may_stop, [] if s.finished else _stops(s, s.expectation.since)
+def no_needless_restart(state: JobState) -> Iterator[tuple[str, str]]:
+    if state.expectation:
+        allowed, stops = state.expectation.may_stop, [] if state.finished else _stops(state, state.expectation.since)
     else:
-        allowed, stops = _unexplained_stops(s)
+        allowed, stops = _unexplained_stops(state)
     if allowed is not None and len(stops) > allowed:
         facts = f"{', '.join(str(stop.object) for _, stop in stops)} stopped, where {allowed} had to"
         yield "[needless-stop] a running Pod is stopped without need", facts
 
 
-def _stops(s: JobState, since: int = 0) -> list[tuple[Change, Change]]:
+def _stops(state: JobState, since: int = 0) -> list[tuple[Change, Change]]:
     """For each Pod that ran and was then deleted: its first version, and the first that shows the deletion."""
     firsts: dict[str, Change] = {}
     ran, stops = set(), dict[str, Change]()
-    for change in (change for change in s.history.changes(POD, since) if s.job.owns(change.object)):
+    for change in (change for change in state.history.changes(POD, since) if state.job.owns(change.object)):
         pod = change.object
         firsts.setdefault(pod.uid, change)
         if change.type == "DELETED" or pod.deleting:
@@ -31,41 +31,47 @@ def _stops(s: JobState, since: int = 0) -> list[tuple[Change, Change]]:
     return [(firsts[uid], stop) for uid, stop in stops.items() if uid in ran]
 
 
-def _unexplained_stops(s: JobState) -> tuple[int, list[tuple[Change, Change]]]:
+def _unexplained_stops(state: JobState) -> tuple[int, list[tuple[Change, Change]]]:
     """The stops that nothing excuses outright, and how many of them actions such as a shrink have called for.
 
     A cause must come before its stop, so nothing that the test does later can switch the law off.
     """
-    if not (stops := _stops(s)):
+    if not (stops := _stops(state)):
         return 0, []
-    actions = [entry for entry in list(s.history.entries) if isinstance(entry, Action)]
-    others = _objects_of_other_jobs(s)
-    upsetting = [action for action in actions if not action.harmless and action.target not in others]
+    actions = [entry for entry in list(state.history.entries) if isinstance(entry, Action)]
+    others = _objects_of_other_jobs(state)
+    disruptive = [action for action in actions if not action.harmless and action.target not in others]
     unexplained, budgets = [], dict[int, int]()
     for created, stop in stops:
         # A controller with a stale cache may create a Pod just after the action that calls for its removal.
         first = max((action.index for action in actions if action.index < created.index), default=0)
-        causes = [action for action in upsetting if first <= action.index < stop.index]
-        next_action = min((action.index for action in actions if action.index > stop.index), default=s.history.mark())
-        if any(cause.may_stop is None for cause in causes) or _job_was_ended(s, created, stop, next_action):
+        causes = [action for action in disruptive if first <= action.index < stop.index]
+        next_action = min(
+            (action.index for action in actions if action.index > stop.index), default=state.history.mark()
+        )
+        if any(cause.may_stop is None for cause in causes) or _job_was_ended(state, created, stop, next_action):
             continue
         unexplained.append((created, stop))
         budgets |= {cause.index: cause.may_stop or 0 for cause in causes}
     return sum(budgets.values()), unexplained
 
 
-def _objects_of_other_jobs(s: JobState) -> set[str]:
-    others = [job for job in s.recording.jobs if job is not s.job]
-    pods = {change.object.uid for change in s.history.changes(POD) if not s.job.owns(change.object)}
+def _objects_of_other_jobs(state: JobState) -> set[str]:
+    others = [job for job in state.recording.jobs if job is not state.job]
+    pods = {change.object.uid for change in state.history.changes(POD) if not state.job.owns(change.object)}
     return pods | {item.uid for job in others for item in (job.stored, *job.workload.versions())}
 
 
-def _job_was_ended(s: JobState, created: Change, stop: Change, next_action: int) -> bool:
+def _job_was_ended(state: JobState, created: Change, stop: Change, next_action: int) -> bool:
     """Whether it was evicted, or finished, in the Pod's time. Its watch may deliver that after the Pod's deletion."""
-    workloads = {workload.uid for workload in s.job.workload.versions()}
+    workloads = {workload.uid for workload in state.job.workload.versions()}
     ends = [
-        c for c in s.history.changes(WORKLOAD, created.index) if c.object.uid in workloads and c.object.has("Evicted")
+        c
+        for c in state.history.changes(WORKLOAD, created.index)
+        if c.object.uid in workloads and c.object.has("Evicted")
     ]
-    versions = (c for c in s.history.changes(s.adapter.kind, created.index) if c.object.uid == s.job.stored.uid)
-    ends += [change for change in versions if s.adapter.is_finished(change.object)]
+    versions = (
+        c for c in state.history.changes(state.adapter.kind, created.index) if c.object.uid == state.job.stored.uid
+    )
+    ends += [change for change in versions if state.adapter.is_finished(change.object)]
     return any(end.index < next_action or end.object.version < stop.object.version for end in ends)

@@ -6,7 +6,7 @@ from typing import Literal
 import pydantic
 from pydantic.alias_generators import to_camel
 
-from conformance.registry import Check
+from conformance.registry import ConformanceTest
 from conformance.requirements import Level
 
 
@@ -151,10 +151,10 @@ class MethodRow(Entry):
     requirements: list[str]
 
 
-def key_of(check: Check) -> Key:
-    case = check.case
+def key_of(test: ConformanceTest) -> Key:
+    case = test.case
     return Key(
-        id=case.requirement.id, job=check.job, gang_scheduler=check.gang_scheduler, case=case.name, level=case.level
+        id=case.requirement.id, job=test.job, gang_scheduler=test.gang_scheduler, case=case.name, level=case.level
     )
 
 

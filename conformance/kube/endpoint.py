@@ -12,7 +12,7 @@ from conformance.errors import UsageError
 
 
 @functools.cache
-def sign_in(kubeconfig: Path, context: str) -> Any:
+def load_credentials(kubeconfig: Path, context: str) -> Any:
     """The Kubernetes client's configuration, which renews a token that a credential plugin has given."""
     from kubernetes.client import Configuration
     from kubernetes.config import load_kube_config
@@ -56,7 +56,7 @@ class Endpoint:
         return {"server_hostname": self.server_name, "cert_reqs": ssl.CERT_REQUIRED if self.verify else ssl.CERT_NONE}
 
     def headers(self) -> dict[str, str]:
-        token = token_of(sign_in(*self.source)) if self.source else self.token
+        token = token_of(load_credentials(*self.source)) if self.source else self.token
         return {"Authorization": f"Bearer {token}"} if token else {}
 
     def secrets(self) -> list[str]:

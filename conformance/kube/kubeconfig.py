@@ -7,7 +7,7 @@ from pathlib import Path
 from conformance.errors import UsageError, unknown
 from conformance.inputs.documents import read_document
 from conformance.inputs.fieldpaths import get
-from conformance.kube.endpoint import Endpoint, sign_in, token_of
+from conformance.kube.endpoint import Endpoint, load_credentials, token_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def read_kubeconfig(path: Path, context: str | None = None) -> Context:
         raise UsageError(f"{path} has no current context; choose one with --context")
     if name not in names:
         raise unknown("context", name, map(str, names))
-    found = sign_in(path, name)
+    found = load_credentials(path, name)
     token = token_of(found)
     try:
         ca, certificate, key = (

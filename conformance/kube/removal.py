@@ -22,7 +22,7 @@ CLUSTER_SCOPED = (
 )
 
 
-def force(client: Client, items: Iterable[Object]) -> None:
+def force_delete(client: Client, items: Iterable[Object]) -> None:
     for item in items:
         with contextlib.suppress(ApiError):
             client.delete(item, gracePeriodSeconds=0)

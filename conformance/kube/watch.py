@@ -26,7 +26,7 @@ class Watch:
         selector: str,
         on_change: Callable[[str, Object], None],
         on_gap: Callable[[str], None],
-        patience: float,
+        retry_seconds: float,
     ) -> None:
         self._client = client
         self._kind = kind
@@ -34,7 +34,7 @@ class Watch:
         self._selector = selector
         self._on_change = on_change
         self._on_gap = on_gap
-        self._patience = patience
+        self._retry_seconds = retry_seconds
         self._stopped = threading.Event()
         self._response: urllib3.BaseHTTPResponse | None = None
         # The server's cache is enough: the watch goes on from exactly the version that this list reflects.
@@ -75,7 +75,7 @@ class Watch:
                 failing_since = None
                 continue
             failing_since = failing_since or time.monotonic()
-            if time.monotonic() - failing_since > self._patience:
+            if time.monotonic() - failing_since > self._retry_seconds:
                 raise cause
             self._stopped.wait(0.1)
 
@@ -114,5 +114,5 @@ def lines_of(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
     """Whole lines only. One that a broken connection cut short comes again when the watch resumes."""
     rest = b""
     while chunk := response.read1(1 << 16):
-        *whole, rest = (rest + chunk).split(b"\n")
-        yield from filter(None, whole)
+        *complete_lines, rest = (rest + chunk).split(b"\n")
+        yield from filter(None, complete_lines)

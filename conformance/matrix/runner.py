@@ -17,7 +17,7 @@ from conformance.matrix.combine import fill_cell, judge
 from conformance.matrix.spec import CellPlan, Matrix
 from conformance.programs import progress
 from conformance.programs.cache import digest
-from conformance.programs.prepare import Toolbox, cores, prepare
+from conformance.programs.prepare import PreparedStack, cores, prepare
 from conformance.report import folder, stack_info
 from conformance.report.matrix_model import Cell, MatrixReport
 from conformance.report.model import Report
@@ -38,7 +38,7 @@ class MatrixRunner:
         self._flags += [f"--profile={name}" for name in matrix.profiles]
         self._repeat = repeat
         self._parallel = parallel
-        self._cells = {plan.name: _unrun(plan) for plan in matrix.cells}
+        self._cells = {plan.name: _initial_cell(plan) for plan in matrix.cells}
         self._reports: list[Report] = []
         self._finished: dict[str, str] = self._read_progress()
         self._running: set[subprocess.Popen[bytes]] = set()
@@ -77,16 +77,16 @@ class MatrixRunner:
         """Builds the cell's programs, pins `latest` or a branch, and returns a digest of what decides its result."""
         try:
             resolved = resolve(plan.stack)
-            toolbox: Toolbox = prepare(resolved) if resolved.provider.owns_cluster else {}
+            prepared: PreparedStack = prepare(resolved) if resolved.provider.owns_cluster else {}
         except (UsageError, HarnessError) as error:
-            self._break(plan, str(error))
+            self._mark_broken(plan, str(error))
             return None
-        plan.stack.use |= {name: v for name in plan.stack.use if name in toolbox and (v := toolbox[name].version)}
-        components = [info.model_dump() for info in stack_info.components(resolved, toolbox)] if toolbox else []
-        programs = {name: supplied.programs for name, supplied in toolbox.items()}
+        plan.stack.use |= {name: v for name in plan.stack.use if name in prepared and (v := prepared[name].version)}
+        components = [info.model_dump() for info in stack_info.components(resolved, prepared)] if prepared else []
+        programs = {name: prepared_component.programs for name, prepared_component in prepared.items()}
         return digest(plan.stack.model_dump(), components, programs, self._flags)
 
-    def _break(self, plan: CellPlan, cause: str) -> None:
+    def _mark_broken(self, plan: CellPlan, cause: str) -> None:
         self._cells[plan.name].status, self._cells[plan.name].note = "broken", publishable(cause)
         progress.say(f"{plan.name}: broken: {cause}")
 
@@ -101,7 +101,7 @@ class MatrixRunner:
         except UsageError:
             report = None
         if not isinstance(report, Report) or status not in (None, report.exit_status):
-            self._break(plan, f"the run exited {status}: {(out / 'output.txt').read_text()[-600:].strip()}")
+            self._mark_broken(plan, f"the run exited {status}: {(out / 'output.txt').read_text()[-600:].strip()}")
             return
         self._record(plan, fingerprint, report, resumed)
 
@@ -155,7 +155,7 @@ class MatrixRunner:
         return judge(report, self._reports, own or ["(a shard with no cell)"])
 
 
-def _unrun(plan: CellPlan) -> Cell:
+def _initial_cell(plan: CellPlan) -> Cell:
     rule = plan.unsupported
     status = "unsupported" if rule and not rule.run else "missing"
     return Cell(name=plan.name, axes=plan.axes, status=status, note=rule.why if rule else "")

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from conformance.errors import UsageError, suggest
 from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.fieldpaths import merge
-from conformance.inputs.models import Misfit, Model, Text, validate
+from conformance.inputs.models import InvalidValue, Model, Text, validate
 from conformance.programs.cache import digest
 from conformance.stack.component import UnsupportedPair
 from conformance.stack.plan import resolve, shipped_components
@@ -53,7 +53,7 @@ class MatrixFile(Model):
         known = {*shipped_components(), *_OTHER_AXES, *filter(None, own)}
         for axis, values in self.axes.items():
             if not values:
-                raise Misfit(["axes", axis], f"the axis {axis} has no values")
+                raise InvalidValue(["axes", axis], f"the axis {axis} has no values")
             self.axes[axis] = [self._value(("axes", axis, i), axis, value, known) for i, value in enumerate(values)]
         for key, entries in (("include", self.include), ("exclude", self.exclude)):
             for index, entry in enumerate(entries):
@@ -61,24 +61,26 @@ class MatrixFile(Model):
         for index, entry in enumerate(self.exclude):
             for axis, value in entry.items():
                 if value not in (values := self.axes.get(axis, [])):
-                    raise Misfit(["exclude", index, axis], f"no cell has {axis} {value}; {suggest(value, values)}")
+                    raise InvalidValue(
+                        ["exclude", index, axis], f"no cell has {axis} {value}; {suggest(value, values)}"
+                    )
         for index, rule in enumerate(self.unsupported):
             for name in set(rule.versions) - known:
-                raise Misfit(
+                raise InvalidValue(
                     ["unsupported", index, "versions", name], f"unknown component {name!r}; {suggest(name, known)}"
                 )
         if math.prod(map(len, self.axes.values())) > MAX_CELLS:
-            raise Misfit(["axes"], f"the axes give more than the limit of {MAX_CELLS:,} cells")
+            raise InvalidValue(["axes"], f"the axes give more than the limit of {MAX_CELLS:,} cells")
         return self
 
     def _value(self, location: Location, axis: str, value: str, known: set[str]) -> str:
         if axis not in known:
-            raise Misfit(
+            raise InvalidValue(
                 location[:2] if location[0] == "axes" else location, f"unknown axis {axis!r}; {suggest(axis, known)}"
             )
         choices = {"config": ["default", *self.configs], "provider": get_args(ProviderName)}.get(axis)
         if choices and value not in choices:
-            raise Misfit(location, f"unknown {axis} {value!r}; {suggest(value, choices)}")
+            raise InvalidValue(location, f"unknown {axis} {value!r}; {suggest(value, choices)}")
         return value if axis in _OTHER_AXES else normalised(value)
 
 
@@ -132,8 +134,10 @@ def load_matrix(path: Path, only: list[str], profiles: Sequence[str] = ()) -> Ma
 def _cell(file: MatrixFile, axes: Axes, document: Document, folder: Path) -> CellPlan:
     keys = merge(file.base, file.configs.get(axes.get("config", ""), {}))
     for axis, key in (("gangScheduler", "gangSchedulers"), ("job", "jobs")):
-        keys |= {key: [axes[axis]]} if axis in axes else {}
-    keys |= {"provider": axes["provider"]} if "provider" in axes else {}
+        if axis in axes:
+            keys[key] = [axes[axis]]
+    if "provider" in axes:
+        keys["provider"] = axes["provider"]
     stack = validate(StackFile, document.part(["base"], keys), folder)
     try:
         if len(stack.jobs) > 1 or len(stack.gang_schedulers) > 1:

@@ -15,8 +15,8 @@ from conformance.judging.compare import Outcomes, compare
 from conformance.judging.known_failures import KnownFailure
 from conformance.judging.laws import LAWS, Law
 from conformance.judging.results import Outcome, Result, key_of
-from conformance.programs.prepare import Toolbox
-from conformance.registry import Check, Registry
+from conformance.programs.prepare import PreparedStack
+from conformance.registry import ConformanceTest, Registry
 from conformance.report import stack_info
 from conformance.report.model import KnownFailureInfo, Report, RequirementInfo
 from conformance.report.reading import mismatch, outcomes_of, read_report
@@ -66,29 +66,29 @@ class ResultCollector:
         if verdict.worst([earlier.outcome, result.outcome]) != earlier.outcome:
             self._results[result.name] = result
 
-    def owe(self, result: Result) -> None:
+    def add_if_missing(self, result: Result) -> None:
         """The result of a selected test, unless it has reported one."""
         self._results.setdefault(result.name, result)
 
-    def explains(self, failures: int) -> bool:
+    def accounts_for(self, failures: int) -> bool:
         """Whether pytest's failures are all ours, and none is of some other test in the same session."""
         return failures <= self._failures_seen
 
     def _repeat(self, result: Result) -> str:
         return command_line(["conformance", "run", *words_of(self._options, STACK_OPTIONS), "--only", result.test_name])
 
-    def report(self, toolbox: Toolbox, status: Status, checks: Sequence[Check]) -> Report:
-        plan, order = self._plan, {check.name: position for position, check in enumerate(checks)}
+    def report(self, prepared: PreparedStack, status: Status, tests: Sequence[ConformanceTest]) -> Report:
+        plan, order = self._plan, {test.name: position for position, test in enumerate(tests)}
         results = sorted(self._results.values(), key=lambda result: order.get(result.test_name, len(order)))
         for result in results:
             if result.outcome in (*verdict.BROKEN, Outcome.ERROR):
                 result.repeat = self._repeat(result)
             if len(executions := self._executions[result.name]) > 1 and result.name == result.test_name:
                 result.executions = dict(Counter(executions.values()))
-        left_out = [check for check in checks if check.name not in self._results and not check.unsupported(plan)]
-        deselected = [key_of(check) for check in left_out]
+        left_out = [test for test in tests if test.name not in self._results and not test.unsupported(plan)]
+        deselected = [key_of(test) for test in left_out]
         ran = {result.name for result in results if result.seconds}
-        variants = [check.case.variant for check in checks if check.name in ran]
+        variants = [test.case.variant for test in tests if test.name in ran]
         errors = self._run_errors(results, status)
         outcomes = Outcomes({result.name: result for result in results}, broke_off=bool(errors))
         complete = verdict.is_complete(results, deselected, errors)
@@ -111,15 +111,15 @@ class ResultCollector:
             started=self._started,
             seconds=round(time.monotonic() - self._began, 1),
             ready_seconds=status.ready_seconds and round(status.ready_seconds, 1),
-            components=stack_info.components(plan, toolbox),
+            components=stack_info.components(plan, prepared),
             gang_schedulers=stack_info.gang_schedulers(plan),
             deviations=[
                 *stack_info.user_deviations(plan),
                 *status.deviations,
-                *stack_info.workaround_deviations(plan, toolbox, self._known_failures),
+                *stack_info.workaround_deviations(plan, prepared, self._known_failures),
                 *stack_info.variant_deviations(variants),
             ],
-            unsupported_pairs=stack_info.unsupported_pairs(plan, toolbox),
+            unsupported_pairs=stack_info.unsupported_pairs(plan, prepared),
             notes=[*status.notes, *([] if verdict.has_evidence(results) else [_NOTHING_RAN])],
             errors=errors,
             known_failures=self._known_failures_met(results),

@@ -22,16 +22,16 @@ from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.plugin.collector import UNFINISHED, ResultCollector
 from conformance.plugin.run_config import RunConfig, RunTarget
 from conformance.programs import progress
-from conformance.programs.prepare import Toolbox, builds
+from conformance.programs.prepare import PreparedStack, builds
 from conformance.providers import pidfiles
 from conformance.providers.choose import provider_of
-from conformance.registry import Check, checks_of, load_registry, select
+from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
 from conformance.report import stack_info
 from conformance.report.folder import REPORT, ReportFolder
 from conformance.report.model import Report
 from conformance.report.scrub import shown
 from conformance.scenario.adapter import adapter_for
-from conformance.stack.options import stack_from_options, whole_number
+from conformance.stack.options import int_option, stack_from_options
 
 _LETTERS = {Outcome.KNOWN_FAILURE: "k", Outcome.UNSUPPORTED: "-", Outcome.ERROR: "E"}
 
@@ -46,22 +46,22 @@ class ControllerPlugin:
         for adapter in plan.adapters.values():
             adapter_for(adapter)
         self.registry = load_registry(plan.stack.suites)
-        self._checks = {check.name: check for check in checks_of(self.registry.cases, plan)}
-        self.selected = select(list(self._checks.values()), options["only"] or [], options["profile"] or [])
+        self._tests = {test.name: test for test in conformance_tests(self.registry.cases, plan)}
+        self.selected = select(list(self._tests.values()), options["only"] or [], options["profile"] or [])
         known_failures = load_known_failures(plan, self.registry)
         self._options = options
         self._folder = ReportFolder(options["out"])
         self._collector = ResultCollector(plan, self.registry, known_failures, options, command)
-        self._toolbox: Toolbox = {}
+        self._prepared: PreparedStack = {}
         self._stack: StackHandle | None = None
-        self._collected: list[Check] | None = None
+        self._collected: list[ConformanceTest] | None = None
         self._eager = False
         self._previous_handler: Any = None
         self.report: Report | None = None
-        repetition = whole_number(options, "repeat", 1, least=1), whole_number(options, "seed", 0)
+        repetition = int_option(options, "repeat", 1, least=1), int_option(options, "seed", 0)
         self.run_config = RunConfig(
             plan,
-            frozenset(check.name for check in self.selected),
+            frozenset(test.name for test in self.selected),
             known_failures,
             secrets.token_hex(4),
             pidfiles.new_directory(),
@@ -69,32 +69,32 @@ class ControllerPlugin:
             bool(options["keep_histories"]),
         )
 
-    def runnable(self, checks: Sequence[Check]) -> list[Check]:
-        return [check for check in checks if not result_without_running(check, self.run_config.plan)]
+    def runnable(self, tests: Sequence[ConformanceTest]) -> list[ConformanceTest]:
+        return [test for test in tests if not result_without_running(test, self.run_config.plan)]
 
     def prepare(self, eager: bool) -> None:
         """With `eager`, the stack starts while pytest does, and every selected test is owed a result."""
         self._eager = eager
         self._folder.claim()
         stacks.clear_abandoned()
-        self._toolbox = provider_of(self.run_config.plan.stack).get_ready(self.run_config.plan)
-        for pair in stack_info.unsupported_pairs(self.run_config.plan, self._toolbox):
+        self._prepared = provider_of(self.run_config.plan.stack).get_ready(self.run_config.plan)
+        for pair in stack_info.unsupported_pairs(self.run_config.plan, self._prepared):
             progress.say(f"Unsupported pair: {pair}.")
         self._folder.remove_previous()
         self._collector.restart_clock()
 
-    def _engage(self, checks: Sequence[Check]) -> None:
+    def _acquire_stack(self, tests: Sequence[ConformanceTest]) -> None:
         plan, directory = self.run_config.plan, self.run_config.directory
-        if self._stack or not (runnable := self.runnable(checks)):
+        if self._stack or not (runnable := self.runnable(tests)):
             return
-        first = min(runnable, key=lambda check: check.rank).setting
-        self._stack = stack_handle = StackHandle(plan, self._toolbox, first, directory, self.run_config.run)
-        RunTarget(stack_handle.directory, stack_handle.disposable, builds(plan, self._toolbox), self._folder.path).save(
-            directory
-        )
+        first = min(runnable, key=lambda test: test.rank).setting
+        self._stack = stack_handle = StackHandle(plan, self._prepared, first, directory, self.run_config.run)
+        RunTarget(
+            stack_handle.directory, stack_handle.disposable, builds(plan, self._prepared), self._folder.path
+        ).save(directory)
 
     def close(self) -> None:
-        with _undisturbed():
+        with _ignoring_interrupts():
             if self._stack:
                 self._stack.close()
                 self._stack = None
@@ -108,7 +108,7 @@ class ControllerPlugin:
         if threading.current_thread() is threading.main_thread():
             self._previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
         if self._eager and not session.config.option.collectonly:
-            self._engage(self.selected)
+            self._acquire_stack(self.selected)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -122,17 +122,17 @@ class ControllerPlugin:
         if not session.config.option.collectonly:
             self._on_collection([item.nodeid for item in session.items])
 
-    def _check_of(self, node_id: str) -> Check | None:
-        return self._checks.get(node_id.rpartition("[")[2].removesuffix("]").partition("#")[0])
+    def _test_of(self, node_id: str) -> ConformanceTest | None:
+        return self._tests.get(node_id.rpartition("[")[2].removesuffix("]").partition("#")[0])
 
     def _on_collection(self, node_ids: Sequence[str]) -> None:
         if self._collected is not None:
             return
-        self._collected = collected = [check for check in map(self._check_of, node_ids) if check]
+        self._collected = collected = [test for test in map(self._test_of, node_ids) if test]
         try:
             if collected and not self._eager:
                 self.prepare(eager=False)
-                self._engage(collected)
+                self._acquire_stack(collected)
         except (UsageError, HarnessError) as error:
             self._collected = []
             pytest.exit(str(error), returncode=exit_status.of_error(error))
@@ -145,8 +145,8 @@ class ControllerPlugin:
         if data := getattr(report, "conformance", None):
             for result in data["results"]:
                 self._collector.add(Result.model_validate(result), report.nodeid)
-        elif report.failed and (check := self._check_of(report.nodeid)):
-            lost = result_for(key_of(check), Outcome.ERROR, f"its xdist worker died: {report.longreprtext}")
+        elif report.failed and (test := self._test_of(report.nodeid)):
+            lost = result_for(key_of(test), Outcome.ERROR, f"its xdist worker died: {report.longreprtext}")
             self._collector.add(lost, report.nodeid)
 
     @pytest.hookimpl(optionalhook=True)
@@ -171,12 +171,12 @@ class ControllerPlugin:
         if not self._collected and not (self._eager and not session.config.option.collectonly):
             yield
             return
-        with _undisturbed():
+        with _ignoring_interrupts():
             # Before xdist waits for its workers: with the stack gone, they end at once.
             stack_handle = self._stack
             status = stack_handle.finish(session.testsfailed > 0) if stack_handle else Status([], [], [], [], None)
             self.report = self._write_report(status)
-            if session.exitstatus != pytest.ExitCode.TESTS_FAILED or self._collector.explains(session.testsfailed):
+            if session.exitstatus != pytest.ExitCode.TESTS_FAILED or self._collector.accounts_for(session.testsfailed):
                 session.exitstatus = self.report.exit_status
             yield
 
@@ -184,10 +184,10 @@ class ControllerPlugin:
         selected = (
             self.selected if self._collected is None or (self._collector.errors and self._eager) else self._collected
         )
-        for check in selected:
-            unrun = result_for(key_of(check), Outcome.SKIPPED, UNFINISHED)
-            self._collector.owe(result_without_running(check, self.run_config.plan) or unrun)
-        report = self._collector.report(self._toolbox, status, list(self._checks.values()))
+        for test in selected:
+            unrun = result_for(key_of(test), Outcome.SKIPPED, UNFINISHED)
+            self._collector.add_if_missing(result_without_running(test, self.run_config.plan) or unrun)
+        report = self._collector.report(self._prepared, status, list(self._tests.values()))
         try:
             if stack_handle := self._stack:
                 report.files += self._folder.add_logs(stack_handle.logs, stack_handle.log_offsets, status.secrets)
@@ -210,7 +210,7 @@ class ControllerPlugin:
 
 
 @contextlib.contextmanager
-def _undisturbed() -> Iterator[None]:
+def _ignoring_interrupts() -> Iterator[None]:
     """A second Ctrl-C must not cut the clean-up short."""
     main = threading.current_thread() is threading.main_thread()
     previous = {number: signal.signal(number, lambda *_: None) for number in (signal.SIGINT, signal.SIGTERM) if main}

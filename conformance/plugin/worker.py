@@ -18,7 +18,7 @@ from conformance.inputs.python import import_file
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.judging.verdict import worst
 from conformance.plugin.run_config import RunConfig, RunTarget
-from conformance.registry import Check, checks_of, make_importable
+from conformance.registry import ConformanceTest, conformance_tests, make_importable
 from conformance.report import evidence
 from conformance.requirements import cases_of
 from conformance.scenario.scenario import Scenario
@@ -28,9 +28,9 @@ _BEGAN = pytest.StashKey[float]()
 PARAMETER = "conformance_check"
 
 
-def check_of(item: pytest.Item | None) -> Check | None:
+def conformance_test_of(item: pytest.Item | None) -> ConformanceTest | None:
     found = getattr(item, "callspec", None) and item.callspec.params.get(PARAMETER)  # type: ignore[union-attr]
-    return found if isinstance(found, Check) else None
+    return found if isinstance(found, ConformanceTest) else None
 
 
 class WorkerPlugin:
@@ -73,13 +73,15 @@ class WorkerPlugin:
                     "name this folder with --suite, so that its requirements count in the verdict", pytrace=False
                 )
             metafunc.fixturenames += [name for name in (PARAMETER, "scenario") if name not in metafunc.fixturenames]
-            checks = checks_of(cases, self._run_config.plan)
+            tests = conformance_tests(cases, self._run_config.plan)
             turns = [""] + [f"#{turn}" for turn in range(2, self._run_config.repeat + 1)]
-            ids = [check.name + turn for turn in turns for check in checks]
-            metafunc.parametrize(PARAMETER, checks * len(turns), ids=ids)
+            ids = [test.name + turn for turn in turns for test in tests]
+            metafunc.parametrize(PARAMETER, tests * len(turns), ids=ids)
 
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
-        left_out = {item for item in items if (check := check_of(item)) and check.name not in self._run_config.selected}
+        left_out = {
+            item for item in items if (test := conformance_test_of(item)) and test.name not in self._run_config.selected
+        }
         if left_out:
             config.hook.pytest_deselected(items=list(left_out))
         kept = [item for item in items if item not in left_out]
@@ -89,23 +91,23 @@ class WorkerPlugin:
 
     def _rank(self, item: pytest.Item | None) -> tuple[object, ...]:
         """Empty for what needs no stack."""
-        check = check_of(item)
-        return check.rank if check and not self._not_run(check) else ()
+        test = conformance_test_of(item)
+        return test.rank if test and not self._not_run(test) else ()
 
-    def _not_run(self, check: Check) -> Result | None:
-        return result_without_running(check, self._run_config.plan)
+    def _not_run(self, test: ConformanceTest) -> Result | None:
+        return result_without_running(test, self._run_config.plan)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        if (check := check_of(item)) and (result := self._not_run(check)):
+        if (test := conformance_test_of(item)) and (result := self._not_run(test)):
             pytest.skip(f"{result.outcome}: {result.message}")
 
     def scenario_for(self, item: pytest.Item) -> Iterator[Scenario]:
-        check = check_of(item)
-        if check is None:
+        test = conformance_test_of(item)
+        if test is None:
             pytest.fail("only a test with @requirement gets a scenario", pytrace=False)
         keeps_stack = not self._target.disposable or not self._run_config.plan.provider.owns_cluster
-        execution = item.stash[_EXECUTION] = TestExecution(check, self._context, self._supervisor, keeps_stack)
+        execution = item.stash[_EXECUTION] = TestExecution(test, self._context, self._supervisor, keeps_stack)
         item.addfinalizer(execution.close)
         scenario = execution.open()
         item.stash[_BEGAN] = time.monotonic() - scenario.history.age()
@@ -140,9 +142,9 @@ class WorkerPlugin:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        check = check_of(item)
-        if check and (call.when == "call" or call.excinfo):
-            results = self._results(item, check, call)
+        test = conformance_test_of(item)
+        if test and (call.when == "call" or call.excinfo):
+            results = self._results(item, test, call)
             results[0].seconds = round(time.monotonic() - item.stash[_BEGAN], 3) if _BEGAN in item.stash else 0
             shown = next(each for each in results if each.outcome == worst(result.outcome for result in results))
             _show_as(report, item, shown)
@@ -150,20 +152,20 @@ class WorkerPlugin:
             report.conformance = {"outcome": shown.outcome.value, "results": data}  # type: ignore[attr-defined]
         return report
 
-    def _results(self, item: pytest.Item, check: Check, call: pytest.CallInfo[None]) -> list[Result]:
+    def _results(self, item: pytest.Item, test: ConformanceTest, call: pytest.CallInfo[None]) -> list[Result]:
         error, execution = call.excinfo.value if call.excinfo else None, item.stash.get(_EXECUTION, None)
         if isinstance(error, pytest.skip.Exception):
-            return [self._not_run(check) or result_for(key_of(check), Outcome.SKIPPED, str(error))]
+            return [self._not_run(test) or result_for(key_of(test), Outcome.SKIPPED, str(error))]
         if isinstance(error, HarnessError | UsageError) and execution is None and call.when == "setup":
-            return [result_of_error(check, error)]
+            return [result_of_error(test, error)]
         if execution is None or call.when == "teardown":
-            return [result_for(key_of(check), Outcome.ERROR, f"during {call.when}: {error}")]
+            return [result_for(key_of(test), Outcome.ERROR, f"during {call.when}: {error}")]
         try:
             results = execution.results(
                 AssertionError(str(error)) if isinstance(error, pytest.fail.Exception) else error
             )
         except Exception as broken:  # inside this hook it would end the whole session
-            return [result_of_error(check, broken)]
+            return [result_of_error(test, broken)]
         for result in results:
             with contextlib.suppress(OSError, HarnessError):  # a full disk must not cost the outcome
                 evidence.attach(

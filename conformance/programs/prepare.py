@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from conformance.programs import progress
 from conformance.programs.golang import Go
-from conformance.programs.supply import Supplied, Supply
-from conformance.stack.plan import Part, Plan
+from conformance.programs.preparer import ComponentPreparer, PreparedComponent
+from conformance.stack.plan import Plan, StackComponent
 from conformance.stack.versions import Build, is_release, newest
 
-Toolbox = dict[str, Supplied]
+PreparedStack = dict[str, PreparedComponent]
 
 
-def supplies(plan: Plan) -> list[Supply]:
+def preparers(plan: Plan) -> list[ComponentPreparer]:
     go = Go()
     parts = plan.parts.values() if plan.provider.owns_cluster else []
-    return [Supply(_without_unneeded(plan, part), go) for part in parts]
+    return [ComponentPreparer(_without_unneeded(plan, part), go) for part in parts]
 
 
-def _without_unneeded(plan: Plan, part: Part) -> Part:
+def _without_unneeded(plan: Plan, part: StackComponent) -> StackComponent:
     """Of a program that runs from somebody else's image, only the configuration file is fetched."""
     programs = {
         name: program if plan.runs_from_file(part, name) else program.model_copy(update={"package": None})
@@ -28,19 +28,19 @@ def _without_unneeded(plan: Plan, part: Part) -> Part:
     return replace(part, component=part.component.model_copy(update={"programs": programs}))
 
 
-def builds(plan: Plan, toolbox: Toolbox) -> dict[str, Build]:
+def builds(plan: Plan, prepared: PreparedStack) -> dict[str, Build]:
     """What is known of each component's version."""
     found = {}
     for name, part in plan.parts.items():
-        supplied, default = toolbox[name], part.component.version
+        prepared_component, default = prepared[name], part.component.version
         if part.binaries or part.images or (name == "kubernetes" and plan.stack.has_own_nodes):
-            found[name] = Build(default=newest([default, supplied.version, supplied.contains]))
-        elif is_release(supplied.version):
-            found[name] = Build(release=supplied.version, default=default)
-        elif supplied.version:  # a branch, whose Go pseudo-version starts from the newest tag that it reaches
-            found[name] = Build(contains=newest([default, supplied.version.partition("-")[0]]))
+            found[name] = Build(default=newest([default, prepared_component.version, prepared_component.contains]))
+        elif is_release(prepared_component.version):
+            found[name] = Build(release=prepared_component.version, default=default)
+        elif prepared_component.version:  # a branch, whose Go pseudo-version starts from the newest tag that it reaches
+            found[name] = Build(contains=newest([default, prepared_component.version.partition("-")[0]]))
         else:
-            found[name] = Build(contains=supplied.contains, default=default)
+            found[name] = Build(contains=prepared_component.contains, default=default)
     return found
 
 
@@ -48,18 +48,18 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def estimate(unbuilt: list[Supply]) -> str:
+def estimate(unbuilt: list[ComponentPreparer]) -> str:
     # Linking and the longest chain of packages do not spread over cores, so the gain is less than linear.
-    seconds = sum(supply.part.component.build_seconds for supply in unbuilt) * (2 / cores()) ** 0.7
+    seconds = sum(preparer.part.component.build_seconds for preparer in unbuilt) * (2 / cores()) ** 0.7
     return f"about {progress.duration(seconds)} on {cores()} cores, less if Go's own cache is warm"
 
 
-def prepare(plan: Plan) -> Toolbox:
-    needed = supplies(plan)
+def prepare(plan: Plan) -> PreparedStack:
+    needed = preparers(plan)
     # The user's own choices first: they are the ones that may be wrong.
-    for supply in sorted(needed, key=lambda supply: supply.part.version == supply.part.component.version):
-        supply.locate()
-    if unbuilt := [supply for supply in needed if supply.lacks_programs()]:
-        progress.say(f"Building {', '.join(supply.title for supply in unbuilt)}, once: {estimate(unbuilt)}.")
-    kubectl = next(supply for supply in needed if supply.part.name == "kubernetes").programs()["kubectl"]
-    return {supply.part.name: supply.supplied(kubectl) for supply in needed}
+    for preparer in sorted(needed, key=lambda preparer: preparer.part.version == preparer.part.component.version):
+        preparer.locate()
+    if unbuilt := [preparer for preparer in needed if preparer.lacks_programs()]:
+        progress.say(f"Building {', '.join(preparer.title for preparer in unbuilt)}, once: {estimate(unbuilt)}.")
+    kubectl = next(preparer for preparer in needed if preparer.part.name == "kubernetes").programs()["kubectl"]
+    return {preparer.part.name: preparer.prepare(kubectl) for preparer in needed}

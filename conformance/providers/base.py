@@ -8,7 +8,7 @@ from typing import Any
 
 from conformance.errors import HarnessError
 from conformance.kube.endpoint import Endpoint
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.providers.real_nodes import RealNodes
 from conformance.stack.plan import Plan, resolve
 from conformance.stack.providers import Capability
@@ -58,11 +58,11 @@ class Health:
 class Provider(ABC):
     """`health` and `stop` are called from any thread, and the other methods from one at a time."""
 
-    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
+    def __init__(self, plan: Plan, prepared: PreparedStack, directory: Path, run: str) -> None:
         """`directory` is the stack's private folder, and `run` the ID of the run that it is for."""
         self.run = run
         self.plan = plan
-        self.toolbox = toolbox
+        self.prepared = prepared
         self.directory = directory
         self.deviations: list[str] = []
         """How what runs differs from the shipped manifests."""
@@ -75,7 +75,7 @@ class Provider(ABC):
 
     @classmethod
     @abstractmethod
-    def get_ready(cls, plan: Plan) -> Toolbox:
+    def get_ready(cls, plan: Plan) -> PreparedStack:
         """Gets all that the stack needs, and raises for any obstacle that shows without starting it."""
 
     @classmethod

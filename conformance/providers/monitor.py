@@ -48,19 +48,21 @@ def main_container(deployment: Manifest) -> dict[str, Any]:
 
 
 class Monitor:
-    def __init__(self, client: Client, folder: Path, health: Health, patience: float, only: bytes = b"") -> None:
+    def __init__(self, client: Client, folder: Path, health: Health, retry_seconds: float, only: bytes = b"") -> None:
         """With `only`, the logs get just the lines that match it, and none from before now."""
         self._client = client
         self._folder = folder
         self._health = health
-        self._patience = patience
+        self._retry_seconds = retry_seconds
         self._only = re.compile(only)
         self._watches: list[Watch] = []
         self._readers: dict[str, tuple[threading.Thread, int]] = {}
         self._ended: set[str] = set()
 
     def watch(self, kind: Kind, namespace: str | None, selector: str, on_change: Callable[[str, Object], None]) -> None:
-        self._watches.append(Watch(self._client, kind, namespace, selector, on_change, self.give_up, self._patience))
+        self._watches.append(
+            Watch(self._client, kind, namespace, selector, on_change, self.give_up, self._retry_seconds)
+        )
 
     def give_up(self, why: str) -> None:
         self._health.broken = self._health.broken or why

@@ -10,18 +10,20 @@ from conformance.errors import UsageError, suggest
 from conformance.inputs.documents import parse_documents
 from conformance.inputs.fieldpaths import get, leaves, merge
 from conformance.inputs.manifests import Manifest
-from conformance.programs.supply import Supplied
+from conformance.programs.preparer import PreparedComponent
 from conformance.providers.webhooks import validators_of
 from conformance.stack import kueue_config
 from conformance.stack.component import Program
-from conformance.stack.plan import Part, Plan
+from conformance.stack.plan import Plan, StackComponent
 
 
-class Shipped:
-    def __init__(self, part: Part, supplied: Supplied, local: bool = False) -> None:
+class ShippedManifests:
+    def __init__(self, part: StackComponent, prepared_component: PreparedComponent, local: bool = False) -> None:
         self.part = part
-        self.supplied = supplied
-        found: list[Manifest] = orjson.loads(supplied.manifests) + orjson.loads(orjson.dumps(part.component.objects))
+        self.prepared_component = prepared_component
+        found: list[Manifest] = orjson.loads(prepared_component.manifests) + orjson.loads(
+            orjson.dumps(part.component.objects)
+        )
         if part.crds_only:
             found = [manifest for manifest in found if manifest["kind"] == "CustomResourceDefinition"]
         self.deviations: list[str] = []
@@ -64,15 +66,15 @@ class Shipped:
         """The shipped configuration with the component's own patch."""
         if not program.config:
             return {}
-        text = self.supplied.files.get(program.config.file or "", "")
+        text = self.prepared_component.files.get(program.config.file or "", "")
         if program.config.config_map:
             text = next(iter(self._named("ConfigMap", program.config.config_map)["data"].values()))
         documents = parse_documents(text, f"the configuration of {self.part.name}")
         return merge(documents[0].data if documents else {}, program.config.patch)
 
     def args(self, name: str, program: Program) -> list[str]:
-        binary = self.supplied.programs.get(name)
-        return [*program.args, *(arg for arg in program.optional_args if binary and _knows(binary, arg))]
+        binary = self.prepared_component.programs.get(name)
+        return [*program.args, *(arg for arg in program.optional_args if binary and _has_flag(binary, arg))]
 
     def tuning(self, plan: Plan, name: str, program: Program) -> list[str]:
         """The component's own flags and configuration, for the report."""
@@ -99,7 +101,7 @@ def _name(manifest: Manifest) -> str:
     return str(manifest["metadata"].get("name"))
 
 
-def _knows(binary: Path, arg: str) -> bool:
+def _has_flag(binary: Path, arg: str) -> bool:
     """Looks for the flag's name in the file: asking a stranger's binary for --help might start it."""
     if binary.stat().st_size == 0:
         return False

@@ -40,7 +40,7 @@ def _table(head: list[str], rows: list[list[object]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _tally(outcomes: list[Outcome]) -> str:
+def _count_outcomes(outcomes: list[Outcome]) -> str:
     counts = Counter(outcomes)
     return ", ".join(f"{counts[outcome]} {outcome}" for outcome in reversed(Outcome) if counts[outcome])
 
@@ -64,7 +64,7 @@ def markdown(report: AnyReport) -> str:
 
 def _run(report: Report) -> Iterator[str]:
     stack = ", ".join(f"{info.name} {info.shown_version}" for info in report.components)
-    yield text(f"{_tally([result.outcome for result in report.results])}. {stack}, on {report.provider}.")
+    yield text(f"{_count_outcomes([result.outcome for result in report.results])}. {stack}, on {report.provider}.")
     for pair in report.unsupported_pairs:
         yield text(f"Unsupported pair: {pair}.")
     if report.profiles:
@@ -120,7 +120,7 @@ def _summary(cell: Cell) -> str:
     if cell.status != "ran":
         return cell.status
     known = sorted({result.known_failure for result in cell.details if result.known_failure}, key=lambda i: (len(i), i))
-    facts = [_tally([result.outcome for result in _bad_in(cell)]), " ".join(known)]
+    facts = [_count_outcomes([result.outcome for result in _bad_in(cell)]), " ".join(known)]
     return (", ".join(filter(None, facts)) or "no failure") + (" (unsupported pair)" if cell.note else "")
 
 

@@ -7,35 +7,37 @@ from collections.abc import Sequence
 
 from conformance.inputs.fieldpaths import leaves
 from conformance.judging.known_failures import KnownFailure
-from conformance.programs.prepare import Toolbox, builds
+from conformance.programs.prepare import PreparedStack, builds
 from conformance.report.model import ComponentInfo, GangSchedulerInfo
 from conformance.report.scrub import command_line, shown
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Variant
 
 
-def versions(plan: Plan, toolbox: Toolbox) -> dict[str, str | None]:
-    found = {name: None if part.binaries or part.images else toolbox[name].version for name, part in plan.parts.items()}
+def versions(plan: Plan, prepared: PreparedStack) -> dict[str, str | None]:
+    found = {
+        name: None if part.binaries or part.images else prepared[name].version for name, part in plan.parts.items()
+    }
     return found | ({"kubernetes": None} if plan.stack.has_own_nodes else {})
 
 
-def components(plan: Plan, toolbox: Toolbox) -> list[ComponentInfo]:
+def components(plan: Plan, prepared: PreparedStack) -> list[ComponentInfo]:
     return [
         ComponentInfo(
             name=name,
             version=version,
-            commit=toolbox[name].commit,
+            commit=prepared[name].commit,
             binaries={
                 key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in plan.parts[name].binaries.items()
             },
         )
-        for name, version in versions(plan, toolbox).items()
+        for name, version in versions(plan, prepared).items()
         if not plan.parts[name].crds_only
     ]
 
 
-def unsupported_pairs(plan: Plan, toolbox: Toolbox) -> list[str]:
-    running = {name: build for name, build in builds(plan, toolbox).items() if not plan.parts[name].crds_only}
+def unsupported_pairs(plan: Plan, prepared: PreparedStack) -> list[str]:
+    running = {name: build for name, build in builds(plan, prepared).items() if not plan.parts[name].crds_only}
     known = {name: build.known_version for name, build in running.items()}
     return [rule.why for name in running for rule in plan.parts[name].component.unsupported if rule.applies_to(known)]
 
@@ -53,8 +55,10 @@ def user_deviations(plan: Plan) -> list[str]:
     for part in plan.parts.values():
         found += [f"{name}: replaced by {shown(path)}" for name, path in part.binaries.items()]
         found += [f"{name}: given {command_line(args)}" for name, args in part.args.items()]
-        found += [f"{part.name}: manifests from {command_line([part.manifests])}"] if part.manifests else []
-        found += [f"{part.name}: configuration patched at {', '.join(leaves(part.config))}"] if part.config else []
+        if part.manifests:
+            found.append(f"{part.name}: manifests from {command_line([part.manifests])}")
+        if part.config:
+            found.append(f"{part.name}: configuration patched at {', '.join(leaves(part.config))}")
     for adapter in plan.adapters.values():
         if paths := adapter.left_to_tests:
             found.append(
@@ -66,8 +70,8 @@ def user_deviations(plan: Plan) -> list[str]:
     return found
 
 
-def workaround_deviations(plan: Plan, toolbox: Toolbox, known_failures: Sequence[KnownFailure]) -> list[str]:
-    known, pairs = builds(plan, toolbox), list(itertools.product(plan.adapters, plan.gang_schedulers))
+def workaround_deviations(plan: Plan, prepared: PreparedStack, known_failures: Sequence[KnownFailure]) -> list[str]:
+    known, pairs = builds(plan, prepared), list(itertools.product(plan.adapters, plan.gang_schedulers))
     return [
         f"{entry.id}: each test that is not about it has its workaround: "
         + entry.workaround.model_dump_json(include={"grant", "apply", "set"}, exclude_defaults=True)

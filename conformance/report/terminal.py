@@ -131,19 +131,19 @@ class Summary:
         self._say()
         self._say(f"Stack:   {stack}, on {report.provider}")
         self._say(f"Gangs:   {', '.join(f'{gang.name} ({gang.level})' for gang in report.gang_schedulers)}")
-        tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in STYLES if counts[outcome]) or "none"
+        totals = ", ".join(f"{counts[outcome]} {outcome}" for outcome in STYLES if counts[outcome]) or "none"
         left_out = f"; {len(report.deselected)} not selected" if report.deselected else ""
-        self._say(f"Tests:   {tally} in {report.seconds:.1f} s{left_out}")
+        self._say(f"Tests:   {totals} in {report.seconds:.1f} s{left_out}")
         if repeated := [r.executions for r in report.results if r.executions and r.outcome != Outcome.UNSUPPORTED]:
             total, changed = sum(sum(each.values()) for each in repeated), sum(len(each) > 1 for each in repeated)
             self._say(f"Repeats: {total} executions; {changed} tests changed their outcome")
         self._say(f"Report:  {location}")
         for profile in report.profiles:
             self._say(f"Profile: {profile.name}: {profile.verdict}", _VERDICT_STYLES[profile.verdict].split()[-1])
-        self._say(f"Verdict: {report.verdict}{_because(report)}", _VERDICT_STYLES[report.verdict])
+        self._say(f"Verdict: {report.verdict}{_verdict_reason(report)}", _VERDICT_STYLES[report.verdict])
 
 
-def _because(report: Report) -> str:
+def _verdict_reason(report: Report) -> str:
     broken = [result for result in report.results if result.level == MUST and result.outcome in BROKEN]
     if not broken:
         return "" if report.complete else " (not every MUST was judged)"

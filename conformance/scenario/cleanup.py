@@ -9,7 +9,7 @@ from conformance.kube import objects
 from conformance.kube.client import Client
 from conformance.kube.objects import NAMESPACE, POD, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
-from conformance.kube.removal import CLUSTER_SCOPED, force
+from conformance.kube.removal import CLUSTER_SCOPED, force_delete
 from conformance.scenario.scenario import Scenario
 
 
@@ -77,6 +77,6 @@ def _drain(client: Client, left: Callable[[], list[Object]], timeout: float) -> 
 
     if poll(lambda: not left(), 1, interval=0.02) or poll(gone, timeout, interval=0.2):
         return
-    force(client, left())
+    force_delete(client, left())
     if not poll(gone, timeout, interval=0.2):
         raise HarnessError(f"cannot remove {', '.join(map(str, left()))}")

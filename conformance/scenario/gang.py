@@ -28,7 +28,7 @@ class Gang:
                 "give its programs with --binary and its manifests with --manifests"
             )
 
-    def enlist(self, draft: Draft, min_available: int | None) -> None:
+    def add_gang_fields(self, draft: Draft, min_available: int | None) -> None:
         """Writes into a job what a user must, for it to be scheduled as a gang."""
         if not self._used:
             return
@@ -39,3 +39,5 @@ class Gang:
         annotations = filled(self.scheduler.pod_annotations, name=name, minMember=size)
         for pod_set in adapter.pod_sets:
             adapter.template(draft, pod_set)["metadata"]["annotations"] |= annotations
+
+    enlist = add_gang_fields  # the released name, which suites reach through `scenario.gang_setup`

@@ -231,8 +231,8 @@ class Job(JobView):
 
         def probe() -> list[Pod] | None:
             live = [pod for pod in self.pods() if pod.live]
-            whole = len(live) == wanted.total() and all(holds(predicate, pod) for pod in live)
-            return live if whole and Counter(map(self.pod_set_of, live)) == wanted else None
+            all_match = len(live) == wanted.total() and all(holds(predicate, pod) for pod in live)
+            return live if all_match and Counter(map(self.pod_set_of, live)) == wanted else None
 
         pods: list[Pod] = self._eventually(step, probe)
         self.wait_resumed()

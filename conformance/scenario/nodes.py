@@ -9,7 +9,7 @@ from conformance.kube.objects import NODE, POD, Object
 from conformance.kube.polling import poll
 from conformance.providers.real_nodes import why_no_image
 from conformance.scenario import pods, workload
-from conformance.scenario.steering import Steering
+from conformance.scenario.kubelet_nudger import KubeletNudger
 from conformance.scenario.workspace import Workspace
 
 _FULL = ("Insufficient cpu", "Insufficient memory", "Too many pods")
@@ -21,7 +21,7 @@ class Nodes:
         self._real = None if workspace.simulated else workspace.cluster.real
         self._flavors = 0
         self._labels: dict[str, dict[str, str]] = {}
-        self._steering = Steering(workspace.client, workspace.timeouts.step / 2)
+        self._nudger = KubeletNudger(workspace.client, workspace.timeouts.step / 2)
         self.simulated: list[Object] = []
 
     def add(self, node_labels: Mapping[str, str] | None = None, resources: Mapping[str, str] | None = None) -> Object:
@@ -93,7 +93,7 @@ class Nodes:
         if not self._real or not self._workspace.history.entries:
             return
         for pod in self._workspace.history.current(POD):
-            self._steering.check(pod, at_end)
+            self._nudger.check(pod, at_end)
             if cause := why_no_image(pod):
                 raise HarnessError(cause)
             refusal = pod.condition("PodScheduled").get("message", "")

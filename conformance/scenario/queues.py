@@ -57,8 +57,8 @@ class Queue:
         self.name = name
         self.flavor = quotas[0].flavor
         selector = {"matchLabels": {"kubernetes.io/metadata.name": workspace.namespace}}
-        whole = {"namespaceSelector": selector, "resourceGroups": resource_groups(quotas), **spec}
-        self.cluster_queue: Object = workspace.create(CLUSTER_QUEUE.new(f"{workspace.id}-{name}", spec=whole))
+        full_spec = {"namespaceSelector": selector, "resourceGroups": resource_groups(quotas), **spec}
+        self.cluster_queue: Object = workspace.create(CLUSTER_QUEUE.new(f"{workspace.id}-{name}", spec=full_spec))
         self.local_queue: Object = workspace.create(
             LOCAL_QUEUE.new(name, spec={"clusterQueue": self.cluster_queue.name})
         )

@@ -170,8 +170,8 @@ class Scenario:
         name = self.name("flavor")
         node_labels = (spec.pop("nodeLabels") or {}) if "nodeLabels" in spec else self.nodes.for_flavor(name)
         node_labels = {**node_labels, **(also or {})}
-        whole = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
-        self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=whole))
+        full_spec = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
+        self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=full_spec))
         self.flavors[name] = Flavor(name, node_labels, tolerations)
         return self.flavors[name]
 
@@ -186,10 +186,10 @@ class Scenario:
     ) -> Queue:
         """With no `quotas`, it has room for `pods` Pods of a new flavor. `spec` goes into the ClusterQueue's."""
         self._count += 1
-        spec |= {"stopPolicy": "Hold"} if held else {}
-        spec |= (
-            {"admissionChecksStrategy": {"admissionChecks": [{"name": check} for check in checks]}} if checks else {}
-        )
+        if held:
+            spec["stopPolicy"] = "Hold"
+        if checks:
+            spec["admissionChecksStrategy"] = {"admissionChecks": [{"name": check} for check in checks]}
         return Queue(self.workspace, name or f"queue{self._count}", quotas or [Quota(self.flavor(), pods)], spec)
 
     def scarce_resource(self, slots: int, node_labels: Mapping[str, str] | None = None) -> str:
@@ -262,13 +262,14 @@ class Scenario:
         adapter.resize(draft, size)
         adapter.set_suspend(draft, suspend)
         metadata = draft.job["metadata"]
-        metadata["labels"] |= {names.QUEUE_NAME: getattr(queue, "name", queue)} if queue else {}
+        if queue:
+            metadata["labels"][names.QUEUE_NAME] = getattr(queue, "name", queue)
         metadata["labels"] |= labels or {}
         metadata["annotations"] |= annotations or {}
         for pod_set in adapter.pod_sets:
             state = pods if isinstance(pods, str) else pods.get(pod_set, "ready")
             self.nodes.fit(adapter.template(draft, pod_set), state, requests or {})
-        self.gang_setup.enlist(draft, (options or {}).get("minAvailable"))
+        self.gang_setup.add_gang_fields(draft, (options or {}).get("minAvailable"))
         for pod_set in adapter.pod_sets:
             found = adapter.template(draft, pod_set)
             found["metadata"]["labels"] |= {**self.workspace.labels, names.JOB: name, names.POD_SET: pod_set}
@@ -293,7 +294,8 @@ class Scenario:
             poll(lambda: self._webhooks_find_companions(draft), self.history.timeout)
         self.history.note(f"creates {Object(draft.job)}", harmless=True)
         job = self.adopt(self.workspace.create(draft.job), draft)
-        self.active_jobs += [] if inert else [job]
+        if not inert:
+            self.active_jobs.append(job)
         return job
 
     def adopt(self, stored: Object, draft: Draft) -> Job:

@@ -11,8 +11,8 @@ _NOBODY = 65532
 _READ = f"read -r state <{_FOLDER}/state"
 # Without a handler, process 1 ignores SIGTERM.
 _TRAP = "trap 'exit 143' TERM"
-_NAP = "sleep 0.2 & wait $!"
-_HOLD = f'{_TRAP}; while {_READ}; [ "$state" = pending ]; do {_NAP}; done'
+_SLEEP = "sleep 0.2 & wait $!"
+_HOLD = f'{_TRAP}; while {_READ}; [ "$state" = pending ]; do {_SLEEP}; done'
 # The first container is ready while it listens. A TCP probe costs a node far less than one that runs a command.
 _FOLLOW = f"""{_TRAP}
 while :; do
@@ -23,7 +23,7 @@ while :; do
     ready) if [ -n "$1" ] && [ -z "$server" ]; then httpd -f -p "$1" -h {_FOLDER} & server=$!; fi;;
     unready) if [ -n "$server" ]; then kill "$server"; server=; fi;;
   esac
-  {_NAP}
+  {_SLEEP}
 done"""
 # Of a sample's container, these do not depend on its image or on other objects.
 _KEPT = ("name", "image", "resources", "ports", "restartPolicy")

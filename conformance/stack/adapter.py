@@ -10,7 +10,7 @@ from conformance.errors import suggest
 from conformance.inputs import fieldpaths
 from conformance.inputs.documents import Location
 from conformance.inputs.manifests import Manifest, as_written, read_manifests
-from conformance.inputs.models import Expression, Misfit, Model, Name, relative_to_file
+from conformance.inputs.models import Expression, InvalidValue, Model, Name, relative_to_file
 from conformance.stack.features import JobFeature, Option
 
 
@@ -159,9 +159,9 @@ class AdapterFile(Model):
     def _check(self, info: ValidationInfo) -> Self:
         kinds = [manifest["kind"] for manifest in self.sample]
         if self.kind and self.kind not in kinds:
-            raise Misfit(["kind"], f"the sample has no {self.kind}; {suggest(self.kind, kinds)}")
+            raise InvalidValue(["kind"], f"the sample has no {self.kind}; {suggest(self.kind, kinds)}")
         if len(set(kinds)) < len(kinds):
-            raise Misfit(["sample"], "the sample has two objects of one kind; keep one job and what it refers to")
+            raise InvalidValue(["sample"], "the sample has two objects of one kind; keep one job and what it refers to")
         for location, path, must_exist in self._paths():
             self._check_path(location, path, must_exist)
         self._check_pod_sets()
@@ -169,7 +169,7 @@ class AdapterFile(Model):
             file, colon, name = self.python.rpartition(":")
             path_to_file = relative_to_file(Path(file), info)
             if not colon or not path_to_file.is_file():
-                raise Misfit(["python"], f"{self.python} must be FILE.py:Class, and the file must exist")
+                raise InvalidValue(["python"], f"{self.python} must be FILE.py:Class, and the file must exist")
             self.python = f"{path_to_file}:{name}"
         return self
 
@@ -193,25 +193,25 @@ class AdapterFile(Model):
         kind, field = split(path)
         targets = {manifest["kind"]: manifest for manifest in self.sample}
         if kind and kind not in targets:
-            raise Misfit(location, f"the sample has no {kind}; {suggest(kind, targets)}")
+            raise InvalidValue(location, f"the sample has no {kind}; {suggest(kind, targets)}")
         target = targets[kind] if kind else self.job_sample
         why = fieldpaths.why_missing(target, field)
-        if why and location[0] == "set" and not fieldpaths.cannot_create(target, field, slips=False):
+        if why and location[0] == "set" and not fieldpaths.cannot_create(target, field, typos=False):
             fieldpaths.put(target, field, self.set[path])
         elif why and (must_exist or fieldpaths.cannot_create(target, field)):
-            raise Misfit(location, f"{path} matches nothing in the sample: {why}")
+            raise InvalidValue(location, f"{path} matches nothing in the sample: {why}")
         elif location[-1] == "template" and not fieldpaths.get(target, f"{field}.spec.containers[0].name"):
-            raise Misfit(location, f"{path} is not a Pod template: it has no spec.containers")
+            raise InvalidValue(location, f"{path} is not a Pod template: it has no spec.containers")
         elif location[-1] in ("count", "times") and not isinstance(fieldpaths.get(target, field), int):
-            raise Misfit(location, f"{path} is not a whole number in the sample")
+            raise InvalidValue(location, f"{path} is not a whole number in the sample")
 
     def _check_pod_sets(self) -> None:
         names = [pod_set.name for pod_set in self.pod_sets]
         if len(set(names)) < len(names):
-            raise Misfit(["podSets"], "two pod sets have the same name")
+            raise InvalidValue(["podSets"], "two pod sets have the same name")
         if sum(bool(pod_set.resize) for pod_set in self.pod_sets) != 1:
-            raise Misfit(["podSets"], "exactly one pod set must have `resize`, the fields that set its size")
+            raise InvalidValue(["podSets"], "exactly one pod set must have `resize`, the fields that set its size")
         for key, listed in (("succeed", self.finish.succeed), ("fail", [self.finish.fail or names[0]])):
             for name in listed:
                 if name not in names:
-                    raise Misfit(["finish", key], f"unknown pod set {name!r}; {suggest(name, names)}")
+                    raise InvalidValue(["finish", key], f"unknown pod set {name!r}; {suggest(name, names)}")

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt, ValidationInfo, model_validator
 
 from conformance.errors import suggest
 from conformance.inputs.fieldpaths import leaves
-from conformance.inputs.models import ExistingPath, Misfit, Model, Name, Text
+from conformance.inputs.models import ExistingPath, InvalidValue, Model, Name, Text
 from conformance.stack import feature_gates
 from conformance.stack.versions import Specifiers, is_release, within
 
@@ -134,7 +134,7 @@ class Program(Model):
                 prefix, _, rest = name.partition(".")
                 if name not in _PLAIN and not (prefix in _PREFIXED and rest):
                     choices = [*_PLAIN, *(f"{known}.{rest or 'NAME'}" for known in _PREFIXED)]
-                    raise Misfit(location, f"unknown placeholder ${{{name}}}; {suggest(name, choices)}")
+                    raise InvalidValue(location, f"unknown placeholder ${{{name}}}; {suggest(name, choices)}")
         return self
 
 
@@ -181,10 +181,10 @@ class Component(Model):
         source = self.source
         if source.conda or source.go:
             if not self.version:
-                raise Misfit([], "the key 'version' is missing: a component that is downloaded needs one")
+                raise InvalidValue([], "the key 'version' is missing: a component that is downloaded needs one")
             return self
         source.path = source.path or (info.context or {}).get("base", Path.cwd())
         for index, entry in enumerate(self.manifests):
             if not (source.path / entry).exists():
-                raise Misfit(["manifests", index], f"{entry} does not exist in {source.path}")
+                raise InvalidValue(["manifests", index], f"{entry} does not exist in {source.path}")
         return self

@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from conformance import locations
 from conformance.errors import unknown
-from conformance.inputs.models import Expression, Misfit, Model, Name, Text, load
+from conformance.inputs.models import Expression, InvalidValue, Model, Name, Text, load
 from conformance.stack.features import GangFeature
 
 
@@ -47,7 +47,7 @@ class GangScheduler(Model):
             return data
         shipped = {path.stem: path for path in (locations.CLUSTERS / "gang-schedulers").glob("*.yaml")}
         if parent not in shipped:
-            raise Misfit(["extends"], str(unknown("gang scheduler", parent, shipped)))
+            raise InvalidValue(["extends"], str(unknown("gang scheduler", parent, shipped)))
         return load(cls, shipped[parent]).model_dump(by_alias=True) | data
 
     @property

@@ -167,7 +167,7 @@ def _name_or_path(text: str) -> str:
     return os.path.abspath(os.path.expanduser(text)) if is_path(text) else text
 
 
-def whole_number(values: Mapping[str, Any], key: str, default: int, least: int = 0) -> int:
+def int_option(values: Mapping[str, Any], key: str, default: int, least: int = 0) -> int:
     text = values[key]
     if text is not None and not (text.isdecimal() and int(text) >= least):
         raise UsageError(f"--{key} takes a whole number of {least} or more, not {text!r}")

@@ -33,7 +33,7 @@ Named = TypeVar("Named", AdapterFile, GangScheduler)
 
 
 @dataclass
-class Part:
+class StackComponent:
     """One component of the stack, with the user's choices for it."""
 
     component: Component
@@ -62,7 +62,7 @@ class Part:
 @dataclass
 class Plan:
     stack: StackFile
-    parts: dict[str, Part]
+    parts: dict[str, StackComponent]
     adapters: dict[str, AdapterFile]
     gang_schedulers: dict[str, GangScheduler]
     applied: dict[str, list[Manifest]]
@@ -82,7 +82,7 @@ class Plan:
         wanted = self.stack.images == "local" or bool(self.parts["kubernetes"].binaries)
         return wanted and not self.stack.has_own_nodes
 
-    def runs_from_file(self, part: Part, program: str) -> bool:
+    def runs_from_file(self, part: StackComponent, program: str) -> bool:
         """Whether the program's executable is needed, and not just an image that somebody else has built."""
         if not self.provider.runs_images:
             return self.provider.runs_processes
@@ -118,10 +118,8 @@ class Plan:
 
     def controllers(self, job: str, gang_scheduler: str) -> dict[str, list[str]]:
         """The programs that play each role for a test. A role has none if the stack does not say which."""
-        catalogue, gang = (
-            {name: part.component for name, part in self.parts.items()},
-            self.gang_schedulers[gang_scheduler],
-        )
+        catalogue = {name: part.component for name, part in self.parts.items()}
+        gang = self.gang_schedulers[gang_scheduler]
 
         def programs(components: list[str]) -> list[str]:
             return [
@@ -146,22 +144,22 @@ class Plan:
         ]
         return min(cores * _WORKERS_PER_CORE, _MAX_WORKERS, *limits)
 
-    def running(self, setting: Setting) -> list[Part]:
+    def running(self, setting: Setting) -> list[StackComponent]:
         """The parts whose programs run in a setting: all but the other gang schedulers'."""
         others = {name for gang in self.gang_schedulers.values() for name in gang.components}
         others -= set(self.gang_schedulers[setting.gang_scheduler].components)
         return [part for part in self.parts.values() if part.name not in others]
 
-    def args(self, part: Part, program: str, setting: Setting) -> list[str]:
+    def args(self, part: StackComponent, program: str, setting: Setting) -> list[str]:
         """The flags that the gang scheduler, the user and the variant add, so that the later wins."""
         return self._flags(part, program, setting)[0]
 
-    def _flags(self, part: Part, program: str, setting: Setting) -> tuple[list[str], dict[str, Any]]:
+    def _flags(self, part: StackComponent, program: str, setting: Setting) -> tuple[list[str], dict[str, Any]]:
         gang = self.gang_schedulers[setting.gang_scheduler]
         args = [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
         return part.programs[program].split_flags(args)
 
-    def config(self, part: Part, program: str, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
+    def config(self, part: StackComponent, program: str, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
         """The program's configuration in a setting. `base` is the shipped one."""
         if part.name == "kueue":
             base = kueue_config.with_frameworks(base, [*kueue_config.frameworks(base), *self.kueue_frameworks])
@@ -201,13 +199,13 @@ def resolve(stack: StackFile) -> Plan:
     running = _closure([*wanted, *(component.name for component in stack.components)], catalogue)
     crds = _closure([name for gang in gangs.values() for name in gang.crds_of], catalogue)
     parts = {
-        name: Part(catalogue[name], catalogue[name].version, crds_only=name not in running)
+        name: StackComponent(catalogue[name], catalogue[name].version, crds_only=name not in running)
         for name in dict.fromkeys(running + crds)
     }
     _apply_choices(stack, parts, catalogue)
     _apply_images(stack, parts)
     for part in parts.values():
-        _settle_level(part, stack)
+        _decide_crds_only(part, stack)
     plan = Plan(stack, parts, adapters, gangs, {str(path): _read_applied(path) for path in stack.apply})
     for part in list(parts.values()):
         if not part.is_subject and part.name != "kubernetes" and not plan.runs_from_file(part, part.name):
@@ -219,13 +217,13 @@ def resolve(stack: StackFile) -> Plan:
     return plan
 
 
-def _apply_images(stack: StackFile, parts: Mapping[str, Part]) -> None:
+def _apply_images(stack: StackFile, parts: Mapping[str, StackComponent]) -> None:
     owners = {name: part for part in parts.values() if part.is_subject for name in part.component.programs}
     others = ["workload", "mpi", *(["node"] if stack.traits.runs_images else [])]
     for name, image in stack.image.items():
         if name in others:
             continue
-        with _blaming(stack, ("image", name)):
+        with _locating_errors(stack, ("image", name)):
             if not stack.traits.owns_cluster:
                 raise UsageError(f"--image: an existing cluster takes workload or mpi, not {name}")
             programs = [name] if name in owners else [program for program, part in owners.items() if part.name == name]
@@ -236,7 +234,7 @@ def _apply_images(stack: StackFile, parts: Mapping[str, Part]) -> None:
             owners[programs[0]].images[programs[0]] = image
 
 
-def _settle_level(part: Part, stack: StackFile) -> None:
+def _decide_crds_only(part: StackComponent, stack: StackFile) -> None:
     """A shipped component whose programs only the user has is its CRDs alone until they give them."""
     wanted = part.component.brought_by_user
     if not wanted or part.crds_only or part.component in stack.components or not stack.traits.owns_cluster:
@@ -248,7 +246,8 @@ def _settle_level(part: Part, stack: StackFile) -> None:
         return
     missing = [f"--binary {name}=PATH" for name in wanted if name not in part.binaries]
     if part.binaries and (missing or not part.manifests):
-        missing += [] if part.manifests else [f"--manifests {part.name}=PATH"]
+        if not part.manifests:
+            missing.append(f"--manifests {part.name}=PATH")
         raise UsageError(f"to run {part.name}, also give {' and '.join(missing)}")
     part.crds_only = bool(missing)
 
@@ -283,7 +282,7 @@ def _load_all(
 ) -> dict[str, Named]:
     found: dict[str, Named] = {}
     for index, choice in enumerate(choices):
-        with _blaming(stack, () if is_path(choice) else (key, index)):
+        with _locating_errors(stack, () if is_path(choice) else (key, index)):
             item = _load_named(model, what, choice, folder)
         if found.setdefault(item.name, item) != item:
             raise UsageError(f"two different files describe the {what} {item.name!r}; rename one")
@@ -291,18 +290,18 @@ def _load_all(
 
 
 @contextmanager
-def _blaming(stack: StackFile, location: Location) -> Iterator[None]:
+def _locating_errors(stack: StackFile, location: Location) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        raise (stack.blame(location, error) if location else error) from None
+        raise (stack.with_location(location, error) if location else error) from None
 
 
-def _apply_choices(stack: StackFile, parts: dict[str, Part], catalogue: Mapping[str, Component]) -> None:
+def _apply_choices(stack: StackFile, parts: dict[str, StackComponent], catalogue: Mapping[str, Component]) -> None:
     by_name = {name: c.name for c in catalogue.values() for name in (c.name, *c.aliases)}
     by_program = {program: c.name for c in catalogue.values() for program in c.programs}
 
-    def part_of(what: str, name: str, owners: Mapping[str, str]) -> Part:
+    def part_of(what: str, name: str, owners: Mapping[str, str]) -> StackComponent:
         if name not in owners:
             raise unknown(what, name, owners)
         if owners[name] not in parts or (what == "program" and parts[owners[name]].crds_only):
@@ -310,30 +309,30 @@ def _apply_choices(stack: StackFile, parts: dict[str, Part], catalogue: Mapping[
         return parts[owners[name]]
 
     for name, version in stack.use.items():
-        with _blaming(stack, ("use", name)):
+        with _locating_errors(stack, ("use", name)):
             _choose_version(part_of("component", name, by_name), version)
     for name, source in stack.manifests.items():
-        with _blaming(stack, ("manifests", name)):
+        with _locating_errors(stack, ("manifests", name)):
             part_of("component", name, by_name).manifests = source
     for name, patch in stack.config.items():
-        with _blaming(stack, ("config", name)):
+        with _locating_errors(stack, ("config", name)):
             part = part_of("component", name, by_name)
             if not any(program.config for program in part.programs.values()):
                 raise UsageError(f"{name} has no configuration file; give it flags with --arg")
             part.config = patch
     for name, path in stack.binaries.items():
-        with _blaming(stack, ("binaries", name)):
+        with _locating_errors(stack, ("binaries", name)):
             part_of("program", name, by_program).binaries[name] = path
             if not path.is_file() or not os.access(path, os.X_OK):
                 raise UsageError(f"{path} is not an executable file")
     for name, args in stack.args.items():
-        with _blaming(stack, ("args", name)):
+        with _locating_errors(stack, ("args", name)):
             part = part_of("program", name, by_program)
             part.programs[name].split_flags(args)  # refuses malformed feature gates before anything is built
             part.args[name] = args
 
 
-def _choose_version(part: Part, version: str) -> None:
+def _choose_version(part: StackComponent, version: str) -> None:
     if not part.component.source.go and not part.component.source.conda:
         raise UsageError(f"{part.name} comes from a folder and has no versions")
     if is_folder(version):
@@ -344,7 +343,7 @@ def _choose_version(part: Part, version: str) -> None:
         raise UsageError(f"{version!r} is not a version of {part.name}; write it like {part.component.version}")
 
 
-def _choose_checkout(part: Part, folder: Path) -> None:
+def _choose_checkout(part: StackComponent, folder: Path) -> None:
     source = part.component.source
     module = source.go.module if source.go else None
     try:

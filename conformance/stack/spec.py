@@ -147,7 +147,7 @@ class StackFile(Model):
         stack._document = document
         return stack
 
-    def blame(self, location: Location, error: UsageError) -> UsageError:
+    def with_location(self, location: Location, error: UsageError) -> UsageError:
         """Adds the file and line to an error about `use.kueue`, say, unless that entry came from an option."""
         if self._document and get(self._document.data, spell(location)) is not None:
             return self._document.error(location, str(error))

@@ -55,10 +55,8 @@ def _run_pods(workspace: Workspace, real: RealNodes) -> None:
 
 
 def first_pod(workspace: Workspace, real: RealNodes, flavor: str) -> Manifest:
-    name, spec = (
-        f"first-{real.flavor_values.index(flavor)}",
-        {"restartPolicy": "Never", "containers": [{"name": "main"}]},
-    )
+    name = f"first-{real.flavor_values.index(flavor)}"
+    spec = {"restartPolicy": "Never", "containers": [{"name": "main"}]}
     pod, nodes = POD.new(name, metadata={"annotations": {}}, spec=spec), Nodes(workspace)
     nodes.fit(pod, "ready", {})
     nodes.tolerate(pod)

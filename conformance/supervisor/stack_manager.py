@@ -47,7 +47,7 @@ class StackManager:
         try:
             with self._changing:
                 self._provider = self._provider or provider_of(plan.stack)(
-                    plan, self._request.toolbox, self._directory, self._request.run
+                    plan, self._request.prepared, self._directory, self._request.run
                 )
                 if setting.variant.config:  # jobs left over would meet its rules, and could block its tests
                     self.sweep(labels.RUN, sweep_jobs)

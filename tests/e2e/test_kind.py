@@ -168,7 +168,7 @@ def shared(owner, kubectl):
     cleaned = owner.command("clean", "--kubeconfig", kubectl.kubeconfig)
     assert cleaned.status == 0, cleaned.output
     kubectl("taint", "nodes", f"--selector={labels.FLAVOR}", TAINT)
-    kubectl.apply(*their_objects(owner.kit.pods["workload"].name))
+    kubectl.apply(*their_objects(owner.images.pods["workload"].name))
     kubectl("wait", "--namespace=theirs", "job/their-job", "--for=jsonpath={.status.ready}=2", "--timeout=300s")
     return everything(kubectl)
 
@@ -177,7 +177,7 @@ def shared(owner, kubectl):
 def existing(owner, kubectl, shared):
     return (
         *("--provider", "existing", "--kubeconfig", kubectl.kubeconfig, "--toleration", TAINT),
-        *("--image", f"workload={owner.kit.pods['workload'].name}", "--pull-secret", "theirs/pull"),
+        *("--image", f"workload={owner.images.pods['workload'].name}", "--pull-secret", "theirs/pull"),
         *("--namespace-label", "pod-security.kubernetes.io/enforce=restricted"),
     )
 

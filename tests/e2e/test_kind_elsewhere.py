@@ -41,13 +41,13 @@ def registry(sealed):
     sealed.spawn("docker-registry", "serve", sealed.write("registry.yaml", config))
     insecure = '[[registry]]\nlocation = "127.0.0.1:5000"\ninsecure = true\n'
     sealed.env["CONTAINERS_REGISTRIES_CONF"] = str(sealed.write("registries.conf", insecure))
-    images = sealed.kit.controllers | sealed.kit.pods
+    images = sealed.images.controllers | sealed.images.pods
     pushes = [f"{images[name].archive}={published}" for name, published in PUBLISHED.items()]
     sealed.call(
         sys.executable,
         ROOT / "tests" / "kind_registry.py",
         *pushes,
-        f"{sealed.kit.node.archive}={NODE.partition('/')[2]}",
+        f"{sealed.images.node.archive}={NODE.partition('/')[2]}",
     )
     yield
     sealed.call("podman", "rmi", "--ignore", NODE)
@@ -55,7 +55,7 @@ def registry(sealed):
 
 @pytest.mark.usefixtures("registry")
 def test_images_are_pulled_and_one_just_built_is_loaded(sealed):
-    built = sealed.kit.controllers["mpi-operator"]
+    built = sealed.images.controllers["mpi-operator"]
     sealed.call("podman", "load", "--input", built.archive)
     before = sealed.clusters()
     run = sealed.run(
@@ -77,12 +77,16 @@ def test_missing_node_image_is_an_error(sealed):
 
 
 def test_recipe_runs_on_pytest_kinds_cluster_and_leaves_it(sealed):
-    sealed.call("podman", "load", "--input", sealed.kit.node.archive)
-    name, kubectl = sealed.state.name.replace("_", "x"), sealed.toolbox["kubernetes"].programs["kubectl"]
+    sealed.call("podman", "load", "--input", sealed.images.node.archive)
+    name, kubectl = sealed.state.name.replace("_", "x"), sealed.prepared["kubernetes"].programs["kubectl"]
     try:
         recipe = sealed.spawn(
             *(sys.executable, "-m", "pytest", ROOT / "examples" / "pytest_kind_recipe.py", "-p", "no:cacheprovider"),
-            *(f"--kind-bin={sealed.kit.kind}", f"--kind-kubectl-bin={kubectl}", f"--kind-image={sealed.kit.node.name}"),
+            *(
+                f"--kind-bin={sealed.images.kind}",
+                f"--kind-kubectl-bin={kubectl}",
+                f"--kind-image={sealed.images.node.name}",
+            ),
             *(f"--cluster-name={name}", "--keep-cluster"),
             CONFORMANCE_ARGS="--images local --only suspend.no-pods --only adapter.inject/*/own-flavor --out report",
         ).finish()

@@ -24,7 +24,7 @@ def essence(report):
 
 
 @pytest.fixture(scope="module")
-def whole(module_user):
+def unsharded(module_user):
     """Interrupted after its first cell, and then resumed."""
     user = module_user
     argv = ("taskset", "-c", "0,1", *CONFORMANCE, "matrix", user.write("m.yaml", MATRIX), "--out=whole")
@@ -36,18 +36,18 @@ def whole(module_user):
     return user.spawn(*argv).finish()
 
 
-def test_resumes_without_repeating_and_survives_a_broken_cell(whole, module_user):
-    assert "kueue=v0.17.0: nonconformant, exit 0, from the interrupted run" in whole.output
+def test_resumes_without_repeating_and_survives_a_broken_cell(unsharded, module_user):
+    assert "kueue=v0.17.0: nonconformant, exit 0, from the interrupted run" in unsharded.output
     cells = read(module_user.folder / "whole")["cells"]
     assert [(cell["status"], cell.get("outcomes")) for cell in cells] == [
         ("ran", {"adapter.inject/tolerations": "known-failure"}),
         ("broken", None),
         ("ran", {"adapter.inject/tolerations": "passed"}),
     ]
-    assert whole.status == 3
+    assert unsharded.status == 3
 
 
-def test_merged_shards_equal_the_unsharded_run(whole, module_user):
+def test_merged_shards_equal_the_unsharded_run(unsharded, module_user):
     user = module_user
     assert [user.command("matrix", "m.yaml", f"--shard={i}/2", f"--out=s{i}").status for i in (1, 2)] == [0, 3]
     user.command("report", "merge", "s1", "s2", "--out=merged")

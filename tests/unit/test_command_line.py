@@ -5,7 +5,7 @@ import json
 import pytest
 
 from conformance.programs import cache
-from conformance.programs.prepare import supplies
+from conformance.programs.prepare import preparers
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 
@@ -105,7 +105,7 @@ def test_doctor_says_what_is_missing_and_what_to_do(conformance, user, monkeypat
 
 def test_doctor_finds_a_damaged_program(conformance, user, monkeypatch):
     monkeypatch.setenv("CONFORMANCE_CACHE_DIR", str(user.folder / "cache"))
-    kueue = next(supply for supply in supplies(resolve(StackFile())) if supply.part.name == "kueue")
+    kueue = next(preparer for preparer in preparers(resolve(StackFile())) if preparer.part.name == "kueue")
     entry = cache.fill(kueue._programs_entry(), lambda folder: (folder / "kueue").write_text("a whole program"))
     (entry / "kueue").write_text("a who")
     status, output = conformance("doctor")

@@ -8,8 +8,8 @@ from conformance.cli import main
 from conformance.errors import HarnessError, UsageError
 from conformance.kube.kubeconfig import read_kubeconfig
 from conformance.kube.objects import DEPLOYMENT, NODE, PRIORITY_CLASS, Object
-from conformance.providers.existing import survey
-from conformance.providers.existing.placement import choose_flavors, gentle_priority_class
+from conformance.providers.existing import discovery
+from conformance.providers.existing.placement import choose_flavors, non_preempting_priority_class
 from conformance.stack.plan import load_adapter
 from conformance.stack.spec import StackFile, toleration
 
@@ -25,7 +25,7 @@ class ClusterWith:
 
     @property
     def installed(self):
-        return survey.find_installed(self, StackFile())
+        return discovery.find_installed(self, StackFile())
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_version_label_stands_in_for_a_tag():
     ],
 )
 def test_gang_scheduler_comes_from_the_operators_flags(args, expected):
-    gang = survey.gang_scheduler_of(load_adapter("mpijob"), ClusterWith("mpi-operator", *args).installed)
+    gang = discovery.gang_scheduler_of(load_adapter("mpijob"), ClusterWith("mpi-operator", *args).installed)
     assert (gang.name, gang.scheduler_name) == expected
 
 
@@ -106,8 +106,10 @@ def test_flavors_that_would_prove_nothing_are_refused(flavors, error, message):
 )
 def test_pods_get_a_class_that_never_preempts_wherever_they_could(classes, value):
     found = [Object(PRIORITY_CLASS.new("any", value=number, globalDefault=default)) for number, default in classes]
-    gentle = gentle_priority_class(found, "run")
-    assert (gentle and (gentle["value"], gentle["preemptionPolicy"])) == (None if value is None else (value, "Never"))
+    priority_class = non_preempting_priority_class(found, "run")
+    assert (priority_class and (priority_class["value"], priority_class["preemptionPolicy"])) == (
+        None if value is None else (value, "Never")
+    )
 
 
 def kubeconfig(folder, user=None, **cluster):
@@ -143,7 +145,7 @@ def test_broken_certificate_is_one_line(tmp_path):
 @pytest.mark.parametrize("command", [["run", "--provider", "existing"], ["clean"]])
 @pytest.mark.parametrize("silent", [False, True], ids=["refusing", "silent"])
 def test_unreachable_cluster_is_exit_3(command, silent, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(survey, "_FIRST_CONTACT_SECONDS", 0.2)
+    monkeypatch.setattr(discovery, "_FIRST_CONTACT_SECONDS", 0.2)
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         if silent:

@@ -7,7 +7,7 @@ from conformance.errors import UsageError
 from conformance.explore.machine import draw_scripts
 from conformance.explore.replays import Replay
 from conformance.explore.script import Script, Step, Verb
-from conformance.explore.script_runner import Sighting
+from conformance.explore.script_runner import Observation
 from conformance.explore.search import ingredients, shrink
 from conformance.judging.laws import LawViolation
 from conformance.scenario.adapter import adapter_for
@@ -49,7 +49,7 @@ def test_shrinking_keeps_only_what_matters():
     def play(each):
         suspended_at = [i for i, step in enumerate(each.steps) if step.set.get("suspend")]
         broken = "size" in each.start and any(step.do == "finish" for step in each.steps[min(suspended_at or [99]) :])
-        return Sighting(each, [LawViolation("always.x", "this" if broken else "another", "")])
+        return Observation(each, [LawViolation("always.x", "this" if broken else "another", "")])
 
     noisy = script(
         "hold", {"suspend": True, "size": 1}, "release", "finish", queue="held", start={"size": 3, "priority": 1}

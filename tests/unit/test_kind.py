@@ -11,15 +11,15 @@ from support import ROOT
 from conformance.cli import main
 from conformance.errors import HarnessError
 from conformance.kube.objects import DEPLOYMENT, Kind, Object
-from conformance.programs.supply import Supplied
+from conformance.programs.preparer import PreparedComponent
 from conformance.providers import pidfiles, pki
 from conformance.providers.kind import certificates
 from conformance.providers.kind.archive import assemble
-from conformance.providers.kind.deployments import Deployed
+from conformance.providers.kind.deployments import ControllerDeployment
 from conformance.providers.kind.engine import CHOICE, Engine
-from conformance.providers.shipped import Shipped
+from conformance.providers.shipped import ShippedManifests
 from conformance.stack.component import Component
-from conformance.stack.plan import Part, resolve
+from conformance.stack.plan import StackComponent, resolve
 from conformance.stack.spec import StackFile
 from conformance.stack.variant import Setting
 
@@ -85,10 +85,10 @@ def test_only_programs_without_an_image_are_built(choices, built):
     assert {name for name in needed if not name.startswith("kube-")} == {"kubectl", "kwok", *built}
 
 
-@pytest.mark.parametrize(("images", "whole"), [("upstream", True), ("local", False)])
-def test_volcano_runs_whole_where_its_images_can_be_pulled(images, whole):
+@pytest.mark.parametrize(("images", "scheduler_runs"), [("upstream", True), ("local", False)])
+def test_volcano_scheduler_runs_where_its_images_can_be_pulled(images, scheduler_runs):
     plan = resolve(StackFile(provider="kind", images=images, gang_schedulers=["volcano"]))
-    assert plan.scheduler_acts("volcano") == whole
+    assert plan.scheduler_acts("volcano") == scheduler_runs
 
 
 def test_assembled_image_is_named_by_its_content(tmp_path, monkeypatch):
@@ -109,7 +109,7 @@ def test_certificate_is_issued_in_place_of_cert_manager():
         Kind("cert-manager.io/v1", "Certificate").new("own", spec={"secretName": "serving"}),
         Kind("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration").new("own", webhooks=[hook]),
     ]
-    shipped = Shipped(Part(Component(name="own", objects=objects), None), Supplied(None))
+    shipped = ShippedManifests(StackComponent(Component(name="own", objects=objects), None), PreparedComponent(None))
     (secret,) = certificates.issue(shipped, pki.Authority())
     assert secret["metadata"] == {"name": "serving", "namespace": "own"}
     assert shipped.manifests[-1]["webhooks"][0]["clientConfig"]["caBundle"] == secret["data"]["ca.crt"]
@@ -120,7 +120,9 @@ def test_certificate_is_issued_in_place_of_cert_manager():
 
 def test_scheduler_gets_the_roles_of_its_user_and_no_others():
     plan = resolve(StackFile(provider="kind"))
-    scheduler = Deployed(plan, Shipped(plan.parts["scheduler-plugins"], Supplied(None)), "coscheduling-scheduler", None)
+    scheduler = ControllerDeployment(
+        plan, ShippedManifests(plan.parts["scheduler-plugins"], PreparedComponent(None)), "coscheduling-scheduler", None
+    )
     bindings = [
         Object(Kind("rbac/v1", "ClusterRoleBinding").new(role, roleRef=role, subjects=[{"kind": "User", "name": name}]))
         for role, name in (("schedule", "system:kube-scheduler"), ("cluster-admin", "root"))

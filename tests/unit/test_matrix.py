@@ -72,7 +72,7 @@ def test_mistakes(tmp_path, text, message):
 FIRST, SECOND = matrix(cell("a"), cell("b", "missing")), matrix(cell("a", "missing"), cell("b"))
 
 
-def test_all_shards_make_a_whole():
+def test_all_shards_make_a_complete_matrix():
     merged = merge_shards([SECOND, FIRST])
     assert (merged.verdict, merged.exit_status, merged.cells) == ("conformant", 0, [cell("a"), cell("b")])
 

@@ -6,7 +6,7 @@ from conformance.errors import UsageError
 from conformance.kube.objects import WORKLOAD, Object
 from conformance.programs import folders
 from conformance.programs.golang import Go, Module
-from conformance.providers.existing.survey import turned_off
+from conformance.providers.existing.discovery import turned_off
 from conformance.scenario.reasons import UNADMITTED, is_evicted_for, is_held_back_by
 from conformance.stack.plan import load_adapter, resolve
 from conformance.stack.spec import StackFile

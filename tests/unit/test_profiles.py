@@ -9,7 +9,7 @@ from conformance import MUST, requirement
 from conformance.judging.laws import LAWS
 from conformance.judging.verdict import by_profile
 from conformance.profiles import PROFILES
-from conformance.registry import checks_of, load_registry, select
+from conformance.registry import conformance_tests, load_registry, select
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 
@@ -45,9 +45,9 @@ def test_source_must_be_a_url():
 
 
 def test_profile_and_glob_both_narrow_the_selection():
-    checks = checks_of(REGISTRY.cases, resolve(StackFile()))
-    assert {check.requirement.profile for check in select(checks, [], ["gang", "topology"])} == {"gang", "topology"}
-    assert {check.requirement.id for check in select(checks, ["recovery.*"], ["queueing"])} == {"recovery.kueue"}
+    tests = conformance_tests(REGISTRY.cases, resolve(StackFile()))
+    assert {test.requirement.profile for test in select(tests, [], ["gang", "topology"])} == {"gang", "topology"}
+    assert {test.requirement.id for test in select(tests, ["recovery.*"], ["queueing"])} == {"recovery.kueue"}
 
 
 def test_each_profile_is_judged_on_its_own_tests():

@@ -65,7 +65,7 @@ def test_most_faults_are_put_down_to_a_component():
 def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
     (each,) = (each for each in FAILED_TESTS if each.result.name == "suspend.resume/mpijob/coscheduling")
     judge = replace(each.judge(), test=each.result.model_copy(update={"id": "quota.other-flavor"}))
-    assert judge.failed(each.failure, each.recording, unaided=judge.to_work_around).outcome == "skipped"
+    assert judge.failed(each.failure, each.recording, without_workaround=judge.to_work_around).outcome == "skipped"
     assert judge.failed(each.failure, each.recording).outcome == "failed"
 
 

@@ -9,7 +9,7 @@ from support import ROOT
 import conformance as package
 from conformance.judging.known_failures import load_known_failures
 from conformance.matrix.spec import load_matrix
-from conformance.registry import checks_of
+from conformance.registry import conformance_tests
 from conformance.report.reading import read_report
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
@@ -35,14 +35,14 @@ def is_within(old, new):
 
 
 @pytest.mark.parametrize("path", [RELEASED / "report.json", RELEASED / "matrix.json"], ids=lambda path: path.name)
-def test_report_opens_whole(conformance, path):
+def test_report_opens_without_losing_a_field(conformance, path):
     assert is_within(json.loads(path.read_text()), read_report(path).model_dump(mode="json"))
     assert [conformance("report", "render", path, "--format", form)[0] for form in ("html", "markdown")] == [0, 0]
     assert conformance("report", "diff", path, path)[0] == 0
 
 
 def test_every_test_keeps_its_name():
-    names = {check.name for check in checks_of(REGISTRY.cases, plan_for("mpijob", "coscheduling"))}
+    names = {test.name for test in conformance_tests(REGISTRY.cases, plan_for("mpijob", "coscheduling"))}
     old = read_report(RELEASED / "report.json")
     assert {key.name for key in (*old.results, *old.deselected) if not key.id.startswith("old-")} <= names
 
@@ -55,7 +55,7 @@ def test_known_failure_still_matches_by_its_wording(each):
 @pytest.mark.parametrize("job", ["mpijob", "trainjob"])
 def test_adapter_keeps_all_its_tests(job):
     plan = resolve(StackFile(jobs=[str(RELEASED / f"{job}.adapter.yaml")]))
-    applying = {check.requirement.id for check in checks_of(REGISTRY.cases, plan) if not check.unsupported(plan)}
+    applying = {test.requirement.id for test in conformance_tests(REGISTRY.cases, plan) if not test.unsupported(plan)}
     assert applying >= {"gang.podgroup-suspend", "admitted-gang.podgroup-after-admit", "adapter.restore"}
 
 

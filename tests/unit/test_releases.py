@@ -9,8 +9,8 @@ from conformance.errors import UsageError
 from conformance.judging.known_failures import load_known_failures
 from conformance.programs import git as product_git
 from conformance.programs.prepare import builds
+from conformance.programs.preparer import PreparedComponent
 from conformance.programs.releases import newest_release_in, note_release
-from conformance.programs.supply import Supplied
 from conformance.registry import load_registry
 from conformance.report.stack_info import unsupported_pairs
 from conformance.stack.plan import resolve
@@ -72,42 +72,44 @@ def test_exported_baseline_keeps_its_release(upstream, tmp_path):
     assert newest_release_in(tmp_path, DEFAULT) == "v0.6.0"
 
 
-def applying(supplied, component="mpi-operator", job="mpijob", **stack):
+def applying(prepared_component, component="mpi-operator", job="mpijob", **stack):
     plan = resolve(StackFile(jobs=[job], **stack))
-    toolbox = {name: Supplied(part.version) for name, part in plan.parts.items()} | {component: supplied}
+    prepared = {name: PreparedComponent(part.version) for name, part in plan.parts.items()} | {
+        component: prepared_component
+    }
     entries = load_known_failures(plan, load_registry())
-    return {entry.id for entry in entries if entry.applies_to_stack(plan, job, "coscheduling", builds(plan, toolbox))}
+    return {entry.id for entry in entries if entry.applies_to_stack(plan, job, "coscheduling", builds(plan, prepared))}
 
 
 @pytest.mark.parametrize(
-    ("supplied", "applies"),
+    ("prepared_component", "applies"),
     [
-        (Supplied("v0.6.0"), True),
-        (Supplied("v0.8.0-rc.0"), True),
-        (Supplied("v0.8.0"), False),
-        (Supplied(None, contains="v0.7.0"), True),
-        (Supplied(None, contains="v0.8.0"), False),
-        (Supplied(None), False),
-        (Supplied("v0.4.1-0.20260703000000-0123456789ab"), False),
+        (PreparedComponent("v0.6.0"), True),
+        (PreparedComponent("v0.8.0-rc.0"), True),
+        (PreparedComponent("v0.8.0"), False),
+        (PreparedComponent(None, contains="v0.7.0"), True),
+        (PreparedComponent(None, contains="v0.8.0"), False),
+        (PreparedComponent(None), False),
+        (PreparedComponent("v0.4.1-0.20260703000000-0123456789ab"), False),
     ],
 )
-def test_fixed_defect_applies_only_to_a_build_known_to_be_older(supplied, applies):
-    assert ("D1" in applying(supplied)) == applies
+def test_fixed_defect_applies_only_to_a_build_known_to_be_older(prepared_component, applies):
+    assert ("D1" in applying(prepared_component)) == applies
 
 
 def test_users_own_program_is_no_older_than_the_default():
-    assert "D1" not in applying(Supplied("v0.6.0"), binaries={"mpi-operator": "/bin/sh"})
+    assert "D1" not in applying(PreparedComponent("v0.6.0"), binaries={"mpi-operator": "/bin/sh"})
 
 
 def test_defect_fixed_after_the_default_still_applies_to_an_unknown_build():
-    assert "D15" in applying(Supplied(None), "trainer", "trainjob")
-    assert "D15" not in applying(Supplied(None, contains="v2.3.0"), "trainer", "trainjob")
+    assert "D15" in applying(PreparedComponent(None), "trainer", "trainjob")
+    assert "D15" not in applying(PreparedComponent(None, contains="v2.3.0"), "trainer", "trainjob")
 
 
 @pytest.mark.parametrize("component", ["kueue", "mpi-operator"])
 @pytest.mark.parametrize("version", ["v0.20.0-devel", "v9.0.0"])
 def test_unfixed_defects_apply_to_later_releases(component, version):
-    assert applying(Supplied(version), component) == applying(Supplied(DEFAULT))
+    assert applying(PreparedComponent(version), component) == applying(PreparedComponent(DEFAULT))
 
 
 def test_every_shipped_entry_has_a_component_and_ends_only_at_its_fix():
@@ -139,14 +141,14 @@ def test_mistake_in_an_entry(tmp_path, keys, message):
 @pytest.mark.parametrize(
     ("kueue", "trainer", "unsupported"),
     [
-        (Supplied("v0.20.0"), "v2.2.0", True),
-        (Supplied(None, contains="v0.20.0-devel"), "v2.2.1", True),
-        (Supplied("v0.20.0"), "v2.3.0", False),
-        (Supplied("v0.19.2"), "v2.2.0", False),
+        (PreparedComponent("v0.20.0"), "v2.2.0", True),
+        (PreparedComponent(None, contains="v0.20.0-devel"), "v2.2.1", True),
+        (PreparedComponent("v0.20.0"), "v2.3.0", False),
+        (PreparedComponent("v0.19.2"), "v2.2.0", False),
     ],
 )
 def test_unsupported_pair_is_named(kueue, trainer, unsupported):
     plan = resolve(StackFile(jobs=["trainjob"]))
-    toolbox = {name: Supplied(part.version) for name, part in plan.parts.items()}
-    found = unsupported_pairs(plan, toolbox | {"kueue": kueue, "trainer": Supplied(trainer)})
+    prepared = {name: PreparedComponent(part.version) for name, part in plan.parts.items()}
+    found = unsupported_pairs(plan, prepared | {"kueue": kueue, "trainer": PreparedComponent(trainer)})
     assert ["needs Trainer v2.3" in why for why in found] == [True] * unsupported

@@ -66,14 +66,14 @@ def follow(server, *script):
     """The versions that a watch delivers, and the gap that ends it."""
     server.script += script
     versions, gaps = [], queue.Queue()
-    Watch(server.client, POD, "ns", "", lambda type, pod: versions.append(pod.version), gaps.put, patience=0.5)
+    Watch(server.client, POD, "ns", "", lambda type, pod: versions.append(pod.version), gaps.put, retry_seconds=0.5)
     return versions, gaps.get(timeout=PATIENCE)
 
 
 GONE = (200, json.dumps({"type": "ERROR", "object": {"code": 410, "reason": "Expired", "message": "too old"}}) + "\n")
 
 
-def test_resumes_from_the_last_whole_event(server):
+def test_resumes_from_the_last_complete_event(server):
     cut = event("ADDED", "2") + event("MODIFIED", "3")[:40]
     versions, _ = follow(server, (200, cut), (200, event("MODIFIED", "3") + event("BOOKMARK", "9")), GONE)
     assert (versions, server.resumed_from) == ([2, 3], ["1", "2", "9"])

@@ -8,7 +8,7 @@ from conformance.errors import HarnessError
 from conformance.kube.client import Client
 from conformance.kube.objects import NAMESPACE, POD, WORKLOAD, Object
 from conformance.kube.polling import poll
-from conformance.kube.removal import CLUSTER_SCOPED, force
+from conformance.kube.removal import CLUSTER_SCOPED, force_delete
 
 HEARTBEAT = f"{labels.DOMAIN}/heartbeat"
 HEARTBEAT_SECONDS = 2
@@ -50,7 +50,7 @@ def remove(client: Client, runs: Sequence[str], timeout: float) -> None:
     if not runs or poll(gone, timeout, interval=0.5):
         return
     for namespace in (item for item in made_by(client, runs) if item.kind == NAMESPACE):
-        force(client, [item for kind in (POD, WORKLOAD) for item in client.find(kind, namespace.name)])
+        force_delete(client, [item for kind in (POD, WORKLOAD) for item in client.find(kind, namespace.name)])
     if not poll(gone, timeout, interval=0.5):
         left = ", ".join(map(str, made_by(client, runs)[:5]))
         raise HarnessError(f"{left} will not go; once their finalizers allow it, run `conformance clean`")

@@ -57,9 +57,9 @@ def check_permissions(plan: Plan, client: Client) -> None:
     with ThreadPoolExecutor(4) as pool:
         for question, answer in zip(questions, pool.map(allowed, questions), strict=True):
             if not answer:
-                resource = "{resource}.{group}".format(**question).rstrip(".") + f"/{question['subresource']}".rstrip(
-                    "/"
-                )
+                resource = "{resource}.{group}".format(**question).rstrip(".")
+                if question["subresource"]:
+                    resource += f"/{question['subresource']}"
                 missing[resource].append(question["verb"])
     if missing:
         lines = "".join(f"\n  {name}: {', '.join(dict.fromkeys(verbs))}" for name, verbs in missing.items())

@@ -76,7 +76,7 @@ def _pull_secret(client: Client, text: str) -> dict[str, Any]:
     return {"type": secret.get("type"), "data": secret.get("data", {})}
 
 
-def gentle_priority_class(classes: Sequence[Object], run: str) -> Manifest | None:
+def non_preempting_priority_class(classes: Sequence[Object], run: str) -> Manifest | None:
     """Needed only where some Pod could rank below an ordinary one. It has the ordinary rank, and never preempts."""
     ordinary = min((each.get("value", 0) for each in classes if each.get("globalDefault")), default=0)
     if min([0, *(each.get("value", 0) for each in classes)]) >= ordinary:

@@ -14,13 +14,13 @@ from conformance.inputs.fieldpaths import merge
 from conformance.kube.client import Client
 from conformance.kube.kubeconfig import read_kubeconfig
 from conformance.kube.objects import NAMESPACE, PRIORITY_CLASS, Object
-from conformance.programs.prepare import Toolbox
-from conformance.programs.supply import Supplied
+from conformance.programs.prepare import PreparedStack
+from conformance.programs.preparer import PreparedComponent
 from conformance.providers.base import MAIN, Cluster, Health, Provider
 from conformance.providers.existing import leftovers
+from conformance.providers.existing.discovery import discover_plan, find_installed, find_validators, read_kueue_config
 from conformance.providers.existing.permissions import check_permissions
-from conformance.providers.existing.placement import gentle_priority_class, real_nodes
-from conformance.providers.existing.survey import find_installed, find_validators, read_kueue_config, survey
+from conformance.providers.existing.placement import non_preempting_priority_class, real_nodes
 from conformance.providers.monitor import Monitor
 from conformance.stack.plan import Plan, resolve
 from conformance.stack.spec import StackFile
@@ -31,11 +31,11 @@ _OUR_LINES = rb"\bt[0-9a-f]{8}\b"
 
 
 def connect(plan: Plan, guard: Callable[[], None] = lambda: None) -> Client:
-    assert plan.stack.kubeconfig, "a plan for this provider comes from a survey"
+    assert plan.stack.kubeconfig, "a plan for this provider comes from discover_plan"
     return Client(read_kubeconfig(plan.stack.kubeconfig, plan.stack.context).endpoint, plan.timeouts.request, guard)
 
 
-def inspect(plan: Plan) -> None:
+def check_prerequisites(plan: Plan) -> None:
     """Raises for all that would stop a run and shows without creating anything."""
     with closing(connect(plan)) as client:
         check_permissions(plan, client)
@@ -45,8 +45,8 @@ def inspect(plan: Plan) -> None:
 class ExistingProvider(Provider):
     """Uses the user's cluster as it is, and creates nothing there without the run's label."""
 
-    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
-        super().__init__(plan, toolbox, directory, run)
+    def __init__(self, plan: Plan, prepared: PreparedStack, directory: Path, run: str) -> None:
+        super().__init__(plan, prepared, directory, run)
         self._client = connect(plan, self._guard)
         self._health = Health()
         self._monitor = Monitor(self._client, directory / "logs", self._health, plan.timeouts.request, _OUR_LINES)
@@ -56,29 +56,29 @@ class ExistingProvider(Provider):
     @classmethod
     def plan_for(cls, stack: StackFile) -> Plan:
         resolve(stack)  # a mistake in the options is reported before the cluster is contacted
-        return survey(stack)
+        return discover_plan(stack)
 
     @classmethod
-    def get_ready(cls, plan: Plan) -> Toolbox:
-        inspect(plan)
-        return {name: Supplied(part.version) for name, part in plan.parts.items()}
+    def get_ready(cls, plan: Plan) -> PreparedStack:
+        check_prerequisites(plan)
+        return {name: PreparedComponent(part.version) for name, part in plan.parts.items()}
 
     def _guard(self) -> None:
         if self._stopped.is_set():
             raise HarnessError("the run is stopping")
 
     def enter(self, setting: Setting) -> dict[str, Cluster]:
-        self._cluster = self._cluster or self._settle_in()
+        self._cluster = self._cluster or self._set_up_run()
         return {MAIN: self._cluster}
 
-    def _settle_in(self) -> Cluster:
+    def _set_up_run(self) -> Cluster:
         client, real = self._client, real_nodes(self.plan.stack, self._client)
         own = {"labels": {labels.RUN: self.run}}
         metadata = {"labels": {**real.namespace_labels, labels.RUN: self.run}}
         namespace = client.create(NAMESPACE.new(f"conformance-run-{self.run}", metadata=metadata))
-        threading.Thread(target=self._beat, args=(namespace,), daemon=True).start()
-        if gentle := gentle_priority_class(client.find(PRIORITY_CLASS), self.run):
-            real = replace(real, priority_class=client.create(merge(gentle, {"metadata": own})).name)
+        threading.Thread(target=self._send_heartbeats, args=(namespace,), daemon=True).start()
+        if priority_class := non_preempting_priority_class(client.find(PRIORITY_CLASS), self.run):
+            real = replace(real, priority_class=client.create(merge(priority_class, {"metadata": own})).name)
         installed = find_installed(client, self.plan.stack)
         controllers = [each.controller for each in installed if each.controller.component in self.plan.parts]
         for controller in controllers:
@@ -89,7 +89,7 @@ class ExistingProvider(Provider):
         kueue = read_kueue_config(client, installed) or {}
         return Cluster(client.endpoint, self.directory / "logs", real, kueue, validators, accounts)
 
-    def _beat(self, namespace: Object) -> None:
+    def _send_heartbeats(self, namespace: Object) -> None:
         """Tells `conformance clean` that this run is alive."""
         for count in itertools.count():
             with contextlib.suppress(HarnessError):

@@ -18,11 +18,13 @@ ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), p
 
 
 @dataclass(frozen=True)
-class SupervisorClient:
+class Link:
+    """A symbolic link in an image. Its repr is part of the image's cache key, so renaming it invalidates the cache."""
+
     target: str
 
 
-Files = Mapping[str, Path | bytes | SupervisorClient]
+Files = Mapping[str, Path | bytes | Link]
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def assemble(stem: str, base: Path, files: Files, config: Mapping[str, Any], nam
     return Image(name, folder / "image.tar")
 
 
-def _identity(content: Path | bytes | SupervisorClient) -> object:
+def _identity(content: Path | bytes | Link) -> object:
     return (content, content.stat().st_mtime_ns, content.stat().st_size) if isinstance(content, Path) else content
 
 
@@ -73,7 +75,7 @@ def _pack(target: Path, files: Files) -> None:
     with tarfile.open(target, "w") as archive:
         for path, content in files.items():
             entry = tarfile.TarInfo(path.lstrip("/"))
-            if isinstance(content, SupervisorClient):
+            if isinstance(content, Link):
                 entry.type, entry.linkname = tarfile.SYMTYPE, content.target
                 archive.addfile(entry)
             elif isinstance(content, bytes):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from conformance import locations
 from conformance.programs import commands
-from conformance.programs.prepare import Toolbox
-from conformance.providers.kind.archive import Files, Image, SupervisorClient, assemble
-from conformance.providers.kind.supplies import conda_programs, debian
+from conformance.programs.prepare import PreparedStack
+from conformance.providers.kind.archive import Files, Image, Link, assemble
+from conformance.providers.kind.packages import conda_programs, debian
 
 _NODE_PACKAGES = (
     *("systemd", "systemd-sysv", "dbus", "containerd", "runc", "containernetworking-plugins"),
@@ -30,12 +30,12 @@ def program(name: str, binary: Path, command: Sequence[str] = ()) -> Image:
     """The program is the entry point, and is also where its Deployment's `command` looks for it."""
     path = f"/usr/local/bin/{name}"
     called = command[0] if command else path
-    alias = {called if "/" in called else f"/usr/local/bin/{called}": SupervisorClient(path)}
+    alias = {called if "/" in called else f"/usr/local/bin/{called}": Link(path)}
     return assemble(name, _base(), {**alias, path: binary}, {"Entrypoint": [path], "User": "65532:65532"})
 
 
 def workload() -> Image:
-    applets = {f"/bin/{name}": SupervisorClient("busybox") for name in ("sh", "sleep", "httpd", "cat", "true")}
+    applets = {f"/bin/{name}": Link("busybox") for name in ("sh", "sleep", "httpd", "cat", "true")}
     return assemble("workload", _base(), applets, {"Cmd": ["sh"]})
 
 
@@ -46,16 +46,16 @@ def mpi() -> Image:
     return assemble("mpi", debian("mpi", "essential", packages, then), {}, {"Cmd": ["sh"]})
 
 
-def node(toolbox: Toolbox) -> Image:
-    version = toolbox["kubernetes"].version or ""
-    programs = toolbox["kubernetes"].programs | toolbox["etcd"].programs
+def node(prepared: PreparedStack) -> Image:
+    version = prepared["kubernetes"].version or ""
+    programs = prepared["kubernetes"].programs | prepared["etcd"].programs
     programs |= conda_programs(f"kubernetes-node =={version.removeprefix('v')}", "kubeadm", "kubelet", "kube-proxy")
     programs |= conda_programs("coredns", "coredns")
     names = commands.run([programs["kubeadm"], "config", "images", "list", f"--kubernetes-version={version}"]).split()
-    files: dict[str, Path | bytes | SupervisorClient] = {"/kind/version": version.encode(), "/etc/machine-id": b""}
+    files: dict[str, Path | bytes | Link] = {"/kind/version": version.encode(), "/etc/machine-id": b""}
     files |= {f"/usr/bin/{name}": programs[name] for name in ("kubeadm", "kubelet", "kubectl")}
-    files |= {f"/etc/systemd/system/{unit}": SupervisorClient("/dev/null") for unit in _MASKED_UNITS}
-    files["/etc/systemd/system/multi-user.target.wants/kubelet.service"] = SupervisorClient("../kubelet.service")
+    files |= {f"/etc/systemd/system/{unit}": Link("/dev/null") for unit in _MASKED_UNITS}
+    files["/etc/systemd/system/multi-user.target.wants/kubelet.service"] = Link("../kubelet.service")
     files |= _own_files(pause=next(name for name in names if "/pause:" in name))
     for name in names:
         stem = name.rpartition("/")[2].partition(":")[0]
@@ -76,5 +76,5 @@ def _system_image(stem: str, name: str, programs: dict[str, Path]) -> Image:
         return assemble(stem, _base(), {}, {"Entrypoint": ["/bin/busybox", "sleep", "2147483647"]}, name)
     path = f"/usr/local/bin/{stem}"
     tools = [f"{table}{verb}" for table in ("iptables", "ip6tables") for verb in ("", "-save", "-restore")]
-    links = {f"/usr/sbin/{tool}": SupervisorClient("xtables-nft-multi") for tool in tools if stem == "kube-proxy"}
+    links = {f"/usr/sbin/{tool}": Link("xtables-nft-multi") for tool in tools if stem == "kube-proxy"}
     return assemble(stem, _base(), {path: programs[stem], **links}, {"Entrypoint": [path]}, name)

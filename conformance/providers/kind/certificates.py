@@ -4,10 +4,10 @@ from conformance.inputs.fieldpaths import get
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import SECRET
 from conformance.providers import pki, webhooks
-from conformance.providers.shipped import Shipped
+from conformance.providers.shipped import ShippedManifests
 
 
-def issue(shipped: Shipped, authority: pki.Authority) -> list[Manifest]:
+def issue(shipped: ShippedManifests, authority: pki.Authority) -> list[Manifest]:
     """Returns the Secrets, and makes the component's webhook configurations trust them."""
     configs = list(webhooks.client_configs(shipped.manifests))
     if not configs or not (wanted := _secrets(shipped)):
@@ -19,7 +19,7 @@ def issue(shipped: Shipped, authority: pki.Authority) -> list[Manifest]:
     return [SECRET.new(name, metadata={"namespace": namespace}, data=data) for namespace, name in sorted(wanted)]
 
 
-def _secrets(shipped: Shipped) -> set[tuple[str, str]]:
+def _secrets(shipped: ShippedManifests) -> set[tuple[str, str]]:
     """Of the Secrets that Deployments mount: those named as a certificate's, and those that nothing would create."""
     named = {program.webhook.secret for program in shipped.part.programs.values()}
     named |= {get(m, "spec.secretName") for m in shipped.of_kind("Certificate")}

@@ -12,24 +12,24 @@ from conformance.providers import pidfiles
 from conformance.providers.base import MAIN
 from conformance.providers.kind.archive import Image
 from conformance.providers.kind.engine import CHOICE, QUICK_SECONDS, SLOW_SECONDS, Engine
-from conformance.providers.kind.images import Kit
+from conformance.providers.kind.images import KindImages
 
 _EXPORT_SECONDS = 90
 _DELETE_SECONDS = 90
 
 
 class KindCluster:
-    def __init__(self, engine: str, kit: Kit, directory: Path, into: str | None) -> None:
+    def __init__(self, engine: str, images: KindImages, directory: Path, into: str | None) -> None:
         """Only a cluster that `create` made, under a name that nobody else has, is ever deleted."""
         self.name = into or f"conformance-{secrets.token_hex(4)}"
         self.kubeconfig = directory / MAIN / "kubeconfig"
         self._engine = Engine(engine, directory)
-        self._kit = kit
+        self._images = images
         self._directory = directory
         self._begun = False
 
     def _kind(self, *args: str | Path) -> list[str | Path]:
-        return [self._kit.kind, *args, f"--name={self.name}"]
+        return [self._images.kind, *args, f"--name={self.name}"]
 
     @property
     def _deletion(self) -> list[str | Path]:
@@ -37,12 +37,16 @@ class KindCluster:
 
     def create(self, timeout: float) -> None:
         self.kubeconfig.parent.mkdir(exist_ok=True)
-        if not self._kit.node:
+        if not self._images.node:
             self._join()
             return
         self._begun = True
         pidfiles.on_clear(self._directory, ["env", f"{CHOICE}={self._engine.name}", *map(str, self._deletion)])
-        options = [f"--config={self._kit.config}", f"--image={self._kit.node.name}", f"--kubeconfig={self.kubeconfig}"]
+        options = [
+            f"--config={self._images.config}",
+            f"--image={self._images.node.name}",
+            f"--kubeconfig={self.kubeconfig}",
+        ]
         try:
             self._engine.run(self._kind("create", "cluster", "--retain", *options), timeout)
         except CommandFailed as error:
@@ -51,7 +55,7 @@ class KindCluster:
             raise HarnessError(f"kind could not create a cluster: {' '.join(cause) or error}") from error
 
     def _join(self) -> None:
-        if self.name not in self._engine.run([self._kit.kind, "get", "clusters"], QUICK_SECONDS).split():
+        if self.name not in self._engine.run([self._images.kind, "get", "clusters"], QUICK_SECONDS).split():
             raise HarnessError(f"--into: {self._engine.name} has no kind cluster named {self.name}")
         self.kubeconfig.write_text(self._engine.run(self._kind("get", "kubeconfig"), QUICK_SECONDS))
 

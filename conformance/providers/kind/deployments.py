@@ -9,27 +9,27 @@ from conformance.inputs.fieldpaths import get, leaves, merge, put
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE_ACCOUNT, Object, amount
 from conformance.providers.monitor import Controller, main_container
-from conformance.providers.shipped import Shipped
+from conformance.providers.shipped import ShippedManifests
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
-SETTLED = "one replica on the control-plane node, requesting 100m CPU, with patient probes"
+ADAPTATIONS = "one replica on the control-plane node, requesting 100m CPU, with patient probes"
 _OWN_NAMESPACE = "kube-system"
 _CONFIG_FOLDER = "/etc/batch-conformance"
 _CPU = "100m"
 
 
-class Deployed:
-    def __init__(self, plan: Plan, shipped: Shipped, name: str, deployment: Manifest | None) -> None:
+class ControllerDeployment:
+    def __init__(self, plan: Plan, shipped: ShippedManifests, name: str, deployment: Manifest | None) -> None:
         self.name = name
         self.part = shipped.part
         self.program = shipped.part.programs[name]
         self.is_shipped = deployment is not None
         self._plan = plan
         self._shipped = shipped
-        self._deployment = settle(deployment or self._own_deployment())
+        self._deployment = adapt_deployment(deployment or self._own_deployment())
         container = main_container(self._deployment)
         container["args"], self._moved_flags = self.program.split_flags(container.get("args", []))
         self.controller = Controller.of(self.part.name, name, self._deployment)
@@ -37,7 +37,7 @@ class Deployed:
     def use_image(self, image: str, loaded: bool) -> None:
         main_container(self._deployment).update(image=image, imagePullPolicy="Never" if loaded else "IfNotPresent")
 
-    def manifests(self, setting: Setting, peers: Sequence["Deployed"] = ()) -> list[Manifest]:
+    def manifests(self, setting: Setting, peers: Sequence["ControllerDeployment"] = ()) -> list[Manifest]:
         """The Deployment is last. `peers` are the programs whose configuration it may be given."""
         deployment = copy.deepcopy(self._deployment)
         config_maps = [*self._shipped_config_map(setting), *self._mount_configs(deployment, setting, peers)]
@@ -63,10 +63,13 @@ class Deployed:
             if self.program.config and shipped["metadata"]["name"] == self.program.config.config_map
         ]
 
-    def _mount_configs(self, deployment: Manifest, setting: Setting, peers: Sequence["Deployed"]) -> list[Manifest]:
+    def _mount_configs(
+        self, deployment: Manifest, setting: Setting, peers: Sequence["ControllerDeployment"]
+    ) -> list[Manifest]:
         """The files that its command takes and its Deployment does not give it: its own, or another program's."""
         owners = {f"${{config.{peer.name}}}": peer for peer in peers}
-        owners |= {} if self._shipped_config_map(setting) else {"${config}": self}
+        if not self._shipped_config_map(setting):
+            owners["${config}"] = self
         used = [(flag, mark, owner) for flag in self._flags() for mark, owner in owners.items() if mark in flag]
         if not used:
             return []
@@ -113,7 +116,7 @@ class Deployed:
         return [SERVICE_ACCOUNT.new(self.name, metadata={"namespace": _OWN_NAMESPACE}), *copies]
 
 
-def settle(shipped: Manifest) -> Manifest:
+def adapt_deployment(shipped: Manifest) -> Manifest:
     """Keeps it off the flavors' nodes and the simulated ones, and lets it fit and stay up on a small, busy machine."""
     deployment = copy.deepcopy(shipped)
     deployment["metadata"].setdefault("namespace", "default")
@@ -122,11 +125,11 @@ def settle(shipped: Manifest) -> Manifest:
     spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), CONTROL_PLANE: ""}
     spec["tolerations"] = [*(spec.get("tolerations") or []), {"key": CONTROL_PLANE, "operator": "Exists"}]
     for container in spec["containers"]:
-        _settle_container(container)
+        _adapt_container(container)
     return deployment
 
 
-def _settle_container(container: dict[str, Any]) -> None:
+def _adapt_container(container: dict[str, Any]) -> None:
     # Without a request it would get next to no CPU on a busy machine; with a large one, it might not fit.
     limit = get(container, "resources.limits.cpu", _CPU)
     put(container, "resources.requests.cpu", min(_CPU, limit, key=lambda quantity: amount(quantity) or 0))

@@ -7,20 +7,20 @@ from conformance.errors import UsageError
 from conformance.inputs.documents import read_document
 from conformance.inputs.manifests import Manifest
 from conformance.locations import CLUSTERS
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.providers.kind import assembly
 from conformance.providers.kind.archive import Image
-from conformance.providers.kind.supplies import conda_programs
+from conformance.providers.kind.packages import conda_programs
 from conformance.providers.monitor import main_container
 from conformance.providers.real_nodes import PUBLISHED_IMAGES
-from conformance.providers.shipped import Shipped
+from conformance.providers.shipped import ShippedManifests
 from conformance.stack.plan import Plan
 
 KIND_VERSION = "0.31.0"
 
 
 @dataclass(frozen=True)
-class Kit:
+class KindImages:
     """All that a kind cluster is made from."""
 
     kind: Path
@@ -32,21 +32,21 @@ class Kit:
     pods: dict[str, Image]
 
 
-def gather(plan: Plan, toolbox: Toolbox) -> Kit:
+def prepare_images(plan: Plan, prepared: PreparedStack) -> KindImages:
     """Quick once the cache has it all."""
     stack, config = plan.stack, cluster_config(plan)
     local = stack.images == "local"
     kind = conda_programs(f"kubernetes-kind =={KIND_VERSION}", "kind")["kind"]
-    published = stack.image.get("node") or f"docker.io/kindest/node:{toolbox['kubernetes'].version}"
-    node = assembly.node(toolbox) if plan.assembles_node else Image(published)
+    published = stack.image.get("node") or f"docker.io/kindest/node:{prepared['kubernetes'].version}"
+    node = assembly.node(prepared) if plan.assembles_node else Image(published)
     pods = {
         name: assemble() if local and name not in stack.image else Image(stack.image.get(name, PUBLISHED_IMAGES[name]))
         for name, assemble in (("workload", assembly.workload), ("mpi", assembly.mpi))
         if name != "mpi" or any("mpi" in adapter.claims for adapter in plan.adapters.values())
     }
-    shipped = [Shipped(part, toolbox[part.name]) for part in plan.parts.values() if part.is_subject]
+    shipped = [ShippedManifests(part, prepared[part.name]) for part in plan.parts.values() if part.is_subject]
     chosen = {name: _controller(each, name) for each in shipped for name in controllers_of(each)}
-    return Kit(
+    return KindImages(
         kind, config, None if stack.into else node, {name: image for name, image in chosen.items() if image}, pods
     )
 
@@ -59,18 +59,18 @@ def cluster_config(plan: Plan) -> Path:
     return path
 
 
-def controllers_of(shipped: Shipped) -> dict[str, Manifest | None]:
+def controllers_of(shipped: ShippedManifests) -> dict[str, Manifest | None]:
     """The programs that run in the cluster, each with its Deployment if one is shipped."""
     started = {name: p for name, p in shipped.part.programs.items() if p.command or p.image or p.deployment}
     return {name: shipped.deployment(program) for name, program in started.items()}
 
 
-def _controller(shipped: Shipped, name: str) -> Image | None:
+def _controller(shipped: ShippedManifests, name: str) -> Image | None:
     part, program = shipped.part, shipped.part.programs[name]
     deployment = shipped.deployment(program)
     if name in part.images:
         return Image(part.images[name])
-    if binary := shipped.supplied.programs.get(name):
+    if binary := shipped.prepared_component.programs.get(name):
         return assembly.program(name, binary, main_container(deployment).get("command", []) if deployment else [])
     if program.image:
         version = part.version or ""

@@ -8,16 +8,16 @@ from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
 from conformance.kube.objects import DEPLOYMENT, LEASE, POD, Kind, Object
 from conformance.kube.polling import poll
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Health
 from conformance.providers.install import applied, install
 from conformance.providers.kind import certificates
-from conformance.providers.kind.deployments import SETTLED, Deployed, settle
+from conformance.providers.kind.deployments import ADAPTATIONS, ControllerDeployment, adapt_deployment
 from conformance.providers.kind.images import controllers_of
 from conformance.providers.monitor import Controller
 from conformance.providers.real_nodes import why_no_image, why_not_ready
-from conformance.providers.shipped import Shipped
+from conformance.providers.shipped import ShippedManifests
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
@@ -25,10 +25,10 @@ _BINDINGS = [Kind("rbac.authorization.k8s.io/v1", kind) for kind in ("ClusterRol
 
 
 class Installation:
-    def __init__(self, plan: Plan, toolbox: Toolbox, client: Client, health: Health) -> None:
+    def __init__(self, plan: Plan, prepared: PreparedStack, client: Client, health: Health) -> None:
         self.deviations: list[str] = []
         self.notes: list[str] = []
-        self.deployed: list[Deployed] = []
+        self.deployments: list[ControllerDeployment] = []
         self.validators: dict[str, str] = {}
         self._plan = plan
         self._client = client
@@ -36,34 +36,37 @@ class Installation:
         self._timeout = plan.timeouts.start
         self._base: list[Manifest] = []
         self._other_workloads: list[Manifest] = []
-        self._running: dict[Deployed, list[Manifest]] = {}
+        self._running: dict[ControllerDeployment, list[Manifest]] = {}
         self._crashes_handled = 0
         programs = [program for part in plan.parts.values() for program in part.programs.values()]
         authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
         for part in plan.parts.values():
-            self._add(Shipped(part, toolbox[part.name]), authority)
-        self._spare_controllers()
+            self._add(ShippedManifests(part, prepared[part.name]), authority)
+        self._exempt_controllers_from_webhooks()
 
-    def _add(self, shipped: Shipped, authority: pki.Authority) -> None:
+    def _add(self, shipped: ShippedManifests, authority: pki.Authority) -> None:
         self.deviations += shipped.deviations
         self.validators |= shipped.validators
         controllers = controllers_of(shipped) if shipped.part.is_subject else {}
         for name, deployment in controllers.items():
-            self.deployed.append(Deployed(self._plan, shipped, name, deployment))
-            self.deviations += [*shipped.tuning(self._plan, name, shipped.part.programs[name]), f"{name}: {SETTLED}"]
+            self.deployments.append(ControllerDeployment(self._plan, shipped, name, deployment))
+            self.deviations += [
+                *shipped.tuning(self._plan, name, shipped.part.programs[name]),
+                f"{name}: {ADAPTATIONS}",
+            ]
             if not deployment:
                 user = shipped.part.programs[name].user
                 self.deviations.append(f"{name}: a Deployment of ours, whose ServiceAccount has the roles of {user}")
         if secrets := certificates.issue(shipped, authority):
             self.deviations.append(f"{shipped.part.name}: its webhooks have a certificate of ours")
         others = [m for m in shipped.of_kind("Deployment") if m not in controllers.values()]
-        self._other_workloads += [*map(settle, others), *shipped.of_kind("Job")]
+        self._other_workloads += [*map(adapt_deployment, others), *shipped.of_kind("Job")]
         rest = [m for m in shipped.manifests if m["kind"] not in ("Deployment", "Job")]
         self._base += [*(m for m in rest if not webhooks.is_for_cert_manager(m)), *secrets]
 
-    def _spare_controllers(self) -> None:
+    def _exempt_controllers_from_webhooks(self) -> None:
         """Kueue's webhooks would refuse other controllers' Pods while it is down, and queue them in some variants."""
-        homes = {each.controller.namespace for each in self.deployed}
+        homes = {each.controller.namespace for each in self.deployments}
         homes |= {get(manifest, "metadata.namespace", "default") for manifest in self._other_workloads}
         outside = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": sorted(homes)}
         for hook in (hook for manifest in self._base for hook in manifest.get("webhooks") or []):
@@ -74,17 +77,21 @@ class Installation:
             )
         self.deviations.append(f"no webhook is called for the namespaces {', '.join(sorted(homes))}")
 
-    def lay_base(self) -> None:
+    def install_base(self) -> None:
         """All that needs no image and no webhook."""
         install(self._client, self._base, self._timeout)
         install(self._client, applied(self._plan, late=False), self._timeout)
         bindings = [binding for kind in _BINDINGS for binding in self._client.find(kind)]
-        install(self._client, [m for deployed in self.deployed for m in deployed.identity(bindings)], self._timeout)
+        install(
+            self._client, [m for deployment in self.deployments for m in deployment.identity(bindings)], self._timeout
+        )
 
     def enter(self, setting: Setting) -> None:
         first, parts = not self._running, {part.name for part in self._plan.running(setting)}
-        wanted = {each: each.manifests(setting, self.deployed) for each in self.deployed if each.part.name in parts}
-        self._replace([each for each in self.deployed if self._running.get(each) != wanted.get(each)], wanted)
+        wanted = {
+            each: each.manifests(setting, self.deployments) for each in self.deployments if each.part.name in parts
+        }
+        self._replace([each for each in self.deployments if self._running.get(each) != wanted.get(each)], wanted)
         if first:
             install(self._client, applied(self._plan, late=True), self._timeout)
 
@@ -95,7 +102,9 @@ class Installation:
         if crashed := [each for each in self._running if any(crash.program == each.name for crash in crashes)]:
             self._replace(crashed, dict(self._running))
 
-    def _replace(self, changed: Sequence[Deployed], wanted: dict[Deployed, list[Manifest]]) -> None:
+    def _replace(
+        self, changed: Sequence[ControllerDeployment], wanted: dict[ControllerDeployment, list[Manifest]]
+    ) -> None:
         self._remove([each for each in changed if each in self._running])
         self._running = wanted
         self._start([each for each in changed if each in wanted], self._other_workloads)
@@ -103,11 +112,15 @@ class Installation:
         if not webhooks.await_answers(self._client, self._plan, self._has_crashed):
             self.notes.append("a webhook did not answer")
 
-    def _remove(self, leaving: Sequence[Deployed]) -> None:
+    def _remove(self, leaving: Sequence[ControllerDeployment]) -> None:
         for each in leaving:
             self._health.replaced_pods |= {pod.uid for pod in self._pods(each.controller)}
             self._client.delete(Object(self._running[each][-1]))
-        if not poll(lambda: not [pod for each in leaving for pod in self._hurry(each.controller)], self._timeout, 0.2):
+        if not poll(
+            lambda: not [pod for each in leaving for pod in self._shorten_grace_periods(each.controller)],
+            self._timeout,
+            0.2,
+        ):
             raise HarnessError(f"the Pods of {', '.join(each.name for each in leaving)} do not go")
         # A successor would otherwise wait for the lease of the Pod that it replaces.
         staying = {each.controller.namespace for each in self._running if each not in leaving}
@@ -115,7 +128,7 @@ class Installation:
             for lease in self._client.find(LEASE, namespace):
                 self._client.delete(lease)
 
-    def _hurry(self, controller: Controller) -> list[Object]:
+    def _shorten_grace_periods(self, controller: Controller) -> list[Object]:
         pods = self._pods(controller)
         for pod in pods:
             if pod.get("metadata.deletionGracePeriodSeconds", 2) > 1:
@@ -126,7 +139,7 @@ class Installation:
         self._client.guard()
         return self._client.find(POD, controller.namespace, controller.selector)
 
-    def _start(self, starting: Sequence[Deployed], others: Sequence[Manifest]) -> None:
+    def _start(self, starting: Sequence[ControllerDeployment], others: Sequence[Manifest]) -> None:
         manifests = [*(manifest for each in starting for manifest in self._running[each]), *others]
         for kinds in (["ConfigMap"], ["Deployment", "Job"]):
             install(self._client, [manifest for manifest in manifests if manifest["kind"] in kinds], self._timeout)

@@ -13,18 +13,18 @@ from conformance.kube.endpoint import Endpoint
 from conformance.kube.kubeconfig import read_kubeconfig
 from conformance.kube.objects import NODE, POD, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
-from conformance.programs.prepare import Toolbox, prepare
+from conformance.programs.prepare import PreparedStack, prepare
 from conformance.providers.base import MAIN, Cluster, Health, Provider
 from conformance.providers.kind.archive import Image
 from conformance.providers.kind.cluster import KindCluster
 from conformance.providers.kind.deployments import CONTROL_PLANE
 from conformance.providers.kind.engine import find_engine
-from conformance.providers.kind.images import cluster_config, gather
+from conformance.providers.kind.images import cluster_config, prepare_images
 from conformance.providers.kind.installation import Installation
 from conformance.providers.local.process import Launch, Process
 from conformance.providers.monitor import Monitor
 from conformance.providers.real_nodes import RealNodes, container_statuses
-from conformance.providers.shipped import Shipped
+from conformance.providers.shipped import ShippedManifests
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -33,10 +33,10 @@ _REAL = f"!{labels.SIMULATED}"
 
 
 class KindProvider(Provider):
-    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
-        super().__init__(plan, toolbox, directory, run)
-        self._kit = gather(plan, toolbox)
-        self._kind = KindCluster(find_engine().name, self._kit, directory, plan.stack.into)
+    def __init__(self, plan: Plan, prepared: PreparedStack, directory: Path, run: str) -> None:
+        super().__init__(plan, prepared, directory, run)
+        self._images = prepare_images(plan, prepared)
+        self._kind = KindCluster(find_engine().name, self._images, directory, plan.stack.into)
         self._health = Health()
         self._stopping = threading.Lock()
         self._stopped = False
@@ -45,18 +45,18 @@ class KindProvider(Provider):
         self._kwok: Process | None = None
 
     @classmethod
-    def get_ready(cls, plan: Plan) -> Toolbox:
+    def get_ready(cls, plan: Plan) -> PreparedStack:
         cluster_config(plan)
         engine = find_engine()  # ahead of builds that take minutes
-        if node := gather(plan, toolbox := prepare(plan)).node:
+        if node := prepare_images(plan, prepared := prepare(plan)).node:
             engine.obtain(node)
-        return toolbox
+        return prepared
 
     def enter(self, setting: Setting) -> dict[str, Cluster]:
         cluster, installation = self._up = self._up or self._boot()
         installation.enter(setting)
         self.notes += installation.notes
-        kueue = next((each.config(setting) for each in installation.deployed if each.name == "kueue"), {})
+        kueue = next((each.config(setting) for each in installation.deployments if each.name == "kueue"), {})
         return {MAIN: replace(cluster, kueue_config=kueue)}
 
     def _client(self, endpoint: Endpoint) -> Client:
@@ -73,34 +73,34 @@ class KindProvider(Provider):
         if client.serves(WORKLOAD):
             raise HarnessError(f"the cluster {self._kind.name} has Kueue already; test it with --provider existing")
         nodes = client.find(NODE)
-        heads = [node for node in nodes if CONTROL_PLANE in node.labels]
-        workers = [node for node in nodes if node not in heads] or heads
-        installation = Installation(self.plan, self.toolbox, client, self._health)
+        control_planes = [node for node in nodes if CONTROL_PLANE in node.labels]
+        workers = [node for node in nodes if node not in control_planes] or control_planes
+        installation = Installation(self.plan, self.prepared, client, self._health)
         self.deviations += installation.deviations
         with ThreadPoolExecutor(1) as pool:
-            base = pool.submit(installation.lay_base)
-            self._load_images(installation, [node.name for node in heads], [node.name for node in workers])
+            base = pool.submit(installation.install_base)
+            self._load_images(installation, [node.name for node in control_planes], [node.name for node in workers])
             base.result()
         flavors = [f"worker-{index + 1}" for index in range(len(workers))]
         for node, flavor in zip(workers, flavors, strict=True):
             client.patch(node, {"metadata": {"labels": {labels.FLAVOR: flavor}}})
         self._await_nodes(client, len(nodes))
-        _spare_simulated_nodes(client)
+        _keep_daemon_sets_off_simulated_nodes(client)
         self._start_kwok()
         self._watch(client, installation)
-        real = RealNodes(labels.FLAVOR, flavors, {name: image.name for name, image in self._kit.pods.items()})
-        accounts = {each.part.name: each.controller.account for each in installation.deployed}
+        real = RealNodes(labels.FLAVOR, flavors, {name: image.name for name, image in self._images.pods.items()})
+        accounts = {each.part.name: each.controller.account for each in installation.deployments}
         logs = self.directory / "logs"
         return Cluster(endpoint, logs, real, validators=installation.validators, accounts=accounts), installation
 
-    def _load_images(self, installation: Installation, heads: list[str], workers: list[str]) -> None:
-        for image in self._kit.pods.values():
+    def _load_images(self, installation: Installation, control_planes: list[str], workers: list[str]) -> None:
+        for image in self._images.pods.values():
             self._kind.load(image, workers)
-        for deployed in installation.deployed:
-            if chosen := self._kit.controllers.get(deployed.name):
-                deployed.use_image(chosen.name, loaded=self._kind.load(chosen, heads))
-                self.deviations.append(f"{deployed.name}: {_origin(chosen)}")
-        if node := self._kit.node:
+        for deployment in installation.deployments:
+            if chosen := self._images.controllers.get(deployment.name):
+                deployment.use_image(chosen.name, loaded=self._kind.load(chosen, control_planes))
+                self.deviations.append(f"{deployment.name}: {_origin(chosen)}")
+        if node := self._images.node:
             self.deviations.append(f"nodes: {_origin(node)}")
 
     def _await_nodes(self, client: Client, count: int) -> None:
@@ -116,10 +116,10 @@ class KindProvider(Provider):
 
     def _start_kwok(self) -> None:
         """Outside the cluster, so that it needs no image."""
-        shipped, home = Shipped(self.plan.parts["kwok"], self.toolbox["kwok"]), self._kind.kubeconfig.parent
+        shipped, home = ShippedManifests(self.plan.parts["kwok"], self.prepared["kwok"]), self._kind.kubeconfig.parent
         program, config = shipped.part.programs["kwok"], home / "kwok.json"
         values = {"kubeconfig": self._kind.kubeconfig, "config": config, "clusters": locations.CLUSTERS}
-        values["program"] = shipped.supplied.programs["kwok"]
+        values["program"] = shipped.prepared_component.programs["kwok"]
         argv = [PLACEHOLDER.sub(lambda match: str(values[match[1]]), word) for word in program.command]
         # Here the node life cycle controller runs, and gives up on a node without a lease.
         argv += ["--node-lease-duration-seconds=40"]
@@ -141,8 +141,8 @@ class KindProvider(Provider):
 
         monitor.watch(NODE, None, _REAL, on_node)
         monitor.watch(POD, "kube-system", "tier=control-plane", on_control_plane)
-        for deployed in installation.deployed:
-            monitor.follow(deployed.controller)
+        for deployment in installation.deployments:
+            monitor.follow(deployment.controller)
 
     def health(self) -> Health:
         if self._kwok and not self._stopped and (ending := self._kwok.ending()):
@@ -167,7 +167,7 @@ class KindProvider(Provider):
             self._kind.delete()
 
 
-def _spare_simulated_nodes(client: Client) -> None:
+def _keep_daemon_sets_off_simulated_nodes(client: Client) -> None:
     """A test counts on all the room that it gives its nodes, so no DaemonSet may take some."""
     term = {"matchExpressions": [{"key": labels.SIMULATED, "operator": "DoesNotExist"}]}
     affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}

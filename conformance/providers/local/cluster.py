@@ -12,15 +12,15 @@ from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
 from conformance.kube.endpoint import Endpoint
 from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
-from conformance.programs.prepare import Toolbox
+from conformance.programs.prepare import PreparedStack
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Cluster, Health
 from conformance.providers.install import applied, drop_descriptions, install
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
-from conformance.providers.local.service import Service, Site
-from conformance.providers.shipped import Shipped
+from conformance.providers.local.service import ClusterEnvironment, Service
+from conformance.providers.shipped import ShippedManifests
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
@@ -28,7 +28,9 @@ _TOKEN_SECONDS = 30 * 24 * 3600
 
 
 class LocalCluster:
-    def __init__(self, plan: Plan, toolbox: Toolbox, stack_directory: Path, name: str, prefix: str, health: Health):
+    def __init__(
+        self, plan: Plan, prepared: PreparedStack, stack_directory: Path, name: str, prefix: str, health: Health
+    ):
         """`prefix` goes before the names of its programs in logs and messages."""
         self.deviations: list[str] = []
         self.notes: list[str] = []
@@ -36,18 +38,22 @@ class LocalCluster:
         held = ExitStack()
         programs = [program for part in plan.parts.values() for program in part.programs.values()]
         authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
-        self._site = Site(plan, stack_directory / name, isolation.reserve_port(held), authority, held)
+        self._environment = ClusterEnvironment(
+            plan, stack_directory / name, isolation.reserve_port(held), authority, held
+        )
         self.processes = Processes(stack_directory / "logs", prefix, stack_directory, plan.timeouts, health)
-        self.endpoint = Endpoint(f"https://127.0.0.1:{self._site.api_port}", self._site.authority.pem, _token())
+        self.endpoint = Endpoint(
+            f"https://127.0.0.1:{self._environment.api_port}", self._environment.authority.pem, _token()
+        )
         self._client = Client(self.endpoint, plan.timeouts.request, self.processes.guard)
-        self._shipped = [Shipped(part, toolbox[part.name], local=True) for part in plan.parts.values()]
+        self._shipped = [ShippedManifests(part, prepared[part.name], local=True) for part in plan.parts.values()]
         self._validators = {name: owner for shipped in self._shipped for name, owner in shipped.validators.items()}
-        self._services = self._site.services
+        self._services = self._environment.services
         for shipped in self._shipped:
             self._add_services(shipped)
         self._booted = False
 
-    def _add_services(self, shipped: Shipped) -> None:
+    def _add_services(self, shipped: ShippedManifests) -> None:
         self.deviations += shipped.deviations
         if crds := shipped.of_kind("CustomResourceDefinition"):
             self.deviations.append(f"{shipped.part.name}: its CRDs have no field descriptions")
@@ -56,7 +62,7 @@ class LocalCluster:
         for name, program in shipped.part.programs.items():
             if not program.command:
                 continue
-            service = self._services[name] = Service(name, shipped, self._site)
+            service = self._services[name] = Service(name, shipped, self._environment)
             self.deviations += shipped.tuning(self._plan, name, program)
             if service.take_over_webhooks():
                 self.deviations.append(f"{name}: its webhooks are called on loopback, with a certificate of ours")
@@ -101,7 +107,7 @@ class LocalCluster:
 
     def stop(self) -> None:
         self.processes.stop()
-        self._site.held.close()
+        self._environment.held.close()
 
     def _start(self, launches: dict[Service, Launch]) -> None:
         for service, launch in launches.items():
@@ -133,7 +139,7 @@ class LocalCluster:
         self._write_credentials()
         for service in self._in_phase("store"):
             self.processes.start(service, launches[service])
-            self.processes.await_ready(service, (self._site.directory / "etcd.sock:0").exists)
+            self.processes.await_ready(service, (self._environment.directory / "etcd.sock:0").exists)
         for service in self._in_phase("api"):
             self.processes.start(service, launches[service])
             self.processes.await_ready(service, self._api_is_ready)
@@ -159,8 +165,8 @@ class LocalCluster:
         return True
 
     def _write_credentials(self) -> None:
-        directory = self._site.directory
-        pki.write_certificate(self._site.authority.issue("127.0.0.1", "localhost"), directory / "serving")
+        directory = self._environment.directory
+        pki.write_certificate(self._environment.authority.issue("127.0.0.1", "localhost"), directory / "serving")
         (directory / "service-account.key").write_bytes(pki.signing_key())
         lines = [f"{self.endpoint.token},batch-conformance,batch-conformance,system:masters"]
         for service in self._services.values():

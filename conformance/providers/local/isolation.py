@@ -40,7 +40,7 @@ def port_is_free(port: int) -> bool:
     return True
 
 
-def take_turn(
+def lock_fixed_resource(
     name: str, program: Program, cert_dir: Path, why: str, timeout: float, guard: Callable[[], None]
 ) -> ExitStack:
     """Without namespaces, stacks take turns at the port or folder. Closing the result ends this one's turn."""
@@ -56,16 +56,16 @@ def take_turn(
             return False
         return not program.fixed_port or port_is_free(program.fixed_port)
 
-    with ExitStack() as turn:
-        turn.callback(lock.release)
+    with ExitStack() as held:
+        held.callback(lock.release)
         if not poll(free, timeout, interval=0.2):
             raise HarnessError(
                 f"{name} always uses {what}, which has been taken for {timeout:g} s, and it cannot have a namespace "
                 f"of its own because {why}; stop what uses it"
             )
         if program.fixed_cert_dir:
-            turn.callback(_link(Path(program.fixed_cert_dir), cert_dir, name).unlink, missing_ok=True)
-        return turn.pop_all()
+            held.callback(_link(Path(program.fixed_cert_dir), cert_dir, name).unlink, missing_ok=True)
+        return held.pop_all()
 
 
 def _link(fixed: Path, cert_dir: Path, name: str) -> Path:

@@ -17,7 +17,7 @@ from conformance.providers.logs import outside_cause
 from conformance.stack.timeouts import Timeouts
 
 # What a program says when the machine, not the program, is at fault.
-_NOT_ITS_FAULT = ("address already in use", "no space left on device", "too many open files", "enter_namespaces.py")
+_HOST_ERRORS = ("address already in use", "no space left on device", "too many open files", "enter_namespaces.py")
 _FROZEN = "was frozen by a stop signal"
 
 
@@ -31,7 +31,7 @@ class Processes:
         self._lock = threading.RLock()
         self._running: dict[Service, Process] = {}
         self._crashed: dict[Service, Launch] = {}
-        self._turns: dict[Service, ExitStack] = {}
+        self._resource_locks: dict[Service, ExitStack] = {}
         self._stopped = False
 
     def launch_of(self, service: Service) -> Launch | None:
@@ -46,11 +46,11 @@ class Processes:
         why = (
             "its webhooks need the machine's network" if service.host_port else fixed and isolation.why_no_namespaces()
         )
-        if why and service not in self._turns:
-            turn = isolation.take_turn(
+        if why and service not in self._resource_locks:
+            held = isolation.lock_fixed_resource(
                 service.name, program, service.cert_dir, str(why), self._timeouts.port, self.guard
             )
-            self._turns[service] = turn
+            self._resource_locks[service] = held
         with self._lock:
             self.guard()
             self._crashed.pop(service, None)
@@ -69,8 +69,8 @@ class Processes:
             self._stopped = True
             while self._running:
                 self._running.popitem()[1].kill()
-            while self._turns:
-                self._turns.popitem()[1].close()
+            while self._resource_locks:
+                self._resource_locks.popitem()[1].close()
 
     def guard(self) -> None:
         """Raises if there is no point in waiting for anything."""
@@ -88,8 +88,8 @@ class Processes:
     def _note_end(self, service: Service, process: Process, ending: str) -> None:
         name = self._log_prefix + service.name
         self._running.pop(service).kill()
-        last_words = "\n".join(process.tail().splitlines()[-5:])
-        if not service.is_subject or any(sign in last_words for sign in _NOT_ITS_FAULT):
+        last_lines = "\n".join(process.tail().splitlines()[-5:])
+        if not service.is_subject or any(sign in last_lines for sign in _HOST_ERRORS):
             self._health.broken = self._health.broken or f"{name} {ending}. The end of its log:\n{process.tail()}"
         elif not self._health.broken:
             self._crashed[service] = process.launch

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from conformance.programs.prepare import Toolbox, prepare
+from conformance.programs.prepare import PreparedStack, prepare
 from conformance.providers.base import MAIN, WORKER, Cluster, Health, Provider
 from conformance.providers.local import isolation
 from conformance.providers.local.cluster import LocalCluster
@@ -18,19 +18,19 @@ from conformance.stack.variant import Setting
 class LocalProvider(Provider):
     """Runs the control plane and every subject as processes, on simulated nodes."""
 
-    def __init__(self, plan: Plan, toolbox: Toolbox, directory: Path, run: str) -> None:
-        super().__init__(plan, toolbox, directory, run)
+    def __init__(self, plan: Plan, prepared: PreparedStack, directory: Path, run: str) -> None:
+        super().__init__(plan, prepared, directory, run)
         self._health = Health()
-        self._clusters = {MAIN: LocalCluster(plan, toolbox, directory, MAIN, "", self._health)}
+        self._clusters = {MAIN: LocalCluster(plan, prepared, directory, MAIN, "", self._health)}
         self.deviations = self._clusters[MAIN].deviations
         self.notes = self._clusters[MAIN].notes
 
     @classmethod
-    def get_ready(cls, plan: Plan) -> Toolbox:
-        toolbox = prepare(plan)
+    def get_ready(cls, plan: Plan) -> PreparedStack:
+        prepared = prepare(plan)
         if plan.stack.components or plan.stack.manifests:
-            _check_command_lines(plan, toolbox)
-        return toolbox
+            _check_command_lines(plan, prepared)
+        return prepared
 
     @classmethod
     def why_cannot_give(cls, plan: Plan, needs: Collection[Capability]) -> str | None:
@@ -44,7 +44,7 @@ class LocalProvider(Provider):
             self._stop(WORKER)
         elif WORKER not in self._clusters:
             self._clusters[WORKER] = LocalCluster(
-                self.plan, self.toolbox, self.directory, WORKER, "worker-", self._health
+                self.plan, self.prepared, self.directory, WORKER, "worker-", self._health
             )
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda cluster: cluster.enter(setting), self._clusters.values()))
@@ -72,10 +72,10 @@ class LocalProvider(Provider):
             shutil.rmtree(self.directory / name)
 
 
-def _check_command_lines(plan: Plan, toolbox: Toolbox) -> None:
+def _check_command_lines(plan: Plan, prepared: PreparedStack) -> None:
     """Works them out for the components that the user wrote or changed, without running any."""
     with tempfile.TemporaryDirectory() as scratch:
-        cluster = LocalCluster(plan, toolbox, Path(scratch), MAIN, "", Health())
+        cluster = LocalCluster(plan, prepared, Path(scratch), MAIN, "", Health())
         try:
             for gang_scheduler in plan.gang_schedulers:
                 cluster.launches(Setting(gang_scheduler))

@@ -14,7 +14,7 @@ from conformance.inputs.fieldpaths import merge
 from conformance.providers import pki, webhooks
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
-from conformance.providers.shipped import Shipped, service_account
+from conformance.providers.shipped import ShippedManifests, service_account
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
@@ -24,7 +24,7 @@ _INHERITED = ("PATH", "LANG", "TZ", "LD_LIBRARY_PATH", "GOCOVERDIR")
 
 
 @dataclass
-class Site:
+class ClusterEnvironment:
     """What the programs of one cluster share."""
 
     plan: Plan
@@ -36,17 +36,17 @@ class Site:
 
 
 class Service:
-    def __init__(self, name: str, shipped: Shipped, site: Site) -> None:
+    def __init__(self, name: str, shipped: ShippedManifests, environment: ClusterEnvironment) -> None:
         self.name = name
         self.part = shipped.part
         self.program = shipped.part.programs[name]
         self.is_subject = self.part.component.role == "subject"
         self._shipped = shipped
-        self._site = site
+        self._environment = environment
         self._ports: dict[str, int] = {}
         self.host_port: int | None = None
         """A port that it insists on and that the API server must reach, so that no namespace can help."""
-        self.home = site.directory / name
+        self.home = environment.directory / name
         self.kubeconfig = self.home / "kubeconfig"
         # Where controller-runtime looks by default, given that TMPDIR is the program's home.
         self.cert_dir = self.home / "k8s-webhook-server" / "serving-certs"
@@ -58,7 +58,7 @@ class Service:
 
     def port(self, name: str) -> int:
         if name not in self._ports:
-            self._ports[name] = isolation.reserve_port(self._site.held)
+            self._ports[name] = isolation.reserve_port(self._environment.held)
         return self._ports[name]
 
     def take_over_webhooks(self) -> bool:
@@ -70,7 +70,7 @@ class Service:
             return False
         if not told_a_port:
             self._ports["webhook"] = self.host_port = self.program.webhook.port
-        entries = self._site.authority.issue("127.0.0.1", *webhooks.dns_names(configs))
+        entries = self._environment.authority.issue("127.0.0.1", *webhooks.dns_names(configs))
         pki.write_certificate(entries, self.cert_dir)
         for secret in self._shipped.of_kind("Secret"):
             if secret["metadata"]["name"] == self.program.webhook.secret:
@@ -92,21 +92,21 @@ class Service:
         readers: set[Service] = set()  # the services whose configuration files it is given
         argv = [self._fill(word, readers) for word in self.program.command]
         argv[0] = str(self._executable(argv[0]))
-        argv += [*self._args, *self._site.plan.args(self.part, self.name, setting)]
+        argv += [*self._args, *self._environment.plan.args(self.part, self.name, setting)]
         env = {key: os.environ[key] for key in _INHERITED if key in os.environ}
         env |= {"HOME": str(self.home), "TMPDIR": str(self.home), "KUBECONFIG": str(self.kubeconfig)}
         env |= {key: self._fill(value, readers) for key, value in self.program.env.items()}
         files = {service.home / "config.yaml": json.dumps(service.config(setting)) for service in readers}
         fixed = self.program.fixed_port or self.program.fixed_cert_dir
         if not fixed or isolation.why_no_namespaces():
-            return Launch(tuple(argv), env, self._site.directory, files)
-        network = self._site.api_port if self.program.fixed_port else None
-        return Launch(tuple(argv), env, self._site.directory, files, network, self._mounts(Path(argv[0])))
+            return Launch(tuple(argv), env, self._environment.directory, files)
+        network = self._environment.api_port if self.program.fixed_port else None
+        return Launch(tuple(argv), env, self._environment.directory, files, network, self._mounts(Path(argv[0])))
 
     def _mounts(self, executable: Path) -> tuple[tuple[Path, Path], ...]:
         if not self.program.fixed_cert_dir:
             return ()
-        needed = (self._site.directory, executable.parent, executable.resolve().parent)
+        needed = (self._environment.directory, executable.parent, executable.resolve().parent)
         kept = sorted({folder for folder in needed if Path("/tmp") in folder.parents})
         return (*((folder, folder) for folder in kept), (self.cert_dir, Path(self.program.fixed_cert_dir)))
 
@@ -118,7 +118,7 @@ class Service:
 
     def config(self, setting: Setting) -> dict[str, Any]:
         local = self._fill_all(self.program.config.local_patch if self.program.config else {})
-        return self._site.plan.config(self.part, self.name, merge(self._config, local), setting)
+        return self._environment.plan.config(self.part, self.name, merge(self._config, local), setting)
 
     def _fill_all(self, value: Any) -> Any:
         if isinstance(value, Mapping):
@@ -136,20 +136,20 @@ class Service:
         if prefix == "port":
             return self.port(rest)
         if prefix == "config":
-            owner = self._site.services.get(rest or self.name)
+            owner = self._environment.services.get(rest or self.name)
             if owner is None or not owner.program.config:
                 raise UsageError(f"{self.name} uses ${{{placeholder}}}, but {rest or 'it'} has no configuration file")
             readers.add(owner)
             return owner.home / "config.yaml"
         value = {
-            "program": self._shipped.supplied.programs.get(self.name),
+            "program": self._shipped.prepared_component.programs.get(self.name),
             "kubeconfig": self.kubeconfig,
             "certDir": self.cert_dir,
             "source": self.part.component.source.path,
-            "dir": self._site.directory,
+            "dir": self._environment.directory,
             "namespace": self.account and self.account[0],
             "clusters": locations.CLUSTERS,
-            "apiPort": self._site.api_port,
+            "apiPort": self._environment.api_port,
         }[placeholder]
         if value is None:
             hint = f"; give it a `package`, or pass --binary {self.name}=PATH" if placeholder == "program" else ""

@@ -36,7 +36,8 @@ def debian(title: str, variant: str, packages: Sequence[str], then: str = "") ->
         progress.say(f"  the {title} image: installing Debian packages")
         options = [f"--dpkgopt=path-exclude=/usr/share/{folder}/*" for folder in _UNNEEDED]
         options += ["--dpkgopt=force-unsafe-io", f"--variant={variant}", f"--include={','.join(packages)}"]
-        options += [f"--customize-hook=chroot \"$1\" sh -ec '{then}'"] if then else []
+        if then:
+            options.append(f"--customize-hook=chroot \"$1\" sh -ec '{then}'")
         mirror = os.environ.get("CONFORMANCE_DEBIAN_MIRROR", "http://deb.debian.org/debian")
         commands.run(["mmdebstrap", *options, DEBIAN, scratch / "root.tar", mirror])
 

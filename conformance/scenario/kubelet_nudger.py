@@ -27,10 +27,10 @@ def lags(pod: Object) -> bool:
     return phase == "Pending" or wanted != ("ready" if pod.has("ContainersReady") else "unready")
 
 
-class Steering:
-    def __init__(self, client: Client, patience: float) -> None:
+class KubeletNudger:
+    def __init__(self, client: Client, timeout: float) -> None:
         self._client = client
-        self._patience = patience
+        self._timeout = timeout
         self._since: dict[tuple[str, str | None], float] = {}
 
     def check(self, pod: Object, at_end: bool) -> None:
@@ -40,7 +40,7 @@ class Steering:
             self._since.pop(key, None)
             return
         waited = time.monotonic() - self._since.setdefault(key, time.monotonic())
-        if at_end and waited > self._patience:
+        if at_end and waited > self._timeout:
             raise HarnessError(f"{pod} has not become {wanted} after {waited:.0f} s")
         nudge = f"{wanted}-{int(waited / _NUDGE_SECONDS)}"
         if waited > _NUDGE_SECONDS and pod.annotations.get(_NUDGE) != nudge:

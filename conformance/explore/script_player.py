@@ -6,7 +6,7 @@ from typing import Any
 
 from conformance.errors import NotRunnable
 from conformance.explore import settings
-from conformance.explore.script import ON_A_POD, Script, Step, spelt
+from conformance.explore.script import ON_A_POD, Script, Step, format_settings
 from conformance.judging.job_state import Expectation
 from conformance.kube.client import ApiError
 from conformance.kube.objects import WORKLOAD, Object
@@ -20,7 +20,7 @@ Pauses = Iterator[int | None]
 _ANY = None
 
 
-class Player:
+class ScriptPlayer:
     def __init__(self, scenario: Scenario, script: Script) -> None:
         self._scenario = scenario
         self._script = script
@@ -46,7 +46,7 @@ class Player:
             self._miss(error.message)
 
     def _miss(self, why: str) -> None:
-        step = f"step {self.played + 1} ({self._script.story()[self.played]})"
+        step = f"step {self.played + 1} ({self._script.describe_steps()[self.played]})"
         self.missed = self.missed or f"{step} was not taken: {why}"
 
     def _pauses(self) -> Pauses:
@@ -81,21 +81,22 @@ class Player:
             yield from self._through_kueue(step, self._queue)
 
     def _edit(self, changes: Mapping[str, Any]) -> int | None:
-        adapter, knobs = self._scenario.adapter, settings.knobs_of(self._scenario.adapter)
+        adapter, job_settings = self._scenario.adapter, settings.settings_of(self._scenario.adapter)
         before = adapter.count(self.job.intent, adapter.resizable)
         try:
             self.job.edit(
-                f"sets {spelt(changes)} on {self.job.stored}", partial(settings.apply, self._scenario, changes)
+                f"sets {format_settings(changes)} on {self.job.stored}",
+                partial(settings.apply, self._scenario, changes),
             )
         except ApiError as error:
             if not is_denial(error):
                 raise
             self._scenario.history.note(f"is denied that edit: {error.message[:200]}", harmless=True)
             return 0
-        upsetting = {name for name in changes if not knobs[name].harmless}
-        if upsetting == {"size"} and not self._queue:
+        disruptive = {name for name in changes if not job_settings[name].harmless}
+        if disruptive == {"size"} and not self._queue:
             return max(0, before - changes["size"])
-        return _ANY if upsetting else 0
+        return _ANY if disruptive else 0
 
     def _end_pods(self, step: Step) -> None:
         job, adapter = self.job, self._scenario.adapter
@@ -114,7 +115,10 @@ class Player:
     def _through_kueue(self, step: Step, queue: Queue) -> Pauses:
         if step.do in ("hold", "release"):
             self._open = step.do == "release"
-            queue.release() if self._open else queue.hold()
+            if self._open:
+                queue.release()
+            else:
+                queue.hold()
             yield 0
         elif step.do == "delete-workload":
             for workload in self.job.workload.all():

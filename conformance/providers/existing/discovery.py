@@ -43,7 +43,7 @@ class Installed:
     pod_labels: dict[str, str]
 
 
-def reach(kubeconfig: Path | None, name: str | None) -> tuple[Context, str]:
+def check_connection(kubeconfig: Path | None, name: str | None) -> tuple[Context, str]:
     """The context, and the version of its API server. There is no default cluster: it might be production."""
     if not kubeconfig:
         raise UsageError("name the cluster with --kubeconfig FILE")
@@ -57,8 +57,8 @@ def reach(kubeconfig: Path | None, name: str | None) -> tuple[Context, str]:
             raise HarnessError(f"cannot reach the cluster at {context.endpoint.server}: {error}") from None
 
 
-def survey(stack: StackFile) -> Plan:
-    context, kubernetes = reach(stack.kubeconfig, stack.context)
+def discover_plan(stack: StackFile) -> Plan:
+    context, kubernetes = check_connection(stack.kubeconfig, stack.context)
     with closing(Client(context.endpoint, Timeouts().request)) as client:
         if not client.serves(WORKLOAD):
             raise HarnessError(f"the cluster does not serve {WORKLOAD.api_version}; it needs Kueue v0.15 or newer")
@@ -72,8 +72,9 @@ def survey(stack: StackFile) -> Plan:
             detected, jobs = _common_gang_scheduler(jobs, installed)
         choice = [detected.name] if detected else stack.gang_schedulers
         plan = resolve(stack.model_copy(update={"jobs": jobs, "gang_schedulers": choice}))
-        plan.gang_schedulers |= {detected.name: detected} if detected else {}
-        _fit_to_apis(plan, client)
+        if detected:
+            plan.gang_schedulers[detected.name] = detected
+        _match_served_apis(plan, client)
     for adapter in plan.adapters.values():
         if framework := turned_off(adapter, kueue):
             raise HarnessError(f"the cluster's Kueue does not manage {adapter.name}; add {framework} to its frameworks")
@@ -226,7 +227,7 @@ def _common_gang_scheduler(jobs: list[str], installed: list[Installed]) -> tuple
     return chosen, [job for job, gang in used.items() if gang in (None, chosen)]
 
 
-def _fit_to_apis(plan: Plan, client: Client) -> None:
+def _match_served_apis(plan: Plan, client: Client) -> None:
     (gang,) = plan.gang_schedulers.values()
     has_pod_groups = client.serves(Kind(gang.pod_group_api, "PodGroup"))
     if gang.scheduler_name and not has_pod_groups:

@@ -11,12 +11,12 @@ from conformance.errors import HarnessError, UsageError
 from conformance.programs import cache, conda, crds, folders, git, progress, releases
 from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
 from conformance.programs.render import render, render_together
-from conformance.stack.plan import Part
+from conformance.stack.plan import StackComponent
 from conformance.stack.versions import is_version
 
 
 @dataclass
-class Supplied:
+class PreparedComponent:
     """A component that is ready to run, with no need for Go or the network."""
 
     version: str | None
@@ -30,8 +30,8 @@ class Supplied:
     """Of a checkout: the newest release in its history."""
 
 
-class Supply:
-    def __init__(self, part: Part, go: Go) -> None:
+class ComponentPreparer:
+    def __init__(self, part: StackComponent, go: Go) -> None:
         self.part = part
         self._go = go
         self._source = part.component.source
@@ -74,7 +74,8 @@ class Supply:
     def damaged_files(self) -> list[Path]:
         """Those in the cache that have changed since they were made, as on a disk that was full."""
         entries = [self._programs_entry()] if self._wanted else []
-        entries += [self._files_entry()] if self._has_files else []
+        if self._has_files:
+            entries.append(self._files_entry())
         return [entry / name for entry in entries if (name := cache.damaged_file(entry))]
 
     def locate(self) -> None:
@@ -99,8 +100,8 @@ class Supply:
         folder = cache.fill(self._programs_entry(), self._build, self._waiting)
         return {name: folder / name for name in self._wanted} | self.part.binaries
 
-    def supplied(self, kubectl: Path) -> Supplied:
-        result = Supplied(self.part.version, self.programs())
+    def prepare(self, kubectl: Path) -> PreparedComponent:
+        result = PreparedComponent(self.part.version, self.programs())
         if self._source.conda and self._wanted:
             result.version = (self._programs_entry() / "version").read_text()
         if checkout := self.part.checkout:
@@ -163,5 +164,6 @@ class Supply:
             manifests = render_together(paths, namespace, kubectl)
         else:
             manifests = [manifest for path in paths for manifest in render(path, kubectl)]
-        manifests += crds.generate(self._go, self._get_module(), self._crds) if self._crds else []
+        if self._crds:
+            manifests += crds.generate(self._go, self._get_module(), self._crds)
         return orjson.dumps(manifests), {name: (root / name).read_text() for name in self._config_files}
