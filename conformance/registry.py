@@ -60,6 +60,8 @@ def conformance_tests(cases: Iterable[Case], plan: Plan) -> list[ConformanceTest
 
 @dataclass
 class Registry:
+    """The shipped suites and the user's, imported and indexed by requirement ID."""
+
     requirements: dict[str, Requirement] = field(default_factory=dict)
     cases: list[Case] = field(default_factory=list)
     functions: dict[tuple[str, str], Callable[..., None]] = field(default_factory=dict)

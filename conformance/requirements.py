@@ -21,6 +21,8 @@ _CASE = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
 
 
 class Level(StrEnum):
+    """How much a requirement counts: a broken MUST fails the run, a broken SHOULD only with `--strict`."""
+
     MUST = "MUST"
     SHOULD = "SHOULD"
 

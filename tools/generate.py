@@ -76,7 +76,7 @@ def requirements_page() -> str:
             lower = ", ".join(f"`{case.name}`" for case in cases if case.level != r.level)
             level = f"{r.level}; SHOULD for {lower}" if lower else r.level
             lines.append(_row(f"`{r.id}`", level, r.text, _links(r.sources), r.method or "", needs))
-    lines += ["", "## Laws", "", "[Checked](explore.md#invariants) at the end of every test, and by `explore`.", ""]
+    lines += ["", "## Laws", "", "[Checked](explore.md#laws) at the end of every test, and by `explore`.", ""]
     lines += [_row("ID", "Holds", "Sources"), _row(*"---")]
     lines += [_row(f"`{law.id}`", law.text, _links(law.sources)) for law in LAWS.values()]
     return "\n".join(lines) + "\n"

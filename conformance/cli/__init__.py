@@ -13,6 +13,8 @@ from conformance.judging import exit_status
 
 
 class Parser(argparse.ArgumentParser):
+    """Reports a bad command line as any other bad input is reported."""
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see `{self.prog} --help`")
 

@@ -21,7 +21,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def explore(options: argparse.Namespace) -> int:
-    """Search for sequences of ordinary actions that break an invariant."""
+    """Search for sequences of ordinary actions that break a law."""
     from conformance.explore.session import Session  # Hypothesis takes too long to load for the other commands
 
     return Session(vars(options), options.words).run()

@@ -16,6 +16,8 @@ _CONTAINERS = ("spec", "template", "jobTemplate", "podTemplate")
 
 @dataclass
 class FoundPodSet:
+    """A Pod template that was found in a manifest, with the fields that may count it."""
+
     name: str
     template: str
     counts: list[str] = field(default_factory=list)

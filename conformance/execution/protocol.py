@@ -14,6 +14,8 @@ def socket_of(directory: Path) -> str:
 
 @dataclass
 class StackRequest:
+    """What a client asks the supervisor to start."""
+
     plan: Plan
     prepared: PreparedStack
     first: Setting | None
@@ -24,6 +26,8 @@ class StackRequest:
 
 @dataclass
 class Status:
+    """What the supervisor knows of a running stack, for the report."""
+
     deviations: list[str]
     notes: list[str]
     errors: list[str]

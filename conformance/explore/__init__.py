@@ -1,1 +1,1 @@
-"""`conformance explore`: a search for sequences of ordinary actions that break an invariant."""
+"""`conformance explore`: a search for sequences of ordinary actions that break a law."""

@@ -41,6 +41,8 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
     editable = {name: job_setting for name, job_setting in job_settings.items() if job_setting.editable}
 
     class JobLifecycle(RuleBasedStateMachine):
+        """Tracks enough of a job's state to offer only steps that make sense. It touches no cluster."""
+
         def __init__(self) -> None:
             super().__init__()
             self.script = Script(job=adapter.name, gang_scheduler=gang_scheduler)

@@ -17,6 +17,8 @@ REPORT = "explore.json"
 
 
 class FindingInfo(Entry):
+    """A finding as explore.json has it."""
+
     invariant: str
     symptom: str
     observed: str
@@ -38,6 +40,8 @@ class FindingInfo(Entry):
 
 
 class Exploration(Entry):
+    """The contents of explore.json."""
+
     schema_version: Literal[1]
     command: str
     seed: int
@@ -52,6 +56,8 @@ class Exploration(Entry):
 
 
 class Output:
+    """Writes a search's files as its findings come in."""
+
     def __init__(self, folder: Path, report: Exploration, stack_words: Sequence[str]) -> None:
         self.folder = folder
         self.report = report

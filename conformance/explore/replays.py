@@ -13,6 +13,8 @@ from conformance.stack.providers import Capability
 
 
 class Replay:
+    """A script, and the file that it came from."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._document: Document = read_document(path)

@@ -29,6 +29,8 @@ ON_A_POD = ("fail-pod", "evict-pod", "delete-pod")
 
 
 class Step(Model):
+    """One action of a user, an admin or a node."""
+
     do: Verb
     set: dict[str, Any] = {}
     """For `edit`: the settings to change, in one write."""
@@ -50,6 +52,8 @@ class Step(Model):
 
 
 class Script(Model):
+    """How a job starts, and the steps that follow."""
+
     schema_version: Literal[1] = 1
     job: Name
     gang_scheduler: Name

@@ -21,6 +21,8 @@ _ANY = None
 
 
 class ScriptPlayer:
+    """Carries out a script's steps in one scenario."""
+
     def __init__(self, scenario: Scenario, script: Script) -> None:
         self._scenario = scenario
         self._script = script
@@ -139,7 +141,7 @@ class ScriptPlayer:
                 yield _ANY
 
     def _await_eviction(self) -> None:
-        """Every invariant holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
+        """Every law holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
         adapter, since = self._scenario.adapter, self._scenario.history.last_action
 
         def has_stopped(job: Object) -> bool:

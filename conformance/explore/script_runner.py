@@ -31,7 +31,7 @@ class QuietPeriods:
     settled: float
     """Nothing has changed for this long, so the next action may follow."""
     stuck: float
-    """Nothing has changed for this long, so an invariant that is broken stays broken."""
+    """Nothing has changed for this long, so a law that is broken stays broken."""
 
 
 QUICK, THOROUGH = QuietPeriods(0.015, 0.075), QuietPeriods(0.05, 0.5)
@@ -39,6 +39,8 @@ QUICK, THOROUGH = QuietPeriods(0.015, 0.075), QuietPeriods(0.05, 0.5)
 
 @dataclass
 class Observation:
+    """What one play of a script broke."""
+
     script: Script
     """Up to the step that broke something."""
     violations: list[LawViolation]

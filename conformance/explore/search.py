@@ -21,6 +21,8 @@ _REVISIT = 5
 
 @dataclass
 class Finding:
+    """A broken law, the shortest script known to break it, and how often that repeats."""
+
     observation: Observation
     ingredients: frozenset[str]
     replays: int
@@ -71,6 +73,8 @@ def shrink(seen: Observation, play_all: Callable[[Sequence[Script]], list[Observ
 
 
 class Search:
+    """Plays scripts until the budget is spent, and keeps one finding for each symptom."""
+
     def __init__(self, runner: ScriptRunner, on_change: Callable[[Finding | None], None]) -> None:
         """`on_change` is called with each new finding, and with None after each round."""
         self.findings: list[Finding] = []

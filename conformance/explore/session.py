@@ -40,6 +40,8 @@ _SCRIPTS_PER_CORE, _MAX_SCRIPTS = 3, 24
 
 
 class Session:
+    """Starts the stack, runs the search or the replays, and prints what they found."""
+
     def __init__(self, options: Mapping[str, Any], command: Sequence[str]) -> None:
         """Checks all that can be checked without a network."""
         self._options = options
@@ -106,7 +108,7 @@ class Session:
             if missed := runner.missed.get(replay.script.key):
                 errors.append(f"{shown(replay.path)} was not played whole: {missed}")
             else:
-                print(f"{replay.path}: every invariant held.")
+                print(f"{replay.path}: every law held.")
         if not self._replays:
             progress.say(f"Searching for {progress.duration(self._budget)}, with --seed {self._seed}.")
             self._search.explore(self._seed, self._budget, self._options["fail_fast"])
@@ -135,7 +137,7 @@ class Session:
         print(printable("\n  ".join(lines)), flush=True)
 
     def _conclude(self) -> int:
-        """A replay that breaks an invariant only sometimes has still broken it."""
+        """A replay that breaks a law only sometimes has still broken it."""
         report = self._output.report
         found = report.findings + (report.unconfirmed if self._replays else [])
         new = [finding for finding in found if not finding.known_failure]

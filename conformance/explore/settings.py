@@ -21,6 +21,8 @@ _OWN = "example.com/own"
 
 @dataclass(frozen=True)
 class JobSetting:
+    """One field of a job, with the values that scripts may give it."""
+
     values: list[Any]
     write: Callable[[Scenario, Draft, Any], object]
     topic: str

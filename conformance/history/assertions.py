@@ -44,6 +44,8 @@ class Feed(Protocol):
 
 @dataclass
 class _NeverAssertion:
+    """Something that must not be seen from a point in the history on."""
+
     step: str
     kind: Kind
     predicate: Predicate

@@ -17,6 +17,8 @@ SENTINEL_NAME = "sentinel"
 
 
 class Recorder:
+    """Owns the watches of one test's namespace, and appends what they deliver to its history."""
+
     def __init__(
         self,
         client: Client,

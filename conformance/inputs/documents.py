@@ -34,6 +34,8 @@ class Written(float):
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """A safe YAML loader that yields only what JSON can hold."""
+
     def construct_written(self, node: yaml.ScalarNode) -> Written:
         number = Written(self.construct_yaml_float(node))
         number.text = node.value
@@ -54,6 +56,8 @@ for _tag in ("binary", "set", "omap", "pairs"):  # nothing that JSON cannot hold
 
 @dataclass(frozen=True)
 class Document:
+    """Parsed data that can name the file and line of any value in an error."""
+
     source: str
     data: Any
     node: yaml.Node

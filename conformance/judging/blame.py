@@ -32,6 +32,8 @@ from conformance.stack.plan import Plan
 
 
 class Party(Enum):
+    """The roles that a failure can be put down to. The stack says which component plays each."""
+
     KUEUE = auto()
     INTEGRATION = auto()
     OPERATOR = auto()

@@ -190,6 +190,8 @@ class KnownFailure(Model):
 
 
 class KnownFailuresFile(Model):
+    """The shipped list, or one given with `--known-failures`."""
+
     schema_version: Literal[1] = 1
     known_failures: list[KnownFailure] = []
 

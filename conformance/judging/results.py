@@ -22,6 +22,8 @@ class Outcome(StrEnum):
 
 
 class Verdict(StrEnum):
+    """What a run, or one profile of it, says about the stack."""
+
     CONFORMANT = "conformant"
     NONCONFORMANT = "nonconformant"
     INCOMPLETE = "incomplete"
@@ -46,6 +48,8 @@ class Entry(pydantic.BaseModel):
 
 
 class Key(Entry):
+    """What identifies a test across runs, so that two reports can be compared."""
+
     id: str
     job: str
     gang_scheduler: str
@@ -67,6 +71,8 @@ class Key(Entry):
 
 
 class Moment(Entry):
+    """One row of a timeline: a change to an object, and who wrote it."""
+
     seconds: float
     lane: Literal["Test", "Job", "Workload", "PodGroup", "Pods", "End"]
     object: str = ""
@@ -77,6 +83,8 @@ class Moment(Entry):
 
 
 class Result(Key):
+    """The outcome of one test or one broken law, with its evidence."""
+
     outcome: Outcome
     seconds: float = 0
     message: str = ""
@@ -118,11 +126,15 @@ class Result(Key):
 
 
 class ProfileVerdict(Entry):
+    """The verdict over the requirements of one profile."""
+
     name: str
     verdict: Verdict
 
 
 class Change(Entry):
+    """A test whose outcome differs from the baseline's."""
+
     test: str
     before: Outcome | None
     after: Outcome | None
@@ -134,6 +146,8 @@ class Change(Entry):
 
 
 class Comparison(Entry):
+    """What got worse and what got better since the baseline."""
+
     regressions: list[Change] = []
     fixes: list[Change] = []
     lost_coverage: list[Change] = []
@@ -145,6 +159,8 @@ class Comparison(Entry):
 
 
 class MethodRow(Entry):
+    """How one method of Kueue's job interface fared for one job kind."""
+
     method: str
     job: str
     outcome: Outcome

@@ -62,6 +62,8 @@ class Unreachable(HarnessError):
 
 
 class Client:
+    """Sends requests to one API server, and finds each kind's path by discovery."""
+
     def __init__(self, endpoint: Endpoint, timeout: float, guard: Callable[[], None] = lambda: None) -> None:
         """`guard` is called before each repeat of a request, and raises if there is no point in waiting."""
         self.endpoint = endpoint

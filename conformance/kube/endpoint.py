@@ -27,6 +27,8 @@ def load_credentials(kubeconfig: Path, context: str) -> Any:
 
 @dataclass(frozen=True)
 class Endpoint:
+    """How to reach an API server and sign in to it."""
+
     server: str
     ca: str
     """Empty to trust what the machine trusts."""

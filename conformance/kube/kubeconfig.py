@@ -12,6 +12,8 @@ from conformance.kube.endpoint import Endpoint, load_credentials, token_of
 
 @dataclass(frozen=True)
 class Context:
+    """One context of a kubeconfig."""
+
     name: str
     endpoint: Endpoint
 

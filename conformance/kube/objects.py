@@ -14,6 +14,8 @@ from conformance.inputs import fieldpaths
 
 @dataclass(frozen=True)
 class Kind:
+    """An API group, version and kind."""
+
     api_version: str
     kind: str
 
@@ -116,6 +118,8 @@ class Object:
 
 
 class Pod(Object):
+    """One version of a Pod."""
+
     @property
     def phase(self) -> str:
         return str(self.get("status.phase", "Pending"))

@@ -30,6 +30,8 @@ _PROGRESS = "progress.json"
 
 
 class MatrixRunner:
+    """Starts as many cells at a time as the machine allows, and gathers their reports."""
+
     def __init__(self, matrix: Matrix, out: Path, flags: Sequence[str], repeat: Sequence[str], parallel: int) -> None:
         """`flags` go to each run. `repeat` is the command that, with --cell and --only, runs one test again."""
         self._matrix = matrix

@@ -27,11 +27,15 @@ Axes = dict[str, str]
 
 
 class Unsupported(UnsupportedPair):
+    """Combinations that upstream does not support."""
+
     run: bool = False
     """Run such a cell all the same."""
 
 
 class MatrixFile(Model):
+    """A matrix as it is written."""
+
     schema_version: Literal[1] = 1
     base: dict[str, Any] = {}
     """The keys of a stack file, for every cell."""
@@ -86,6 +90,8 @@ class MatrixFile(Model):
 
 @dataclass
 class CellPlan:
+    """The stack of one combination."""
+
     axes: Axes
     stack: StackFile
     unsupported: Unsupported | None
@@ -102,6 +108,8 @@ class CellPlan:
 
 @dataclass
 class Matrix:
+    """A matrix file with its axes multiplied out."""
+
     name: str
     definition: str
     only: list[str]

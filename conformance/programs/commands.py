@@ -12,6 +12,8 @@ from conformance.errors import HarnessError
 
 
 class CommandFailed(HarnessError):
+    """A tool exited with a status other than 0."""
+
     def __init__(self, argv: Sequence[str | Path], stdout: str, stderr: str) -> None:
         end = "\n".join(stderr.strip().splitlines()[-20:])
         super().__init__(f"`{Path(argv[0]).name} {argv[1] if len(argv) > 1 else ''}` failed:\n{end}")

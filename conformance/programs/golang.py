@@ -50,6 +50,8 @@ class NoSuchVersion(Exception):
 
 @dataclass(frozen=True)
 class Module:
+    """A Go module's source on disk: downloaded, or the user's checkout."""
+
     directory: Path
     version: str
     """Empty for a folder of the user's."""
@@ -80,6 +82,8 @@ def cached_toolchain() -> Path:
 
 
 class Go:
+    """Runs the `go` command with the harness's environment and flags."""
+
     @functools.cached_property
     def _command(self) -> tuple[Path, dict[str, str]]:
         env = {"GOWORK": "off", "CGO_ENABLED": "0", "GOGC": "400"}

@@ -31,6 +31,8 @@ class PreparedComponent:
 
 
 class ComponentPreparer:
+    """Fetches or builds whatever the cache lacks of one component."""
+
     def __init__(self, part: StackComponent, go: Go) -> None:
         self.part = part
         self._go = go

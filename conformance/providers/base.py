@@ -48,6 +48,8 @@ class Crash:
 
 @dataclass
 class Health:
+    """What has gone wrong with a stack: a subject's crash is a failure, a breakdown an error."""
+
     broken: str | None = None
     """Why no verdict can be trusted from here on."""
     crashes: list[Crash] = field(default_factory=list)

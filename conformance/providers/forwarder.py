@@ -6,6 +6,8 @@ import threading
 
 
 class Forwarder:
+    """A TCP relay, with a thread for each connection."""
+
     def __init__(self, listener: socket.socket, port: int) -> None:
         self._listener = listener
         self._port = port

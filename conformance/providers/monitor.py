@@ -23,6 +23,8 @@ from conformance.providers.shipped import service_account
 
 @dataclass(frozen=True)
 class Controller:
+    """Where to find a controller's Pods in a cluster."""
+
     component: str
     program: str
     namespace: str
@@ -48,6 +50,8 @@ def main_container(deployment: Manifest) -> dict[str, Any]:
 
 
 class Monitor:
+    """Copies each controller's log to the run's folder, and notes when its container restarts."""
+
     def __init__(self, client: Client, folder: Path, health: Health, retry_seconds: float, only: bytes = b"") -> None:
         """With `only`, the logs get just the lines that match it, and none from before now."""
         self._client = client

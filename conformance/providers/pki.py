@@ -14,6 +14,8 @@ _LIFETIME = timedelta(days=365)
 
 
 class Authority:
+    """Issues the serving certificates of the API server and the webhooks."""
+
     def __init__(self, aliases: Iterable[str] = ()) -> None:
         """Controllers that rotate their own certificates keep ours if the CA is RSA and has their name for it."""
         key, now = rsa.generate_private_key(65537, 2048), datetime.now(UTC)

@@ -15,6 +15,8 @@ _NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidIm
 
 @dataclass(frozen=True)
 class RealNodes:
+    """The labels, images and tolerations that put a test's Pods on a cluster's own nodes."""
+
     flavor_key: str
     flavor_values: Sequence[str]
     """Each value of that node label stands for one flavor. Pods run only on nodes that have one of them."""

@@ -18,6 +18,8 @@ from conformance.stack.plan import Plan, StackComponent
 
 
 class ShippedManifests:
+    """Reads a program's flags, configuration and webhooks out of its component's manifests."""
+
     def __init__(self, part: StackComponent, prepared_component: PreparedComponent, local: bool = False) -> None:
         self.part = part
         self.prepared_component = prepared_component

@@ -22,6 +22,8 @@ _JUNIT = "junit.xml"
 
 
 class ReportFolder:
+    """Holds a run's folder against other runs, and writes the report's files into it."""
+
     def __init__(self, chosen: str | None) -> None:
         self._chosen = chosen
         artifacts = os.environ.get("ARTIFACTS")  # what Prow keeps, and searches for junit*.xml

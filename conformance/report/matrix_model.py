@@ -7,6 +7,8 @@ from conformance.report.model import ComponentInfo, KnownFailureInfo, Requiremen
 
 
 class Cell(Entry):
+    """One combination of a matrix, and the outcomes of its run."""
+
     name: str
     axes: dict[str, str]
     """As the matrix file gives them. What `latest` or a branch resolved to is under `components`."""
@@ -27,6 +29,8 @@ class Cell(Entry):
 
 
 class MatrixReport(Entry):
+    """The cells of a matrix, with the verdict over all of them."""
+
     schema_version: Literal[1]
     verdict: Verdict
     complete: bool

@@ -7,6 +7,8 @@ from conformance.requirements import Level
 
 
 class RequirementInfo(Entry):
+    """A requirement as it was worded when the run was made."""
+
     id: str
     text: str
     level: Level
@@ -18,6 +20,8 @@ class RequirementInfo(Entry):
 
 
 class ComponentInfo(Entry):
+    """Which build of a component ran."""
+
     name: str
     version: str | None
     """Null for what has none, such as a folder or the user's own binary."""
@@ -32,12 +36,16 @@ class ComponentInfo(Entry):
 
 
 class GangSchedulerInfo(Entry):
+    """A gang scheduler of the run, and whether it ran or only its API was installed."""
+
     name: str
     level: Literal["whole", "operator-side"]
     """On the operator's side no scheduler runs, and the tests that need one are skipped."""
 
 
 class KnownFailureInfo(Entry):
+    """A known failure that applied to the run."""
+
     id: str
     title: str
     cause: str = ""
@@ -64,6 +72,8 @@ class KnownFailureInfo(Entry):
 
 
 class Report(Entry):
+    """Everything that a run found. Every other format is rendered from it."""
+
     schema_version: Literal[1]
     verdict: Verdict
     complete: bool

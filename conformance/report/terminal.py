@@ -32,6 +32,8 @@ def printable(text: str) -> str:
 
 
 class Summary:
+    """Prints a report's totals, failures and verdict."""
+
     def __init__(self, report: Report, console: Console) -> None:
         self._report = report
         self._console = console

@@ -14,6 +14,8 @@ def _now() -> str:
 
 
 class AdmissionCheck:
+    """Stays pending for each Workload until the test answers."""
+
     def __init__(self, workspace: Workspace, name: str) -> None:
         self._workspace = workspace
         self.name = name

@@ -7,6 +7,8 @@ from conformance.stack.gang import GangScheduler
 
 
 class Gang:
+    """The PodGroups of a test's jobs, and what the gang scheduler in use can be asked."""
+
     def __init__(self, scheduler: GangScheduler, adapter: Adapter, acts: bool) -> None:
         """`acts` is false where only the operator's side is tested."""
         self.scheduler = scheduler

@@ -28,6 +28,8 @@ def lags(pod: Object) -> bool:
 
 
 class KubeletNudger:
+    """Prompts the kubelet to show a container its new annotation before the next periodic sync."""
+
     def __init__(self, client: Client, timeout: float) -> None:
         self._client = client
         self._timeout = timeout

@@ -16,6 +16,8 @@ _FULL = ("Insufficient cpu", "Insufficient memory", "Too many pods")
 
 
 class Nodes:
+    """Adds simulated nodes for a test, or fits its Pods to the real ones."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._real = None if workspace.simulated else workspace.cluster.real

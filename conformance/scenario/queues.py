@@ -14,6 +14,8 @@ AMPLE = 10_000
 
 @dataclass(frozen=True)
 class Flavor:
+    """A ResourceFlavor that the test made, and what it gives to the Pods that it admits."""
+
     name: str
     node_labels: Mapping[str, str]
     tolerations: Sequence[Mapping[str, Any]] = ()

@@ -11,6 +11,8 @@ HOST = "kubernetes.io/hostname"
 
 @dataclass(frozen=True)
 class Racks:
+    """A Topology with its flavor and simulated nodes."""
+
     flavor: Flavor
     """Its topology has two levels: `label`, then the host."""
     rack_of: dict[str, str]

@@ -68,7 +68,7 @@ class Scenario:
         self._count = 0
         self.flavors: dict[str, Flavor] = {}
         self.waived: dict[str, str] = {}
-        """The invariants that are not checked at the test's end, with the reasons."""
+        """The laws that are not checked at the test's end, with the reasons."""
         self.restarter = restarter
         self.job_fields: dict[str, Any] = {}
         """Set in every job, as a workaround for a known defect."""
@@ -134,7 +134,7 @@ class Scenario:
         self.restarter(role)
 
     def waive(self, invariant: str, reason: str) -> None:
-        """Does not check that invariant, or those that a glob matches, at the end of this test."""
+        """Does not check that law, or those that a glob matches, at the end of this test."""
         self.waived[invariant] = reason
 
     def require_scheduler(self) -> None:

@@ -18,6 +18,8 @@ from conformance.stack.timeouts import Timeouts
 
 
 class Workspace:
+    """Writes through the API client, waits until the history shows each write, and remembers what to delete."""
+
     def __init__(
         self,
         client: Client,
@@ -57,7 +59,7 @@ class Workspace:
             self.await_service_account()
 
     def await_service_account(self) -> None:
-        """A whole control plane refuses Pods until then, and a controller that was refused backs off."""
+        """The ServiceAccount admission plugin rejects Pods until it exists, and a rejected controller backs off."""
         if not poll(lambda: self.client.get(SERVICE_ACCOUNT, "default", self.namespace), self.timeouts.barrier):
             raise HarnessError(f"the namespace {self.namespace} has not been given its default ServiceAccount")
 

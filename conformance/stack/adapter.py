@@ -41,6 +41,8 @@ Sample = Annotated[list[Manifest], BeforeValidator(_sample), WithJsonSchema({"ty
 
 
 class PodSet(Model):
+    """Where a job keeps the template and the count of one kind of Pod."""
+
     name: Name
     """Its name in the Workload."""
     template: FieldPath
@@ -69,6 +71,8 @@ class Status(Model):
 
 
 class Child(Model):
+    """An object that the operator makes between the job and its Pods."""
+
     api_version: str
     kind: str
     suspended: Expression | None = None
@@ -76,6 +80,8 @@ class Child(Model):
 
 
 class Finish(Model):
+    """Whose Pods must end for the job to succeed or to fail."""
+
     succeed: list[Name] = []
     """The pod sets whose Pods must exit with 0 for the job to succeed. By default, all."""
     fail: Name | None = None
@@ -83,6 +89,8 @@ class Finish(Model):
 
 
 class Shape(Model):
+    """A variation of the sample, as fields to set and the Pod counts that follow."""
+
     set: dict[FieldPath, Any]
     counts: dict[Name, int]
     """The pod sets that the Workload must then have, in order."""
@@ -96,6 +104,8 @@ class Reasons(Model):
 
 
 class AdapterFile(Model):
+    """An adapter as it is written, before its sample is loaded."""
+
     schema_version: Literal[1] = 1
     name: Name
     components: list[Name] = []

@@ -19,12 +19,16 @@ _PREFIXED = ("port", "config")
 
 
 class GeneratedCrds(Model):
+    """How to generate the CRDs of a Go module that ships none."""
+
     generator: str
     """controller-gen's package, with `@version`."""
     packages: list[str]
 
 
 class GoSource(Model):
+    """The Go module that a component is built from."""
+
     module: str
     """The Go module that holds the programs and manifests."""
     replace: dict[str, str] = {}
@@ -37,6 +41,8 @@ class GoSource(Model):
 
 
 class Source(Model):
+    """Where a component's programs come from."""
+
     conda: list[str] = []
     """conda-forge packages that hold the programs, tried before `go`."""
     go: GoSource | None = None
@@ -45,6 +51,8 @@ class Source(Model):
 
 
 class Omission(Model):
+    """A shipped object that is not installed. The report lists it as a deviation."""
+
     kind: str
     name: str | None = None
     why: str
@@ -53,6 +61,8 @@ class Omission(Model):
 
 
 class UnsupportedPair(Model):
+    """Versions of another component that upstream does not support beside this one."""
+
     versions: dict[str, Specifiers] = Field(min_length=1)
     """It applies to a stack that has all these components, at these versions."""
     why: str
@@ -64,6 +74,8 @@ class UnsupportedPair(Model):
 
 
 class Config(Model):
+    """Where a program's configuration file is shipped, and how it is patched."""
+
     config_map: str | None = None
     """The shipped ConfigMap whose one entry is the configuration."""
     file: str | None = None
@@ -77,6 +89,8 @@ class Config(Model):
 
 
 class Webhook(Model):
+    """Where a program serves its admission webhooks."""
+
     service: str | None = None
     """The Service that the webhook configurations name, if the manifests name several."""
     port: int = 9443
@@ -88,6 +102,8 @@ class Webhook(Model):
 
 
 class Program(Model):
+    """How one executable of a component is built, started and known to be ready."""
+
     package: str | None = None
     """The Go package to build, relative to the source."""
     command: list[Text] = []
@@ -139,6 +155,8 @@ class Program(Model):
 
 
 class Component(Model):
+    """The component file."""
+
     schema_version: Literal[1] = 1
     name: Name
     aliases: list[Name] = []

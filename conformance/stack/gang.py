@@ -11,11 +11,15 @@ from conformance.stack.features import GangFeature
 
 
 class PodLink(Model):
+    """The label or annotation by which a Pod names its PodGroup."""
+
     label: str | None = None
     annotation: str | None = None
 
 
 class GangScheduler(Model):
+    """The file that `--gang-scheduler` takes."""
+
     schema_version: Literal[1] = 1
     name: Name
     extends: Name | None = None

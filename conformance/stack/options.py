@@ -21,6 +21,8 @@ from conformance.stack.spec import (
 
 @dataclass(frozen=True)
 class Option:
+    """One flag, with its help text."""
+
     flag: str
     metavar: str | None
     help: str

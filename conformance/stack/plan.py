@@ -61,6 +61,8 @@ class StackComponent:
 
 @dataclass
 class Plan:
+    """All that a provider needs to know to start a stack, checked and free of defaults."""
+
     stack: StackFile
     parts: dict[str, StackComponent]
     adapters: dict[str, AdapterFile]

@@ -19,6 +19,8 @@ class Capability(StrEnum):
 
 @dataclass(frozen=True)
 class ProviderTraits:
+    """What sets one provider apart from the others."""
+
     capabilities: frozenset[Capability]
     """What it can give a test."""
     runs_processes: bool = False

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 
 @dataclass(frozen=True)
 class Timeouts:
+    """`--timeout-scale` multiplies them all."""
+
     step: float = 20
     """For a subject to do what a test waits for. Running out of it is a failure."""
     request: float = 20

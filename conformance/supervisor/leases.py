@@ -9,6 +9,8 @@ from conformance.stack.variant import Setting
 
 @dataclass(eq=False)
 class Lease:
+    """One test's right to use the stack in a setting, beside other tests or alone."""
+
     setting: Setting
     exclusive: bool
 

@@ -82,7 +82,7 @@ def test_replay_that_cannot_be_played_is_no_pass(user):
     denied = user.write("denied.yaml", header + "start: {minAvailable: 99999999999}")
     no_pod = user.write("no-pod.yaml", header + "steps: [{do: fail-pod, of: worker}]")
     run, report = explore(user, "--replay", denied, "--replay", no_pod)
-    assert (run.status, "every invariant held" in run.output) == (3, False), run.output
+    assert (run.status, "every law held" in run.output) == (3, False), run.output
     assert [error.partition(" (")[0] for error in report["errors"]] == [
         "denied.yaml was not played whole: step 1",
         "no-pod.yaml was not played whole: step 2",

@@ -35,6 +35,8 @@ _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+)(-rc\.?\d+)?")
 
 @dataclass(frozen=True)
 class Installed:
+    """A controller that was found running in the cluster."""
+
     controller: Controller
     version: str | None
     flags: dict[str, str]

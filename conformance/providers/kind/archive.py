@@ -29,6 +29,8 @@ Files = Mapping[str, Path | bytes | Link]
 
 @dataclass(frozen=True)
 class Image:
+    """An image that has been written to an archive."""
+
     name: str
     archive: Path | None = None
     """Set for one that was assembled here."""

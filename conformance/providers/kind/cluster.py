@@ -19,6 +19,8 @@ _DELETE_SECONDS = 90
 
 
 class KindCluster:
+    """Creates a cluster with the `kind` command, loads images into it, and deletes it."""
+
     def __init__(self, engine: str, images: KindImages, directory: Path, into: str | None) -> None:
         """Only a cluster that `create` made, under a name that nobody else has, is ever deleted."""
         self.name = into or f"conformance-{secrets.token_hex(4)}"

@@ -22,6 +22,8 @@ _CPU = "100m"
 
 
 class ControllerDeployment:
+    """Rewrites one shipped Deployment and its ConfigMap for a setting."""
+
     def __init__(self, plan: Plan, shipped: ShippedManifests, name: str, deployment: Manifest | None) -> None:
         self.name = name
         self.part = shipped.part

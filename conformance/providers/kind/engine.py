@@ -19,6 +19,8 @@ SLOW_SECONDS = 900
 
 
 class Engine:
+    """The container engine's command line."""
+
     def __init__(self, name: str, stack_directory: Path | None = None) -> None:
         self.name = name
         self._stack_directory = stack_directory

@@ -25,6 +25,8 @@ _BINDINGS = [Kind("rbac.authorization.k8s.io/v1", kind) for kind in ("ClusterRol
 
 
 class Installation:
+    """The subjects of one kind cluster, kept in step with the setting that tests ask for."""
+
     def __init__(self, plan: Plan, prepared: PreparedStack, client: Client, health: Health) -> None:
         self.deviations: list[str] = []
         self.notes: list[str] = []

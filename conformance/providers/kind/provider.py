@@ -33,6 +33,8 @@ _REAL = f"!{labels.SIMULATED}"
 
 
 class KindProvider(Provider):
+    """Runs the subjects from images, in a kind cluster with real kubelets."""
+
     def __init__(self, plan: Plan, prepared: PreparedStack, directory: Path, run: str) -> None:
         super().__init__(plan, prepared, directory, run)
         self._images = prepare_images(plan, prepared)

@@ -28,6 +28,8 @@ _TOKEN_SECONDS = 30 * 24 * 3600
 
 
 class LocalCluster:
+    """Boots etcd and the API server, installs the manifests, and runs the controllers that a setting needs."""
+
     def __init__(
         self, plan: Plan, prepared: PreparedStack, stack_directory: Path, name: str, prefix: str, health: Health
     ):

@@ -27,6 +27,8 @@ class Launch:
 
 
 class Process:
+    """A child process that writes to a log file."""
+
     def __init__(self, launch: Launch, log: Path, stack_directory: Path) -> None:
         self.launch = launch
         self._log = log

@@ -22,6 +22,8 @@ _FROZEN = "was frozen by a stop signal"
 
 
 class Processes:
+    """Keeps track of which services are running, and which have crashed."""
+
     def __init__(self, logs: Path, log_prefix: str, stack_directory: Path, timeouts: Timeouts, health: Health) -> None:
         self._logs = logs
         self._log_prefix = log_prefix

@@ -36,6 +36,8 @@ class ClusterEnvironment:
 
 
 class Service:
+    """Works out how to launch one program, from its component file and its shipped manifests."""
+
     def __init__(self, name: str, shipped: ShippedManifests, environment: ClusterEnvironment) -> None:
         self.name = name
         self.part = shipped.part
