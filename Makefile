@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit lint docs bench mutants soak histories
+.PHONY: conformance all-kinds test test-unit lint docs bench mutants recall soak histories
 
 conformance: $(VENV)/.installed
 	$(BIN)/conformance run $(ARGS)
@@ -33,6 +33,10 @@ bench: $(VENV)/.installed
 
 mutants: $(VENV)/.installed
 	$(BIN)/python -m mutants $(ARGS)
+
+# Which of the fixes between two releases of Kueue the suites tell apart.
+recall: $(VENV)/.installed
+	$(BIN)/python -m tools.recall $(ARGS)
 
 soak: $(VENV)/.installed
 	$(BIN)/python tools/soak.py $(ARGS)

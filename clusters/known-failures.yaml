@@ -14,6 +14,9 @@ knownFailures:
       - adapter.inject
       - adapter.inject-labels
       - adapter.check-updates/applied
+      - adapter.restore/topology-gate
+      - quota.flavor-order
+      - quota.resource-groups
       - admitted-gang.flavor
       - admitted-gang.gated
       - quota.other-flavor
@@ -43,6 +46,13 @@ knownFailures:
     invariants:
       - {stepId: always.makes-progress/pod-not-started, state: *launcher-took-the-room}
       - {stepId: always.pods-on-their-flavor/misplaced-launcher, state: *stale-launcher}
+      - stepId: [always.pods-match-template/lacks-launcher, always.pods-match-template/foreign-launcher]
+        # The launcher Job was made before the admission, and runs without the label that Kueue has added since.
+        seen: Job[?spec.suspend]
+        state: >-
+          MPIJob[?spec.mpiReplicaSpecs.Launcher.template.metadata.labels."kueue.x-k8s.io/podset"] &&
+          Job[?!(spec.suspend) && !(spec.template.metadata.labels."kueue.x-k8s.io/podset")]
+      - {stepId: always.pods-match-template/lacks-launcher, state: *stale-launcher}
 
   - id: D2
     title: An MPIJob that has run never resumes its launcher
@@ -210,17 +220,25 @@ knownFailures:
     title: Kueue replaces the tolerations of a TrainJob's runtime with the flavor's
     cause: >-
       It passes the flavor's tolerations as a runtime patch, and that field is replaced whole, so the JobSet loses the
-      runtime's own. A child Job made before the admission keeps them, through the merge of D10. Its Pods then show only
-      a toleration that both had, twice.
+      runtime's own, and so do the Pods of a job that is admitted at once. A child Job made before the admission keeps
+      them, through the merge of D10. Its Pods then have a toleration that both had twice.
     component: kueue
     status: open
     link: https://github.com/kubernetes-sigs/kueue/issues/15161
     fix: https://github.com/kubernetes-sigs/kueue/pull/15162
-    requirements: [adapter.inject/tolerations]
+    requirements: [adapter.inject/tolerations, adapter.inject/at-once]
     jobs: [trainjob]
     signature:
-      stepId: injected.tolerations-once
-      state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
+      stepId: injected.own-tolerations
+      # The running JobSet has tolerations, and the one that the harness gives every template is not among them.
+      state: &runtime-tolerations-lost >-
+        JobSet[?!(spec.suspend)].spec.replicatedJobs[0].template.spec.template.spec
+        | [?tolerations && !(tolerations[?key == 'batch-conformance.test/node'])]
+    otherSignatures:
+      - stepId: injected.tolerations-once
+        state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
+    invariants:
+      - {stepId: always.pods-match-template/lacks-node, state: *runtime-tolerations-lost}
 
   - id: D12
     title: An admission check silently overrides a TrainJob's template
@@ -229,11 +247,14 @@ knownFailures:
       patch, which simply wins.
     component: kueue
     status: open
-    requirements: [adapter.check-updates/conflict]
+    requirements:
+      - adapter.check-updates/conflict
+      - adapter.check-updates/conflict-annotation
+      - adapter.check-updates/conflict-selector
     jobs: [trainjob]
     signature:
       stepId: injected.no-conflict
-      state: Pod[?metadata.labels.side == 'check']
+      state: Pod[?contains([metadata.labels.side, metadata.annotations.side, spec.nodeSelector.side], 'check')]
 
   - id: D13
     title: A TrainJob has a PodGroup while it is suspended, and after it has finished
@@ -400,7 +421,11 @@ knownFailures:
         length(MPIJob) == `1` && Job[?!(spec.suspend)] && Job[0].spec.template.spec.containers[0].resources.requests !=
         MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.containers[0].resources.requests
     invariants:
-      - {stepId: always.charged-for-what-runs/larger-launcher, state: *stale-requests}
+      - stepId:
+          - always.charged-for-what-runs/larger-launcher
+          - always.charged-for-what-runs/smaller-launcher
+          - always.pods-match-template/lacks-launcher
+        state: *stale-requests
 
   - id: D22
     title: minResources is too high when an MPIJob's workers have the higher priority
@@ -504,3 +529,590 @@ knownFailures:
     invariants:
       - stepId: always.gang-matches-job/without-sidecars
         state: "[TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always']"
+
+  - id: D29
+    title: A container with only a limit is charged the namespace's default request
+    cause: >-
+      Kueue applies a LimitRange's defaults before it copies limits into missing requests. The API server does it the
+      other way round, so the Pods request more than is charged.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/15020
+    remedy: Give each container requests as well as limits.
+    requirements: [quota.requests/limit-and-default-request]
+    signature:
+      stepId: workload.charge
+      state: &limit-beside-a-default >-
+        LimitRange[?spec.limits[?defaultRequest.cpu]] && (Workload[].spec.podSets[].template.spec.containers[] |
+        [?resources.limits.cpu && !(resources.requests.cpu)])
+    invariants:
+      - {step: 'charged-for-what-runs: .* (larger|smaller) than', state: *limit-beside-a-default}
+
+  - id: D30
+    title: A Workload that Kueue deactivated is never queued again
+    cause: >-
+      Reactivation looks for the reason Deactivated, and Kueue's own deactivations have reasons like
+      DeactivatedDueToAdmissionCheck.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14870
+    fix: https://github.com/kubernetes-sigs/kueue/pull/14874
+    remedy: Delete the Workload. Kueue makes a new one.
+    requirements: [quota.reactivate]
+    signature:
+      stepId: workload.reactivated
+      state: >-
+        Workload[?spec.active && status.conditions[?type == 'Requeued' && status == 'False' && starts_with(reason,
+        'DeactivatedDueTo')]]
+
+  - id: D31
+    title: Removing a flavor's taint does not wake the jobs that it kept out
+    cause: >-
+      An edit of a flavor without a topology retries no queue, so the jobs wait for an unrelated change.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.1
+    link: https://github.com/kubernetes-sigs/kueue/pull/13670
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13670
+    remedy: Edit the ClusterQueue too.
+    requirements: [quota.flavor-edit]
+    signature:
+      stepId: workload.admitted
+      state: &taint-is-gone >-
+        ResourceFlavor && !(ResourceFlavor[?spec.nodeTaints]) && Workload[?status.conditions[?type == 'QuotaReserved'
+        && status == 'False' && contains(message, 'untolerated taint')]]
+    invariants:
+      - {stepId: always.makes-progress/not-started, state: *taint-is-gone}
+
+  - id: D32
+    title: A Job that was admitted in part keeps quota for Pods that it no longer needs
+    cause: >-
+      The reclaimable count is worked out from the admitted size, and then taken from the size that was asked for.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/3141
+    requirements: [quota.reclaimed/partial]
+    jobs: [job]
+    signature:
+      stepId: workload.queue-usage
+      state: >-
+        Workload[?spec.podSets[0].minCount && status.reclaimablePods[0].count == `2`] &&
+        (ClusterQueue[].status.flavorsReservation[].resources[] | [?name == 'cpu' && total == '20m'])
+
+  - id: D33
+    title: A JobSet that restarts is not charged for the replicas that had succeeded
+    cause: >-
+      reclaimablePods may not fall while a Workload has quota, and a restart runs every replica again.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14609
+    requirements: [quota.reclaimed/restart]
+    jobs: [jobset]
+    signature:
+      stepId: workload.queue-usage
+      state: &restarted-after-reclaim >-
+        JobSet[?status.restarts > `0`] && Workload[?status.reclaimablePods]
+    invariants:
+      - {step: 'charged-for-what-runs: .* more than', state: *restarted-after-reclaim}
+
+  - id: D34
+    title: Pods that do not fill a topology slice stay gated for good
+    cause: >-
+      Kueue places only whole slices, and admits the job all the same. Nothing enforces its rule that the slice size
+      divides the pod set.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/15277
+    remedy: Choose a slice size that divides the pod set.
+    requirements: [topology.slices/remainder]
+    signature:
+      stepId: workload.every-pod-placed
+      state: >-
+        Workload[?status.admission].spec.podSets[] | [?count == `3` && topologyRequest.podSetSliceSize == `2`]
+
+  - id: D35
+    title: An MPIJob whose workers cannot be created keeps its quota for good
+    cause: >-
+      The operator tries again without end, and writes no status, so Kueue never sees the job fail.
+    component: mpi-operator
+    status: open
+    link: https://github.com/kubeflow/mpi-operator/issues/604
+    remedy: Turn on Kueue's waitForPodsReady.
+    requirements: [mpijob.impossible-workers]
+    jobs: [mpijob]
+    signature:
+      stepId: status.failed
+      state: >-
+        MPIJob && !(MPIJob[?status.conditions[?type == 'Failed' && status == 'True']])
+      log: 'mpi-operator: .*volumeMounts.*Not found'
+
+  - id: D36
+    title: Widening a LimitRange does not wake the jobs that it kept out
+    cause: >-
+      Kueue looks at the namespace's waiting Workloads again, and leaves those whose spec is unchanged among the
+      inadmissible.
+    component: kueue
+    status: open
+    remedy: Edit the ClusterQueue too.
+    requirements: [quota.limit-range/widened]
+    signature:
+      stepId: workload.admitted
+      state: >-
+        LimitRange[?spec.limits[0].min.cpu == '10m'] && Workload[?status.conditions[?type == 'QuotaReserved' && status
+        == 'False' && contains(message, 'LimitRange')]]
+
+  - id: D37
+    title: Kueue takes a TFJob or PyTorchJob for ready while some of its Pods are pending
+    cause: >-
+      PodsReady mirrors the job's Running condition, which the operator sets as soon as the chief or master runs.
+    component: kueue
+    status: open
+    requirements: [readiness.pods-ready/all-but-last]
+    jobs: [tfjob, pytorchjob]
+    signature:
+      stepId: workload.not-yet-ready
+      state: >-
+        Pod[?metadata.annotations."batch-conformance.test/state" == 'pending'] &&
+        Workload[?status.conditions[?type == 'PodsReady' && status == 'True']]
+
+  - id: D38
+    title: Kueue panics on a running job that has lost a pod set
+    cause: >-
+      It restores as many templates as the Workload has pod sets, so the job is never stopped.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.8
+    link: https://github.com/kubernetes-sigs/kueue/pull/13111
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13111
+    requirements: [adapter.remove-pod-set]
+    jobs: [mpijob]
+    signature:
+      stepId: workload.one-pod-set
+      state: >-
+        MPIJob[?!(spec.mpiReplicaSpecs.Worker) && !(spec.runPolicy.suspend)]
+      log: 'kueue: .*index out of range'
+
+  - id: D39
+    title: A resource transformation rounds fractions up before it multiplies
+    cause: >-
+      So 10m of CPU counts as a whole one.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.7
+    link: https://github.com/kubernetes-sigs/kueue/pull/12962
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12962
+    requirements: [quota.transformations]
+    signature:
+      stepId: workload.transformed
+      state: >-
+        Workload[].status.admission.podSetAssignments[] | [?contains(['2k', '4k'],
+        resourceUsage."example.com/credits")]
+
+  - id: D40
+    title: Pod-level limits are not charged
+    cause: >-
+      Kueue copies limits into missing requests only for containers.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.7
+    link: https://github.com/kubernetes-sigs/kueue/pull/12780
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12780
+    requirements: [quota.requests/pod-level-limit]
+    signature:
+      stepId: workload.charge
+      state: >-
+        Workload[?status.admission && spec.podSets[0].template.spec.resources.limits &&
+        !(status.admission.podSetAssignments[0].resourceUsage.cpu)]
+
+  - id: D41
+    title: A selector for one flavor's label rules out the flavors that do not have that label
+    cause: >-
+      Kueue matches each flavor against the label keys of all the flavors in its group.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.6
+    link: https://github.com/kubernetes-sigs/kueue/pull/12449
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12449
+    requirements: [quota.flavor-selector/key-of-another-flavor]
+    signature:
+      stepId: workload.admitted
+      state: >-
+        Workload[?spec.podSets[0].template.spec.nodeSelector."kubernetes.io/os" && status.conditions[?type ==
+        'QuotaReserved' && status == 'False' && contains(message, 'match node affinity')]]
+
+  - id: D42
+    title: The Workload of a job that is deleted with its children orphaned keeps its quota
+    cause: >-
+      Kueue finds a deleted job's Workloads by their owner reference, which the deletion has removed. The fix needs
+      the feature gate FinishOrphanedWorkloads.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.4
+    link: https://github.com/kubernetes-sigs/kueue/pull/11689
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11689
+    requirements: [adapter.delete-job/orphan]
+    signature:
+      stepId: workload.orphan-frees
+      state: >-
+        Workload[?!(metadata.ownerReferences) && metadata.labels."kueue.x-k8s.io/job-uid" && status.admission &&
+        !(status.conditions[?type == 'Finished' && status == 'True'])]
+
+  - id: D43
+    title: A job whose requests add up to more than 2^63 fits any quota
+    cause: >-
+      The sum over its pod sets overflows.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.3
+    link: https://github.com/kubernetes-sigs/kueue/pull/11140
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11140
+    requirements: [quota.every-resource/overflow]
+    signature:
+      stepId: workload.over-quota
+      state: >-
+        Workload[?status.admission && spec.podSets[-1].template.spec.containers[0].resources.requests.memory ==
+        '9223372036854775807']
+
+  - id: D44
+    title: The quota of a deleted Cohort can still be borrowed
+    cause: >-
+      Its ancestors keep it in their sums until something else in the tree changes.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.2
+    link: https://github.com/kubernetes-sigs/kueue/pull/10840
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10840
+    requirements: [quota.cohort-tree/deleted]
+    signature:
+      stepId: workload.cohort-gone
+      # One of three Cohorts is gone, and the job that came after that is admitted too.
+      state: >-
+        length(Workload[?status.admission && metadata.ownerReferences] || `[]`) == `3` && length(Cohort || `[]`) ==
+        `2`
+
+  - id: D45
+    title: Kueue's webhook acts on batch Jobs while their integration is off
+    cause: >-
+      It is set up in full, without the parts that it needs.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.1
+    link: https://github.com/kubernetes-sigs/kueue/pull/10328
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10328
+    requirements: [adapter.integration-off]
+    jobs: [mpijob]
+    signature:
+      stepId: request.accepted
+      state: >-
+        !(MPIJob)
+      log: 'kueue: .*Observed a panic'
+
+  - id: D46
+    title: A node that is not ready for 30 s is replaced under Pods that still run
+    cause: >-
+      The assignment then differs from where the Pods are. The fix needs the feature gate
+      TASReplaceNodeDueToNotReadyOverFixedTime to be off.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.8
+    link: https://github.com/kubernetes-sigs/kueue/pull/13097
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13097
+    requirements: [topology.not-ready-node]
+    signature:
+      stepId: workload.left-in-place
+      seen: >-
+        Node[?status.conditions[?type == 'Ready' && status == 'Unknown']] && Workload[?status.unhealthyNodes &&
+        !(spec.podSets[0].template.spec.schedulingGates)]
+
+  - id: D47
+    title: A Pod that is in no topology slice keeps its whole pod set gated
+    cause: >-
+      The controller that lifts the gates panics on a rank that has no place.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.8
+    link: https://github.com/kubernetes-sigs/kueue/pull/13266
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13266
+    requirements: [topology.slices/remainder-released]
+    signature:
+      stepId: injected.released
+      state: >-
+        Workload[?status.admission].spec.podSets[] | [?topologyRequest.podSetSliceSize]
+      log: 'kueue: .*index out of range'
+
+  - id: D48
+    title: A job that is deleted while its queue lacks a Topology keeps its nodes for good
+    cause: >-
+      Kueue accounts for no topology usage of such a queue, in either direction.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.7
+    link: https://github.com/kubernetes-sigs/kueue/pull/12752
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12752
+    requirements: [topology.room/queue-lacks-a-topology]
+    signature:
+      stepId: workload.admitted
+      state: >-
+        Workload[?status.conditions[?type == 'QuotaReserved' && status == 'False'
+        && contains(message, 'topology')]]
+      seen: >-
+        LocalQueue[?status.conditions[?type == 'Active' && status == 'False']].status.flavorsReservation[].resources[]
+        | [?total != '0']
+
+  - id: D49
+    title: Topology-aware scheduling does not count excluded resources against a node
+    cause: >-
+      It takes a job's usage from its quota, and not from its Pods.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.5
+    link: https://github.com/kubernetes-sigs/kueue/pull/12035
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12035
+    requirements: [quota.excluded/topology]
+    signature:
+      stepId: workload.no-room
+      state: >-
+        length(Workload[?status.admission &&
+        spec.podSets[0].template.spec.containers[0].resources.limits."excluded.example.com/device"] || `[]`) == `2`
+
+  - id: D50
+    title: A pod set that cannot be given a topology is admitted without one
+    cause: >-
+      Kueue records the error, and goes on with the result that it had worked out before.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.5
+    link: https://github.com/kubernetes-sigs/kueue/pull/12188
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12188
+    requirements: [topology.two-flavors]
+    signature:
+      stepId: workload.no-room
+      state: >-
+        Workload[?spec.podSets[0].topologyRequest.required && status.admission &&
+        !(status.admission.podSetAssignments[0].topologyAssignment)]
+
+  - id: D51
+    title: A node that is in two topology-aware flavors is filled twice
+    cause: >-
+      Each flavor counts only its own jobs. The fix needs the feature gate TASHandleOverlappingFlavors.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.4
+    link: https://github.com/kubernetes-sigs/kueue/pull/11760
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11760
+    requirements: [topology.room/other-flavor]
+    signature:
+      stepId: workload.no-room
+      state: >-
+        length(Node || `[]`) == `1` &&
+        (Workload[?status.admission.podSetAssignments[0].topologyAssignment].status.admission.podSetAssignments[0].flavors.cpu
+        | length(@) == `2` && [0] != [1])
+
+  - id: D52
+    title: A taint that a job tolerates through its flavor counts as a node's failure
+    cause: >-
+      Kueue looks only at the tolerations in the Workload's templates.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.3
+    link: https://github.com/kubernetes-sigs/kueue/pull/11228
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11228
+    requirements: [topology.tainted-node/tolerated-by-the-flavor]
+    signature:
+      stepId: workload.left-in-place
+      seen: >-
+        Pod[?spec.tolerations[?key == 'example.com/maintenance']] && Workload[?status.unhealthyNodes &&
+        !(spec.podSets[0].template.spec.schedulingGates)]
+
+  - id: D53
+    title: A failed node is not replaced for a job that has used up the quota of two resources
+    cause: >-
+      When Kueue looks for the replacement, it charges the job a second time for all its resources but one.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.3
+    link: https://github.com/kubernetes-sigs/kueue/pull/11039
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11039
+    requirements: [topology.replace-node/quota-used-up]
+    signature:
+      stepId: workload.replaced
+      seen: >-
+        Workload[?!(spec.podSets[0].template.spec.schedulingGates) && status.conditions[?type == 'Evicted' && status
+        == 'True' && reason == 'NodeFailures']]
+
+  - id: D54
+    title: A Workload that waits for a node's replacement cannot be evicted
+    cause: >-
+      Kueue's Workload controller passes over it.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.2
+    link: https://github.com/kubernetes-sigs/kueue/pull/10692
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10692
+    requirements: [topology.evict-while-replacing]
+    signature:
+      stepId: workload.evicted
+      state: >-
+        Workload[?status.unhealthyNodes && status.admissionChecks[?state == 'Retry']]
+
+  - id: D55
+    title: A pod set group that does not fit is scheduled again without end
+    cause: >-
+      Kueue takes the leader's room from a node that cannot hold it, and the API server refuses the empty assignment
+      that results.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.2
+    link: https://github.com/kubernetes-sigs/kueue/pull/10841
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10841
+    requirements: [topology.group-placement/leader-takes-a-place]
+    signature:
+      stepId: workload.unadmitted
+      log: 'kueue: .*topologyAssignment.slices: Required value'
+
+  - id: D56
+    title: A pod set of no Pods is scheduled again without end
+    cause: >-
+      Kueue gives it an empty topology assignment, which the API server refuses.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.1
+    link: https://github.com/kubernetes-sigs/kueue/pull/10502
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10502
+    requirements: [topology.empty-pod-set]
+    signature:
+      stepId: workload.admitted
+      log: 'kueue: .*topologyAssignment.slices: Required value'
+
+  - id: D57
+    title: A copy that is out of step with its Workload ends the job on the manager
+    cause: >-
+      The worker's Workload is finished as OutOfSync, and MultiKueue mirrors that as if the job had ended.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.8
+    link: https://github.com/kubernetes-sigs/kueue/pull/13087
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13087
+    requirements: [multikueue.dispatch-again/out-of-sync, multikueue.dispatch-again/out-of-sync-returns]
+    signature:
+      stepId: workload.not-finished
+      state: >-
+        Workload[?status.admissionChecks && status.conditions[?type == 'Finished' && status == 'True' && reason ==
+        'OutOfSync']]
+    otherSignatures:
+      # The last mirroring of a batch Job's status fails, so that the Workload is neither finished nor retried.
+      - stepId: check.state
+        state: WorkerJob[?spec.suspend] && Job[?!(spec.suspend)]
+        log: "kueue: .*startTime cannot be removed for unsuspended job"
+
+  - id: D58
+    title: MultiKueue deletes a worker's own job of the same name
+    cause: >-
+      It removes a job's copies by name, without asking whether it made them.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.6
+    link: https://github.com/kubernetes-sigs/kueue/pull/12383
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12383
+    requirements: [multikueue.namesake]
+    signature:
+      stepId: worker.namesake
+      state: >-
+        !(WorkerJob[?!(metadata.labels."kueue.x-k8s.io/multikueue-origin")])
+      seen: >-
+        WorkerJob[?!(metadata.labels."kueue.x-k8s.io/multikueue-origin")]
+
+  - id: D59
+    title: A waiting Workload lists no admission check if one is only for some flavors
+    cause: >-
+      Kueue waits for the flavors to be known, also with the checks that are for all of them.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.1
+    link: https://github.com/kubernetes-sigs/kueue/pull/9359
+    fix: https://github.com/kubernetes-sigs/kueue/pull/9359
+    requirements: [quota.flavor-checks/other-flavor]
+    signature:
+      stepId: workload.general-check
+      state: >-
+        ClusterQueue[?spec.admissionChecksStrategy.admissionChecks[?onFlavors]] && Workload[?metadata.ownerReferences
+        && !(status.admissionChecks)]
+
+  - id: D60
+    title: A job that its worker evicts stays admitted on the manager
+    cause: >-
+      MultiKueue stops mirroring the copy's status, so the manager's job never reports that its Pods are gone.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.1
+    link: https://github.com/kubernetes-sigs/kueue/pull/10340
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10340
+    requirements: [multikueue.dispatch-again/evicted]
+    signature:
+      stepId: workload.follows-worker
+      state: >-
+        Workload[?status.nominatedClusterNames && status.conditions[?type == 'Evicted' && status == 'True'] &&
+        status.conditions[?type == 'Admitted' && status == 'True']]
+      seen: >-
+        Workload[].status.admissionChecks[] | [?contains(message, 'evicted on worker')]
+
+  - id: D61
+    title: MultiKueue runs a job on a worker while another admission check is pending
+    cause: >-
+      It dispatches as soon as the Workload has quota.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.1
+    link: https://github.com/kubernetes-sigs/kueue/issues/9622
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10398
+    requirements: [multikueue.other-checks]
+    signature:
+      stepId: worker.no-early-copy
+      state: >-
+        WorkerJob && Workload[?(status.clusterName || status.nominatedClusterNames) && status.admissionChecks[?state
+        == 'Pending' && contains(name, '-check')]]
+
+  - id: D62
+    title: A Workload that has run out of time is deactivated again as soon as it is reactivated
+    cause: >-
+      While the evicted job's Pods are still ending, Kueue finds the limit exceeded once more, and marks the Workload
+      for deactivation. That mark is still there when spec.active is set.
+    component: kueue
+    status: open
+    remedy: Delete the Workload. Kueue makes a new one.
+    requirements: [quota.reactivate/time-limit]
+    signature:
+      stepId: workload.reactivated
+      seen: >-
+        Workload[?spec.active && !(status.admission) && status.conditions[?type == 'DeactivationTarget']]
+      state: Workload[?spec.active == `false`]
+
+  - id: D63
+    title: A job whose copy is out of step with its Workload is evicted, and then keeps its quota for good
+    cause: >-
+      MultiKueue no longer mirrors the copy's status once the worker's Workload is finished, so the manager's job never
+      reports that its Pods are gone.
+    component: kueue
+    status: open
+    versions: {kueue: ">=0.17.8"}
+    remedy: Do not edit a job's copy. Delete the job, and submit it again.
+    requirements: [multikueue.dispatch-again/out-of-sync-returns]
+    signature:
+      stepId: workload.admitted
+      seen: Workload[].status.admissionChecks[] | [?contains(message, 'out of sync')]
+      state: Workload[?status.admission && status.conditions[?type == 'Evicted' && status == 'True']]
+
+  - id: D64
+    title: A JobSet whose topology slices span several Jobs is admitted, and gets no Pods
+    cause: >-
+      Kueue checks the slice size against the JobSet's whole pod set, and then its webhook for batch Jobs checks it
+      again against each child Job, and refuses them.
+    component: kueue
+    status: open
+    remedy: Make each Job at least as large as a slice.
+    requirements: [topology.slices/across-jobs]
+    jobs: [jobset]
+    signature:
+      stepId: injected.released
+      state: Workload[?status.admission]
+      log: "jobset: .*podset-slice-size.*must not be greater than pod set count"

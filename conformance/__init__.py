@@ -6,10 +6,15 @@ from conformance.kube.objects import (
     ADMISSION_CHECK,
     BATCH_JOB,
     CLUSTER_QUEUE,
+    COHORT,
     CONFIG_MAP,
     EVENT,
+    LIMIT_RANGE,
     LOCAL_QUEUE,
+    NAMESPACE,
+    NODE,
     POD,
+    RESOURCE_FLAVOR,
     SECRET,
     SERVICE,
     TOPOLOGY,
@@ -24,25 +29,34 @@ from conformance.kube.objects import (
 )
 from conformance.requirements import MUST, SHOULD, requirement
 from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.job import Job
+from conformance.scenario.multikueue import MultiKueue, WorkerCluster
 from conformance.scenario.pods import cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
+from conformance.scenario.racks import Racks
 from conformance.scenario.refusals import accepts, denied
 from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
 from conformance.stack.providers import Capability
-from conformance.stack.variant import PODS_READY_SECONDS, STRICT_KUEUE, Variant
+from conformance.stack.variant import NEWER_GATES, PODS_READY_SECONDS, STRICT_KUEUE, Variant
 
 __all__ = [
     "ADMISSION_CHECK",
     "BATCH_JOB",
     "CLUSTER_QUEUE",
+    "COHORT",
     "CONFIG_MAP",
     "EVENT",
+    "LIMIT_RANGE",
     "LOCAL_QUEUE",
     "MUST",
+    "NAMESPACE",
+    "NEWER_GATES",
+    "NODE",
     "POD",
     "PODS_READY_SECONDS",
+    "RESOURCE_FLAVOR",
     "SECRET",
     "SERVICE",
     "SHOULD",
@@ -52,21 +66,25 @@ __all__ = [
     "WORKLOAD",
     "WORKLOAD_PRIORITY_CLASS",
     "Adapter",
+    "AdmissionCheck",
     "Capability",
     "Draft",
     "Flavor",
     "History",
     "Job",
     "Kind",
+    "MultiKueue",
     "Object",
     "Pod",
     "Queue",
     "Quota",
+    "Racks",
     "Role",
     "Scenario",
     "Track",
     "Variant",
     "Violation",
+    "WorkerCluster",
     "accepts",
     "amount",
     "cpu",

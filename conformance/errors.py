@@ -20,6 +20,10 @@ class NotRunnable(Exception):
     """The test applies, but has come to a step that this stack cannot perform. It is `skipped`."""
 
 
+class Unsupported(NotRunnable):
+    """The test has found that it does not apply to this stack. It is `unsupported`."""
+
+
 def split_step(step: str) -> tuple[str | None, str]:
     """A step's stable ID, and its wording. The ID is optional, and comes first: `[pods.running] all 3 Pods run`."""
     match = _STEP_ID.match(step)

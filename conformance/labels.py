@@ -12,6 +12,8 @@ SIMULATED = f"{DOMAIN}/simulated"
 PINNED = f"{DOMAIN}/pinned"
 # The annotation that says what a Pod's kubelet should make of it.
 POD_STATE = f"{DOMAIN}/state"
+# The extended resource that every simulated node has.
+ACCELERATOR = f"{DOMAIN}/accelerator"
 
 KUEUE = "kueue.x-k8s.io"
 QUEUE_NAME = f"{KUEUE}/queue-name"

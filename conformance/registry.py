@@ -43,6 +43,8 @@ class ConformanceTest:
         return (*self.setting.rank, not self.case.exclusive)
 
     def unsupported(self, plan: Plan) -> str | None:
+        if self.case.jobs and not self.case.jobs & {self.job, plan.adapters[self.job].job_sample["kind"].lower()}:
+            return f"it is only for {', '.join(sorted(self.case.jobs))}"
         lacking = self.case.features - plan.claims(self.job, self.gang_scheduler)
         if of_the_job := sorted(lacking - features.OF_THE_STACK):
             return f"{self.job} does not claim {', '.join(of_the_job)}"

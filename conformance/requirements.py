@@ -42,6 +42,8 @@ class Case:
     exclusive: bool
     level: Level
     value: Any = None
+    jobs: frozenset[str] = frozenset()
+    """The job kinds that it is for, in lower case. Empty for all."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,16 @@ class Requirement:
         *,
         level: Level | None = None,
         features: Iterable[str] = (),
+        jobs: Iterable[str] = (),
         needs: Iterable[Capability] = (),
         variant: Variant | None = None,
         exclusive: bool = False,
         cases: Mapping[str, Any] | None = None,
     ) -> Callable[[F], F]:
-        """The arguments add to those of `requirement()`. `level=SHOULD` is for a case that goes beyond a MUST."""
+        """The arguments add to those of `requirement()`, but `jobs` replaces its list.
+
+        `level=SHOULD` is for a case that goes beyond a MUST.
+        """
         defaults = self._defaults
         variant = variant or defaults["variant"]
         base = Case(
@@ -81,6 +87,7 @@ class Requirement:
             variant,
             exclusive or defaults["exclusive"],
             Level(level or self.level),
+            jobs=frozenset(name.lower() for name in _as_tuple(jobs) or defaults["jobs"]),
         )
         values = cases or defaults["cases"]
         made = [replace(base, name=f"{name}-{key}".lstrip("-"), value=values[key]) for key in values] or [base]
@@ -106,6 +113,7 @@ def requirement(
     profile: str | None = None,
     sources: Iterable[str] = (),
     features: Iterable[str] = (),
+    jobs: Iterable[str] = (),
     needs: Iterable[Capability] = (),
     variant: Variant = DEFAULT,
     exclusive: bool = False,
@@ -114,26 +122,35 @@ def requirement(
     """Makes a test function the test of a requirement, run for every job kind under every gang scheduler.
 
     `sources` are the URLs at which the promise is made, and `profile` is the verdict that it counts in; by default,
-    that of its area. `method` is the method of Kueue's job interface that it checks. Without one of its `features` it
-    is `unsupported`, and where the provider lacks what it `needs` it is `skipped`. It runs on `variant`, alone if
-    `exclusive`. With `cases`, it runs once for each, and gets the value as its `case` argument.
+    that of its area. `method` is the method of Kueue's job interface that it checks. It is `unsupported` without one of
+    its `features`, or for a kind that `jobs` leaves out, which takes adapter names and kinds. Where the provider lacks
+    what it `needs` it is `skipped`. It runs on `variant`, alone if `exclusive`. With `cases`, it runs once for each,
+    and gets the value as its `case` argument.
     """
     if not _ID.fullmatch(id):
         raise ValueError(f"{id!r} is not a requirement ID; write it like area.some-name")
     if profile and not _PROFILE.fullmatch(profile):
         raise ValueError(f"the profile {profile!r} may hold only lower-case letters, digits and hyphens")
-    urls = (sources,) if isinstance(sources, str) else tuple(sources)
+    urls = _as_tuple(sources)
     for url in urls:
         if not _URL.fullmatch(url):
             raise ValueError(f"the source {url!r} is not an http(s) URL")
-    defaults = {"features": tuple(features), "needs": tuple(needs), "variant": variant, "exclusive": exclusive}
-    return Requirement(
-        id, text, Level(level), method, profile or profile_of(id), urls, {**defaults, "cases": cases or {}}
-    )
+    defaults: dict[str, Any] = {
+        "features": tuple(features),
+        "needs": tuple(needs),
+        "variant": variant,
+        "exclusive": exclusive,
+    }
+    defaults |= {"cases": cases or {}, "jobs": _as_tuple(jobs)}
+    return Requirement(id, text, Level(level), method, profile or profile_of(id), urls, defaults)
+
+
+def _as_tuple(texts: Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _needs_of(variant: Variant) -> list[Capability]:
-    changes = {Capability.VARIANTS: variant.config or variant.args, Capability.WORKER_CLUSTER: variant.worker_cluster}
+    changes = {Capability.VARIANTS: variant.config or variant.args, Capability.WORKER_CLUSTER: variant.workers}
     return [capability for capability, needed in changes.items() if needed]
 
 

@@ -93,8 +93,10 @@ def test_workload_follows_the_priority_label(scenario: Scenario) -> None:
     job.workload.wait_until("the Workload has priority 1", lambda now: now.get("spec.priority") == 1)
     job.label(PRIORITY_CLASS, high)
     job.workload.wait_until("the Workload has priority 2", lambda now: now.get("spec.priority") == 2)
+    job.label(PRIORITY_CLASS, low)
+    job.workload.wait_until("the Workload has priority 1 again", lambda now: now.get("spec.priority") == 1)
     if accepts(lambda: job.label(PRIORITY_CLASS, None), naming="priority"):
-        job.workload.wait_until("the Workload loses the label's priority", lambda now: now.get("spec.priority") != 2)
+        job.workload.wait_until("the Workload loses the label's priority", lambda now: now.get("spec.priority") != 1)
 
 
 @priority_edit.case("add-while-running")
@@ -117,20 +119,20 @@ edit = requirement(
     ],
     method="PodSets",
 )
-Edit = Callable[[Scenario, Job], Callable[[Object], object]]
+Edit = Callable[[Scenario, Job, int], Callable[[Object], object]]
 
 
-def resize(scenario: Scenario, job: Job) -> Callable[[Object], object]:
+def resize(scenario: Scenario, job: Job, size: int) -> Callable[[Object], object]:
     """Makes the edit, and returns how to tell a Workload that has it."""
-    job.resize(3)
+    job.resize(size)
     return lambda workload: {each["name"]: each["count"] for each in workload.get("spec.podSets")} == job.counts
 
 
-def edit_container(scenario: Scenario, job: Job) -> Callable[[Object], object]:
+def edit_container(scenario: Scenario, job: Job, pods: int) -> Callable[[Object], object]:
     template = next(iter(scenario.adapter.pod_sets.values())).template
     request = "spec.containers[0].resources.requests.cpu"
-    job.set({f"{template}.{request}": cpu(2)})
-    return lambda workload: amount(workload.get(f"spec.podSets[0].template.{request}")) == amount(cpu(2))
+    job.set({f"{template}.{request}": cpu(pods)})
+    return lambda workload: amount(workload.get(f"spec.podSets[0].template.{request}")) == amount(cpu(pods))
 
 
 def wait_only_workload(scenario: Scenario, job: Job, has_edit: Callable[[Object], object]) -> None:
@@ -146,9 +148,10 @@ def wait_only_workload(scenario: Scenario, job: Job, has_edit: Callable[[Object]
 def test_edit_updates_a_pending_workload(scenario: Scenario, case: Edit) -> None:
     job = scenario.submit(queue=scenario.queue(held=True))
     job.workload.wait_until("the job has a Workload")
-    has_edit = case(scenario, job)
-    job.workload.wait_until("the Workload follows the edit", has_edit)
-    wait_only_workload(scenario, job, has_edit)
+    for up_then_down in (3, 1):
+        has_edit = case(scenario, job, up_then_down)
+        job.workload.wait_until("the Workload follows the edit", has_edit)
+        wait_only_workload(scenario, job, has_edit)
 
 
 @edit.case("running", features=["resize-running"], cases={"count": resize})
@@ -159,10 +162,28 @@ def test_edit_stops_a_running_job(scenario: Scenario, case: Edit) -> None:
     job.wait_running()
     queue.hold()
     queue.wait_held()
-    has_edit = case(scenario, job)
+    has_edit = case(scenario, job, 3)
     job.workload.wait_until("a Workload follows the edit", has_edit)
     job.wait_stopped()
     wait_only_workload(scenario, job, has_edit)
     assert not job.workload.now.has("QuotaReserved"), (
         "[workload.held] the edited job must get no quota while its queue is held"
     )
+
+
+@edit.case("running-grown-and-shrunk", features=["resize-running"])
+def test_resized_job_runs_again_at_its_new_size(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue)
+    job.wait_running()
+    for size in (3, 1):
+        queue.hold()
+        queue.wait_held()
+        has_edit = resize(scenario, job, size)
+        job.workload.wait_until("a Workload follows the edit", has_edit)
+        job.wait_reconciled()
+        wait_only_workload(scenario, job, has_edit)
+        queue.release()
+        job.wait_admitted()
+        job.wait_running()
+        queue.wait_usage(cpu(job.size))

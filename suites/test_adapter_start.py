@@ -1,6 +1,8 @@
 """Kueue's contract with a job kind, from submission to the first Pods."""
 
-from conformance import SHOULD, STRICT_KUEUE, WORKLOAD, Job, Object, Queue, Quota, Scenario, amount, cpu, requirement
+from typing import Any
+
+from conformance import SHOULD, STRICT_KUEUE, WORKLOAD, Job, Kind, Object, Queue, Quota, Scenario, amount, requirement
 
 KUEUE = "kueue.x-k8s.io"
 
@@ -8,6 +10,11 @@ KUEUE = "kueue.x-k8s.io"
 def pod_sets(job: Job) -> list[tuple[str, int]]:
     workload = job.workload.wait_until("the job has a Workload")
     return [(pod_set["name"], pod_set["count"]) for pod_set in workload.get("spec.podSets")]
+
+
+def requests_in(template: dict[str, Any]) -> dict[str, object]:
+    requests = template["spec"]["containers"][0].get("resources", {}).get("requests", {})
+    return {name: amount(quantity) for name, quantity in requests.items()}
 
 
 @requirement(
@@ -70,8 +77,8 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
     job = scenario.submit(queue=queue, size=3)
     assert pod_sets(job) == list(job.counts.items()), "[workload.pod-sets] the Workload must have the job's pod sets"
     for pod_set in job.workload.now.get("spec.podSets"):
-        request = pod_set["template"]["spec"]["containers"][0].get("resources", {}).get("requests", {}).get("cpu")
-        assert amount(request) == amount(cpu(1)), (
+        written = scenario.adapter.template(job.draft, pod_set["name"])
+        assert requests_in(pod_set["template"]) == requests_in(written), (
             f"[workload.requests] the pod set {pod_set['name']} must have its template's requests"
         )
     for name, shape in scenario.adapter.file.shapes.items():
@@ -172,6 +179,30 @@ def test_flavor_tolerations_join_the_users(scenario: Scenario) -> None:
         assert len(keys) == len(set(keys)), f"[injected.tolerations-once] {pod} must have each toleration once"
 
 
+@inject.case("at-once")
+def test_tolerations_reach_a_job_that_never_waited(scenario: Scenario) -> None:
+    mine, theirs = ({"key": f"example.com/{whose}", "operator": "Exists"} for whose in ("mine", "theirs"))
+    queue = scenario.queue(Quota(scenario.flavor(tolerations=[theirs])))
+    queue.wait_active()
+    job = scenario.submit(queue=queue, template={"spec": {"tolerations": [mine]}})
+    pods = job.wait_running()
+    scenario.catch_up()
+    # A controller in between may have kept what the job's integration lost, if it was quick enough.
+    children = [each for kind in child_kinds(scenario) for each in scenario.history.current(kind)]
+    for each in (*pods, *children):
+        assert "example.com/mine" in str(each.get("spec")), (
+            f"[injected.own-tolerations] {each} must keep the user's tolerations"
+        )
+    for pod in pods:
+        assert theirs in pod.tolerations, (
+            f"[injected.flavor-tolerations] {job.title_of(pod)} must have the flavor's tolerations"
+        )
+
+
+def child_kinds(scenario: Scenario) -> list[Kind]:
+    return [Kind(child.api_version, child.kind) for child in scenario.adapter.file.children]
+
+
 @requirement(
     "adapter.inject-labels",
     "Pods are labelled with their pod set and queues, and annotated with their Workload.",
@@ -238,13 +269,13 @@ def test_check_updates_reach_every_pod(scenario: Scenario) -> None:
 
 
 @check_updates.case("conflict")
-def test_conflicting_update_fails_the_start(scenario: Scenario) -> None:
-    check = scenario.admission_check()
-    job = scenario.submit(
-        queue=scenario.queue(checks=[check.name]), template={"metadata": {"labels": {"side": "user"}}}
-    )
+@check_updates.case("conflict", cases={"annotation": "annotations", "selector": "nodeSelector"})
+def test_conflicting_update_fails_the_start(scenario: Scenario, case: str | None) -> None:
+    check, field = scenario.admission_check(), case or "labels"
+    template = {"spec" if field == "nodeSelector" else "metadata": {field: {"side": "user"}}}
+    job = scenario.submit(queue=scenario.queue(checks=[check.name]), template=template)
     job.assert_held()
-    check.answer(job, "Ready", {"labels": {"side": "check"}})
+    check.answer(job, "Ready", {field: {"side": "check"}})
     job.assert_no_pods(
         "[injected.no-conflict] no Pod starts with an update that conflicts with the user's template",
         until=lambda: job.workload.wait_until(

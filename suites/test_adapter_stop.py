@@ -1,11 +1,11 @@
 """Kueue's contract with a job kind, when a job stops or ends."""
 
-from conformance import SHOULD, WORKLOAD_PRIORITY_CLASS, Capability, Quota, Scenario, requirement
+from conformance import SHOULD, WORKLOAD_PRIORITY_CLASS, Capability, Flavor, Quota, Scenario, requirement
 
 KUEUE = "kueue.x-k8s.io"
 
 
-@requirement(
+restore = requirement(
     "adapter.restore",
     "A stop takes out of the job the labels, annotations, nodeSelector, tolerations and gates that admission put in.",
     sources=[
@@ -15,8 +15,10 @@ KUEUE = "kueue.x-k8s.io"
     ],
     method="RestorePodSetsInfo",
 )
-def test_stop_restores_the_templates(scenario: Scenario) -> None:
-    flavor = scenario.flavor(tolerations=[{"key": "example.com/theirs", "operator": "Exists"}])
+
+
+def assert_restored(scenario: Scenario, flavor: Flavor) -> None:
+    """Twice round: the second stop must not go back to what the first admission made."""
     queue = scenario.queue(Quota(flavor), held=True)
     mine = {
         "nodeSelector": {"kubernetes.io/os": "linux"},
@@ -24,16 +26,28 @@ def test_stop_restores_the_templates(scenario: Scenario) -> None:
     }
     job = scenario.submit(queue=queue, template={"metadata": {"labels": {"mine": "yes"}}, "spec": mine})
     before = job.directives(job.assert_held())
-    queue.release()
-    job.wait_created()
-    job.wait_until(
-        "[template.injected] admission changes the job's templates", lambda now: job.directives(now) != before
-    )
-    queue.drain()
-    job.wait_evicted("ClusterQueueStopped")
-    assert job.directives(job.refresh()) == before, (
-        "[template.restored] the stopped job must have the templates that the user wrote"
-    )
+    for _ in range(2):
+        queue.release()
+        job.wait_created()
+        job.wait_until(
+            "[template.injected] admission changes the job's templates", lambda now: job.directives(now) != before
+        )
+        queue.drain()
+        job.wait_evicted("ClusterQueueStopped")
+        assert job.directives(job.refresh()) == before, (
+            "[template.restored] the stopped job must have the templates that the user wrote"
+        )
+        job.wait_stopped()
+
+
+@restore
+def test_stop_restores_the_templates(scenario: Scenario) -> None:
+    assert_restored(scenario, scenario.flavor(tolerations=[{"key": "example.com/theirs", "operator": "Exists"}]))
+
+
+@restore.case("topology-gate", features=["topology"], needs=[Capability.SIMULATED_NODES])
+def test_stop_takes_out_the_topology_gate(scenario: Scenario) -> None:
+    assert_restored(scenario, scenario.racks({"a": [scenario.job_size()]}).flavor)
 
 
 @requirement(
@@ -86,7 +100,7 @@ def test_finished_job_leaves_no_pod_running(scenario: Scenario, case: str | None
     job.wait_no_pods("[pod.none-after-finish] no Pod of the finished job runs")
 
 
-@requirement(
+active = requirement(
     "adapter.active",
     "An evicted Workload keeps its quota until the job reports no active Pods.",
     sources=[
@@ -97,11 +111,18 @@ def test_finished_job_leaves_no_pod_running(scenario: Scenario, case: str | None
     method="IsActive",
     needs=[Capability.PINNED_PODS],
 )
-def test_quota_is_kept_while_pods_are_active(scenario: Scenario) -> None:
+
+
+@active
+@active.case("only", features=["two-pod-sets"], cases={"first-pod-set": 0, "last-pod-set": -1})
+def test_quota_is_kept_while_pods_are_active(scenario: Scenario, case: int | None) -> None:
+    """With a `case`, the job is evicted when only that pod set has started."""
     low, high = (scenario.priority_class(value, WORKLOAD_PRIORITY_CLASS) for value in (1, 2))
-    queue = scenario.queue()
-    job = scenario.submit(queue=queue, labels={f"{KUEUE}/priority-class": low})
-    job.wait_running()
+    queue, started = scenario.queue(), None if case is None else list(scenario.adapter.pod_sets)[case]
+    job = scenario.submit(queue=queue, labels={f"{KUEUE}/priority-class": low}, pods="pending" if started else "ready")
+    job.wait_placed()
+    job.set_pods("ready", job.pods(started))
+    job.wait_pods("the Pods start", lambda pod: pod.ready or not job.owns(pod, started))
     job.wait_until("the running job reports active Pods", scenario.adapter.active)
     job.pin_pods()
     queue.drain()
@@ -109,9 +130,10 @@ def test_quota_is_kept_while_pods_are_active(scenario: Scenario) -> None:
     # Kueue takes a job's changes in turn: once it has copied this one, it has decided about the quota too.
     job.label(f"{KUEUE}/priority-class", high)
     workload = job.workload.wait_until("Kueue looks at the job again", lambda now: now.get("spec.priority") == 2)
-    active = scenario.adapter.active(job.refresh())
-    assert workload.has("QuotaReserved") or not active, (
-        f"[workload.keeps-quota] the quota must be kept while the job reports {active} active Pods"
+    reported = scenario.adapter.active(job.refresh())
+    assert reported, "[status.active] the job must report active Pods while they run"
+    assert workload.has("QuotaReserved"), (
+        f"[workload.keeps-quota] the quota must be kept while the job reports {reported} active Pods"
     )
     job.pin_pods(False)
     job.workload.wait("QuotaReserved", False)
@@ -164,6 +186,9 @@ def test_partial_admission_shrinks_and_restores(scenario: Scenario) -> None:
     assert job.count_in(job.refresh(), pod_set) == 4, (
         "[template.size-restored] the stopped job must have its full size again"
     )
+    job.wait_stopped()
+    queue.set_quotas(Quota(queue.flavor), release=True)
+    job.wait_running()
 
 
 @requirement(
@@ -187,46 +212,3 @@ def test_stop_clears_the_start_time(scenario: Scenario) -> None:
     assert not scenario.adapter.start_time(job.refresh()), (
         "[template.start-time-cleared] the stopped job must have no start time"
     )
-
-
-@requirement(
-    "adapter.delete-job",
-    "Deleting a job lets its Workload go, and frees its quota.",
-    sources=[
-        "https://github.com/kubernetes-sigs/kueue/pull/1523",
-        "https://github.com/kubernetes-sigs/kueue/pull/11596",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1172-L1174",
-    ],
-    method="Object, GVK",
-)
-def test_deleted_job_frees_its_quota(scenario: Scenario) -> None:
-    queue = scenario.queue(pods=scenario.job_size())
-    job = scenario.submit(queue=queue)
-    job.wait_created()
-    job.wait_admitted()
-    waiting = scenario.submit(queue=queue)
-    waiting.wait_unadmitted("quota")
-    job.delete()
-    job.workload.wait_gone("the deleted job's Workload goes")
-    waiting.wait_admitted()
-
-
-@requirement(
-    "adapter.delete-workload",
-    "Deleting a live Workload suspends the job, and a new Workload appears.",
-    sources=[
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L264-L276",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L18-L21",
-    ],
-    method="Suspend",
-)
-def test_deleted_workload_is_replaced(scenario: Scenario) -> None:
-    queue = scenario.queue()
-    job = scenario.submit(queue=queue)
-    job.wait_running()
-    queue.hold()
-    queue.wait_held()
-    old = job.workload.now
-    scenario.delete(old)
-    job.wait_stopped()
-    job.workload.wait_until("the job has a new Workload", lambda now: now.uid != old.uid)

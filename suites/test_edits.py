@@ -1,6 +1,6 @@
 """What becomes of a user's edits."""
 
-from conformance import SHOULD, Scenario, accepts, amount, cpu, requirement
+from conformance import SHOULD, Capability, Scenario, accepts, amount, cpu, requirement
 
 
 @requirement(
@@ -24,7 +24,7 @@ def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
     )
 
 
-@requirement(
+resume_requests = requirement(
     "suspend.resume-requests",
     "Requests that are edited while a job is suspended reach every Pod, so that it runs what Kueue charges for.",
     sources=[
@@ -35,13 +35,51 @@ def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
     level=SHOULD,
     features=["edit-containers"],
 )
-def test_pods_have_the_edited_requests(scenario: Scenario) -> None:
+
+
+@resume_requests
+@resume_requests.case("", cases={"after-running": True})
+def test_pods_have_the_edited_requests(scenario: Scenario, case: bool | None) -> None:
     request = "spec.containers[0].resources.requests.cpu"
-    job = scenario.submit(suspend=True, requests={"cpu": cpu(2)})
-    job.assert_held()
+    job = scenario.submit(suspend=not case, requests={"cpu": cpu(2)})
+    if case:
+        job.wait_running()
+        job.suspend()
+        job.wait_stopped()
+    else:
+        job.assert_held()
     job.set({f"{pod_set.template}.{request}": cpu(1) for pod_set in scenario.adapter.pod_sets.values()})
     job.resume()
     for pod in job.wait_created():
         assert amount(pod.get(request)) == amount(cpu(1)), (
             f"[pod.edited-request] {job.title_of(pod)} must have the edited request"
         )
+
+
+@requirement(
+    "lifecycle.template",
+    "Each Pod has all that the user wrote in its template, also after Kueue has rewritten the job.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L353-L356",
+        "https://github.com/kubernetes-sigs/kueue/pull/3132",
+    ],
+    profile="operator",
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_pods_have_their_whole_template(scenario: Scenario) -> None:
+    written: dict[str, list[object]] = {
+        "spec.containers[0].env": [{"name": "MINE", "value": "yes"}],
+        "spec.containers[0].volumeMounts": [{"name": "mine", "mountPath": "/mine"}],
+        "spec.containers[0].command": ["mine"],
+        "spec.volumes": [{"name": "mine", "emptyDir": {}}],
+        "spec.imagePullSecrets": [{"name": "mine"}],
+        "spec.hostAliases": [{"ip": "192.0.2.1", "hostnames": ["mine"]}],
+    }
+    templates = [pod_set.template for pod_set in scenario.adapter.pod_sets.values()]
+    fields = {f"{template}.{path}": value for template in templates for path, value in written.items()}
+    job = scenario.submit(
+        queue=scenario.queue(), fields=fields, template={"metadata": {"annotations": {"mine": "yes"}}}
+    )
+    for pod in job.wait_running():
+        lost = [path for path, (item,) in written.items() if item not in pod.get(path, [])]
+        assert not lost, f"[pod.template] {job.title_of(pod)} must have the user's {', '.join(lost)}"

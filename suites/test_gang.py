@@ -1,8 +1,10 @@
 """What an operator tells a gang scheduler, and what that scheduler then does."""
 
+from collections import defaultdict
+from decimal import Decimal
 from typing import Any
 
-from conformance import POD, SHOULD, Capability, Object, Scenario, amount, cpu, requirement
+from conformance import POD, SHOULD, Capability, Kind, Object, Scenario, amount, cpu, requirement
 
 GANG = ["gang", "gang-scheduler"]
 
@@ -52,9 +54,11 @@ def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
     wanted = (
         "scheduling.volcano.sh/v1beta1" if scenario.gang.scheduler_name == "volcano" else "scheduling.x-k8s.io/v1alpha1"
     )
-    assert wait_pod_group(scenario).kind.api_version == wanted, (
-        "[podgroup.api] the PodGroup must be of the scheduler's API"
-    )
+    kind = Kind(wanted, "PodGroup")
+    scenario.watch(kind)
+    job = scenario.submit()
+    step = f"[podgroup.api] the job has a PodGroup of {wanted}"
+    scenario.history.ever(step, kind, lambda group: group.controller_uid == job.stored.uid)
 
 
 @requirement(
@@ -141,16 +145,20 @@ def test_min_member_is_min_available(scenario: Scenario) -> None:
 def test_min_member_follows_the_size(scenario: Scenario) -> None:
     job = scenario.submit(size=2)
     job.wait_created()
-    job.resize(3)
-    job.pod_group.wait_until(f"minMember becomes {job.size}", lambda group: group.get("spec.minMember") == job.size)
+    for size in (4, 3, 1):
+        job.resize(size)
+        job.pod_group.wait_until(f"minMember becomes {job.size}", lambda group: group.get("spec.minMember") == job.size)
+        job.wait_created()
 
 
 @min_member.case("min-available-edited", level=SHOULD, features=["minAvailable"])
 def test_min_member_follows_min_available(scenario: Scenario) -> None:
-    job = scenario.submit(size=3, options={"minAvailable": 2})
+    job = scenario.submit(size=4, options={"minAvailable": 2})
     job.wait_created()
+    job.set_option("minAvailable", 4)
+    job.pod_group.wait_until("minMember rises to 4", lambda group: group.get("spec.minMember") == 4)
     job.set_option("minAvailable", 3)
-    job.pod_group.wait_until("minMember becomes 3", lambda group: group.get("spec.minMember") == 3)
+    job.pod_group.wait_until("minMember falls to 3", lambda group: group.get("spec.minMember") == 3)
 
 
 min_resources = requirement(
@@ -166,7 +174,7 @@ min_resources = requirement(
 
 
 def assert_needs(group: Object, resource: str, quantity: str) -> None:
-    found = group.get(f"spec.minResources.{resource}")
+    found = group.get("spec.minResources", {}).get(resource)
     assert amount(found) == amount(quantity), (
         f"[podgroup.min-resources] minResources must have {resource}: {quantity}, not {found}"
     )
@@ -174,7 +182,15 @@ def assert_needs(group: Object, resource: str, quantity: str) -> None:
 
 @min_resources.case("summed")
 def test_min_resources_sums_requests(scenario: Scenario) -> None:
-    assert_needs(wait_pod_group(scenario, size=3), "cpu", cpu(scenario.job_size(3)))
+    draft = scenario.draft(size=3)
+    group, adapter = wait_pod_group(scenario, draft=draft), scenario.adapter
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for pod_set in adapter.pod_sets:
+        container = adapter.template(draft, pod_set)["spec"]["containers"][0]
+        for name, quantity in container["resources"]["requests"].items():
+            sums[name] += adapter.count(draft, pod_set) * (amount(quantity) or 0)
+    for name, total in sums.items():
+        assert_needs(group, name, str(total))
 
 
 @min_resources.case("limits", level=SHOULD)
@@ -182,6 +198,16 @@ def test_min_resources_falls_back_on_limits(scenario: Scenario) -> None:
     draft = scenario.draft()
     for pod_set in scenario.adapter.pod_sets:
         scenario.adapter.template(draft, pod_set)["spec"]["containers"][0]["resources"] = {"limits": {"cpu": cpu(2)}}
+    assert_needs(wait_pod_group(scenario, draft=draft), "cpu", cpu(2 * scenario.job_size()))
+
+
+@min_resources.case("requests-below-limits", level=SHOULD)
+def test_min_resources_prefers_requests(scenario: Scenario) -> None:
+    draft = scenario.draft()
+    for pod_set in scenario.adapter.pod_sets:
+        containers = scenario.adapter.template(draft, pod_set)["spec"]["containers"]
+        containers[0]["resources"]["limits"]["cpu"] = cpu(5)
+        containers.append({**containers[0], "name": "second", "ports": [], "readinessProbe": None})
     assert_needs(wait_pod_group(scenario, draft=draft), "cpu", cpu(2 * scenario.job_size()))
 
 
@@ -229,7 +255,7 @@ def test_min_resources_with_more_important_workers(scenario: Scenario) -> None:
 
 @requirement(
     "gang.cosched-timeout",
-    "A scheduler-plugins PodGroup gets scheduleTimeoutSeconds, and no queue or priority.",
+    "A scheduler-plugins PodGroup gets scheduleTimeoutSeconds.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L66-L93",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L122",
@@ -241,9 +267,6 @@ def test_schedule_timeout_reaches_the_pod_group(scenario: Scenario, case: int | 
     group = wait_pod_group(scenario, options={"scheduleTimeoutSeconds": case})
     assert (group.get("spec.scheduleTimeoutSeconds") or None) == case, (
         "[podgroup.timeout] the PodGroup must have the job's timeout"
-    )
-    assert not {"queue", "priorityClassName"} & set(group.get("spec")), (
-        "[podgroup.no-queue] the PodGroup must have no queue or priority"
     )
 
 

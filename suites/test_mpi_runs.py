@@ -43,8 +43,8 @@ def test_every_rank_reports(scenario: Scenario) -> None:
     job.wait_admitted()
     # The extra time is for nodes to pull the image.
     job.wait_until("the job ends", lambda now: now.has("Succeeded") or now.has("Failed"), extra_seconds=120)
-    scenario.workspace.recorder.catch_up()
-    output = "".join(map(scenario.workspace.log_of, job.pods("launcher")))
+    scenario.catch_up()
+    output = "".join(map(scenario.log_of, job.pods("launcher")))
     ranks = sorted(line for line in output.splitlines() if line.startswith("rank "))
     assert ranks == [f"rank {i} of 2 on {job.name}-worker-{i}" for i in (0, 1)], f"each rank must report:\n{output}"
     assert job.now.has("Succeeded"), "the job must succeed"

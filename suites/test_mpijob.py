@@ -88,7 +88,7 @@ def test_workers_are_indexed(scenario: Scenario, case: int) -> None:
 
 @requirement(
     "mpijob.hostfile",
-    "The hostfile lists every worker with its slots; discover_hosts.sh only running ones.",
+    "The hostfile lists every worker with its slots, and discover_hosts.sh only running ones, as they come and go.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/elastic-horovod.md?plain=1#L20-L23",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L54-L56",
@@ -106,6 +106,10 @@ def test_hostfile_lists_workers(scenario: Scenario) -> None:
     wait_listed(scenario, job, "discover_hosts.sh", [second], lambda host: f"echo {host}")
     job.set_pods("ready", [first])
     wait_listed(scenario, job, "discover_hosts.sh", workers, lambda host: f"echo {host}")
+    job.set_pods("succeeded", [second])
+    wait_listed(scenario, job, "discover_hosts.sh", [first], lambda host: f"echo {host}")
+    job.resize(1)
+    wait_listed(scenario, job, "hostfile", [first], lambda host: f"{host} slots=3")
 
 
 @requirement(
@@ -309,6 +313,24 @@ def test_policy_deletes_workers(scenario: Scenario, case: str) -> None:
     job.wait_running()
     job.finish()
     job.wait_no_pods("the finished job's workers are deleted")
+
+
+@clean_pods.case("ended", level=SHOULD, cases={"all": "All", "running": "Running"})
+def test_only_all_deletes_workers_that_have_ended(scenario: Scenario, case: str) -> None:
+    job = scenario.submit(size=3, options={"cleanPodPolicy": case}, pods={"worker": "pending"}, fields=AT_STARTUP)
+    job.wait_placed()
+    ended, running, _ = job.pods("worker")
+    job.set_pods("ready", [running])
+    job.set_pods("succeeded", [ended])
+    job.wait_counted("the operator sees a worker succeed", "status.replicaStatuses.Worker.succeeded", 1)
+    job.set_pods("succeeded", job.pods("launcher"))
+    job.wait_no_pods("the finished job's running and pending workers are deleted")
+    kept = [ended.uid] if case == "Running" else []
+    scenario.history.eventually(
+        f"[pod.ended-worker] {'only Running keeps' if kept else 'All deletes'} a worker that has ended",
+        lambda: [pod.uid for pod in job.pods("worker")] == kept,
+        job.describe_all,
+    )
 
 
 @clean_pods.case("none")

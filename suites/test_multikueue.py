@@ -1,20 +1,28 @@
 """A job that is queued on a manager cluster and runs on a worker cluster."""
 
-from conformance import SHOULD, Job, Object, Scenario, Variant, requirement
+from conformance import (
+    CONFIG_MAP,
+    SECRET,
+    SERVICE,
+    SHOULD,
+    WORKLOAD,
+    Job,
+    Object,
+    Quota,
+    Scenario,
+    Variant,
+    requirement,
+)
 
 KUEUE = "kueue.x-k8s.io"
 MULTIKUEUE = f"{KUEUE}/multikueue"
 TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
+THREE_CLUSTERS = Variant("multikueue-two-workers", TWO_CLUSTERS.config, second_worker=True)
 FEATURES = ["multikueue", "managedBy"]
 
 
 def managed_by(scenario: Scenario, job: Object) -> object:
     return job.get(scenario.adapter.file.options["managedBy"])
-
-
-def wait_check(job: Job, state: str, extra_seconds: float = 0) -> None:
-    step = f"[check.state] the MultiKueue check is {state}"
-    job.workload.wait_until(step, lambda now: now.get("status.admissionChecks[0].state") == state, extra_seconds)
 
 
 @requirement(
@@ -47,12 +55,20 @@ def test_managed_by_defaults_to_multikueue(scenario: Scenario) -> None:
     features=["managedBy"],
 )
 def test_operator_leaves_a_multikueue_job_alone(scenario: Scenario) -> None:
+    scenario.watch(SERVICE, SECRET, CONFIG_MAP)
     job = scenario.submit(options={"managedBy": MULTIKUEUE}, inert=True)
     job.assert_no_pods(
         "[pod.none-on-manager] a job that MultiKueue manages has no Pod here",
         until=lambda: scenario.submit().wait_running(),
     )
     job.child_jobs.never("it has no batch Job here", lambda child: True, until=lambda: None)
+    for kind in scenario.history.kinds:
+        scenario.history.never(
+            f"[child.none-on-manager] it controls no {kind.kind} here",
+            kind,
+            lambda child: child.controller_uid == job.stored.uid,
+            until=scenario.catch_up,
+        )
     assert job.refresh().get("status", {}) == job.stored.get("status", {}), (
         "[status.untouched] its operator must write no status"
     )
@@ -82,27 +98,29 @@ def test_worker_runs_a_copy(scenario: Scenario) -> None:
 
 @requirement(
     "multikueue.sync",
-    "The copy's status is mirrored back, and finishing or losing quota removes the copy.",
+    "The copy's status is mirrored back, and the job's end, eviction or deletion removes the copy.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/multikueue.md?plain=1#L66-L70",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L104-L114",
     ],
     features=FEATURES,
     variant=TWO_CLUSTERS,
-    cases={"finished": True, "evicted": False},
+    cases={"finished": "Succeeded", "failed": "Failed", "evicted": "evicted", "deleted": "deleted"},
 )
-def test_status_comes_back_and_the_copy_goes(scenario: Scenario, case: bool) -> None:
+def test_status_comes_back_and_the_copy_goes(scenario: Scenario, case: str) -> None:
     multikueue = scenario.multikueue()
     job = scenario.submit(queue=multikueue.queue)
     copy = multikueue.remote(job)
     copy.wait_running()
     job.wait_reports("running")
-    if case:
-        copy.finish()
-        job.wait_reports("succeeded")
-        job.workload.wait("Finished", reason="Succeeded")
-    else:
+    if case == "evicted":
         multikueue.queue.drain()
+    elif case == "deleted":
+        job.delete()
+    else:
+        copy.finish(succeed=case == "Succeeded")
+        job.wait_reports(case.lower())
+        job.workload.wait("Finished", reason=case)
     multikueue.wait_worker_is_empty()
 
 
@@ -123,8 +141,9 @@ def test_job_of_another_manager_is_rejected(scenario: Scenario) -> None:
     # On a MultiKueue queue the operator's own name would be replaced, so the job moves there after its creation.
     job = scenario.submit(queue="elsewhere")
     job.wait_unadmitted("missing-queue")
-    job.label(f"{KUEUE}/queue-name", scenario.multikueue().queue.name)
-    wait_check(job, "Rejected")
+    multikueue = scenario.multikueue()
+    job.label(f"{KUEUE}/queue-name", multikueue.queue.name)
+    multikueue.wait_check(job, "Rejected")
 
 
 @requirement(
@@ -142,7 +161,160 @@ def test_lost_worker_puts_the_check_in_retry(scenario: Scenario) -> None:
     multikueue = scenario.multikueue()
     job = scenario.submit(queue=multikueue.queue)
     multikueue.remote(job).wait_running()
-    wait_check(job, "Ready")
+    multikueue.wait_check(job, "Ready")
     job.wait_acknowledged()
     multikueue.cut()
-    wait_check(job, "Retry", extra_seconds=1)
+    multikueue.wait_check(job, "Retry", extra_seconds=1)
+
+
+@requirement(
+    "multikueue.other-checks",
+    "No worker gets a job while another of the manager's admission checks is pending.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/10398",
+        "https://github.com/kubernetes-sigs/kueue/issues/9622",
+    ],
+    features=FEATURES,
+    variant=TWO_CLUSTERS,
+)
+def test_dispatch_waits_for_other_checks(scenario: Scenario) -> None:
+    check = scenario.admission_check()
+    multikueue = scenario.multikueue([check.name])
+    job = scenario.submit(queue=multikueue.queue)
+
+    def a_later_job_runs() -> None:
+        job.workload.wait("QuotaReserved")
+        control = scenario.submit(queue=multikueue.queue)
+        check.answer(control, "Ready")
+        multikueue.remote(control).wait_running()
+
+    multikueue.worker.history.never(
+        "[worker.no-early-copy] the worker has no copy of a job whose check is pending",
+        scenario.adapter.kind,
+        lambda copy: copy.name == job.name,
+        until=a_later_job_runs,
+    )
+    check.answer(job, "Ready")
+    multikueue.remote(job).wait_running()
+
+
+@requirement(
+    "multikueue.namesake",
+    "A job of the same name that a worker already has is left alone.",
+    sources=["https://github.com/kubernetes-sigs/kueue/pull/12383"],
+    features=FEATURES,
+    variant=TWO_CLUSTERS,
+)
+def test_workers_own_job_is_not_deleted(scenario: Scenario) -> None:
+    multikueue = scenario.multikueue()
+    worker = multikueue.worker
+    draft = scenario.draft(queue=multikueue.queue)
+    own_draft = worker.draft(suspend=True)
+    own_draft.job["metadata"]["name"] = draft.job["metadata"]["name"]
+    own = worker.submit(own_draft)
+
+    def namesake_has_come_and_gone() -> None:
+        multikueue.queue.hold()
+        multikueue.queue.wait_held()
+        job = scenario.submit(draft, inert=True)
+        job.wait_unadmitted("stopped-queue")
+        multikueue.queue.release()
+        job.workload.wait("QuotaReserved")
+        job.delete()
+        job.workload.wait_gone("the deleted job's Workload goes")
+        multikueue.remote(scenario.submit(queue=multikueue.queue)).wait_running()
+
+    own.never("the worker's own job is not being deleted", lambda now: now.deleting, until=namesake_has_come_and_gone)
+    worker.catch_up()
+    assert own.all(), "[worker.namesake] the worker's own job must still exist"
+
+
+moves = requirement(
+    "multikueue.dispatch-again",
+    "A job whose copy is evicted on its worker, or falls out of step with its Workload there, is dispatched again.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/10340",
+        "https://github.com/kubernetes-sigs/kueue/pull/13087",
+    ],
+    features=FEATURES,
+    variant=TWO_CLUSTERS,
+)
+
+
+@moves.case("evicted")
+def test_job_that_its_worker_evicts_is_dispatched_again(scenario: Scenario) -> None:
+    multikueue = scenario.multikueue()
+    (worker,) = multikueue.workers
+    job = scenario.submit(queue=multikueue.queue)
+    worker.remote(job).wait_running()
+    job.wait_reports("running")
+    scenario.history.note("drains the worker's queue")
+    worker.queue.drain()
+    job.workload.wait_until(
+        "[workload.follows-worker] the manager's Workload is not admitted", lambda now: not now.has("Admitted")
+    )
+    worker.queue.release()
+    job.wait_admitted()
+
+
+def retried_after_an_edit_of_its_copy(scenario: Scenario) -> Job:
+    multikueue = scenario.multikueue()
+    job = scenario.submit(queue=multikueue.queue)
+    copy = multikueue.remote(job)
+    copy.wait_running()
+    job.wait_reports("running")
+    scenario.history.note("resizes the copy")
+    job.workload.never(
+        "[workload.not-finished] the Workload of a job that has not ended is not finished",
+        lambda now: now.has("Finished"),
+        until=lambda: (copy.resize(3), multikueue.wait_check(job, "Retry")),
+    )
+    return job
+
+
+@moves.case("out-of-sync", features=["resize-running"])
+def test_edited_copy_does_not_end_the_job(scenario: Scenario) -> None:
+    job = retried_after_an_edit_of_its_copy(scenario)
+    job.workload.wait("Evicted")
+    job.delete()
+    job.workload.wait_gone("the deleted job's Workload goes")
+
+
+@moves.case("out-of-sync-returns", features=["resize-running"])
+def test_job_whose_copy_is_edited_is_dispatched_again(scenario: Scenario) -> None:
+    job = retried_after_an_edit_of_its_copy(scenario)
+    job.workload.wait("Evicted")
+    scenario.outwait_retries()
+    job.wait_admitted(extra_seconds=2)  # for two clusters' turns
+
+
+choice = requirement(
+    "multikueue.choice",
+    "Of two workers, the one that admits a job runs it, and the other keeps nothing of it.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/multikueue.md?plain=1#L58-L65"
+    ],
+    features=FEATURES,
+    variant=THREE_CLUSTERS,
+)
+
+
+@choice.case("", cases={"first": 0, "second": 1})
+def test_job_runs_where_there_is_room(scenario: Scenario, case: int) -> None:
+    multikueue = scenario.multikueue()
+    chosen, full = multikueue.workers[case], multikueue.workers[1 - case]
+    full.queue.set_quotas(Quota(full.queue.flavor, 0))
+    full.scenario.outwait_retries()
+    job = scenario.submit(queue=multikueue.queue)
+    full.scenario.history.never(
+        "[worker.no-copy] a worker without room gets no copy of the job",
+        scenario.adapter.kind,
+        lambda copy: True,
+        until=lambda: chosen.remote(job).wait_running(),
+    )
+    workload = job.workload.wait_until(
+        f"[workload.cluster-name] status.clusterName is {chosen.name}",
+        lambda now: now.get("status.clusterName") == chosen.name,
+    )
+    full.scenario.catch_up()
+    full.scenario.track(WORKLOAD, workload.name).wait_gone("[worker.empty] the other worker's Workload is deleted")

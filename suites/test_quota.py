@@ -1,6 +1,6 @@
 """Who gets quota."""
 
-from conformance import Job, Queue, Quota, Scenario, requirement
+from conformance import WORKLOAD_PRIORITY_CLASS, Job, Queue, Quota, Scenario, requirement
 
 
 @requirement(
@@ -130,6 +130,34 @@ def test_best_effort_fifo_does_not_block(scenario: Scenario) -> None:
     _, big, small = big_then_small(scenario, "BestEffortFIFO")
     big.workload.never(
         "the job that does not fit waits", lambda now: now.has("QuotaReserved"), until=small.wait_admitted
+    )
+
+
+@requirement(
+    "quota.priority-order",
+    "Of the jobs that wait in a StrictFIFO queue, the most important is admitted first, and of equals the oldest.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L201-L207"
+    ],
+)
+def test_jobs_are_admitted_by_priority_then_age(scenario: Scenario) -> None:
+    queue = scenario.queue(pods=scenario.job_size(), held=True, queueingStrategy="StrictFIFO")
+    high = {"kueue.x-k8s.io/priority-class": scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)}
+    older = scenario.submit(queue=queue)
+    scenario.wait_past(older.wait_unadmitted("stopped-queue").get("metadata.creationTimestamp"))
+    newer, important = scenario.submit(queue=queue), scenario.submit(queue=queue, labels=high)
+    queue.wait_pending(3)
+    queue.release()
+
+    def the_others_have_had_their_turns() -> None:
+        important.wait_running()
+        important.finish()
+        older.wait_admitted()
+
+    newer.workload.never(
+        "[workload.order] the newest of the equal jobs waits",
+        lambda now: now.has("QuotaReserved"),
+        until=the_others_have_had_their_turns,
     )
 
 

@@ -13,15 +13,19 @@ def assert_preempted(victim: Job, *reasons: str) -> None:
     victim.wait_stopped()
 
 
-@requirement(
+preempt = requirement(
     "quota.preempt",
-    "With withinClusterQueue: LowerPriority, a more important job preempts a less important one.",
+    "With withinClusterQueue: LowerPriority, a job preempts only less important ones, and no more than it must. They "
+    "run again afterwards.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L466-L471",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/preemption.md?plain=1#L17-L48",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1035-L1037",
     ],
 )
+
+
+@preempt
 def test_higher_priority_preempts(scenario: Scenario) -> None:
     low, high = ({f"{KUEUE}/priority-class": scenario.priority_class(n, WORKLOAD_PRIORITY_CLASS)} for n in (1, 2))
     queue = scenario.queue(pods=scenario.job_size(), preemption={"withinClusterQueue": "LowerPriority"})
@@ -30,6 +34,32 @@ def test_higher_priority_preempts(scenario: Scenario) -> None:
     job = scenario.submit(queue=queue, labels=high)
     assert_preempted(victim, "InClusterQueue")
     job.wait_running()
+    job.finish()
+    victim.wait_running()
+
+
+@preempt.case("choice")
+def test_only_the_least_important_job_is_preempted(scenario: Scenario) -> None:
+    low, middle, high = (
+        {f"{KUEUE}/priority-class": scenario.priority_class(n, WORKLOAD_PRIORITY_CLASS)} for n in (1, 2, 3)
+    )
+    queue = scenario.queue(pods=2 * scenario.job_size(), preemption={"withinClusterQueue": "LowerPriority"})
+    victim = scenario.submit(queue=queue, labels=low)
+    victim.wait_running()
+    spared = scenario.submit(queue=queue, labels=middle)
+    spared.wait_running()
+
+    def a_higher_and_an_equal_job_have_come() -> None:
+        job = scenario.submit(queue=queue, labels=high)
+        assert_preempted(victim, "InClusterQueue")
+        job.wait_running()
+        scenario.submit(queue=queue, labels=middle).wait_unadmitted("quota")
+
+    spared.workload.never(
+        "[workload.spared] the more important job is spared",
+        lambda now: now.has("Evicted"),
+        until=a_higher_and_an_equal_job_have_come,
+    )
 
 
 @requirement(
@@ -52,6 +82,8 @@ def test_lender_reclaims_its_quota(scenario: Scenario) -> None:
     fair_sharing = ["InCohortFairSharing"] if "fairSharing" in scenario.kueue_config else []
     assert_preempted(victim, "InCohortReclamation", *fair_sharing)
     job.wait_running()
+    job.finish(succeed=False)
+    victim.wait_running()
 
 
 @requirement(
@@ -70,7 +102,7 @@ def test_deactivation_evicts(scenario: Scenario) -> None:
     job.wait_stopped()
     job.set_active(True)
     job.workload.wait("Requeued", reason="Reactivated")
-    job.wait_admitted()
+    job.wait_running()
 
 
 @requirement(
@@ -98,6 +130,8 @@ def test_only_drain_evicts(scenario: Scenario, case: str) -> None:
     queue.drain(local)
     job.wait_evicted(case)
     job.wait_stopped()
+    queue.release(local)
+    job.wait_running()
 
 
 @requirement(
@@ -120,6 +154,9 @@ def test_failing_check_evicts(scenario: Scenario, case: str) -> None:
         "[workload.active] only Rejected must deactivate the Workload"
     )
     job.wait_stopped()
+    if case == "Retry":
+        check.answer(job, "Ready")
+        job.wait_running()
 
 
 @requirement(
@@ -142,3 +179,36 @@ def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
     evicted = job.wait_evicted("Deactivated")
     assert evicted.get("spec.active") is False, "[workload.active] the Workload must be deactivated"
     job.wait_stopped()
+
+
+@requirement(
+    "quota.reactivate",
+    "A Workload that Kueue has deactivated runs again once spec.active is set, with a new time limit.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L59-L68",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L178-L179",
+        "https://github.com/kubernetes-sigs/kueue/pull/14874",
+    ],
+    cases={"time-limit": True, "rejected-check": False},
+)
+def test_deactivated_job_can_be_reactivated(scenario: Scenario, case: bool) -> None:
+    check, limit = scenario.admission_check(), 3600
+    job = scenario.submit(
+        queue=scenario.queue(checks=[check.name]), labels={f"{KUEUE}/max-exec-time-seconds": str(limit)}
+    )
+    check.answer(job, "Ready")
+    job.wait_running()
+    job.wait_start_noticed()
+    if case:
+        job.hasten("Admitted", limit - 1)
+    else:
+        check.answer(job, "Rejected")
+    job.wait_evicted("Deactivated")
+    job.wait_stopped()
+    job.set_active(True)
+    scenario.outwait_retries()
+    job.workload.wait_until(
+        "[workload.reactivated] the Workload gets quota again", lambda now: now.has("QuotaReserved")
+    )
+    check.answer(job, "Ready")
+    job.wait_running()

@@ -5,7 +5,7 @@ from conformance import PODS_READY_SECONDS, SHOULD, STRICT_KUEUE, Job, Scenario,
 BLOCKING = Variant("strict-kueue-blocking", {"kueue": {"waitForPodsReady": {"timeout": "1h", "blockAdmission": True}}})
 
 
-@requirement(
+pods_ready = requirement(
     "readiness.pods-ready",
     "PodsReady moves from False (WaitForStart) to True (Started) once the Pods are ready.",
     sources=[
@@ -17,6 +17,9 @@ BLOCKING = Variant("strict-kueue-blocking", {"kueue": {"waitForPodsReady": {"tim
     method="PodsReady",
     variant=STRICT_KUEUE,
 )
+
+
+@pods_ready
 def test_pods_ready_follows_the_pods(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.queue(), pods="pending")
     job.workload.wait("PodsReady", False, "WaitForStart")
@@ -24,6 +27,28 @@ def test_pods_ready_follows_the_pods(scenario: Scenario) -> None:
         "PodsReady is not True while no Pod runs", lambda now: now.has("PodsReady"), until=job.wait_placed
     )
     job.set_pods("ready")
+    job.workload.wait("PodsReady", reason="Started")
+
+
+@pods_ready.case("all-but", cases={"first": 0, "last": -1})
+def test_pods_ready_needs_every_pod(scenario: Scenario, case: int) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue, pods="pending")
+    job.wait_placed()
+    late = job.pods(list(scenario.adapter.pod_sets)[case])[case]
+
+    def the_others_run() -> None:
+        job.set_pods("ready", [pod for pod in job.pods() if pod.uid != late.uid])
+        job.wait_pods("all Pods but one run", lambda pod: pod.ready or pod.uid == late.uid)
+        # This job's news takes the same way, and sets out later.
+        scenario.submit(queue=queue).workload.wait("PodsReady")
+
+    job.workload.never(
+        "[workload.not-yet-ready] PodsReady is not True while a Pod is pending",
+        lambda now: now.has("PodsReady"),
+        until=the_others_run,
+    )
+    job.set_pods("ready", [late])
     job.workload.wait("PodsReady", reason="Started")
 
 

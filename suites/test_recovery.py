@@ -1,6 +1,6 @@
 """Controllers that are killed in the middle of their work."""
 
-from conformance import SHOULD, WORKLOAD, Capability, Job, Role, Scenario, requirement
+from conformance import SHOULD, WORKLOAD, Capability, Job, Quota, Role, Scenario, requirement
 
 PROMISE = (
     "is killed while a job is held, being admitted or being evicted, the job is left with one Workload and one "
@@ -50,7 +50,7 @@ def assert_complete(scenario: Scenario, *jobs: Job) -> None:
         job.wait_running()
         if has_gangs:
             job.pod_group.wait_until("the job has a PodGroup")
-    scenario.workspace.recorder.catch_up()
+    scenario.catch_up()
     groups = scenario.history.current(scenario.pod_group_kind) if has_gangs else jobs
     assert len(groups) == len(jobs), f"each job must have one PodGroup, but there are {groups}"
 
@@ -86,12 +86,20 @@ def test_eviction_survives(scenario: Scenario, case: Role) -> None:
     job = scenario.submit(queue=queue)
     job.wait_running()
     job.wait_until("the running job reports active Pods", scenario.adapter.active)
+    job_ran = scenario.history.mark()
     job.pin_pods()
     queue.drain()
     job.workload.wait("Evicted")
     scenario.restart(case)
+    control = scenario.submit(queue=scenario.queue(Quota(queue.flavor)))
+    job.workload.never(
+        "[workload.keeps-quota] the job keeps its quota while its Pods run",
+        lambda now: now.has("QuotaReserved", False),
+        since=job_ran,
+        until=control.wait_admitted,
+    )
     job.pin_pods(False)
     job.wait_evicted("ClusterQueueStopped")
     job.wait_stopped()
     queue.release()
-    assert_complete(scenario, job)
+    assert_complete(scenario, job, control)

@@ -152,11 +152,11 @@ def test_suspend_deletes_the_pods_of_a_shrunken_job(scenario: Scenario) -> None:
 def test_resume_recreates_every_pod(scenario: Scenario) -> None:
     job = scenario.submit()
     job.wait_running()
-    job.suspend()
-    job.wait_stopped()
-    job.resume()
-    job.wait_running()
-    job.wait_resumed()
+    for _ in range(2):
+        job.suspend()
+        job.wait_stopped()
+        job.resume()
+        job.wait_running()
     if reason := scenario.adapter.file.reasons.resumed:
         job.wait("Suspended", False, reason)
 
@@ -225,7 +225,7 @@ def own_tolerations(pod: Pod) -> list[dict[str, object]]:
     return [toleration for toleration in pod.tolerations if toleration.get("key", "").startswith("example.com/")]
 
 
-@requirement(
+resume_waits = requirement(
     "suspend.resume-waits",
     "WaitForWorkersReady also holds the launcher back after a resume.",
     sources=[
@@ -237,18 +237,31 @@ def own_tolerations(pod: Pod) -> list[dict[str, object]]:
     level=SHOULD,
     features=["mpi"],
 )
-def test_resume_waits_for_workers(scenario: Scenario) -> None:
+
+
+@resume_waits
+@resume_waits.case("", cases={"after-running": True})
+def test_resume_waits_for_workers(scenario: Scenario, case: bool | None) -> None:
     job = scenario.submit(
-        suspend=True,
+        suspend=not case,
         pods={"worker": "unready"},
         fields={"spec.launcherCreationPolicy": "WaitForWorkersReady"},
         options={"minAvailable": 2},  # a gang that counts the launcher would wait for it: see mpijob.wait-workers
     )
-    job.assert_held()
+    if case:
+        job.set_pods("ready", job.wait_pods("both workers are placed", lambda pod: pod.node, {"worker": 2}))
+        job.wait_running()
+        job.suspend()
+        job.wait_stopped()
+        job.wait_until("the suspended job reports no active Pods", lambda now: not scenario.adapter.active(now))
+    else:
+        job.assert_held()
+    earlier = {pod.uid for pod in job.first_pods()}
     job.resume()
     job.assert_no_pods(
         "[pod.launcher-waits] no launcher Pod exists until the workers are ready",
         LAUNCHER,
+        lambda pod: pod.uid not in earlier,
         until=lambda: job.wait_counted("the operator sees both workers run", "status.replicaStatuses.Worker.active", 2),
     )
     job.set_pods("ready")

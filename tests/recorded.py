@@ -59,9 +59,16 @@ class Recorded:
             jobs.append(JobView(history, adapter, Draft(job["intent"], job["companions"]), stored, gang))
             jobs[-1].counts = job["counts"]
         places = data["flavorLabels"], data["nodeLabels"]
-        return Recording(
-            history, adapter, gang, jobs, *places, lambda: data["logLines"], data["waived"], data["hasWorkerCluster"]
+        keys = (
+            "hasWorkerCluster",
+            "flavorTolerations",
+            "kueueResources",
+            "hasOneEtcd",
+            "workerJobs",
+            "workerJobVersions",
         )
+        stack = (data[key] for key in keys)
+        return Recording(history, adapter, gang, jobs, *places, lambda: data["logLines"], data["waived"], *stack)
 
     def judge(self, entries=SHIPPED):
         kinds = self.result.job, self.result.gang_scheduler

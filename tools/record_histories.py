@@ -13,6 +13,7 @@ from conformance import locations
 from conformance.judging.results import Key
 from conformance.report.model import Report
 from mutants.faults import FAULTS
+from tools.recall import KINDS, tests_of_fixes
 
 ROOT = Path(__file__).resolve().parent.parent
 ARCHIVES = ROOT / "tests/histories"
@@ -29,7 +30,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
     for name in ("mpijob", "tfjob"):
         (folder / f"{name}.yaml").write_text((locations.ADAPTERS / f"{name}.yaml").read_text() + CLEAN_UP)
     jobs = [f"--job={job}" for job in (folder / "mpijob.yaml", folder / "tfjob.yaml", "job", "jobset")]
-    old = only("adapter.inject", "topology.pod-capacity", "topology.rank", "mpijob.workers", "multikueue.lost")
+    old = only("adapter.inject", "topology.rank", "mpijob.workers")
     return {
         "healthy": ["--keep-histories", *jobs, f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}"],
         "healthy-trainjob": ["--keep-histories", "--job=trainjob", "--gang-scheduler=none"],
@@ -37,7 +38,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
             *(f"--job={job}" for job in ("mpijob", "tfjob", "trainjob")),
             *only("suspend.resume*", "adapter.no-idle-pods", "gang.podgroup-finish", "gang.min-resources"),
         ],
-        "old-kueue": ["--use=kueue=v0.17.0", *old],
+        "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes())],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from conformance.errors import HarnessError, NotRunnable, UsageError, Violation
+from conformance.errors import HarnessError, NotRunnable, Unsupported, UsageError, Violation
 from conformance.execution.scenario_run import QUIET_SHARE, RunContext, ScenarioRun
 from conformance.execution.supervisor_client import SupervisorClient
 from conformance.execution.test_body import call_test
@@ -39,7 +39,8 @@ def result_without_running(test: ConformanceTest, plan: Plan) -> Result | None:
 def result_of_error(test: ConformanceTest, error: BaseException) -> Result:
     """For an exception that says nothing about a subject."""
     if isinstance(error, NotRunnable):
-        return result_for(key_of(test), Outcome.SKIPPED, str(error))
+        outcome = Outcome.UNSUPPORTED if isinstance(error, Unsupported) else Outcome.SKIPPED
+        return result_for(key_of(test), outcome, str(error))
     if isinstance(error, HarnessError | UsageError):
         return result_for(key_of(test), Outcome.ERROR, str(error))
     frames = traceback.extract_tb(error.__traceback__)[-3:]
@@ -136,7 +137,7 @@ class TestExecution:
         try:
             with self.run.cleaning_up():
                 if self._keeps_stack or (real and scenario.nodes.simulated):
-                    for each in filter(None, (scenario, scenario.worker)):
+                    for each in (scenario, *scenario.workers):
                         cleanup.remove(each)
                 elif real or unusual or not self._passed or scenario.has_unscheduled_pods():
                     cleanup.stop_jobs(scenario, wait=self._alone)

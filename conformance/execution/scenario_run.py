@@ -14,7 +14,7 @@ from conformance.judging.outcomes import defect_behind
 from conformance.judging.recording import Recording
 from conformance.kube.client import Client
 from conformance.kube.objects import EVENT, POD, Kind
-from conformance.providers.base import MAIN, WORKER, Cluster
+from conformance.providers.base import MAIN, WORKERS, Cluster
 from conformance.scenario.adapter import adapter_for
 from conformance.scenario.scenario import Scenario
 from conformance.scenario.workspace import Workspace
@@ -85,8 +85,8 @@ class ScenarioRun:
         self._on_wait = on_wait
         self._watched = context.plan.involved(job, setting.gang_scheduler)
         self.scenario = self._scenario_on(lease.clusters[MAIN])
-        if setting.variant.worker_cluster and WORKER in lease.clusters:
-            self.scenario.worker = self._scenario_on(lease.clusters[WORKER], self.scenario.id)
+        workers = (lease.clusters[name] for name in WORKERS[: setting.variant.workers] if name in lease.clusters)
+        self.scenario.workers = [self._scenario_on(cluster, self.scenario.id) for cluster in workers]
         self.log = LogReader(lease.clusters[MAIN].logs, self.scenario.id)
 
     def _scenario_on(self, cluster: Cluster, id: str | None = None) -> Scenario:
@@ -137,6 +137,8 @@ class ScenarioRun:
         scenario = self.scenario
         pods = scenario.history.current(POD) if POD in scenario.history.kinds else []
         nodes = {name for pod in pods if (name := pod.get("spec.nodeName"))}
+        kind = scenario.adapter.kind
+        workers = [worker.history for worker in scenario.workers if kind in worker.history.kinds]
         return Recording(
             scenario.history,
             scenario.adapter,
@@ -146,7 +148,12 @@ class ScenarioRun:
             {name: scenario.nodes.labels_of(name) for name in nodes},
             self.log.lines,
             scenario.waived,
-            scenario.worker is not None,
+            bool(scenario.workers),
+            {name: flavor.tolerations for name, flavor in scenario.flavors.items()},
+            (scenario.kueue_config.get("resources") or {}) if scenario.kueue_config else None,
+            self._context.plan.provider.owns_cluster,
+            [job.data for history in workers for job in history.current(kind)],
+            [change.object.data for history in workers for change in history.changes(kind)],
         )
 
     def await_laws(self) -> list[LawViolation]:

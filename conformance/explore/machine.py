@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from conformance.explore.script import ON_A_POD, Script, Step
+from conformance.explore.script import ON_A_POD, READMISSIONS, Script, Step
 from conformance.explore.settings import JobSetting, settings_of
 from conformance.scenario.adapter import Adapter
 from conformance.scenario.scenario import Role
@@ -84,7 +84,7 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
             self.held, self.running = False, True
 
         @precondition(lambda self: self.queued and not self.held)
-        @rule(how=st.sampled_from(["preempt", "change-flavor", "delete-workload"]))
+        @rule(how=st.sampled_from(READMISSIONS))
         def readmit(self, how: str) -> None:
             self.add(how)
 
@@ -92,6 +92,11 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
         @rule(how=st.sampled_from([*ON_A_POD, "finish"]), pod_set=st.sampled_from(list(adapter.pod_sets)))
         def end_pods(self, how: str, pod_set: str) -> None:
             self.add(how, of=None if how == "finish" else pod_set)
+
+        @precondition(lambda self: self.running)
+        @rule(how=st.sampled_from(["add-job", "lose-node"]))
+        def change_surroundings(self, how: str) -> None:
+            self.add(how)
 
         @precondition(lambda self: len(self.script.steps) == 1)
         @rule(role=st.sampled_from(get_args(Role)))

@@ -18,13 +18,21 @@ Verb = Literal[
     "preempt",
     "change-flavor",
     "delete-workload",
+    "add-job",
+    "compete",
+    "squeeze",
+    "taint-flavor",
+    "edit-flavor",
+    "lose-node",
     "fail-pod",
     "evict-pod",
     "delete-pod",
     "finish",
     "restart",
 ]
-ON_A_QUEUE = ("hold", "drain", "release", "preempt", "change-flavor", "delete-workload")
+# Each of these evicts the job, and has it admitted again.
+READMISSIONS = ("preempt", "change-flavor", "delete-workload", "compete", "squeeze", "taint-flavor", "edit-flavor")
+ON_A_QUEUE = ("hold", "drain", "release", *READMISSIONS)
 ON_A_POD = ("fail-pod", "evict-pod", "delete-pod")
 
 

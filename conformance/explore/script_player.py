@@ -6,18 +6,15 @@ from typing import Any
 
 from conformance.errors import NotRunnable
 from conformance.explore import settings
+from conformance.explore.queue_actions import ANY, Pauses, QueueActions
 from conformance.explore.script import ON_A_POD, Script, Step, format_settings
 from conformance.judging.job_state import Expectation
 from conformance.kube.client import ApiError
-from conformance.kube.objects import WORKLOAD, Object
-from conformance.scenario.pods import IMAGE, cpu
-from conformance.scenario.queues import AMPLE, Queue, Quota
+from conformance.kube.objects import POD
+from conformance.scenario.adapter import Draft
+from conformance.scenario.racks import HOST
 from conformance.scenario.refusals import is_denial
 from conformance.scenario.scenario import Scenario
-
-# After each of these the controllers are left to settle. It is the number of running Pods that they may stop.
-Pauses = Iterator[int | None]
-_ANY = None
 
 
 class ScriptPlayer:
@@ -26,8 +23,7 @@ class ScriptPlayer:
     def __init__(self, scenario: Scenario, script: Script) -> None:
         self._scenario = scenario
         self._script = script
-        self._queue: Queue | None = None
-        self._open = script.queue == "open"
+        self._kueue: QueueActions | None = None
         self.played = 0
         """The steps begun so far."""
         self.missed: str | None = None
@@ -38,7 +34,7 @@ class ScriptPlayer:
         since = 0
         try:
             for may_stop in self._pauses():
-                yield Expectation(since, may_stop, admissible=self._open)
+                yield Expectation(since, may_stop, admissible=bool(self._kueue and self._kueue.admits))
                 since = self._scenario.history.mark()
         except NotRunnable as error:
             self._miss(str(error))
@@ -59,28 +55,35 @@ class ScriptPlayer:
             yield from self._take(step)
 
     def _submit(self) -> None:
-        scenario, template = self._scenario, {}
-        if self._script.queue != "none":
-            self._flavors = [scenario.flavor(), scenario.flavor()]
-            preemption = {"withinClusterQueue": "LowerPriority"}
-            self._queue = scenario.queue(Quota(self._flavors[0]), held=not self._open, preemption=preemption)
-            template = _preferring(self._flavors[1].node_labels)
-        draft = scenario.draft(queue=self._queue, template=template)
-        settings.apply(scenario, self._script.start, draft)
+        scenario, script = self._scenario, self._script
+        if script.queue != "none":
+            self._kueue = QueueActions(scenario, script.queue == "open", in_racks="topology" in script.start)
+        draft = self._draft()
+        settings.apply(scenario, script.start, draft)
         self.job = scenario.submit(draft)
         self.job.wait_acknowledged()
+
+    def _draft(self) -> Draft:
+        kueue = self._kueue
+        return self._scenario.draft(queue=kueue.queue, template=kueue.template) if kueue else self._scenario.draft()
 
     def _take(self, step: Step) -> Pauses:
         if step.do == "edit":
             yield self._edit(step.set)
         elif step.do in (*ON_A_POD, "finish"):
             self._end_pods(step)
-            yield _ANY
+            yield ANY
         elif step.role:
             self._scenario.restart(step.role)
             yield 0
-        elif self._queue:
-            yield from self._through_kueue(step, self._queue)
+        elif step.do == "add-job":
+            self._scenario.submit(self._draft()).wait_acknowledged()
+            yield 0
+        elif step.do == "lose-node":
+            self._lose_node()
+            yield ANY
+        elif self._kueue:
+            yield from self._kueue.take(step.do, self.job)
 
     def _edit(self, changes: Mapping[str, Any]) -> int | None:
         adapter, job_settings = self._scenario.adapter, settings.settings_of(self._scenario.adapter)
@@ -96,9 +99,9 @@ class ScriptPlayer:
             self._scenario.history.note(f"is denied that edit: {error.message[:200]}", harmless=True)
             return 0
         disruptive = {name for name in changes if not job_settings[name].harmless}
-        if disruptive == {"size"} and not self._queue:
+        if disruptive == {"size"} and not self._kueue:
             return max(0, before - changes["size"])
-        return _ANY if disruptive else 0
+        return ANY if disruptive else 0
 
     def _end_pods(self, step: Step) -> None:
         job, adapter = self.job, self._scenario.adapter
@@ -114,58 +117,16 @@ class ScriptPlayer:
         else:
             job.set_pods("succeeded" if step.do == "finish" else "failed", pods)
 
-    def _through_kueue(self, step: Step, queue: Queue) -> Pauses:
-        if step.do in ("hold", "release"):
-            self._open = step.do == "release"
-            if self._open:
-                queue.release()
-            else:
-                queue.hold()
-            yield 0
-        elif step.do == "delete-workload":
-            for workload in self.job.workload.all():
-                self._scenario.delete(workload)
-            self._await_eviction()
-            yield _ANY
-        elif step.do == "preempt":
-            yield from self._preempt(queue)
-        else:
-            self._open = False
-            queue.drain()
-            self._await_eviction()
-            yield _ANY
-            if step.do == "change-flavor":
-                self._flavors.reverse()
-                self._open = True
-                queue.set_quotas(Quota(self._flavors[0]), release=True)
-                yield _ANY
-
-    def _await_eviction(self) -> None:
-        """Every law holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
-        adapter, since = self._scenario.adapter, self._scenario.history.last_action
-
-        def has_stopped(job: Object) -> bool:
-            return adapter.is_suspended(job) or adapter.is_finished(job)
-
-        self._scenario.history.ever("Kueue suspends the job", adapter.kind, has_stopped, since)
-
-    def _preempt(self, queue: Queue) -> Pauses:
-        """By a more important Workload that needs the whole quota, and is then deleted."""
-        scenario, was_open = self._scenario, self._open
-        container = {"name": "main", "image": IMAGE, "resources": {"requests": {"cpu": cpu(AMPLE)}}}
-        pod_set = {"name": "main", "count": 1, "template": {"spec": {"containers": [container]}}}
-        spec = {"queueName": queue.name, "priority": 1000, "podSets": [pod_set]}
-        rival, self._open = scenario.create(WORKLOAD.new(scenario.name("rival"), spec=spec)), False
-        if was_open:
-            self._await_eviction()
-        yield _ANY
-        scenario.delete(rival)
-        self._open = was_open
-        yield _ANY
-
-
-def _preferring(node_labels: Mapping[str, str]) -> dict[str, Any]:
-    """Draws a Pod that has lost its selector to the wrong flavor, where chance might have put it on the right one."""
-    expressions = [{"key": key, "operator": "In", "values": [value]} for key, value in node_labels.items()]
-    preferred = [{"weight": 100, "preference": {"matchExpressions": expressions}}]
-    return {"spec": {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": preferred}}}}
+    def _lose_node(self) -> None:
+        """One that a Pod of the job is on. Its like has just been added, and its Pods go with it."""
+        scenario = self._scenario
+        name = next((pod.node for pod in self.job.pods() if pod.live and pod.node), None)
+        if not (node := next((each for each in scenario.nodes.simulated if each.name == name), None)):
+            self._miss("no Pod is on a node")
+            return
+        scenario.nodes.add({key: value for key, value in node.labels.items() if key != HOST})
+        scenario.delete(node)
+        scenario.catch_up()
+        for pod in scenario.history.current(POD):
+            if pod.get("spec.nodeName") == name:
+                scenario.delete(pod, force=True)

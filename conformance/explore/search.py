@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from conformance.explore.machine import draw_scripts
-from conformance.explore.script import ON_A_POD, Script
+from conformance.explore.script import ON_A_POD, READMISSIONS, Script
 from conformance.explore.script_runner import QUICK, THOROUGH, Observation, QuietPeriods, ScriptRunner
 from conformance.explore.settings import settings_of
 from conformance.scenario.adapter import Adapter, adapter_for
@@ -47,8 +47,8 @@ def ingredients(script: Script, adapter: Adapter) -> frozenset[str]:
     }
     for step in script.steps:
         found |= {f"edit {job_settings[name].topic}" for name in step.set if name != "suspend"}
-        found |= {step.do} & {*ON_A_POD, "finish", "restart"}
-        again = step.do in ("preempt", "change-flavor", "delete-workload")
+        found |= {step.do} & {*ON_A_POD, "finish", "restart", "add-job", "lose-node", "taint-flavor"}
+        again = step.do in READMISSIONS
         if again or step.do == "drain" or step.set.get("suspend"):
             found.add("stop")
         if again or step.do == "release" or step.set.get("suspend") is False:

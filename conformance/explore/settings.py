@@ -1,4 +1,4 @@
-"""What a script can set in a job of any kind."""
+"""What a script can set in a job of any kind, and in its namespace."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any, cast
 
 from conformance import labels
-from conformance.kube.objects import WORKLOAD_PRIORITY_CLASS
+from conformance.kube.objects import LIMIT_RANGE, WORKLOAD_PRIORITY_CLASS
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.pods import IMAGE, cpu
+from conformance.scenario.racks import RACK
 from conformance.scenario.scenario import Scenario
 
 _OPTIONS: dict[str, list[Any]] = {
@@ -46,6 +47,11 @@ def _job_settings(adapter: Adapter) -> Iterator[tuple[str, JobSetting]]:
     yield "size", JobSetting([1, 3, 2, 4], lambda _, draft, size: adapter.resize(draft, size), "size")
     yield "suspend", JobSetting([True, False], lambda _, draft, value: adapter.set_suspend(draft, value), "suspend")
     yield "priority", JobSetting([1, 2], _set_priority, "priority", harmless=True)
+    yield "limitRange", JobSetting([2], _add_limit_range, "limit-range", editable=False)
+    if adapter.claims("topology"):
+        yield "topology", JobSetting(["required", "preferred"], _ask_for_a_rack, "topology", editable=False)
+    if adapter.claims("partial"):
+        yield "minSize", JobSetting([1], _allow_partial_admission, "partial", editable=False)
     for name, path in cast(dict[str, str], adapter.file.options).items():
         if name in _OPTIONS:
             yield name, JobSetting(_OPTIONS[name], partial(_put, path), name, harmless=True)
@@ -55,6 +61,7 @@ def _job_settings(adapter: Adapter) -> Iterator[tuple[str, JobSetting]]:
         spec = f"{pod_set.template}.spec"
         label, selector = f'{pod_set.template}.metadata.labels."{_OWN}"', f'{spec}.nodeSelector."kubernetes.io/os"'
         yield f"{name}.cpu", JobSetting([2, 1, 3], partial(_set_cpu, spec), "cpu")
+        yield f"{name}.limit", JobSetting([3], partial(_set_limit, spec), "limit", editable=False)
         yield f"{name}.label", JobSetting(["a", "b"], partial(_put, label), "template")
         yield f"{name}.selector", JobSetting(["linux"], partial(_put, selector), "template")
         yield f"{name}.toleration", JobSetting(["a"], partial(_tolerate, spec), "template")
@@ -79,6 +86,28 @@ def _set_pod_priority(spec: str, scenario: Scenario, draft: Draft, value: int) -
 
 def _set_cpu(spec: str, scenario: Scenario, draft: Draft, units: int) -> None:
     draft.put(f"{spec}.containers[0].resources.requests.cpu", cpu(units))
+
+
+def _set_limit(spec: str, scenario: Scenario, draft: Draft, units: int) -> None:
+    """In place of the request. No value of the setting `cpu` is above it."""
+    resources = f"{spec}.containers[0].resources"
+    draft.put_all({f"{resources}.requests.cpu": None, f"{resources}.limits.cpu": cpu(units)})
+
+
+def _add_limit_range(scenario: Scenario, draft: Draft, units: int) -> None:
+    scenario.watch(LIMIT_RANGE)
+    limits = [{"type": "Container", "defaultRequest": {"cpu": cpu(units)}}]
+    scenario.create(LIMIT_RANGE.new("defaults", spec={"limits": limits}))
+
+
+def _ask_for_a_rack(scenario: Scenario, draft: Draft, how: str) -> None:
+    """The player gives a job with this setting topology-aware flavors."""
+    for pod_set in scenario.adapter.pod_sets.values():
+        draft.put(f'{pod_set.template}.metadata.annotations."{labels.KUEUE}/podset-{how}-topology"', RACK)
+
+
+def _allow_partial_admission(scenario: Scenario, draft: Draft, size: int) -> None:
+    draft.put(f'metadata.annotations."{labels.KUEUE}/job-min-parallelism"', str(size))
 
 
 def _tolerate(spec: str, scenario: Scenario, draft: Draft, value: str) -> None:

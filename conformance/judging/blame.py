@@ -21,8 +21,9 @@ from typing import Any
 from conformance import labels
 from conformance.history.record import Change
 from conformance.judging.failures import Failure
-from conformance.judging.job_state import JobState, cpu_of, job_states
-from conformance.judging.laws import gang_matches_job
+from conformance.judging.job_state import JobState, job_states
+from conformance.judging.pod_groups import gang_matches_job
+from conformance.judging.pod_requests import running_requests_of
 from conformance.judging.progress import standing_pods, wanted_state, was_ended
 from conformance.judging.recording import Recording
 from conformance.kube.client import FIELD_MANAGER
@@ -230,7 +231,12 @@ def _is_copy_of(copy: dict[str, Any], template: dict[str, Any]) -> bool:
             each for each in spec.get("tolerations") or [] if not each.get("key", "").startswith("node.kubernetes.io/")
         ]
         tolerations = sorted(sorted(each.items()) for each in own)
-        return [spec.get("nodeSelector") or {}, spec.get("schedulingGates") or [], tolerations, cpu_of(spec)]
+        return [
+            spec.get("nodeSelector") or {},
+            spec.get("schedulingGates") or [],
+            tolerations,
+            running_requests_of(spec),
+        ]
 
     marks = (
         (template["metadata"].get(key) or {}, copy["metadata"].get(key) or {}) for key in ("labels", "annotations")

@@ -1,15 +1,17 @@
 """A job and all around it, as the record shows them now."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
 from conformance import labels
 from conformance.judging.recording import Recording
-from conformance.kube.objects import Object, Pod, amount
+from conformance.kube.objects import Object, Pod
 from conformance.scenario.job_view import JobView
+
+Symptoms = Iterator[tuple[str, str]]
+"""What a law yields: each symptom with its ID, and the facts of this job."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,32 @@ class JobState:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return {name: self.adapter.count(self.spec, name) for name in self.adapter.pod_sets}
+        """Of the pod sets that the job has now: a user can remove one."""
+        present = (name for name in self.adapter.pod_sets if self.adapter.template(self.spec, name))
+        return {name: self.adapter.count(self.spec, name) for name in present}
+
+    @cached_property
+    def _admitted(self) -> Object:
+        """An elastic job's earlier Workloads are finished, and stay admitted."""
+        admitted = (workload for workload in self.job.workload.all() if workload.has("Admitted"))
+        return min(admitted, key=lambda workload: workload.has("Finished"), default=Object({}))
 
     @cached_property
     def assignments(self) -> dict[str, Any]:
         """What each pod set was given. Empty unless a Workload is admitted."""
-        admitted = (workload for workload in self.job.workload.all() if workload.has("Admitted"))
-        return {each["name"]: each for w in admitted for each in w.get("status.admission.podSetAssignments", [])}
+        return {each["name"]: each for each in self._admitted.get("status.admission.podSetAssignments", [])}
+
+    @cached_property
+    def reclaimable(self) -> dict[str, int]:
+        """For how many Pods of each pod set the Workload has given back its quota."""
+        return {each["name"]: each["count"] for each in self._admitted.get("status.reclaimablePods", [])}
+
+    @property
+    def may_run(self) -> bool:
+        """Kueue has admitted the job, and has seen no reason since to stop it."""
+        workload = self._admitted
+        is_over = workload.has("Evicted") or workload.has("Finished") or workload.deleting
+        return bool(self.assignments) and not is_over and workload.get("spec.active", True)
 
     @property
     def late_pods(self) -> int:
@@ -70,16 +91,3 @@ def job_states(recording: Recording, expectation: Expectation | None = None) -> 
     with recording.history.changed:
         present = [(job, now) for job in recording.jobs for now in job.all() if not now.deleting]
         return [JobState(recording, job, now, expectation) for job, now in present]
-
-
-def cpu_of(spec: Mapping[str, Any], with_sidecars: bool = True) -> Decimal:
-    """What a Pod with this spec requests while it runs. A limit stands in for a request that is not set."""
-    sidecars = [each for each in spec.get("initContainers", []) if each.get("restartPolicy") == "Always"]
-    running = [*spec["containers"], *sidecars] if with_sidecars else spec["containers"]
-    resources = [container.get("resources", {}) for container in running]
-    wanted = ({**each.get("limits", {}), **each.get("requests", {})}.get("cpu") for each in resources)
-    return sum((amount(quantity) or Decimal() for quantity in wanted), Decimal())
-
-
-def millicores(cpu: Decimal) -> str:
-    return f"{cpu * 1000:.0f}m"

@@ -53,7 +53,10 @@ class Signature(Model):
     step: Pattern | None = None
     """Matches the wording of that step, for one that has no ID."""
     state: Expression | None = None
-    """JMESPath over the test's objects as they are now, by kind: `Pod[?status.phase == 'Pending']`."""
+    """JMESPath over the test's objects as they are now, by kind: `Pod[?status.phase == 'Pending']`.
+
+    `WorkerJob` lists the jobs on its worker clusters.
+    """
     seen: Expression | None = None
     """The same, over every version that the objects have had. `Edit` lists the test's edits of its jobs."""
     log: Pattern | None = None
@@ -77,10 +80,9 @@ class Signature(Model):
         return bool(at_its_step) and self.evidence_holds(recording)
 
     def evidence_holds(self, recording: Recording) -> bool:
-        history = recording.history
         try:
             return bool(
-                (not self.state or jmespath.search(self.state, history.view()))
+                (not self.state or jmespath.search(self.state, _present(recording)))
                 and (not self.seen or jmespath.search(self.seen, _every_version(recording)))
                 and (not self.log or any(re.search(self.log, line) for line in recording.log_lines()))
             )
@@ -88,8 +90,13 @@ class Signature(Model):
             return False
 
 
+def _present(recording: Recording) -> dict[str, list[Any]]:
+    return {"WorkerJob": list(recording.worker_jobs), **recording.history.view()}
+
+
 def _every_version(recording: Recording) -> dict[str, list[Any]]:
-    return {"Edit": list(edits_in(recording)), **recording.history.view(every_version=True)}
+    edits, worker_jobs = list(edits_in(recording)), list(recording.worker_job_versions)
+    return {"Edit": edits, "WorkerJob": worker_jobs, **recording.history.view(every_version=True)}
 
 
 class Workaround(Model):

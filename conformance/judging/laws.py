@@ -1,117 +1,28 @@
-"""The laws: what holds of every job once the controllers have settled, whatever was done to it.
+"""The laws: what holds of every job, whatever was done to it.
 
-Each yields a symptom, which has a stable ID and is worded alike for every job, and the facts of this one.
+Those of `safety` look at every version in the record, and the others at how things stand once the controllers have
+settled. Each yields a symptom, which has a stable ID and is worded alike for every job, and the facts of this one.
 """
 
 import fnmatch
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any
 
 from conformance.errors import HarnessError, split_step
-from conformance.history.describe import summaries
-from conformance.inputs import fieldpaths
-from conformance.judging.edits import edits_in
-from conformance.judging.job_state import Expectation, JobState, cpu_of, job_states, millicores
-from conformance.judging.progress import makes_progress
+from conformance.judging.fidelity import (
+    pods_match_template,
+    pods_on_their_flavor,
+    stop_restores_job,
+    user_spec_survives,
+)
+from conformance.judging.job_state import Expectation, JobState, Symptoms, job_states
+from conformance.judging.ledger import charged_for_what_runs, pods_have_quota, quota_is_returned
+from conformance.judging.pod_groups import gang_matches_job
+from conformance.judging.progress import makes_progress, suspended_means_no_pods
 from conformance.judging.recording import Recording
 from conformance.judging.restarts import no_needless_restart
-from conformance.kube.objects import amount
+from conformance.judging.safety import comes_to_rest, starts_after_admission
 from conformance.requirements import MUST, SHOULD, Level
-
-Symptoms = Iterator[tuple[str, str]]
-_RESTORED = ("labels", "annotations", "nodeSelector", "tolerations")
-
-
-def suspended_means_no_pods(state: JobState) -> Symptoms:
-    if state.suspended and state.live and not state.finished:
-        yield "[pod-outlives] a Pod outlives the suspension", summaries(state.live, "Pod")
-
-
-def pods_have_quota(state: JobState) -> Symptoms:
-    if state.queued and state.live and not state.assignments and not state.finished:
-        yield "[no-quota] a Pod lives without an admitted Workload", summaries(state.live, "Pod")
-
-
-def charged_for_what_runs(state: JobState) -> Symptoms:
-    for name, assignment in state.assignments.items():
-        pods = state.of_set(name, state.live)
-        charged = amount(assignment.get("resourceUsage", {}).get("cpu", 0)) or Decimal()
-        if (requested := sum((cpu_of(pod.get("spec")) for pod in pods), Decimal())) > charged:
-            how = "more" if len(pods) > assignment["count"] else "larger"
-            facts = f"{len(pods)} request {millicores(requested)}, and {millicores(charged)} is charged"
-            yield f"[{how}-{name}] the {name} Pods are {how} than those admitted", facts
-
-
-def pods_on_their_flavor(state: JobState) -> Symptoms:
-    for name, assignment in state.assignments.items():
-        flavor = assignment.get("flavors", {}).get("cpu")
-        wanted = state.recording.flavor_labels.get(flavor, {})
-        for pod in state.of_set(name, state.live):
-            if pod.node and not wanted.items() <= state.recording.node_labels.get(pod.node, wanted).items():
-                yield (
-                    f"[misplaced-{name}] a {name} Pod is on a node of another flavor",
-                    f"{pod} is on {pod.node}, not on {flavor}",
-                )
-
-
-def user_spec_survives(state: JobState) -> Symptoms:
-    set_by_kueue = _set_by_kueue(state)
-    for path, written in fieldpaths.leaves({"spec": state.job.intent.job["spec"]}).items():
-        if path not in set_by_kueue and not _contains(found := state.now.get(path), written):
-            where = next((f"a template's {key}" for key in _RESTORED if f".{key}" in path), "the spec")
-            while_running = (
-                edit for edit in edits_in(state.recording) if edit["job"] == state.job.name and not edit["suspended"]
-            )
-            undone = where != "the spec" and any(path in edit["fields"] for edit in while_running)
-            symptom = f"[{'edit-undone' if undone else 'lost'}] what the user wrote is lost from {where}"
-            yield symptom, f"{path} is {found!r}, not {written!r}"
-
-
-def _set_by_kueue(state: JobState) -> set[str]:
-    """The paths that Kueue may overwrite: the suspend field, and the size of a pod set that it admitted in part."""
-    workloads = state.job.workload.all()
-    paths = {state.adapter.file.suspend} if state.queued or workloads else set()
-    for asked in (pod_set for workload in workloads for pod_set in workload.get("spec.podSets", [])):
-        given = state.assignments.get(asked["name"], {}).get("count")
-        pod_set = state.adapter.pod_sets.get(asked["name"])
-        if pod_set and asked.get("minCount") and given == state.counts[pod_set.name] >= asked["minCount"]:
-            paths |= set(pod_set.resize)
-    return paths
-
-
-def _contains(found: Any, written: Any) -> bool:
-    """The API server adds defaults and drops empty values, and Kueue appends to lists."""
-    if isinstance(written, dict):
-        return all(_contains((found or {}).get(key), value) for key, value in written.items())
-    if isinstance(written, list):
-        return all(any(_contains(each, item) for each in found or []) for item in written)
-    return bool(found == written or not (found or written))
-
-
-def gang_matches_job(state: JobState) -> Symptoms:
-    if state.suspended or state.finished or not state.adapter.claims("gang"):
-        return
-    specs = [
-        state.adapter.template(state.spec, name)["spec"] for name, count in state.counts.items() for _ in range(count)
-    ]
-    requests = sorted(map(cpu_of, specs))
-    # Pods that are created only once the others are ready cannot be placed with them, so the gang may leave them out.
-    min_available = state.option("minAvailable")
-    sizes = [min_available] if min_available else [len(requests), len(requests) - state.late_pods]
-    for group in state.job.pod_group.all():
-        if (size := group.get("spec.minMember")) not in sizes:
-            yield "[min-member] minMember is not the gang's size", f"it is {size}, not {sizes[0]}"
-            continue
-        stated = amount(group.get("spec.minResources.cpu", 0)) or Decimal()
-        least, most = sum(requests[:size], Decimal()), sum(requests[-size:], Decimal())
-        if not state.option("minResources") and size <= len(requests) and not least <= stated <= most:
-            how, bound = ("less", least) if stated < least else ("more", most)
-            facts = f"it has {millicores(stated)}, and {size} Pods request {millicores(bound)}"
-            plain = sorted(cpu_of(spec, with_sidecars=False) for spec in specs)
-            id = "without-sidecars" if sum(plain[:size]) <= stated <= sum(plain[-size:]) else f"{how}-resources"
-            yield f"[{id}] minResources is {how} than the gang requests", facts
 
 
 @dataclass(frozen=True)
@@ -155,7 +66,7 @@ _ALL = (
     ),
     Law(
         "always.charged-for-what-runs",
-        "Live Pods request no more than their Workload was charged.",
+        "Of every resource, each live Pod is charged what it requests.",
         charged_for_what_runs,
         (
             "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L299-L305",
@@ -223,6 +134,60 @@ _ALL = (
         ),
         "operator",
         "pods",
+    ),
+    Law(
+        "always.quota-is-returned",
+        "A job that has finished, or was evicted and has no Pod left, holds no quota.",
+        quota_is_returned,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L258-L262",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/6143-quota-release-strategy/README.md?plain=1#L69-L72",
+        ),
+        "job-contract",
+        "pods",
+    ),
+    Law(
+        "always.pods-match-template",
+        "A Pod has all of its own template and flavor, and nothing of another pod set's or an earlier admission's.",
+        pods_match_template,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L38-L48",
+            "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L353-L355",
+            "https://github.com/kubeflow/mpi-operator/pull/772",
+        ),
+        "job-contract",
+        "injected",
+    ),
+    Law(
+        "always.stop-restores-job",
+        "A stopped job has nothing left of what its admission added.",
+        stop_restores_job,
+        ("https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54",),
+        "job-contract",
+        "template",
+    ),
+    Law(
+        "always.starts-after-admission",
+        "At no time is a queued job started, or given its first Pod, ahead of its admission.",
+        starts_after_admission,
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L278-L285",
+        ),
+        "job-contract",
+        None,
+    ),
+    Law(
+        "always.comes-to-rest",
+        "With nothing new to act on, no controller goes on making the same write.",
+        comes_to_rest,
+        (
+            "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md?plain=1#L29-L31",
+            "https://github.com/kubernetes-sigs/kueue/pull/12643",
+        ),
+        "operator",
+        None,
+        SHOULD,
     ),
 )
 LAWS = {law.id: law for law in _ALL}

@@ -1,19 +1,22 @@
-"""The one law that asks for something to happen."""
-
-from collections.abc import Iterator
+"""The laws that a job starts and stops when it should."""
 
 from conformance import labels
 from conformance.history.describe import summaries
-from conformance.judging.job_state import JobState
+from conformance.judging.job_state import JobState, Symptoms
 from conformance.kube.objects import Pod
 
 
-def makes_progress(state: JobState) -> Iterator[tuple[str, str]]:
+def suspended_means_no_pods(state: JobState) -> Symptoms:
+    if state.suspended and state.live and not state.finished:
+        yield "[pod-outlives] a Pod outlives the suspension", summaries(state.live, "Pod")
+
+
+def makes_progress(state: JobState) -> Symptoms:
     if state.finished:
         if state.live and state.option("cleanPodPolicy") in ("All", "Running"):
             yield "[not-cleaned-up] the finished job's Pods are not cleaned up", summaries(state.live, "Pod")
     elif state.suspended:
-        if state.expectation and state.expectation.admissible:
+        if not state.live and (state.may_run or (state.expectation and state.expectation.admissible)):
             yield "[not-started] the job is not started", state.job.workload.describe()
     elif _fits(state):
         yield from _shortfalls(state)
@@ -24,7 +27,7 @@ def standing_pods(state: JobState) -> list[Pod]:
     return state.live + [pod for pod in state.pods if not pod.live and was_ended(pod)]
 
 
-def _shortfalls(state: JobState) -> Iterator[tuple[str, str]]:
+def _shortfalls(state: JobState) -> Symptoms:
     standing = standing_pods(state)
     wrong = [
         f"[missing-{name}] the job lacks a {name} Pod"
@@ -55,7 +58,8 @@ def _fits(state: JobState) -> bool:
         return False
     for name in state.counts:
         spec = state.adapter.template(state.job.intent, name)["spec"]
-        scarce = any("/" in key for c in spec["containers"] for key in c.get("resources", {}).get("limits", {}))
+        limited = {key for container in spec["containers"] for key in container.get("resources", {}).get("limits", {})}
+        scarce = any("/" in key for key in limited - {labels.ACCELERATOR})
         foreign = spec.get("schedulerName") not in (None, state.recording.gang.scheduler.scheduler_name)
         selective = set(spec.get("nodeSelector") or {}) - {"kubernetes.io/os"}
         if scarce or foreign or selective or spec.get("schedulingGates"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from conformance.history.assertions import History
 from conformance.scenario.adapter import Adapter
@@ -26,4 +27,12 @@ class Recording:
     waived: Mapping[str, str] = field(default_factory=dict)
     """Globs of the laws that the test has waived, with its reasons."""
     has_worker_cluster: bool = False
-    """Its jobs run on another cluster, of which this record shows nothing."""
+    """Its jobs run on another cluster, of which the history shows nothing."""
+    flavor_tolerations: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    kueue_resources: Mapping[str, Any] | None = field(default_factory=dict)
+    """The `resources` section of Kueue's configuration. None where that cannot be read."""
+    has_one_etcd: bool = False
+    """Then resourceVersions order the changes of different kinds too."""
+    worker_jobs: Sequence[Mapping[str, Any]] = ()
+    """The jobs on the worker clusters, as they are now."""
+    worker_job_versions: Sequence[Mapping[str, Any]] = ()

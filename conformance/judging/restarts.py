@@ -1,13 +1,11 @@
 """The law that a running Pod is stopped only for a cause."""
 
-from collections.abc import Iterator
-
 from conformance.history.record import Action, Change
-from conformance.judging.job_state import JobState
+from conformance.judging.job_state import JobState, Symptoms
 from conformance.kube.objects import POD, WORKLOAD
 
 
-def no_needless_restart(state: JobState) -> Iterator[tuple[str, str]]:
+def no_needless_restart(state: JobState) -> Symptoms:
     if state.expectation:
         allowed, stops = state.expectation.may_stop, [] if state.finished else _stops(state, state.expectation.since)
     else:

@@ -30,6 +30,7 @@ class Kind:
 
 CONFIG_MAP = Kind("v1", "ConfigMap")
 EVENT = Kind("v1", "Event")
+LIMIT_RANGE = Kind("v1", "LimitRange")
 NAMESPACE = Kind("v1", "Namespace")
 NODE = Kind("v1", "Node")
 POD = Kind("v1", "Pod")
@@ -47,6 +48,7 @@ VOLCANO_QUEUE = Kind("scheduling.volcano.sh/v1beta1", "Queue")
 KUEUE_API = f"{labels.KUEUE}/v1beta2"
 ADMISSION_CHECK = Kind(KUEUE_API, "AdmissionCheck")
 CLUSTER_QUEUE = Kind(KUEUE_API, "ClusterQueue")
+COHORT = Kind(KUEUE_API, "Cohort")
 LOCAL_QUEUE = Kind(KUEUE_API, "LocalQueue")
 MULTIKUEUE_CLUSTER = Kind(KUEUE_API, "MultiKueueCluster")
 MULTIKUEUE_CONFIG = Kind(KUEUE_API, "MultiKueueConfig")

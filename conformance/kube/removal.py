@@ -10,6 +10,7 @@ from conformance.kube.objects import Object
 # Each is held by a finalizer while one before it refers to it.
 CLUSTER_SCOPED = (
     objects.CLUSTER_QUEUE,
+    objects.COHORT,
     objects.ADMISSION_CHECK,
     objects.MULTIKUEUE_CONFIG,
     objects.MULTIKUEUE_CLUSTER,

@@ -190,7 +190,7 @@ def _show_as(report: pytest.TestReport, item: pytest.Item, result: Result) -> No
         report.outcome = "failed"
         if result.message not in str(report.longrepr):
             report.longrepr = result.message
-    elif result.outcome == Outcome.SKIPPED:
+    elif result.outcome in (Outcome.SKIPPED, Outcome.UNSUPPORTED):
         report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1] or 0, result.message)
     elif result.outcome == Outcome.PASSED:
         report.outcome, report.longrepr = "passed", None

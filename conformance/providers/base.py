@@ -15,7 +15,8 @@ from conformance.stack.providers import Capability
 from conformance.stack.spec import StackFile
 from conformance.stack.variant import Setting
 
-MAIN, WORKER = "main", "worker"
+MAIN = "main"
+WORKERS = ("worker", "second-worker")
 
 
 @dataclass(frozen=True)

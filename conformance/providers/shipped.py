@@ -1,6 +1,7 @@
 """A component's shipped manifests, and what they say about how its programs run."""
 
 import mmap
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from conformance.providers.webhooks import validators_of
 from conformance.stack import kueue_config
 from conformance.stack.component import Program
 from conformance.stack.plan import Plan, StackComponent
+from conformance.stack.variant import Setting
 
 
 class ShippedManifests:
@@ -73,6 +75,18 @@ class ShippedManifests:
             text = next(iter(self._named("ConfigMap", program.config.config_map)["data"].values()))
         documents = parse_documents(text, f"the configuration of {self.part.name}")
         return merge(documents[0].data if documents else {}, program.config.patch)
+
+    def for_build(self, name: str, setting: Setting) -> Setting:
+        """Without the variant's feature gates that this build does not know, and would refuse to start with.
+
+        Such a build is from before the gate, or has made its behaviour final. The test judges what it does.
+        """
+        patch, binary = setting.variant.config.get(self.part.name, {}), self.prepared_component.programs.get(name)
+        if not binary or not patch.get("featureGates"):
+            return setting
+        known = {gate: value for gate, value in patch["featureGates"].items() if _has_flag(binary, gate)}
+        config = {**setting.variant.config, self.part.name: {**patch, "featureGates": known}}
+        return replace(setting, variant=replace(setting.variant, config=config))
 
     def args(self, name: str, program: Program) -> list[str]:
         binary = self.prepared_component.programs.get(name)

@@ -58,6 +58,11 @@ def _replayable(
         "nodeLabels": recording.node_labels,
         "waived": recording.waived,
         "hasWorkerCluster": recording.has_worker_cluster,
+        "flavorTolerations": {name: list(found) for name, found in recording.flavor_tolerations.items()},
+        "kueueResources": recording.kueue_resources,
+        "workerJobs": recording.worker_jobs,
+        "workerJobVersions": recording.worker_job_versions,
+        "hasOneEtcd": recording.has_one_etcd,
         "logLines": log_lines,
         "entries": [
             {"seconds": round(entry.seconds, 4), "violation": entry.index == moment} | _entry(entry, facts)

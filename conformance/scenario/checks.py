@@ -4,13 +4,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from conformance import labels
-from conformance.kube.objects import ADMISSION_CHECK
+from conformance.kube.objects import ADMISSION_CHECK, Object
 from conformance.scenario.job import Job
 from conformance.scenario.workspace import Workspace
 
 
 def _now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def state_of_check(workload: Object, name: str) -> str | None:
+    return next((each["state"] for each in workload.get("status.admissionChecks", []) if each["name"] == name), None)
 
 
 class AdmissionCheck:
@@ -23,19 +27,24 @@ class AdmissionCheck:
         active = {"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": _now()}
         workspace.patch(f"activates {created}", created, {"status": {"conditions": [active]}}, "status", harmless=True)
 
+    def state_in(self, workload: Object) -> str | None:
+        """None if the Workload does not list this check."""
+        return state_of_check(workload, self.name)
+
     def answer(self, job: Job, state: str, updates: dict[str, Any] | None = None) -> None:
         """Once the job has quota, sets the check to Ready, Retry or Rejected. `updates` go to every pod set."""
         __tracebackhide__ = True
         workload = job.workload.wait_until(
             "[workload.awaits-check] the Workload has quota and waits for its admission check",
-            lambda now: now.has("QuotaReserved") and now.get("status.admissionChecks"),
+            lambda now: now.has("QuotaReserved") and not now.has("Evicted") and self.state_in(now),
         )
         answer: dict[str, Any] = {"state": state, "message": "the test's answer", "lastTransitionTime": _now()}
         if updates:
             answer["podSetUpdates"] = [{"name": name, **updates} for name in job.counts]
 
         def change(data: dict[str, Any]) -> None:
-            data["status"]["admissionChecks"] = [{"name": self.name, **answer}]
+            checks = data["status"].get("admissionChecks", [])
+            checks[:] = [{"name": self.name, **answer} if each["name"] == self.name else each for each in checks]
 
         self._workspace.update(
             f"sets the admission check to {state}", workload, change, "status", 0 if state == "Ready" else None

@@ -20,6 +20,12 @@ def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
     # A Kueue that manages every job gives the sentinels Workloads too, and those stay for as long as they do.
     made, kinds = [*workspace.created, *workspace.recorder.sentinels()], (scenario.adapter.kind, WORKLOAD, POD)
     _delete(workspace.client, [item for item in made if item.kind in (*kinds, objects.BATCH_JOB)])
+    if scenario.jobs:
+        children = [Kind(child.api_version, child.kind) for child in scenario.adapter.file.children]
+        recorded = [item for kind in (*children, objects.BATCH_JOB, WORKLOAD, POD) for item in history.current(kind)]
+        # No garbage collector removes an orphan, and no kubelet ends a Pod whose node is gone.
+        _delete(workspace.client, [item for item in recorded if not item.get("metadata.ownerReferences")])
+        force_delete(workspace.client, [item for item in recorded if item.get("spec.nodeName") in workspace.lost_nodes])
     if wait and scenario.jobs:
         _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)
 
@@ -39,7 +45,8 @@ def sweep_jobs(client: Client, selector: str, job_kinds: Iterable[Kind], timeout
     served = [kind for kind in job_kinds if client.serves(kind)]
     for namespace in namespaces:
         _unpin(client, client.find(POD, namespace.name, labels.PINNED))
-        _delete(client, (item for kind in (*served, WORKLOAD) for item in client.find(kind, namespace.name, selector)))
+        found = (item for kind in (*served, WORKLOAD) for item in client.find(kind, namespace.name))
+        _delete(client, (item for item in found if labels.RUN in item.labels or not item.controller_uid))
     for namespace in namespaces:
         _drain(client, functools.partial(_running_in, client, namespace.name), timeout)
     return namespaces

@@ -17,7 +17,7 @@ from conformance.scenario.job_view import JobView
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import Flavor
 from conformance.scenario.reasons import UNADMITTED, Obstacle, is_evicted_for, is_held_back_by
-from conformance.scenario.workspace import Workspace
+from conformance.scenario.workspace import DeletionPolicy, Workspace
 
 _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
 # The Job controller has acted on the Job as it now is. It makes Pods before it writes that status.
@@ -85,8 +85,8 @@ class Job(JobView):
         self.counts[self._adapter.resizable] = size
         return written
 
-    def delete(self) -> None:
-        self._workspace.delete(self.stored)
+    def delete(self, policy: DeletionPolicy = "Background") -> None:
+        self._workspace.delete(self.stored, policy)
 
     def set_pods(self, state: PodState, pods: Iterable[Pod] | None = None) -> None:
         """By default, all the job's Pods that exist now."""

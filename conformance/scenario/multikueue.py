@@ -1,15 +1,25 @@
-"""A worker cluster, and the MultiKueue objects that make the test's own cluster its manager."""
+"""Worker clusters, and the MultiKueue objects that make the test's own cluster their manager."""
 
 import json
 import socket
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from conformance import labels
-from conformance.kube.objects import ADMISSION_CHECK, MULTIKUEUE_CLUSTER, MULTIKUEUE_CONFIG, POD, SECRET, WORKLOAD
+from conformance.kube.objects import (
+    ADMISSION_CHECK,
+    MULTIKUEUE_CLUSTER,
+    MULTIKUEUE_CONFIG,
+    POD,
+    SECRET,
+    WORKLOAD,
+    Object,
+)
 from conformance.providers.forwarder import Forwarder
 from conformance.providers.webhooks import encode
+from conformance.scenario.checks import state_of_check
 from conformance.scenario.job import Job
 from conformance.scenario.queues import Flavor, Queue, Quota
 from conformance.scenario.track import Track
@@ -18,58 +28,91 @@ if TYPE_CHECKING:
     from conformance.scenario.scenario import Scenario
 
 _KUEUE_NAMESPACE = "kueue-system"
+_QUEUE = "shared"
 
 
-class MultiKueue:
-    """`queue`, on the manager, sends its jobs to `worker`, a scenario of the same namespace on the other cluster."""
+class WorkerCluster:
+    """One worker: `scenario` is the test's namespace there, and `queue` takes what the manager sends."""
 
-    def __init__(self, manager: "Scenario", worker: "Scenario") -> None:
-        self.worker = worker
+    def __init__(self, manager: "Scenario", scenario: "Scenario") -> None:
+        self.scenario = scenario
+        self.name = manager.name("worker")
         self._manager = manager
-        self.cluster_name = name = manager.name("worker")
-        worker.open()
+        scenario.open()
         # The manager reaches the worker through a relay of this test's own, which the test can cut.
-        endpoint, listener = worker.workspace.cluster.endpoint, socket.create_server(("127.0.0.1", 0))
+        endpoint, listener = scenario.workspace.cluster.endpoint, socket.create_server(("127.0.0.1", 0))
         self._relay = Forwarder(listener, urlsplit(endpoint.server).port or 443)
         kubeconfig = replace(endpoint, server=f"https://127.0.0.1:{listener.getsockname()[1]}").kubeconfig()
-        self._connect(name, json.dumps(kubeconfig))
-        # Without node labels: the manager's nodes are not the worker's.
-        quota = Quota(Flavor(manager.flavor(nodeLabels=None).name, {}))
-        self.queue: Queue = manager.queue(quota, name="shared", checks=[name])
-        worker.queue(name="shared")
-        self.queue.wait_active()
+        self._register(json.dumps(kubeconfig))
+        self.queue: Queue = scenario.queue(name=_QUEUE)
 
-    def _connect(self, name: str, kubeconfig: str) -> None:
+    def _register(self, kubeconfig: str) -> None:
         workspace = self._manager.workspace
         metadata = {"namespace": _KUEUE_NAMESPACE, "labels": workspace.labels}
-        secret = SECRET.new(name, metadata=metadata, data={"kubeconfig": encode(kubeconfig.encode())})
+        secret = SECRET.new(self.name, metadata=metadata, data={"kubeconfig": encode(kubeconfig.encode())})
         workspace.created.append(workspace.client.create(secret))
-        source = {"kubeConfig": {"locationType": "Secret", "location": name}}
-        workspace.create(MULTIKUEUE_CLUSTER.new(name, spec={"clusterSource": source}))
-        workspace.create(MULTIKUEUE_CONFIG.new(name, spec={"clusters": [name]}))
-        parameters = {"apiGroup": labels.KUEUE, "kind": MULTIKUEUE_CONFIG.kind, "name": name}
-        spec = {"controllerName": f"{labels.KUEUE}/multikueue", "parameters": parameters}
-        workspace.create(ADMISSION_CHECK.new(name, spec=spec))
+        source = {"kubeConfig": {"locationType": "Secret", "location": self.name}}
+        workspace.create(MULTIKUEUE_CLUSTER.new(self.name, spec={"clusterSource": source}))
+
+    def wait_connected(self) -> None:
+        __tracebackhide__ = True
+        self._manager.track(MULTIKUEUE_CLUSTER, self.name).wait("Active")
 
     def remote(self, job: Job) -> Job:
-        """Waits for the job's copy on the worker."""
+        """Waits for the job's copy: for a new one, if the last has been removed."""
         __tracebackhide__ = True
-        adapter = self.worker.adapter
-        copy = Track(self.worker.history, adapter.kind, lambda item: item.name == job.name, "the job's copy")
-        return self.worker.adopt(copy.wait_until("the worker cluster has a copy of the job"), job.draft)
+        worker = self.scenario
+        known = {copy.stored.uid for copy in worker.jobs}
+        copies = Track(worker.history, worker.adapter.kind, lambda item: item.name == job.name, "its copy")
+        followed = next((each for each in worker.jobs if each.name == job.name and each.all()), None)
+        step = "[worker.copy] the worker cluster has a copy of the job"
+        return followed or worker.adopt(copies.wait_until(step, lambda item: item.uid not in known), job.draft)
 
-    def wait_worker_is_empty(self) -> None:
+    def wait_empty(self) -> None:
         __tracebackhide__ = True
-        history, kinds = self.worker.history, (self.worker.adapter.kind, WORKLOAD, POD)
+        self.scenario.catch_up()
+        history, kinds = self.scenario.history, (self.scenario.adapter.kind, WORKLOAD, POD)
         history.eventually(
-            "the job, its Workload and its Pods are gone from the worker cluster",
+            "[worker.empty] the job, its Workload and its Pods are gone from the worker cluster",
             lambda: not any(history.current(kind) for kind in kinds),
-            self.worker.describe,
+            self.scenario.describe,
         )
 
     def cut(self) -> None:
-        self._manager.history.note("cuts the manager off from the worker cluster")
-        self.close()
+        self._manager.history.note(f"cuts the manager off from the worker cluster {self.name}")
+        self._relay.close()
 
     def close(self) -> None:
         self._relay.close()
+        self.scenario.close()
+
+
+class MultiKueue:
+    """`queue`, on the manager, sends its jobs to `workers`. The other members stand for those of the first worker."""
+
+    def __init__(self, manager: "Scenario", checks: Sequence[str] = ()) -> None:
+        """`checks` are further admission checks of the manager's queue."""
+        self.workers = [WorkerCluster(manager, each) for each in manager.workers]
+        first = self.workers[0]
+        self.worker, self.cluster_name = first.scenario, first.name
+        self.remote, self.wait_worker_is_empty, self.cut = first.remote, first.wait_empty, first.cut
+        self._check = name = first.name
+        manager.workspace.create(MULTIKUEUE_CONFIG.new(name, spec={"clusters": [each.name for each in self.workers]}))
+        parameters = {"apiGroup": labels.KUEUE, "kind": MULTIKUEUE_CONFIG.kind, "name": name}
+        spec = {"controllerName": f"{labels.KUEUE}/multikueue", "parameters": parameters}
+        manager.workspace.create(ADMISSION_CHECK.new(name, spec=spec))
+        # Without node labels: the manager's nodes are not the workers'.
+        quota = Quota(Flavor(manager.flavor(nodeLabels=None).name, {}))
+        self.queue: Queue = manager.queue(quota, name=_QUEUE, checks=[name, *checks])
+        for worker in self.workers:
+            worker.wait_connected()
+        self.queue.wait_active()
+
+    def wait_check(self, job: Job, state: str, extra_seconds: float = 0) -> Object:
+        __tracebackhide__ = True
+        step = f"[check.state] the MultiKueue check is {state}"
+        return job.workload.wait_until(step, lambda now: state_of_check(now, self._check) == state, extra_seconds)
+
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.close()

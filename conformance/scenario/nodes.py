@@ -1,6 +1,7 @@
 """The nodes that a test's Pods run on: simulated ones of its own, or the cluster's real ones."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from conformance import labels
@@ -31,7 +32,7 @@ class Nodes:
         if self._real:
             raise HarnessError("a test that adds nodes must have needs=[Capability.SIMULATED_NODES]")
         name = f"{self._workspace.id}-node-{len(self.simulated)}"
-        capacity = {"cpu": "64", "memory": "256Gi", "pods": "1000", **(resources or {})}
+        capacity = {"cpu": "64", "memory": "256Gi", "pods": "1000", labels.ACCELERATOR: "2000", **(resources or {})}
         usual = {labels.SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}
         status = {"capacity": capacity, "allocatable": capacity}
         node = NODE.new(name, metadata={"labels": {**usual, **(node_labels or {})}}, status=status)
@@ -41,7 +42,7 @@ class Nodes:
         return self.simulated[-1]
 
     def _await_untainted(self, name: str) -> None:
-        """A whole control plane taints a new node as not ready. A gang refused for that would prove nothing."""
+        """The node lifecycle controller taints a new node as not ready. A gang refused for that would prove nothing."""
 
         def usable() -> bool:
             node = self._workspace.client.get(NODE, name)
@@ -49,6 +50,22 @@ class Nodes:
 
         if not poll(usable, timeout := self._workspace.timeouts.barrier):
             raise HarnessError(f"the simulated node {name} is not ready after {timeout:g} s")
+
+    def lose_contact(self, node: Object, seconds_ago: float = 0) -> None:
+        """Makes a simulated node NotReady, as when its kubelet stops answering. Its Pods stay as they are."""
+        self._leave_to_test(node, True)
+        since = datetime.now(UTC) - timedelta(seconds=seconds_ago)
+        ready = {"type": "Ready", "status": "Unknown", "lastTransitionTime": since.strftime("%Y-%m-%dT%H:%M:%SZ")}
+        patch = {"status": {"conditions": [ready]}}
+        self._workspace.patch(f"makes {node} NotReady", node, patch, "status", harmless=True)
+
+    def regain_contact(self, node: Object) -> None:
+        self._leave_to_test(node, False)
+
+    def _leave_to_test(self, node: Object, left: bool) -> None:
+        """kwok keeps every node with this label Ready."""
+        patch = {"metadata": {"labels": {labels.SIMULATED: str(not left).lower()}}}
+        self._workspace.patch(f"{'stops' if left else 'starts'} the kubelet of {node}", node, patch, harmless=True)
 
     def for_flavor(self, name: str) -> dict[str, str]:
         """The node labels of a new flavor. Some node that the test may use has them."""

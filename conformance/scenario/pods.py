@@ -21,6 +21,17 @@ def cpu(pods: int) -> str:
     return f"{pods * MILLICORES}m"
 
 
+def lopsided_requests(position: int, resizable: bool) -> dict[str, str]:
+    """What the pod set at that place in the job requests besides CPU. No two are alike, so a mix-up shows."""
+    return {"memory": f"{16 + 8 * position}Mi", **({labels.ACCELERATOR: "2"} if resizable else {})}
+
+
+def add_own_toleration(template: dict[str, Any], pod_set: str) -> None:
+    """Of a taint that no node has. It marks the Pods that were made from this template."""
+    own = {"key": f"{labels.DOMAIN}/{pod_set}", "operator": "Exists"}
+    template["spec"]["tolerations"] = [*template["spec"].get("tolerations", []), own]
+
+
 def make_testable(
     template: dict[str, Any], key: str, values: Sequence[str], state: PodState, requests: Mapping[str, str]
 ) -> None:
@@ -47,6 +58,12 @@ def make_testable(
         "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
     }
     template["metadata"]["annotations"][labels.POD_STATE] = state
+
+
+def bare_pod_set(pods: int, **spec: Any) -> dict[str, Any]:
+    """For a Workload that has no job, and asks for the CPU of so many Pods."""
+    container = {"name": "main", "image": IMAGE, "resources": {"requests": {"cpu": cpu(pods)}}}
+    return {"name": "main", "count": 1, "template": {"spec": {"containers": [container], **spec}}}
 
 
 def sentinel_spec(image: str) -> dict[str, Any]:

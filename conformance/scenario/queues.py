@@ -1,15 +1,19 @@
 """Flavors and queues."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
-from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, Object
+from conformance import labels
+from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, Object, amount
 from conformance.scenario import pods
 from conformance.scenario.track import Track
 from conformance.scenario.workspace import Workspace
 
 AMPLE = 10_000
+# A job requests these beside its CPU. They come with the CPU's flavor, and never run short unless a test says so.
+_BESIDE_CPU = {"memory": "1Pi", labels.ACCELERATOR: "1M"}
 
 
 @dataclass(frozen=True)
@@ -19,36 +23,60 @@ class Flavor:
     name: str
     node_labels: Mapping[str, str]
     tolerations: Sequence[Mapping[str, Any]] = ()
+    stored: Object = field(default_factory=lambda: Object({}), compare=False, repr=False)
+    """As it was created, for `Scenario.edit`."""
 
 
 @dataclass(frozen=True)
 class Quota:
-    """In Pods."""
+    """A flavor's quota: of CPU in Pods, and of any other `resource` in its own units."""
 
     flavor: Flavor
     nominal: int = AMPLE
     borrowing_limit: int | None = None
     resource: str = "cpu"
+    lending_limit: int | None = None
+    also: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The nominal quota of further resources that come with the same flavor."""
 
     def _quantity(self, count: int) -> str:
         return pods.cpu(count) if self.resource == "cpu" else str(count)
 
     def as_resource(self) -> dict[str, Any]:
-        limit = {} if self.borrowing_limit is None else {"borrowingLimit": self._quantity(self.borrowing_limit)}
-        return {"name": self.resource, "nominalQuota": self._quantity(self.nominal), **limit}
+        given = {
+            "nominalQuota": self.nominal,
+            "borrowingLimit": self.borrowing_limit,
+            "lendingLimit": self.lending_limit,
+        }
+        return {"name": self.resource} | {key: self._quantity(n) for key, n in given.items() if n is not None}
 
 
 def resource_groups(quotas: Sequence[Quota]) -> list[dict[str, Any]]:
-    """One group for each resource, with its flavors in the order given."""
+    """One group for each quota's resource, with its flavors in the order given."""
+    own_groups = dict.fromkeys(quota.resource for quota in quotas)
+    beside_cpu = {name: quantity for name, quantity in _BESIDE_CPU.items() if name not in own_groups}
     return [
-        {
-            "coveredResources": [resource],
-            "flavors": [
-                {"name": q.flavor.name, "resources": [q.as_resource()]} for q in quotas if q.resource == resource
-            ],
-        }
-        for resource in dict.fromkeys(quota.resource for quota in quotas)
+        _resource_group([quota for quota in quotas if quota.resource == name], beside_cpu if name == "cpu" else {})
+        for name in own_groups
     ]
+
+
+def _resource_group(quotas: Sequence[Quota], defaults: Mapping[str, str]) -> dict[str, Any]:
+    others = {name: "0" for quota in quotas for name in quota.also} | dict(defaults)
+
+    def resources(quota: Quota) -> list[dict[str, Any]]:
+        rest = ({"name": name, "nominalQuota": quantity} for name, quantity in {**others, **quota.also}.items())
+        return [quota.as_resource(), *rest]
+
+    return {
+        "coveredResources": [quotas[0].resource, *others],
+        "flavors": [{"name": quota.flavor.name, "resources": resources(quota)} for quota in quotas],
+    }
+
+
+def _usage_in(cluster_queue: Object, resource: str) -> Decimal:
+    reserved = (each for flavor in cluster_queue.get("status.flavorsReservation", []) for each in flavor["resources"])
+    return sum((amount(each.get("total")) or Decimal() for each in reserved if each["name"] == resource), Decimal())
 
 
 class Queue:
@@ -74,6 +102,22 @@ class Queue:
         __tracebackhide__ = True
         step = f"the ClusterQueue counts {count} pending Workloads"
         self._track(self.cluster_queue).wait_until(step, lambda now: now.get("status.pendingWorkloads") == count)
+
+    def usage(self, resource: str = "cpu") -> Decimal:
+        """What the ClusterQueue now reports as reserved, over all its flavors. Kueue updates that once a second."""
+        return _usage_in(self._track(self.cluster_queue).now, resource)
+
+    def wait_usage(self, quantity: str | int | Decimal, resource: str = "cpu") -> None:
+        __tracebackhide__ = True
+        track = self._track(self.cluster_queue)
+        self._workspace.history.eventually(
+            f"[workload.queue-usage] the ClusterQueue is charged {quantity} of {resource}",
+            lambda: any(
+                each.get("status") and _usage_in(each, resource) == amount(str(quantity)) for each in track.all()
+            ),
+            lambda: f"it is charged {self.usage(resource)}",
+            about=CLUSTER_QUEUE,
+        )
 
     def wait_held(self) -> None:
         __tracebackhide__ = True

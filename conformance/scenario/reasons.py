@@ -4,12 +4,15 @@ from typing import Literal
 
 from conformance.kube.objects import Object
 
-Obstacle = Literal["quota", "topology", "missing-queue", "stopped-queue", "unready-pods"]
+Obstacle = Literal["quota", "flavor", "topology", "namespace", "missing-queue", "stopped-queue", "unready-pods"]
 # Of QuotaReserved=False. The first is the spelling without the feature gate UnadmittedWorkloadsObservability.
 # PendingEvaluation is in none of them: it says that the scheduler has yet to look at the Workload.
 UNADMITTED: dict[Obstacle, tuple[str, ...]] = {
     "quota": ("Pending", "WaitingForQuota", "ExceedsMaxQuota"),
+    "flavor": ("Pending", "NoMatchingFlavor"),
     "topology": ("Pending", "TopologyPlacementFailed", "WaitingForQuota"),
+    # Its labels or its LimitRanges.
+    "namespace": ("Pending", "Inadmissible", "Misconfigured"),
     "missing-queue": ("Inadmissible", "Misconfigured"),
     "stopped-queue": ("Inadmissible", "Suspended"),
     "unready-pods": ("Waiting", "WaitingForPodsReady"),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, cast
 
 from conformance import labels as names
-from conformance.errors import HarnessError, NotRunnable
+from conformance.errors import HarnessError, NotRunnable, Unsupported
 from conformance.history.describe import listed
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
@@ -19,11 +19,12 @@ from conformance.scenario.gang import Gang
 from conformance.scenario.job import Job
 from conformance.scenario.multikueue import MultiKueue
 from conformance.scenario.nodes import Nodes
-from conformance.scenario.pods import PodState
-from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota
+from conformance.scenario.pods import PodState, add_own_toleration, bare_pod_set, cpu, lopsided_requests
+from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota, resource_groups
 from conformance.scenario.racks import HOST, RACK, Racks
+from conformance.scenario.reasons import is_held_back_by
 from conformance.scenario.track import Track
-from conformance.scenario.workspace import Workspace
+from conformance.scenario.workspace import DeletionPolicy, Workspace
 from conformance.stack import kueue_config
 from conformance.stack.gang import GangScheduler
 
@@ -60,7 +61,8 @@ class Scenario:
         self.nodes = Nodes(workspace)
         self.gang_setup = Gang(gang, adapter, acts)
         self.pod_group_kind = self.gang_setup.pod_group_kind
-        self.worker: Scenario | None = None
+        self.workers: list[Scenario] = []
+        """The same namespace on each worker cluster that the variant has."""
         self._multikueue: MultiKueue | None = None
         self.jobs: list[Job] = []
         self.active_jobs: list[Job] = []
@@ -73,6 +75,11 @@ class Scenario:
         self.job_fields: dict[str, Any] = {}
         """Set in every job, as a workaround for a known defect."""
         self._why_not = why_not or {}
+        self._wrote_cluster_queue = False
+
+    @property
+    def worker(self) -> "Scenario | None":
+        return next(iter(self.workers), None)
 
     def open(self) -> None:
         self.workspace.open()
@@ -92,7 +99,6 @@ class Scenario:
         self.workspace.recorder.stop()
         if self._multikueue:
             self._multikueue.close()
-            self._multikueue.worker.close()
 
     def describe(self) -> str:
         return listed(job.describe_all() for job in self.jobs)
@@ -119,10 +125,37 @@ class Scenario:
     def create(self, manifest: Manifest) -> Object:
         """Any object, in the test's namespace if it has one. It is removed with the rest."""
         self.history.note(f"creates {manifest['kind']} {manifest['metadata']['name']}")
+        self._wrote_cluster_queue |= manifest["kind"] == objects.CLUSTER_QUEUE.kind
         return self.workspace.create(manifest)
 
-    def delete(self, target: Object) -> None:
-        self.workspace.delete(target)
+    def edit(self, target: Object, fields: Mapping[str, Any], *, harmless: bool = False) -> Object:
+        """Sets fields by path in any object but a job, which has `Job.set`. None removes one.
+
+        `harmless` says that the edit gives no controller a reason to stop a Pod.
+        """
+        if target.kind == objects.RESOURCE_FLAVOR and not all(path.startswith("spec.nodeTaints") for path in fields):
+            self.flavors.pop(target.name, None)  # the laws cannot tell which of its versions a Pod was given
+        action = f"sets {', '.join(f'{path} to {value}' for path, value in fields.items())} on {target}"
+        return self.workspace.update(
+            action, target, lambda data: Draft(data, []).put_all(fields), may_stop=0 if harmless else None
+        )
+
+    def delete(self, target: Object, policy: DeletionPolicy = "Background", *, force: bool = False) -> None:
+        """`policy` says what becomes of the objects that it owns. `force` gives a Pod no time to end."""
+        self.workspace.delete(target, policy, force)
+
+    @property
+    def namespace(self) -> Object:
+        """The test's own, as it was created."""
+        return next(item for item in self.workspace.created if item.kind == objects.NAMESPACE)
+
+    def catch_up(self) -> None:
+        """Returns once the history shows the present state of every kind that it records."""
+        self.workspace.recorder.catch_up()
+
+    def log_of(self, pod: Object) -> str:
+        """What a real Pod's one container has written."""
+        return self.workspace.log_of(pod)
 
     def restart(self, role: Role) -> None:
         """Kills the programs in that role and waits for their successors, in an exclusive test that needs RESTARTS."""
@@ -151,6 +184,37 @@ class Scenario:
         if kueue_config.turns_off(self.kueue_config, gate):
             raise NotRunnable(f"it needs Kueue's feature gate {gate}, which is turned off")
 
+    def require_pod_field(self, name: str, value: Any) -> None:
+        """The test is `unsupported` if the cluster's Pods, or the kind's templates, are too old to have this field."""
+        draft, client = self.draft(template={"spec": {name: value}}), self.workspace.client
+        pod = objects.POD.new(self.name("probe"), **self.adapter.template(draft, self.adapter.resizable))
+        try:
+            stored = [client.create(self.workspace.claim(each), dry_run=True) for each in (pod, *draft.companions)]
+            if not draft.companions:
+                client.create(draft.job, dry_run=True)
+        except ApiError as error:
+            if "unknown field" not in error.message:
+                raise
+            stored = []
+        if not stored or not stored[0].get(f"spec.{name}"):
+            raise Unsupported(f"it needs the field spec.{name} in Pods and in the job's templates")
+
+    def outwait_retries(self) -> Object:
+        """Until Kueue has made every retry of a waiting Workload that earlier changes call for.
+
+        It gathers those for a second. So a change that comes sooner gets the credit for a retry that it did not cause.
+        """
+        __tracebackhide__ = True
+        # A new flavor would have every queue retried.
+        plain = (each for each in self.flavors.values() if not each.stored.get("spec.topologyName"))
+        queue = self.queue(Quota(next(plain, None) or self.flavor(nodeLabels=None), 0))
+        spec = {"queueName": queue.name, "podSets": [bare_pod_set(100, tolerations=[{"operator": "Exists"}])]}
+        created = self.workspace.create(objects.WORKLOAD.new(self.name("control"), spec=spec))
+        control = self.track(objects.WORKLOAD, created.name)
+        control.wait_until("a control Workload is refused quota", lambda now: is_held_back_by(now, "quota"))
+        queue.set_quotas(Quota(queue.flavor))
+        return control.wait_until("the control Workload is retried", lambda now: now.has("QuotaReserved"))
+
     def name(self, stem: str) -> str:
         """A name that is unique in the cluster."""
         self._count += 1
@@ -171,8 +235,8 @@ class Scenario:
         node_labels = (spec.pop("nodeLabels") or {}) if "nodeLabels" in spec else self.nodes.for_flavor(name)
         node_labels = {**node_labels, **(also or {})}
         full_spec = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
-        self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=full_spec))
-        self.flavors[name] = Flavor(name, node_labels, tolerations)
+        stored = self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=full_spec))
+        self.flavors[name] = Flavor(name, node_labels, tolerations, stored)
         return self.flavors[name]
 
     def queue(
@@ -192,37 +256,60 @@ class Scenario:
             spec["admissionChecksStrategy"] = {"admissionChecks": [{"name": check} for check in checks]}
         return Queue(self.workspace, name or f"queue{self._count}", quotas or [Quota(self.flavor(), pods)], spec)
 
+    def cohort(self, *quotas: Quota, parent: Object | None = None) -> Object:
+        """A Cohort with quota of its own. A queue joins it with `cohortName`."""
+        spec = {"resourceGroups": resource_groups(quotas), **({"parentName": parent.name} if parent else {})}
+        return self.create(objects.COHORT.new(self.name("cohort"), spec=spec))
+
     def scarce_resource(self, slots: int, node_labels: Mapping[str, str] | None = None) -> str:
         """A resource of which the whole cluster has `slots`. Coscheduling sums capacity over all nodes."""
         name = f"{names.DOMAIN}/{self.name('slot')}"
         self.nodes.add(node_labels, {name: str(slots)})
         return name
 
-    def racks(self, room: Mapping[str, Sequence[int]]) -> Racks:
-        """A topology-aware flavor. `room` has, for each rack, the number of Pods that each of its nodes holds."""
+    def racks(
+        self,
+        room: Mapping[str, Sequence[int | Mapping[str, str]]],
+        limited_by: Literal["pods", "cpu"] = "pods",
+        **flavor: Any,
+    ) -> Racks:
+        """A topology-aware flavor, with the options of `flavor()`.
+
+        `room` has, for each rack, what each of its nodes holds: amounts of resources, or a number of Pods. That number
+        is what the resource `limited_by` allows.
+        """
+
+        def capacity(held: int | Mapping[str, str]) -> Mapping[str, str]:
+            return {limited_by: cpu(held) if limited_by == "cpu" else str(held)} if isinstance(held, int) else held
+
         name = self.name("topology")
         levels = [{"nodeLabel": label} for label in (RACK, HOST)]
         self.workspace.create(objects.TOPOLOGY.new(name, spec={"levels": levels}))
         self.watch(objects.NODE)
-        rack_of = {
-            self.nodes.add({names.FLAVOR: name, RACK: rack}, {"pods": str(pods)}).name: rack
-            for rack, nodes in room.items()
-            for pods in nodes
-        }
-        for node in rack_of:
-            self.track(objects.NODE, node).wait("Ready")
-        return Racks(self.flavor(nodeLabels={names.FLAVOR: name}, topologyName=name), rack_of)
+        nodes = [
+            self.nodes.add({names.FLAVOR: name, RACK: rack}, capacity(held))
+            for rack, sizes in room.items()
+            for held in sizes
+        ]
+        for node in nodes:
+            self.track(objects.NODE, node.name).wait("Ready")
+        return Racks(
+            self.flavor(nodeLabels={names.FLAVOR: name}, topologyName=name, **flavor),
+            {node.name: node.labels[RACK] for node in nodes},
+            topology=name,
+            nodes={node.name: node for node in nodes},
+        )
 
     def admission_check(self) -> AdmissionCheck:
         return AdmissionCheck(self.workspace, self.name("check"))
 
-    def multikueue(self) -> MultiKueue:
-        """For a test whose variant has a worker cluster."""
-        if not self.worker:
+    def multikueue(self, checks: Sequence[str] = ()) -> MultiKueue:
+        """For a test whose variant has a worker cluster. `checks` are further admission checks on the manager."""
+        if not self.workers:
             raise HarnessError("there is no worker cluster; give the requirement a Variant with worker_cluster=True")
         self.waive("always.makes-progress", "the job's Pods run on another cluster")
         self.waive("always.gang-matches-job", "its PodGroup is on that cluster too")
-        self._multikueue = MultiKueue(self, self.worker)
+        self._multikueue = MultiKueue(self, checks)
         return self._multikueue
 
     def priority_class(self, value: int, kind: Kind = objects.PRIORITY_CLASS) -> str:
@@ -255,6 +342,9 @@ class Scenario:
         `size` is that of the resizable pod set. `options` are the adapter's, and `fields` are set by path.
         `template` is merged into every Pod template, and `templates` into the named ones. Each Pod `requests` these
         resources besides its CPU, and starts in the state that `pods` gives for it or for its pod set.
+
+        The job is lopsided: each pod set has a toleration, a label and an amount of memory of its own, and only the
+        resizable one asks for accelerators.
         """
         adapter, name = self.adapter, self.name("job")
         draft = adapter.draft(name, self.workspace.namespace)
@@ -268,16 +358,28 @@ class Scenario:
         metadata["annotations"] |= annotations or {}
         for pod_set in adapter.pod_sets:
             state = pods if isinstance(pods, str) else pods.get(pod_set, "ready")
-            self.nodes.fit(adapter.template(draft, pod_set), state, requests or {})
+            self.nodes.fit(
+                adapter.template(draft, pod_set), state, {**self._lopsided(pod_set, queue), **(requests or {})}
+            )
         self.gang_setup.add_gang_fields(draft, (options or {}).get("minAvailable"))
         for pod_set in adapter.pod_sets:
             found = adapter.template(draft, pod_set)
             found["metadata"]["labels"] |= {**self.workspace.labels, names.JOB: name, names.POD_SET: pod_set}
             found |= merge(merge(found, template or {}), (templates or {}).get(pod_set, {}))
+            add_own_toleration(found, pod_set)
             self.nodes.tolerate(found)
         paths = cast(dict[str, str], adapter.file.options)
         draft.put_all({**{paths[key]: value for key, value in (options or {}).items()}, **(fields or {})})
         return draft
+
+    def _lopsided(self, pod_set: str, queue: Queue | str | None) -> dict[str, str]:
+        """Only what the job's nodes have and its queue covers. A queue that the test wrote may cover CPU alone."""
+        if isinstance(queue, str) or (not queue and self._wrote_cluster_queue):
+            return {}
+        resizable = pod_set == self.adapter.resizable and self.workspace.simulated
+        wanted = lopsided_requests(list(self.adapter.pod_sets).index(pod_set), resizable)
+        resources = self.kueue_config.get("resources") or {}
+        return {name: quantity for name, quantity in wanted.items() if not kueue_config.transforms(resources, name)}
 
     def submit(self, draft: Draft | None = None, *, inert: bool = False, **choices: Any) -> Job:
         """Creates `draft`, or the job that `choices` describe as for `draft()`.

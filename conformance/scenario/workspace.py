@@ -2,19 +2,21 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from conformance import labels
 from conformance.errors import HarnessError
 from conformance.history.recorder import SENTINEL_NAME, Recorder
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
-from conformance.kube.objects import BATCH_JOB, NAMESPACE, POD, SECRET, SERVICE_ACCOUNT, WORKLOAD, Kind, Object
+from conformance.kube.objects import BATCH_JOB, NAMESPACE, NODE, POD, SECRET, SERVICE_ACCOUNT, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
 from conformance.providers.base import Cluster
 from conformance.scenario import pods
 from conformance.stack import kueue_config
 from conformance.stack.timeouts import Timeouts
+
+DeletionPolicy = Literal["Background", "Foreground", "Orphan"]
 
 
 class Workspace:
@@ -41,6 +43,8 @@ class Workspace:
         self.namespace = f"conformance-{self.id}"
         self.labels = {labels.RUN: run, labels.TEST: self.id}
         self.created: list[Object] = []
+        self.lost_nodes: set[str] = set()
+        """Those that the test has deleted."""
         self.recorder = Recorder(
             client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels(pod_group), timeouts, guard
         )
@@ -111,9 +115,12 @@ class Workspace:
         self.history.note(action, may_stop == 0, target.uid, may_stop)
         return self._seen(self.client.update(target, change, subresource))
 
-    def delete(self, target: Object) -> None:
-        self.history.note(f"deletes {target}", target=target.uid)
-        self.client.delete(target)
+    def delete(self, target: Object, policy: DeletionPolicy = "Background", force: bool = False) -> None:
+        how = "" if policy == "Background" else f" with the policy {policy}"
+        self.history.note(f"deletes {target}{how}", target=target.uid)
+        if target.kind == NODE:
+            self.lost_nodes.add(target.name)
+        self.client.delete(target, propagationPolicy=policy, **({"gracePeriodSeconds": 0} if force else {}))
 
     def _seen(self, written: Object) -> Object:
         """So that what a test reads after a write is never older than the write."""

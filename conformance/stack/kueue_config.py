@@ -57,6 +57,15 @@ def manages_new_namespaces(config: Config) -> bool:
     return _NAMESPACE_NAME not in managed_namespace_labels(config)
 
 
+def transforms(resources: Config, name: str) -> bool:
+    """Whether a transformation takes or gives that resource. `resources` is that section of the configuration."""
+    return any(name in (each.get("input"), *each.get("outputs", {})) for each in get(resources, "transformations", []))
+
+
+def charges_as_requested(resources: Config, name: str) -> bool:
+    return not name.startswith(tuple(get(resources, "excludeResourcePrefixes", []))) and not transforms(resources, name)
+
+
 def why_queues_do_not_apply(config: Config, framework: str | None) -> str | None:
     """Why Kueue would not give a test's job quota for its CPU. `framework` is its kind's built-in integration."""
     if config and framework and framework not in frameworks(config):

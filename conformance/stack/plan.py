@@ -167,7 +167,7 @@ class Plan:
             base = kueue_config.with_frameworks(base, [*kueue_config.frameworks(base), *self.kueue_frameworks])
         of_gang = self.gang_schedulers[setting.gang_scheduler].config.get(part.name, {})
         config = merge(merge(merge(base, of_gang), part.config), setting.variant.config.get(part.name, {}))
-        if part.name == "kueue" and setting.variant.worker_cluster:
+        if part.name == "kueue" and setting.variant.workers:
             served = [name for name in kueue_config.frameworks(config) if name in self.kueue_frameworks]
             config = kueue_config.with_frameworks(config, served)
         return merge(config, self._flags(part, program, setting)[1])

@@ -17,6 +17,12 @@ class Variant:
     args: Mapping[str, Sequence[str]] = field(default_factory=dict)
     worker_cluster: bool = False
     """A second cluster with the same stack, for MultiKueue."""
+    second_worker: bool = False
+    """A third one too."""
+
+    @property
+    def workers(self) -> int:
+        return 2 if self.second_worker else int(self.worker_cluster)
 
 
 DEFAULT = Variant("default")
@@ -31,6 +37,14 @@ _WAIT_FOR_PODS_READY = {
 STRICT_KUEUE = Variant(
     "strict-kueue", {"kueue": {"waitForPodsReady": _WAIT_FOR_PODS_READY, "manageJobsWithoutQueueName": True}}
 )
+# As Kueue has them by default from v0.19. A gate that a build does not know is left out.
+_NEWER_GATES = {
+    "ElasticJobsViaWorkloadSlices": True,
+    "FinishOrphanedWorkloads": True,
+    "TASHandleOverlappingFlavors": True,
+    "TASReplaceNodeDueToNotReadyOverFixedTime": False,
+}
+NEWER_GATES = Variant("newer-gates", {"kueue": {"featureGates": _NEWER_GATES}})
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,30 @@ from mutants.fault import Fault, alter, on_write, reject, reword
 from mutants.faults.common import KUEUE, SUSPEND, WORKER, suspends
 from mutants.webhook import Write
 
+LONG_AGO = "2020-01-01T00:00:00Z"
+
 
 def put_start_time_back(scenario: Scenario, write: Write) -> None:
     """Kueue goes on only once its own write has cleared it, so this waits until the quota is being released."""
     if write.new.has("Evicted") and write.new.has("QuotaReserved", False):
         job = scenario.jobs[0].stored
-        scenario.workspace.client.patch(job, {"status": {"startTime": job.get("metadata.creationTimestamp")}}, "status")
+        scenario.workspace.client.patch(job, {"status": {"startTime": LONG_AGO}}, "status")
+    elif write.old.get("status.startTime") == LONG_AGO and write.changes("status.startTime"):
+        write.deny()
 
 
 def keep_selector(scenario: Scenario, write: Write) -> None:
     if suspends(write):
         write.put({f"{WORKER}.spec.nodeSelector": write.old.get(f"{WORKER}.spec.nodeSelector")})
+
+
+def keep_gates(scenario: Scenario, write: Write) -> None:
+    if suspends(write):
+        write.put({f"{WORKER}.spec.schedulingGates": write.old.get(f"{WORKER}.spec.schedulingGates")})
+
+
+def shrinks(write: Write) -> bool:
+    return bool(write.new.get("spec.podSets[1].count") < write.old.get("spec.podSets[1].count"))
 
 
 def free_quota_at_once(scenario: Scenario, write: Write) -> None:
@@ -117,7 +130,7 @@ FAULTS = [
         "a stop leaves the start time",
         "kueue",
         "must have no start time",
-        on_write("workloads/status", put_start_time_back),
+        on_write("*/status", put_start_time_back),
         job="job",
     ),
     Fault(
@@ -161,5 +174,86 @@ FAULTS = [
         "kueue",
         "the Workload follows the edit",
         reject("workloads", lambda write: write.changes("spec.podSets")),
+    ),
+    Fault(
+        "adapter.restore/topology-gate",
+        "a stop leaves the topology gate on the workers",
+        "kueue",
+        "the templates that the user wrote",
+        on_write("UPDATE mpijobs", keep_gates),
+    ),
+    Fault(
+        "adapter.active/only-last-pod-set",
+        "only the launcher counts as active",
+        "kueue",
+        "the quota must be kept",
+        on_write("workloads/status", free_quota_at_once),
+    ),
+    Fault(
+        "adapter.edit/pending-count",
+        "a pending Workload never shrinks",
+        "kueue",
+        "the Workload follows the edit",
+        reject("UPDATE workloads", shrinks),
+        gang_scheduler="none",
+    ),
+    Fault(
+        "adapter.remove-pod-set",
+        "a job that has lost a pod set is not stopped",
+        "kueue",
+        "admitted with one pod set",
+        reject("mpijobs", suspends),
+    ),
+    Fault(
+        "adapter.elastic/over-quota",
+        "an elastic job's new Pods are not gated",
+        "kubernetes",
+        "no new Pod is bound",
+        alter("CREATE pods", {"spec.schedulingGates": None}),
+        job="job",
+    ),
+    Fault(
+        "adapter.validate-create/no-time",
+        "a time limit is not validated",
+        "kueue",
+        "the API server accepted it",
+        reword("CREATE mpijobs", "max-exec-time-seconds", "unseen"),
+    ),
+    Fault(
+        "adapter.validate-update/running",
+        "a time limit can change while the job runs",
+        "kueue",
+        "the API server accepted it",
+        reword("UPDATE mpijobs", '"9000"', '"7200"'),
+    ),
+    Fault(
+        "adapter.integration-off",
+        "a batch Job is suspended all the same",
+        "kueue",
+        "must not be stored suspended",
+        alter("CREATE jobs", {"spec.suspend": True}),
+    ),
+    Fault(
+        "adapter.prebuilt/adopted",
+        "a prebuilt Workload is ignored",
+        "kueue",
+        "no Workload of its own",
+        reword("CREATE mpijobs", "prebuilt-workload-name", "unseen"),
+    ),
+    Fault(
+        "adapter.reclaim",
+        "no Pod becomes reclaimable",
+        "kueue",
+        "reclaimablePods is",
+        reject("workloads/status", lambda write: write.new.get("status.reclaimablePods")),
+        job="job",
+    ),
+    Fault(
+        "adapter.partial",
+        "the job's minimum is misread",
+        "kueue",
+        "must have the job's minimum",
+        alter("workloads", {"spec.podSets[0].minCount": 1}),
+        job="job",
     ),
 ]

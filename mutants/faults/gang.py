@@ -1,6 +1,6 @@
 """Faults for `gang.` and `admitted-gang.`."""
 
-from mutants.fault import Fault, alter, without_rule
+from mutants.fault import Fault, alter, reject, without_rule
 
 TO_DEFAULT_SCHEDULER = alter("CREATE pods", {"spec.schedulerName": "default-scheduler"})
 # The second scheduler brings the CRD that the operator writes instead.
@@ -108,5 +108,12 @@ FAULTS = [
         "mpi-operator",
         "no Pod is bound while only",
         TO_DEFAULT_SCHEDULER,
+    ),
+    Fault(
+        "gang.min-member/resized",
+        "minMember never falls",
+        "mpi-operator",
+        "minMember becomes",
+        reject("UPDATE podgroups", lambda write: write.new.get("spec.minMember") < write.old.get("spec.minMember")),
     ),
 ]

@@ -21,6 +21,16 @@ def blink(scenario: Scenario, write: Write) -> None:
     client.delete(pod, gracePeriodSeconds=0)
 
 
+def loses_a_host(write: Write) -> bool:
+    script = 'data."discover_hosts.sh"'
+    return len(write.new.get(script)) < len(write.old.get(script))
+
+
+def refuse_replacement(scenario: Scenario, write: Write) -> None:
+    if any(len(job.first_pods()) >= job.size for job in scenario.jobs):
+        write.deny()
+
+
 FAULTS = [
     Fault(
         "suspend.no-pods",
@@ -156,5 +166,114 @@ FAULTS = [
         "mpi-operator",
         "Failed=True",
         reject("mpijobs/status", lambda write: write.new.has("Failed")),
+    ),
+    Fault(
+        "mpijob.hostfile",
+        "discover_hosts.sh never loses a host",
+        "mpi-operator",
+        "discover_hosts.sh holds",
+        reject("UPDATE configmaps", loses_a_host),
+        gang_scheduler="none",
+    ),
+    Fault(
+        "mpijob.names/plain",
+        "the Service has a selector of its own",
+        "mpi-operator",
+        "must select the job's Pods",
+        alter("services", {"spec.selector.stray": "yes"}),
+    ),
+    Fault(
+        "mpijob.short-names/plain",
+        "workers have no search domain",
+        "mpi-operator",
+        "must search",
+        alter("CREATE pods", {"spec.dnsConfig": None}),
+    ),
+    Fault(
+        "mpijob.ssh/user",
+        "the key is mounted for root",
+        "mpi-operator",
+        "must mount the key",
+        reword("CREATE pods", "/home/mpiuser", "/root"),
+    ),
+    Fault(
+        "mpijob.implementations/intel",
+        "Intel MPI gets Open MPI's hostfile",
+        "mpi-operator",
+        "the hostfile and discover_hosts.sh list",
+        reword("configmaps", ":3", " slots=3"),
+    ),
+    Fault(
+        "mpijob.roles/plain",
+        "the launcher sees the node's GPUs",
+        "mpi-operator",
+        "must see the node's GPUs",
+        reword("CREATE jobs", "NVIDIA_VISIBLE_DEVICES", "UNSEEN"),
+    ),
+    Fault(
+        "mpijob.restart-policy/workers-restart",
+        "workers never restart",
+        "mpi-operator",
+        "must have the policy",
+        alter("CREATE pods", {"spec.restartPolicy": "Never"}),
+    ),
+    Fault(
+        "mpijob.repair/service",
+        "a damaged Service stays so",
+        "mpi-operator",
+        "is put right",
+        reject("UPDATE services", lambda write: write.old.get("spec.selector.another")),
+    ),
+    Fault(
+        "mpijob.replica-statuses/succeeded",
+        "failed workers are not counted",
+        "mpi-operator",
+        "the status counts",
+        alter("mpijobs/status", {"status.replicaStatuses.Worker.failed": None}),
+    ),
+    Fault(
+        "mpijob.created",
+        "the job never says Created",
+        "mpi-operator",
+        "Created=True",
+        reword("mpijobs/status", '"type": "Created"', '"type": "Restarting"'),
+    ),
+    Fault(
+        "mpijob.no-workers",
+        "a launcher alone never counts as running",
+        "mpi-operator",
+        "Running=True",
+        reject("mpijobs/status", lambda write: write.new.has("Running")),
+    ),
+    Fault(
+        "mpijob.scale", "a surplus worker is not deleted", "mpi-operator", "Pods of the job run", reject("DELETE pods")
+    ),
+    Fault(
+        "mpijob.invalid",
+        "an invalid job is run",
+        "mpi-operator",
+        "an invalid job has no Pod",
+        alter("CREATE mpijobs", {"spec.mpiReplicaSpecs.Launcher.replicas": 1}),
+    ),
+    Fault(
+        "lifecycle.template",
+        "Pods lose the user's hostAliases",
+        "mpi-operator",
+        "must have the user's spec.hostAliases",
+        alter("CREATE pods", {"spec.hostAliases": None}),
+    ),
+    Fault(
+        "lifecycle.delete",
+        "Pods outlive their job",
+        "mpi-operator",
+        "no Pod of the deleted job is left",
+        alter("CREATE pods", {"metadata.finalizers": ["example.com/stay"]}),
+    ),
+    Fault(
+        "lifecycle.lost-pod",
+        "a lost worker is not replaced",
+        "mpi-operator",
+        "the lost Pod is replaced",
+        on_write("CREATE pods", refuse_replacement),
     ),
 ]

@@ -2,16 +2,16 @@
 
 from conformance import Scenario
 from mutants.fault import Fault, alter, on_write, reject, reword
-from mutants.faults.common import KUEUE, WORKER, claim_running
+from mutants.faults.common import CPU, KUEUE, SUSPEND, WORKER, claim_running
 from mutants.webhook import Write
 
-CPU = "spec.resourceGroups[0].flavors[0].resources[0]"
 NO_PREEMPTION = alter("CREATE clusterqueues", {"spec.preemption": None})
 
 
 def keep_tolerations(scenario: Scenario, write: Write) -> None:
-    if tolerations := write.old.get(f"{WORKER}.spec.tolerations"):
-        write.put({f"{WORKER}.spec.tolerations": tolerations})
+    if write.old.get(SUSPEND) or write.new.get(SUSPEND):
+        before, now = (each.get(f"{WORKER}.spec.tolerations", []) for each in (write.old, write.new))
+        write.put({f"{WORKER}.spec.tolerations": [*now, *(each for each in before if each not in now)]})
 
 
 FAULTS = [
@@ -116,6 +116,13 @@ FAULTS = [
         "a job whose Pods are pending counts as ready",
         "mpi-operator",
         "the next job gets no quota",
+        on_write("mpijobs/status", claim_running),
+    ),
+    Fault(
+        "readiness.pods-ready/all-but-last",
+        "PodsReady is True as soon as a Pod runs",
+        "mpi-operator",
+        "not True while a Pod is pending",
         on_write("mpijobs/status", claim_running),
     ),
 ]

@@ -26,6 +26,34 @@ HARMLESS = """
       - {do: delete-pod, of: worker}
       - {do: finish}
 """
+CROWDED = """
+    job: mpijob
+    gangScheduler: coscheduling
+    queue: open
+    start: {topology: required, limitRange: 2, cleanPodPolicy: Running}
+    steps:
+      - {do: add-job}
+      - {do: compete}
+      - {do: squeeze}
+      - {do: lose-node}
+"""
+PARTIAL = """
+    job: job
+    gangScheduler: coscheduling
+    queue: open
+    start: {size: 3, minSize: 1}
+    steps:
+      - {do: edit-flavor}
+      - {do: squeeze}
+"""
+LIMIT_ONLY = """
+    job: mpijob
+    gangScheduler: coscheduling
+    queue: held
+    start: {limitRange: 2, worker.limit: 3}
+    steps:
+      - {do: release}
+"""
 
 
 def explore(user, *options):
@@ -65,16 +93,20 @@ def test_search_finds_an_injected_defect_and_saves_it(user):
 
 
 def test_known_failure_replays_and_exits_0(user):
-    run, report = explore(user, "--replay", user.write("resume.yaml", RESUME), "--repeat=10")
-    assert (run.status, [(f["knownFailure"], f["replays"]) for f in report["findings"]]) == (0, [("D2", 10)]), (
-        run.output
-    )
+    replays = [f"--replay={user.write(f'{i}.yaml', text)}" for i, text in enumerate((RESUME, LIMIT_ONLY))]
+    run, report = explore(user, *replays, "--repeat=10")
+    assert (run.status, [(f["knownFailure"], f["replays"]) for f in report["findings"]]) == (
+        0,
+        [("D2", 10), ("D29", 10)],
+    ), run.output
 
 
 def test_no_alarm_where_all_is_well(user):
-    replays = [f"--replay={user.write(f'{i}.yaml', text)}" for i, text in enumerate((RESUME, HARMLESS))]
+    replays = [
+        f"--replay={user.write(f'{i}.yaml', text)}" for i, text in enumerate((RESUME, HARMLESS, CROWDED, PARTIAL))
+    ]
     run, report = explore(user, "--apply", ROOT / "examples/grant-jobs-status.yaml", *replays, "--strict")
-    assert (run.status, report["findings"], report["unconfirmed"], report["scripts"]) == (0, [], [], 2), run.output
+    assert (run.status, report["findings"], report["unconfirmed"], report["scripts"]) == (0, [], [], 4), run.output
 
 
 def test_replay_that_cannot_be_played_is_no_pass(user):

@@ -25,11 +25,11 @@ def script(*steps, **fields):
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
     set_hypothesis_home_dir(tmp_path_factory.mktemp("hypothesis"))
-    return draw_scripts(MPIJOB, "coscheduling", 1, 120)
+    return draw_scripts(MPIJOB, "coscheduling", 1, 240)
 
 
 def test_seed_decides_the_scripts(drawn):
-    assert draw_scripts(MPIJOB, "coscheduling", 1, 120) == drawn != draw_scripts(MPIJOB, "coscheduling", 2, 120)
+    assert draw_scripts(MPIJOB, "coscheduling", 1, 240) == drawn != draw_scripts(MPIJOB, "coscheduling", 2, 240)
 
 
 def test_every_action_is_drawn(drawn):

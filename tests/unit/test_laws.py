@@ -29,6 +29,7 @@ from conformance.stack.spec import StackFile
 
 PLAN = resolve(StackFile())
 SHIPPED = load_known_failures(PLAN, load_registry())
+WORKERS = "spec.mpiReplicaSpecs.Worker"
 READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
 
 
@@ -43,16 +44,18 @@ class World:
         for kind in (scenario.adapter.kind, WORKLOAD, POD, BATCH_JOB, scenario.pod_group_kind):
             scenario.history.open(kind)
         self._draft = draft = scenario.draft(queue="queue", template={"metadata": {"labels": {"mine": "yes"}}})
+        draft.put(f"{WORKERS}.template.spec.containers[0].resources.requests.memory", "1Ki")
         self.job = scenario.adopt(self._add("job", draft.job), draft)
         scenario.active_jobs.append(self.job)
         given = [
             {"name": name, "count": count, "flavors": {"cpu": "right"}, "resourceUsage": {"cpu": f"{10 * count}m"}}
             for name, count in self.job.counts.items()
         ]
+        given[1]["resourceUsage"]["memory"] = "2Ki"
         status = {"conditions": [{"type": "Admitted", "status": "True"}], "admission": {"podSetAssignments": given}}
         owned = {"ownerReferences": [{"uid": "job", "controller": True}]}
         self._add("workload", WORKLOAD.new("workload", metadata=owned, status=status))
-        gang = {"minMember": 3, "minResources": {"cpu": "30m"}}
+        gang = {"minMember": 3, "minResources": {"cpu": "30m", "memory": "2Ki"}}
         self._add("gang", scenario.pod_group_kind.new(self.job.name, spec=gang))
         for name in ("launcher-0", "worker-0", "worker-1"):
             self.add_pod(name)
@@ -63,9 +66,9 @@ class World:
         self.scenario.history.add(type, wrap(data), writer)
         return wrap(data)
 
-    def add_pod(self, name):
+    def add_pod(self, name, **spec):
         template = self.scenario.adapter.template(self._draft, name.partition("-")[0])
-        spec = template["spec"] | {"nodeName": "right"}
+        spec = template["spec"] | {"nodeName": "right", "nodeSelector": {"flavor": "right"}} | spec
         self._add(name, POD.new(name, metadata=template["metadata"], spec=spec, status=READY))
 
     def set(self, uid, path, value, writer=None):
@@ -81,6 +84,7 @@ class World:
         self.add_pod(f"{uid}-again")
 
     def stop(self):
+        self.set("workload", "status", {})
         self.set("job", "spec.runPolicy.suspend", True)
         for name in ("launcher-0", "worker-0", "worker-1"):
             self.delete(name)
@@ -93,9 +97,8 @@ class World:
     @property
     def recording(self):
         scenario, nodes = self.scenario, {name: {"flavor": name} for name in ("right", "wrong")}
-        return Recording(
-            scenario.history, scenario.adapter, scenario.gang_setup, [self.job], nodes, nodes, waived=scenario.waived
-        )
+        parts = scenario.history, scenario.adapter, scenario.gang_setup, [self.job], nodes, nodes
+        return Recording(*parts, waived=scenario.waived, has_one_etcd=True)
 
     def steps(self, **expectation):
         found = violations(self.recording, Expectation(**expectation) if expectation else None)
@@ -112,7 +115,6 @@ def world():
     return World()
 
 
-WORKERS = "spec.mpiReplicaSpecs.Worker"
 FLAWS = {
     "suspended-means-no-pods: a Pod outlives the suspension": ("job", "spec.runPolicy.suspend", True),
     "pods-have-quota: a Pod lives without an admitted Workload": ("workload", "status.conditions", []),
@@ -124,7 +126,17 @@ FLAWS = {
     "charged-for-what-runs: the worker Pods are more than those admitted": (
         "workload",
         "status.admission.podSetAssignments[1]",
-        {"name": "worker", "count": 1, "resourceUsage": {"cpu": "10m"}},
+        {"name": "worker", "count": 1, "flavors": {"cpu": "right"}, "resourceUsage": {"cpu": "10m", "memory": "1Ki"}},
+    ),
+    "charged-for-what-runs: the worker Pods are larger than those admitted": (
+        "workload",
+        "status.admission.podSetAssignments[1].resourceUsage.memory",
+        None,
+    ),
+    "charged-for-what-runs: the launcher Pods are smaller than those admitted": (
+        "workload",
+        "status.admission.podSetAssignments[0].resourceUsage.memory",
+        "1Ki",
     ),
     "pods-on-their-flavor: a worker Pod is on a node of another flavor": ("worker-1", "spec.nodeName", "wrong"),
     "user-spec-survives: what the user wrote is lost from a template's labels": (
@@ -133,7 +145,7 @@ FLAWS = {
         None,
     ),
     "gang-matches-job: minMember is not the gang's size": ("gang", "spec.minMember", 2),
-    "gang-matches-job: minResources is less than the gang requests": ("gang", "spec.minResources.cpu", "20m"),
+    "gang-matches-job: minResources is less than the gang requests": ("gang", "spec.minResources.memory", None),
     "gang-matches-job: minResources is more than the gang requests": ("gang", "spec.minResources.cpu", "40m"),
     "makes-progress: a Pod of the whole job does not start": ("worker-0", "status.phase", "Pending"),
     "makes-progress: the job lacks a worker Pod": ("worker-0", "status.phase", "Failed"),
@@ -165,7 +177,7 @@ def test_pod_that_the_test_ended_keeps_its_place(world):
 @pytest.mark.parametrize(("policy", "sound"), [("WaitForWorkersReady", True), ("AtStartup", False)])
 def test_gang_may_leave_out_only_a_launcher_that_waits_for_it(world, policy, sound):
     world.set("job", "spec.launcherCreationPolicy", policy)
-    world.set("gang", "spec", {"minMember": 2, "minResources": {"cpu": "20m"}})
+    world.set("gang", "spec", {"minMember": 2, "minResources": {"cpu": "20m", "memory": "2Ki"}})
     assert (world.steps() == []) == sound
 
 
@@ -267,3 +279,91 @@ def test_partial_admission_is_no_loss_of_the_users_size(world, least, lost):
     world.job.intent.put(f"{WORKERS}.replicas", 4)
     world.set("workload", "spec.podSets", [{"name": "worker", "count": 4, "minCount": least}])
     assert world.steps() == ["user-spec-survives: what the user wrote is lost from the spec"] * lost
+
+
+@pytest.mark.parametrize(
+    ("spec", "step"),
+    [
+        ({"nodeSelector": {}}, "a worker Pod lacks part of its template or flavor"),
+        ({"tolerations": []}, "a worker Pod lacks part of its template or flavor"),
+        (
+            {
+                "tolerations": [
+                    {"key": f"{labels.DOMAIN}/{name}", "operator": "Exists"} for name in ("worker", "launcher")
+                ]
+            },
+            "a worker Pod has part of another template or flavor",
+        ),
+        ({"nodeSelector": {"flavor": "right", "added-by": "the-cluster"}}, None),
+    ],
+)
+def test_pod_is_its_template_and_its_flavor(world, spec, step):
+    world.delete("worker-0")
+    world.add_pod("worker-2", **spec)
+    assert world.steps(may_stop=1) == ([f"pods-match-template: {step}"] if step else [])
+
+
+def test_reclaimed_pod_is_no_longer_charged(world):
+    world.set("workload", "status.reclaimablePods", [{"name": "worker", "count": 1}])
+    assert world.steps() == ["charged-for-what-runs: the worker Pods are more than those admitted"]
+
+
+def test_quantity_may_be_respelt(world):
+    world.set("job", f"{WORKERS}.template.spec.containers[0].resources.requests.memory", "1024")
+    assert world.steps() == []
+
+
+def test_evicted_job_without_pods_must_give_up_its_quota(world):
+    world.stop()
+    world.set(
+        "workload", "status.conditions", [{"type": each, "status": "True"} for each in ("QuotaReserved", "Evicted")]
+    )
+    assert world.steps(admissible=False) == ["quota-is-returned: an evicted job that has no Pod keeps its quota"]
+
+
+def test_finished_job_must_give_up_its_quota(world):
+    world.finish("None")
+    world.set("workload", "status.conditions", [{"type": "QuotaReserved", "status": "True"}])
+    assert world.steps() == ["quota-is-returned: a finished job keeps its quota"]
+
+
+def test_admitted_job_must_be_started(world):
+    admitted = world.job.workload.now.get("status")
+    world.stop()
+    world.set("workload", "status", admitted)
+    assert world.steps(admissible=False) == ["makes-progress: the job is not started"]
+
+
+def start_again(world, admitted):
+    status, spec = world.job.workload.now.get("status"), world.job.now.get("spec")
+    world.stop()
+    if admitted:
+        world.set("workload", "status", status)
+    started = copy.deepcopy(spec)
+    put({"spec": started}, f"{WORKERS}.template.spec.nodeSelector", {"flavor": "right"})
+    world.set("job", "spec", started, writer="kueue")
+
+
+@pytest.mark.parametrize("restored", [True, False])
+def test_stop_must_take_out_what_the_start_put_in(world, restored):
+    start_again(world, admitted=True)
+    world.set("workload", "status", {})
+    world.set("job", "spec.runPolicy.suspend", True)
+    if restored:
+        world.set("job", f"{WORKERS}.template.spec.nodeSelector", None)
+    left_over = ["stop-restores-job: the stopped job keeps what its admission added"]
+    assert world.steps(admissible=False) == ([] if restored else left_over)
+
+
+def test_start_without_an_admission_cannot_be_made_good(world):
+    start_again(world, admitted=False)
+    world.set("job", f"{WORKERS}.template.spec.nodeSelector", None)
+    world.set("job", "spec.runPolicy.suspend", True)
+    assert world.steps(admissible=False) == ["starts-after-admission: the job is started without an admission"]
+
+
+@pytest.mark.parametrize(("writes", "loops"), [(3, False), (20, True)])
+def test_only_a_write_that_is_repeated_many_times_is_a_loop(world, writes, loops):
+    for second in range(writes):
+        world.set("job", "status.lastReconcileTime", f"2026-01-01T00:00:{second:02}Z")
+    assert world.steps() == ["comes-to-rest: a controller writes the same thing again and again"] * loops

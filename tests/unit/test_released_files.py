@@ -20,11 +20,13 @@ OLD_ENTRIES = [
     for entry in load_known_failures(resolve(StackFile(known_failures=[RELEASED / "known-failures.yaml"])), REGISTRY)
     if entry.id.startswith("OLD")
 ]
-# D16's step pinned a limit that upstream never promised, and is gone. The case after-running has no old entry.
+# D16's step pinned a limit that upstream never promised, and is gone. The old file has no entry for a newer test.
+NEWER_CASES = ("after-running", "at-once", "conflict-annotation", "conflict-selector")
 OLD_FAILURES = [
     each
     for each in recorded("defective")
-    if each.failure and each.result.known_failure != "D16" and each.result.case != "after-running"
+    if each.failure and each.result.known_failure != "D16" and each.result.case not in NEWER_CASES
+    if any(entry.applies_to_test(each.result.id, each.result.case) for entry in OLD_ENTRIES)
 ]
 
 

@@ -56,6 +56,7 @@ class ControllerDeployment:
         for path, value in leaves(self.program.config.local_patch if self.program.config else {}).items():
             if value == "${kubeconfig}":  # without one, it uses its ServiceAccount
                 put(config, path, None)
+        setting = self._shipped.for_build(self.name, setting)
         return self._plan.config(self.part, self.name, merge(config, self._moved_flags), setting)
 
     def _shipped_config_map(self, setting: Setting) -> list[Manifest]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from conformance.programs.prepare import PreparedStack, prepare
-from conformance.providers.base import MAIN, WORKER, Cluster, Health, Provider
+from conformance.providers.base import MAIN, WORKERS, Cluster, Health, Provider
 from conformance.providers.local import isolation
 from conformance.providers.local.cluster import LocalCluster
 from conformance.stack.plan import Plan
@@ -40,12 +40,13 @@ class LocalProvider(Provider):
         return f"it needs a second {fixed[0]}, and so namespaces, but {why}" if why else None
 
     def enter(self, setting: Setting) -> dict[str, Cluster]:
-        if not setting.variant.worker_cluster:
-            self._stop(WORKER)
-        elif WORKER not in self._clusters:
-            self._clusters[WORKER] = LocalCluster(
-                self.plan, self.prepared, self.directory, WORKER, "worker-", self._health
-            )
+        for place, name in enumerate(WORKERS):
+            if place >= setting.variant.workers:
+                self._stop(name)
+            elif name not in self._clusters:
+                self._clusters[name] = LocalCluster(
+                    self.plan, self.prepared, self.directory, name, f"{name}-", self._health
+                )
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda cluster: cluster.enter(setting), self._clusters.values()))
         return {name: cluster.for_tests(setting, self.directory / "logs") for name, cluster in self._clusters.items()}

@@ -120,6 +120,7 @@ class Service:
 
     def config(self, setting: Setting) -> dict[str, Any]:
         local = self._fill_all(self.program.config.local_patch if self.program.config else {})
+        setting = self._shipped.for_build(self.name, setting)
         return self._environment.plan.config(self.part, self.name, merge(self._config, local), setting)
 
     def _fill_all(self, value: Any) -> Any:

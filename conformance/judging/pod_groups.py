@@ -1,0 +1,40 @@
+"""The law that a PodGroup describes the Pods that it stands for."""
+
+from decimal import Decimal
+
+from conformance.judging.job_state import JobState, Symptoms
+from conformance.judging.pod_requests import Requests, amounts, requests_of, running_requests_of, spelt
+
+
+def gang_matches_job(state: JobState) -> Symptoms:
+    if state.suspended or state.finished or not state.adapter.claims("gang"):
+        return
+    specs = [(state.adapter.template(state.spec, name)["spec"], count) for name, count in state.counts.items()]
+    running = [pod for spec, count in specs for pod in [running_requests_of(spec)] * count]
+    at_peak = [pod for spec, count in specs for pod in [requests_of(spec)] * count]
+    plain = [pod for spec, count in specs for pod in [running_requests_of(spec, with_sidecars=False)] * count]
+    # Pods that are created only once the others are ready cannot be placed with them, so the gang may leave them out.
+    min_available = state.option("minAvailable")
+    sizes = [min_available] if min_available else [len(running), len(running) - state.late_pods]
+    for group in state.job.pod_group.all():
+        if (size := group.get("spec.minMember")) not in sizes:
+            yield "[min-member] minMember is not the gang's size", f"it is {size}, not {sizes[0]}"
+        elif not state.option("minResources") and size <= len(running):
+            stated = amounts(group.get("spec.minResources"))
+            if (wrong := _misstated(stated, running, size)) and _misstated(stated, at_peak, size):
+                how, facts = wrong
+                id = f"{how}-resources" if _misstated(stated, plain, size) else "without-sidecars"
+                yield f"[{id}] minResources is {how} than the gang requests", facts
+
+
+def _misstated(stated: Requests, pods: list[Requests], size: int) -> tuple[str, str] | None:
+    """`less` or `more`, with the facts, if no `size` of the Pods request what is stated of some resource."""
+    for resource in sorted(
+        {name for each in (stated, *pods) for name in each} - {"pods"}, key=lambda name: name != "cpu"
+    ):
+        asked, found = sorted(pod.get(resource, Decimal()) for pod in pods), stated.get(resource, Decimal())
+        least, most = sum(asked[:size], Decimal()), sum(asked[-size:], Decimal())
+        if not least <= found <= most:
+            how, bound = ("less", least) if found < least else ("more", most)
+            return how, f"it has {spelt(resource, found)}, and {size} Pods request {spelt(resource, bound)}"
+    return None

@@ -1,0 +1,71 @@
+"""The laws over every version in the record. What breaks one cannot be made good later."""
+
+import itertools
+import re
+from collections import Counter
+
+import orjson
+
+from conformance import labels
+from conformance.history.record import Change
+from conformance.judging.job_state import JobState, Symptoms
+from conformance.kube.client import FIELD_MANAGER
+from conformance.kube.objects import POD, Object
+
+# A retry or a stale cache repeats a write once or twice. Only a loop repeats it this often with nothing new to act on.
+_LOOP = 8
+_TIMESTAMP = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+Z")
+
+
+def starts_after_admission(state: JobState) -> Symptoms:
+    """Legal, and so not looked for: a start or a Pod that follows an eviction which a stale cache has yet to show."""
+    if not state.recording.has_one_etcd or labels.QUEUE_NAME not in state.job.stored.labels:
+        return
+    workloads, is_suspended = state.job.workload.versions(), state.adapter.is_suspended
+    changes = [change for change in state.history.changes(state.adapter.kind) if change.object.uid == state.now.uid]
+    stopped, resumed_by_hand = 0, False
+    for before, after in itertools.pairwise(changes):
+        job = after.object
+        if is_suspended(job) and not is_suspended(before.object):
+            stopped = job.version
+        elif is_suspended(before.object) and not is_suspended(job):
+            resumed_by_hand |= after.writer in (FIELD_MANAGER, None)
+            if after.writer not in (FIELD_MANAGER, None) and not _was_admitted(workloads, stopped, job.version):
+                yield "[started-early] the job is started without an admission", f"{after.writer} unsuspended {job}"
+    first = min(state.job.first_pods(), key=lambda pod: pod.version, default=None)
+    if first and not resumed_by_hand and not _was_admitted(workloads, 0, first.version):
+        yield "[pod-early] a Pod is created before the job's first admission", str(first)
+
+
+def _was_admitted(workloads: list[Object], since: int, until: int) -> bool:
+    """At any time between those two resourceVersions."""
+    standing = {workload.uid: workload for workload in workloads if workload.version <= since}
+    between = (workload for workload in workloads if since < workload.version < until)
+    return any(each.has("Admitted") and not each.has("Evicted") for each in (*standing.values(), *between))
+
+
+def comes_to_rest(state: JobState) -> Symptoms:
+    history, job = state.history, state.job
+    tracks = [job, job.workload, job.child_jobs, *([job.pod_group] if state.adapter.claims("gang") else [])]
+    objects = {each.uid for track in tracks for each in track.versions()}
+    writes = Counter(
+        (change.object.kind.kind, _what_is_written(change, change.object.kind == state.recording.gang.pod_group_kind))
+        for change in history.entries[history.last_action :]
+        if isinstance(change, Change) and change.type != "DELETED"
+        if change.object.uid in objects
+        or (change.object.kind == POD and change.type == "ADDED" and job.owns(change.object))
+    )
+    for (kind, _), times in writes.most_common(1):
+        if times >= _LOOP:
+            yield "[loops] a controller writes the same thing again and again", f"a {kind}, {times} times"
+
+
+def _what_is_written(change: Change, is_pod_group: bool) -> bytes:
+    """A gang scheduler may go on reporting its attempts in a PodGroup's status, so only the creation of one counts."""
+    item = change.object
+    if change.type == "ADDED":
+        return item.name.encode()
+    if is_pod_group:
+        return str(item.version).encode()
+    content = [item.uid, item.labels, item.annotations, item.get("spec"), item.get("status")]
+    return _TIMESTAMP.sub(b"", orjson.dumps(content, option=orjson.OPT_SORT_KEYS))

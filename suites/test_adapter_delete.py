@@ -1,0 +1,119 @@
+"""The ways in which a job, a Workload or a Pod can be deleted."""
+
+from conformance import NEWER_GATES, POD, SHOULD, Scenario, requirement
+
+delete_job = requirement(
+    "adapter.delete-job",
+    "Deleting a job lets its Workload go, and frees its quota.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/1523",
+        "https://github.com/kubernetes-sigs/kueue/pull/11596",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1172-L1174",
+    ],
+    method="Object, GVK",
+)
+
+
+@delete_job
+@delete_job.case("", cases={"foreground": "Foreground"})
+def test_deleted_job_frees_its_quota(scenario: Scenario, case: str | None) -> None:
+    queue = scenario.queue(pods=scenario.job_size())
+    job = scenario.submit(queue=queue)
+    job.wait_created()
+    job.wait_admitted()
+    waiting = scenario.submit(queue=queue)
+    waiting.wait_unadmitted("quota")
+    job.delete("Foreground" if case else "Background")
+    job.workload.wait_gone("the deleted job's Workload goes")
+    job.wait_gone("the deleted job goes")
+    waiting.wait_admitted()
+
+
+@delete_job.case("waiting")
+def test_deleted_job_leaves_its_queue(scenario: Scenario) -> None:
+    queue = scenario.queue(pods=0)
+    job = scenario.submit(queue=queue)
+    job.wait_unadmitted("quota")
+    job.wait_acknowledged()
+    queue.wait_pending(1)
+    job.delete()
+    job.workload.wait_gone("the deleted job's Workload goes")
+    queue.wait_pending(0)
+
+
+@delete_job.case("orphan", variant=NEWER_GATES)
+def test_orphaned_workload_frees_its_quota(scenario: Scenario) -> None:
+    """The job awaits a check. Pods of its own would be orphans too, and run on."""
+    queue = scenario.queue(pods=scenario.job_size(), checks=[scenario.admission_check().name])
+    job = scenario.submit(queue=queue)
+    job.workload.wait("QuotaReserved")
+    job.assert_held()
+    waiting = scenario.submit(queue=queue)
+    waiting.wait_unadmitted("quota")
+    job.delete("Orphan")
+    job.wait_gone("the deleted job goes")
+    waiting.workload.wait_until(
+        "[workload.orphan-frees] the next job gets the quota", lambda now: now.has("QuotaReserved")
+    )
+
+
+@requirement(
+    "adapter.delete-workload",
+    "Deleting a live Workload suspends the job, and a new Workload appears.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L264-L276",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L18-L21",
+    ],
+    method="Suspend",
+)
+def test_deleted_workload_is_replaced(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue)
+    job.wait_running()
+    queue.hold()
+    queue.wait_held()
+    old = job.workload.now
+    scenario.delete(old)
+    job.wait_stopped()
+    job.workload.wait_until("the job has a new Workload", lambda now: now.uid != old.uid)
+    queue.release()
+    job.wait_running()
+
+
+@requirement(
+    "lifecycle.delete",
+    "The Pods of a deleted job go with it.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller_test.go#L961-L984"
+    ],
+    level=SHOULD,
+    profile="operator",
+)
+def test_pods_go_with_their_job(scenario: Scenario) -> None:
+    job = scenario.submit()
+    job.wait_running()
+    job.delete()
+    job.wait_no_pods("[pod.none-after-delete] no Pod of the deleted job is left")
+
+
+@requirement(
+    "lifecycle.lost-pod",
+    "A Pod that is deleted is replaced, or its job fails.",
+    sources=[
+        "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md?plain=1#L29-L31"
+    ],
+    level=SHOULD,
+    profile="operator",
+)
+def test_lost_pod_is_replaced_or_fails_the_job(scenario: Scenario) -> None:
+    job = scenario.submit(queue=scenario.queue())
+    job.wait_running()
+    lost = job.pods(scenario.adapter.resizable)[-1]
+    scenario.delete(lost)
+
+    def is_whole_or_failed() -> bool:
+        running = [pod for pod in job.pods() if pod.ready and pod.uid != lost.uid]
+        return len(running) == job.size or scenario.adapter.reports(job.now, "failed")
+
+    step = "[pod.replaced] the lost Pod is replaced, or the job fails"
+    scenario.history.eventually(step, is_whole_or_failed, job.describe_all, about=POD)
