@@ -230,15 +230,19 @@ knownFailures:
     jobs: [trainjob]
     signature:
       stepId: injected.own-tolerations
-      # The running JobSet has tolerations, and the one that the harness gives every template is not among them.
-      state: &runtime-tolerations-lost >-
+      # The running JobSet has the flavor's toleration, and not the runtime's.
+      state: >-
         JobSet[?!(spec.suspend)].spec.replicatedJobs[0].template.spec.template.spec
-        | [?tolerations && !(tolerations[?key == 'batch-conformance.test/node'])]
+        | [?tolerations[?key == 'example.com/theirs'] && !(tolerations[?key == 'example.com/mine'])]
     otherSignatures:
       - stepId: injected.tolerations-once
         state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
     invariants:
-      - {stepId: always.pods-match-template/lacks-node, state: *runtime-tolerations-lost}
+      - stepId: always.pods-match-template/lacks-node
+        # Kueue has patched in tolerations, and a Pod lacks the one that the harness gives every template.
+        state: >-
+          TrainJob[?contains(to_string(spec.runtimePatches), 'tolerations')] &&
+          Pod[?!(spec.tolerations[?key == 'batch-conformance.test/node'])]
 
   - id: D12
     title: An admission check silently overrides a TrainJob's template
@@ -362,7 +366,9 @@ knownFailures:
         (MPIJob[].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always'])
     invariants:
       - stepId: always.gang-matches-job/without-sidecars
-        state: "MPIJob[].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always']"
+        state: >-
+          MPIJob[?!(spec.runPolicy.schedulingPolicy.minResources)].spec.*.*.template.spec.initContainers[][][]
+          | [?restartPolicy == 'Always']
 
   - id: D19
     title: An MPIJob that fails by a worker's eviction is never cleaned up
@@ -492,7 +498,7 @@ knownFailures:
     signature:
       stepId: [pod.indexes, placement.rank-order]
       state: >-
-        MPIJob[?spec.runLauncherAsWorker] &&
+        length(MPIJob) == `1` && MPIJob[?spec.runLauncherAsWorker] &&
         Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '0']
 
   - id: D27
@@ -528,7 +534,9 @@ knownFailures:
         ([TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always'])
     invariants:
       - stepId: always.gang-matches-job/without-sidecars
-        state: "[TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always']"
+        state: >-
+          [TFJob, PyTorchJob][] | [?!(spec.runPolicy.schedulingPolicy.minResources)].spec.*.*.template.spec.initContainers[][][]
+          | [?restartPolicy == 'Always']
 
   - id: D29
     title: A container with only a limit is charged the namespace's default request
@@ -888,7 +896,8 @@ knownFailures:
     signature:
       stepId: workload.no-room
       state: >-
-        Workload[?spec.podSets[0].topologyRequest.required && status.admission &&
+        Workload[?spec.podSets[0].count > `0` && spec.podSets[0].topologyRequest.required && status.admission &&
+       
         !(status.admission.podSetAssignments[0].topologyAssignment)]
 
   - id: D51

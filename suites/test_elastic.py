@@ -11,6 +11,7 @@ elastic = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/elastic_workload.md?plain=1#L32-L38",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/elastic_workload.md?plain=1#L53-L74",
     ],
+    method="PodSets",
     jobs=["job"],
     variant=NEWER_GATES,
 )

@@ -132,6 +132,7 @@ def test_check_evicts_a_job_with_a_failed_node(scenario: Scenario) -> None:
     "Kueue does not suspend a job of a kind that is not among its frameworks.",
     sources=["https://github.com/kubernetes-sigs/kueue/pull/10328"],
     level=SHOULD,
+    method="Suspend",
     jobs=["mpijob"],
     variant=Variant("without-batch-job", {"kueue": {"integrations": {"frameworks": ["kubeflow.org/mpijob"]}}}),
 )
@@ -142,4 +143,5 @@ def test_batch_job_is_left_alone(scenario: Scenario) -> None:
     metadata = {"labels": {f"{KUEUE}/queue-name": queue.name}}
     stored = scenario.create(BATCH_JOB.new("unmanaged", metadata=metadata, spec=spec))
     assert not stored.get("spec.suspend"), "[webhook.left-alone] the batch Job must not be stored suspended"
+    scenario.delete(stored)
     scenario.submit(queue=queue).wait_running()

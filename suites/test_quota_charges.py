@@ -35,7 +35,8 @@ def assert_each_pod_is_charged(scenario: Scenario, pods: int, fields: dict[str, 
     """The law always.charged-for-what-runs then shows that the Pods do request as much."""
     scenario.waive("always.gang-matches-job", "gang.min-resources is about what a PodGroup counts")
     queue = scenario.queue()
-    job = scenario.submit(queue=queue, fields=fields)
+    options = {"minResources": {"cpu": cpu(1)}} if scenario.adapter.claims("minResources") else {}
+    job = scenario.submit(queue=queue, fields=fields, options=options)
     for assignment in job.wait_admitted().get("status.admission.podSetAssignments"):
         charged, wanted = assignment.get("resourceUsage", {}).get("cpu"), cpu(pods * assignment["count"])
         assert amount(charged) == amount(wanted), (
@@ -190,4 +191,8 @@ def test_restarted_job_is_charged_in_full(scenario: Scenario) -> None:
     queue.wait_usage(cpu(job.size - len(others)))
     job.set_pods("failed", [last])
     job.wait_pods("the whole job runs again", lambda pod: pod.ready and pod.uid not in firsts)
+    job.wait_until(
+        "the restarted job says that it runs",
+        lambda now: now.get("status.restarts") and scenario.adapter.reports(now, "running"),
+    )
     queue.wait_usage(cpu(job.size))

@@ -13,6 +13,7 @@ The first word of a step's ID is its *topic*, and says which link the step looks
     binding    whether a Pod is bound
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -70,6 +71,7 @@ class Parties:
 _TOPIC_OF_KIND = {"Workload": "workload", "ClusterQueue": "workload", "LocalQueue": "workload"}
 _TOPIC_OF_KIND |= {"Pod": "pod", "PodGroup": "podgroup"}
 _TOPICS = ("workload", "template", "webhook", "injected", "binding", "status", "pod", "podgroup", "child")
+_KUEUES_REFUSAL = re.compile(r"admission webhook \W*[mv]\w+\.kb\.io\W* denied")
 # Kueue's core alone decides these. An integration that runs elsewhere has only its share in the others.
 _CORE_STEPS = ("workload.admitted", "workload.unadmitted", "workload.evicted")
 
@@ -104,8 +106,15 @@ def blame_for_topic(topic: str | None, recording: Recording, parties: Parties, o
     # With a controller of another component between the job and its Pods, the operator's own work is the PodGroup.
     if recording.adapter.file.children and Party.OPERATOR in suspects and topic != "podgroup":
         return None
+    if overdue and Party.OPERATOR in suspects and _kueue_refused_another(recording):
+        return None
     components = {parties.component(party) for party in suspects}
     return components.pop() if len(components) == 1 else None
+
+
+def _kueue_refused_another(recording: Recording) -> bool:
+    """Then either the request or the refusal is wrong."""
+    return any(_KUEUES_REFUSAL.search(line) and not line.startswith("kueue:") for line in recording.log_lines())
 
 
 def _has_not_acted(state: JobState) -> Iterator[Party]:

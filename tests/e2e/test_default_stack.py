@@ -56,7 +56,10 @@ def test_tests_that_are_not_about_d2_work_around_it_and_run_to_their_end(run):
 
 def test_kueue_is_not_judged_on_the_operators_defects(run):
     verdicts = {profile["name"]: profile["verdict"] for profile in run.report["profiles"]}
-    assert {name for name, verdict in verdicts.items() if verdict != "conformant"} == {"operator", "mpijob"}
+    profile_of = {each["id"]: each["profile"] for each in run.report["requirements"]}
+    blamed = {(profile_of[each["id"]], each["component"]) for each in run.results() if each.get("knownFailure")}
+    assert {profile for profile, component in blamed if component != "kueue"} == {"operator", "mpijob", "gang"}
+    assert {name for name, verdict in verdicts.items() if verdict == "conformant"} == {"job-contract", "gang"}
     assert len(verdicts) == 7
 
 

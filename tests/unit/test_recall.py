@@ -15,7 +15,7 @@ def test_each_fix_is_shown_by_a_known_failure_of_its_own_or_says_why_not():
 def test_each_shown_fix_has_a_failure_that_only_its_own_signature_matches():
     for entry in entries().values():
         failed = [each for each in recorded("defective") if each.result.known_failure == entry.id and each.failure]
-        others = [other for other in entries().values() if other is not entry]
+        others = [other for other in entries().values() if other.id != entry.id]
         assert failed, entry.id
         assert [each.judge(others).failed(each.failure, each.recording).outcome for each in failed] == ["failed"] * len(
             failed

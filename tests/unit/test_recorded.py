@@ -74,7 +74,8 @@ def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
     [
         ('admission webhook "validate.kyverno.svc-fail" denied the request', "error", None),
         ("ValidatingAdmissionPolicy 'no-pods' with binding 'no-pods' denied request", "failed", None),
-        ('admission webhook \\"vjob.kb.io\\" denied the request', "failed", "mpi-operator"),
+        ('admission webhook \\"vjob.kb.io\\" denied the request', "failed", None),
+        ("the object has been modified", "failed", "mpi-operator"),
     ],
 )
 def test_controller_that_an_outsider_refuses_is_not_blamed(refusal, outcome, component):
