@@ -1125,3 +1125,17 @@ knownFailures:
       stepId: injected.released
       state: Workload[?status.admission]
       log: "jobset: .*podset-slice-size.*must not be greater than pod set count"
+
+  - id: D65
+    title: A Workload whose topology assignment ends in an error never says why it waits
+    cause: >-
+      With the feature gate UnadmittedWorkloadsObservability, the refusal of such a Workload has no reason, and so the
+      API server does not store it.
+    component: kueue
+    status: open
+    versions: {kueue: ">=0.20.dev0"}
+    requirements: [topology.two-flavors]
+    signature:
+      stepId: condition.QuotaReserved=False
+      state: Workload[?!(status.conditions[?type == 'QuotaReserved'])]
+      log: 'kueue: .*Could not update Workload status.*reason in body should be at least 1 chars'

@@ -54,8 +54,8 @@ class Health:
     broken: str | None = None
     """Why no verdict can be trusted from here on."""
     crashes: list[Crash] = field(default_factory=list)
-    replaced_pods: set[str] = field(default_factory=set)
-    """The UIDs of controllers' Pods that the harness itself removes."""
+    retired_replica_sets: set[str] = field(default_factory=set)
+    """The UIDs of those whose Pods the provider itself removes."""
 
 
 class Provider(ABC):

@@ -91,7 +91,7 @@ class Monitor:
 
     def _note_removal(self, controller: Controller, pod: Object, past: bool) -> None:
         """A Pod that is evicted or rolled takes its controller away as a crash does, but by no fault of its own."""
-        if not past and pod.uid not in self._ended | self._health.replaced_pods:
+        if not past and pod.uid not in self._ended and pod.controller_uid not in self._health.retired_replica_sets:
             how = pod.get("status.reason") or pod.condition("DisruptionTarget").get("reason") or "deleted"
             trace = f"{controller.program} lost its {pod} ({how})"
             cause = "a controller's Pod was evicted or replaced"

@@ -109,8 +109,9 @@ def test_defect_fixed_after_the_default_still_applies_to_an_unknown_build():
 @pytest.mark.parametrize("component", ["kueue", "mpi-operator"])
 @pytest.mark.parametrize("version", ["v0.20.0-devel", "v9.0.0"])
 def test_unfixed_defects_apply_to_later_releases(component, version):
-    fixed_since = {"D31"} if component == "kueue" else set()
-    assert applying(PreparedComponent(version), component) == applying(PreparedComponent(DEFAULT)) - fixed_since
+    fixed_since, newer = ({"D31"}, {"D65"}) if component == "kueue" else (set(), set())
+    later = applying(PreparedComponent(version), component)
+    assert later - newer == applying(PreparedComponent(DEFAULT)) - fixed_since
 
 
 def test_every_shipped_entry_has_a_component_and_ends_only_at_its_fix():

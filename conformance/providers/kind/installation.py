@@ -116,7 +116,9 @@ class Installation:
 
     def _remove(self, leaving: Sequence[ControllerDeployment]) -> None:
         for each in leaving:
-            self._health.replaced_pods |= {pod.uid for pod in self._pods(each.controller)}
+            # Until the garbage collector gets to it, a ReplicaSet replaces the Pods that it loses.
+            owners = (pod.controller_uid for pod in self._pods(each.controller))
+            self._health.retired_replica_sets |= set(filter(None, owners))
             self._client.delete(Object(self._running[each][-1]))
         if not poll(
             lambda: not [pod for each in leaving for pod in self._shorten_grace_periods(each.controller)],
