@@ -205,10 +205,11 @@ def test_room_of_a_job_comes_free_when_it_ends(scenario: Scenario) -> None:
 
 @room.case("other-pod")
 def test_pod_that_kueue_does_not_manage_takes_room(scenario: Scenario) -> None:
-    scenario.waive("always.*", "the laws take every Pod in the namespace for one of the job's")
     racks = scenario.racks({"a": [scenario.job_size()]}, "cpu")
     container = {"name": "main", "image": scenario.nodes.image("workload"), "resources": {"requests": {"cpu": cpu(1)}}}
-    other = scenario.create(POD.new("other", spec={"nodeName": next(iter(racks.nodes)), "containers": [container]}))
+    metadata = {"labels": {"batch-conformance.test/job": "other"}}  # a Pod that names no job counts for every job
+    spec = {"nodeName": next(iter(racks.nodes)), "containers": [container]}
+    other = scenario.create(POD.new("other", metadata=metadata, spec=spec))
     scenario.outwait_retries()
     queue = scenario.queue(Quota(racks.flavor))
     job = scenario.submit(queue=queue)

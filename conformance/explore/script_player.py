@@ -1,5 +1,6 @@
 """Playing a script against the real controllers."""
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -129,4 +130,7 @@ class ScriptPlayer:
         scenario.catch_up()
         for pod in scenario.history.current(POD):
             if pod.get("spec.nodeName") == name:
+                # As Kubernetes' Pod garbage collector does. A batch Job does not let go of a Pod that has not ended.
+                with contextlib.suppress(ApiError):  # its controller may have removed it by now
+                    scenario.workspace.client.patch(pod, {"status": {"phase": "Failed"}}, "status")
                 scenario.delete(pod, force=True)

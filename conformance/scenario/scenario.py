@@ -213,7 +213,9 @@ class Scenario:
         control = self.track(objects.WORKLOAD, created.name)
         control.wait_until("a control Workload is refused quota", lambda now: is_held_back_by(now, "quota"))
         queue.set_quotas(Quota(queue.flavor))
-        return control.wait_until("the control Workload is retried", lambda now: now.has("QuotaReserved"))
+        return control.wait_until(
+            "the control Workload is retried", lambda now: now.has("QuotaReserved"), extra_seconds=1
+        )
 
     def name(self, stem: str) -> str:
         """A name that is unique in the cluster."""

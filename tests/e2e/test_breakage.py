@@ -38,12 +38,22 @@ def start_and_stall(user, workers="0"):
     return started
 
 
-def test_idle_operator_fails_every_requirement(user):
-    idle = user.write("idle", "#!/bin/sh\nexec sleep 100000\n", executable=True)
-    run = user.run("--binary", f"mpi-operator={idle}", "--timeout-scale", "0.05", "-n", "8")
-    assert (run.status, run.outcomes() - {"unsupported"}) == (1, {"failed"}), run.output
-    assert {result.get("component") for result in run.results()} == {None, "mpi-operator"}
+def idle_operator(user):
+    return "--binary=mpi-operator=" + str(user.write("idle", "#!/bin/sh\nexec sleep 100000\n", executable=True))
+
+
+def test_idle_operator_passes_no_requirement(user):
+    """A second for each step is too short for Kueue as well, so this says nothing of who is blamed."""
+    run = user.run(idle_operator(user), "--timeout-scale", "0.05", "-n", "8")
+    assert (run.status, run.outcomes() - {"unsupported", "known-failure"}) == (1, {"failed"}), run.output
+    assert {result["component"] for result in run.results() if result.get("knownFailure")} <= {"kueue"}
     assert user.leftovers() == []
+
+
+def test_idle_operator_is_blamed_and_no_other(user):
+    only = ("--only=suspend.no-pods", "--only=adapter.inject", "--only=gang.podgroup-owner", "--only=quota.over-quota")
+    run = user.run(idle_operator(user), *only, "--timeout-scale", "0.25")
+    assert {(result["outcome"], result["component"]) for result in run.results()} == {("failed", "mpi-operator")}
 
 
 def test_crash_fails_the_test_with_its_stack_trace_and_the_run_goes_on(user):

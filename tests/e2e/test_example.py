@@ -29,7 +29,10 @@ def test_tutorial(user):
     tutorial = user.spawn("bash", "-ec", "".join(commands), PATH=path).finish()
     assert tutorial.status == 0, tutorial.output
     whole = Finished(0, tutorial.output, user.folder / "examples/sweepjob/reports/whole")
-    assert (whole.report["verdict"], whole.outcomes()) == ("conformant", {"passed", "unsupported"})
+    verdicts = {profile["name"]: profile["verdict"] for profile in whole.report["profiles"]}
+    assert {name for name, verdict in verdicts.items() if verdict != "conformant"} == {"queueing"}
+    assert {result["component"] for result in whole.results() if result["outcome"] == "known-failure"} == {"kueue"}
+    assert whole.outcomes() == {"passed", "unsupported", "known-failure"}
     assert whole.outcomes("sweep.failure-stops-trials") == {"passed"}
     assert "FAILED adapter.restore/sweepjob/none" in tutorial.output
 

@@ -5,6 +5,7 @@ import pytest
 from conformance import denied
 from conformance.errors import Crashed
 from conformance.history.writers import writer_of
+from conformance.inputs.fieldpaths import merge
 from conformance.judging.failures import error_for, failure_of
 from conformance.kube.client import ApiError
 from conformance.kube.objects import POD, Object, wrap
@@ -70,14 +71,15 @@ def test_only_a_programs_own_end_is_a_crash(trace, crashed):
     ],
 )
 def test_controllers_pod_that_is_evicted_or_rolled_is_noticed(monkeypatch, tmp_path, type, change, ours, noticed):
-    deliver, health = [], Health(replaced_pods={"u"} if ours else set())
+    deliver, health = [], Health(retired_replica_sets={"its-replica-set"} if ours else set())
     monkeypatch.setattr(
         monitor, "Watch", lambda client, kind, namespace, selector, on_change, *_: deliver.append(on_change)
     )
     controller = monitor.Controller("kueue", "kueue", "kueue-system", "", "manager", ("kueue-system", "kueue"))
     monitor.Monitor(None, tmp_path, health, 1).follow(controller)
+    metadata = {"uid": "u", "ownerReferences": [{"uid": "its-replica-set", "controller": True}]}
     for _ in range(2):
-        deliver[0](type, wrap(POD.new("kueue-1", metadata={"uid": "u"}) | change))
+        deliver[0](type, wrap(merge(POD.new("kueue-1", metadata=metadata), change)))
     assert [crash.outside_cause for crash in health.crashes] == ["a controller's Pod was evicted or replaced"] * noticed
 
 
