@@ -58,7 +58,7 @@ def test_sample_that_needs_the_users_cluster_is_adapted(user):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"spec.slotsPerWorkr": 2}, "the API server refuses it"),
+        ({"spec.noSuchField": 2}, "the API server refuses it"),
         ({f"{WORKER}.containers[0].volumeMounts": [{"name": "absent", "mountPath": "/data"}]}, "refuses its Pods"),
         (
             {"spec.sshAuthMountPath": "", "spec.mpiReplicaSpecs.Launcher.replicas": 2},
