@@ -1139,3 +1139,32 @@ knownFailures:
       stepId: condition.QuotaReserved=False
       state: Workload[?!(status.conditions[?type == 'QuotaReserved'])]
       log: 'kueue: .*Could not update Workload status.*reason in body should be at least 1 chars'
+
+  - id: D66
+    title: A PyTorchJob's workers request more CPU than is charged, if their templates ask for less than 50m
+    cause: >-
+      The operator gives each worker an init container that requests 50m, and Kueue sees only the templates. So
+      topology-aware scheduling can also send a worker to a node that has no room for it.
+    component: training-operator
+    status: open
+    remedy: Request at least 50m of CPU for each worker.
+    requirements:
+      - adapter.podsets
+      - topology.group-placement
+      - topology.not-ready-node
+      - topology.preferred
+      - topology.replace-node
+      - topology.room
+      - topology.slices
+      - topology.tainted-node
+      - topology.unconstrained
+    jobs: [pytorchjob]
+    signature:
+      stepId: pods.running
+      state: &worker-too-large-for-its-node >-
+        Node[?ends_with(status.allocatable.cpu, 'm')] &&
+        Pod[?spec.initContainers[?name == 'init-pytorch'] && status.conditions[?reason == 'Unschedulable']]
+    invariants:
+      - {stepId: always.makes-progress/pod-not-started, state: *worker-too-large-for-its-node}
+      - stepId: always.charged-for-what-runs/larger-worker
+        state: Workload[?status.admission] && Pod[?spec.initContainers[?name == 'init-pytorch']]

@@ -34,6 +34,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
     return {
         "healthy": ["--keep-histories", *jobs, f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}"],
         "healthy-trainjob": ["--keep-histories", "--job=trainjob", "--gang-scheduler=none"],
+        "healthy-pytorchjob": ["--keep-histories", "--job=pytorchjob", *only("suspend.status", "adapter.podsets")],
         "unremedied": [
             *(f"--job={job}" for job in ("mpijob", "tfjob", "trainjob")),
             *only("suspend.resume*", "adapter.no-idle-pods", "gang.podgroup-finish", "gang.min-resources"),

@@ -36,6 +36,7 @@ def test_job_needs_no_operator_and_old_kueue_duplicates_a_toleration(user):
         "node-labels": None,
         "own-flavor": None,
         "tolerations": "D7",
+        "at-once": None,
     }
     assert run.status == 0
     assert {component["name"] for component in run.report["components"]} == {"etcd", "kubernetes", "kwok", "kueue"}
