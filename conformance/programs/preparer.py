@@ -1,5 +1,6 @@
 """One component's programs and manifests: what the cache has of them, and how to get the rest."""
 
+import hashlib
 import os
 import shutil
 from dataclasses import dataclass, field
@@ -28,6 +29,8 @@ class PreparedComponent:
     commit: str | None = None
     contains: str | None = None
     """Of a checkout: the newest release in its history."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each of the user's own executables, as they were before the run."""
 
 
 class ComponentPreparer:
@@ -104,6 +107,9 @@ class ComponentPreparer:
 
     def prepare(self, kubectl: Path) -> PreparedComponent:
         result = PreparedComponent(self.part.version, self.programs())
+        for name, path in self.part.binaries.items():
+            with path.open("rb") as file:
+                result.digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
         if self._source.conda and self._wanted:
             result.version = (self._programs_entry() / "version").read_text()
         if checkout := self.part.checkout:

@@ -79,10 +79,11 @@ class ShippedManifests:
     def for_build(self, name: str, setting: Setting) -> Setting:
         """Without the variant's feature gates that this build does not know, and would refuse to start with.
 
-        Such a build is from before the gate, or has made its behaviour final. The test judges what it does.
+        Such a build is from before the gate, or has made its behaviour final. The test judges what it does. A script
+        does not show what the program that it starts knows, so it gets them all.
         """
         patch, binary = setting.variant.config.get(self.part.name, {}), self.prepared_component.programs.get(name)
-        if not binary or not patch.get("featureGates"):
+        if not binary or not patch.get("featureGates") or _is_script(binary):
             return setting
         known = {gate: value for gate, value in patch["featureGates"].items() if _has_flag(binary, gate)}
         config = {**setting.variant.config, self.part.name: {**patch, "featureGates": known}}
@@ -123,3 +124,8 @@ def _has_flag(binary: Path, arg: str) -> bool:
         return False
     with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return content.find(arg.lstrip("-").partition("=")[0].encode()) >= 0
+
+
+def _is_script(program: Path) -> bool:
+    with program.open("rb") as file:
+        return file.read(2) == b"#!"

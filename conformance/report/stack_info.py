@@ -1,6 +1,5 @@
 """What the report says about the stack that was tested."""
 
-import hashlib
 import itertools
 import json
 from collections.abc import Sequence
@@ -27,9 +26,7 @@ def components(plan: Plan, prepared: PreparedStack) -> list[ComponentInfo]:
             name=name,
             version=version,
             commit=prepared[name].commit,
-            binaries={
-                key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in plan.parts[name].binaries.items()
-            },
+            binaries=prepared[name].digests,
         )
         for name, version in versions(plan, prepared).items()
         if not plan.parts[name].crds_only

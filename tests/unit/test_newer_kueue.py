@@ -6,11 +6,13 @@ from conformance.errors import UsageError
 from conformance.kube.objects import WORKLOAD, Object
 from conformance.programs import folders
 from conformance.programs.golang import Go, Module
+from conformance.programs.preparer import PreparedComponent
 from conformance.providers.existing.discovery import turned_off
+from conformance.providers.shipped import ShippedManifests
 from conformance.scenario.reasons import UNADMITTED, is_evicted_for, is_held_back_by
 from conformance.stack.plan import load_adapter, resolve
 from conformance.stack.spec import StackFile
-from conformance.stack.variant import Setting
+from conformance.stack.variant import Setting, Variant
 
 SHIPPED = {"integrations": {"frameworks": ["batch/job", "kubeflow.org/mpijob", "pod"]}, "featureGates": {"Ours": False}}
 
@@ -72,6 +74,15 @@ def test_existing_clusters_kueue_may_leave_a_kind_off():
 def test_feature_gates_of_a_flag_join_those_of_the_file(flags):
     args, config = kueue_under(args={"kueue": [*flags, "-v=2"]})
     assert (args, config["featureGates"]) == (["-v=2"], {"Ours": False, "A": True, "B": False})
+
+
+@pytest.mark.parametrize(("content", "gates"), [("binary with Known", ["Known"]), ("#!/bin/sh", ["Known", "Unknown"])])
+def test_variant_sets_the_gates_that_a_program_may_know(user, content, gates):
+    user.write("kueue", content)
+    prepared = PreparedComponent(None, programs={"kueue": user.folder / "kueue"})
+    setting = Setting("none", Variant("gates", {"kueue": {"featureGates": {"Known": True, "Unknown": True}}}))
+    fitted = ShippedManifests(resolve(StackFile()).parts["kueue"], prepared).for_build("kueue", setting)
+    assert list(fitted.variant.config["kueue"]["featureGates"]) == gates
 
 
 def test_malformed_feature_gate_is_refused():
