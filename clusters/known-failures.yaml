@@ -1168,3 +1168,73 @@ knownFailures:
       - {stepId: always.makes-progress/pod-not-started, state: *worker-too-large-for-its-node}
       - stepId: always.charged-for-what-runs/larger-worker
         state: Workload[?status.admission] && Pod[?spec.initContainers[?name == 'init-pytorch']]
+
+  - id: D67
+    title: An MPIJob that ends before it has run whole has no Running condition
+    cause: The operator writes Running=False only in place of a Running=True that is already there.
+    component: mpi-operator
+    status: fixed
+    fixedIn: v0.8.2
+    link: https://github.com/kubeflow/mpi-operator/pull/787
+    fix: https://github.com/kubeflow/mpi-operator/pull/787
+    requirements: [mpijob.outcome/half-started]
+    jobs: [mpijob]
+    signature:
+      stepId: status.not-running
+      state: MPIJob[?status.completionTime && !(status.conditions[?type == 'Running'])]
+
+  - id: D68
+    title: A job that gets quota again while its worker is lost is never admitted once that worker is back
+    cause: >-
+      The worker still runs the job's copy. MultiKueue takes that for the new admission, but has not nominated the
+      worker since the eviction, so Kueue's own webhook refuses the write. The copy runs on, and the job keeps its quota.
+    component: kueue
+    status: open
+    requirements: [multikueue.lost/returns-late]
+    signature:
+      stepId: workload.admitted
+      state: Workload[?status.admission && !(status.clusterName)]
+      log: 'kueue: .*denied the request.*must be one of the nominatedClusterNames'
+
+  - id: D69
+    title: A running job whose worker is lost keeps its quota, and goes to no other worker
+    cause: >-
+      Kueue evicts the Workload, and then waits for the job to report that its Pods are gone. Only the lost worker could
+      tell it so.
+    component: kueue
+    status: open
+    requirements: [multikueue.lost/moves]
+    signature:
+      stepId: workload.requeued
+      seen: MultiKueueCluster[].status.conditions[] | [?type == 'Active' && status == 'False']
+      state: >-
+        Workload[?status.conditions[?type == 'Admitted' && status == 'True'] &&
+        status.conditions[?type == 'Evicted' && status == 'True' && reason == 'AdmissionCheck']]
+
+  - id: D70
+    title: mpi-operator crashes on a job that has no workers, under a gang scheduler
+    cause: To work out minResources, it takes the second pod set for granted.
+    component: mpi-operator
+    status: fixed
+    fixedIn: v0.7.0
+    link: https://github.com/kubeflow/mpi-operator/pull/669
+    fix: https://github.com/kubeflow/mpi-operator/pull/669
+    requirements: [mpijob.no-workers]
+    jobs: [mpijob]
+    signature:
+      stepId: program.running
+      state: MPIJob[?!(spec.mpiReplicaSpecs.Worker) && !(spec.runPolicy.suspend)] && !Pod
+
+  - id: D71
+    title: A launcher that is a worker too has no name in DNS until it is ready
+    cause: The job's Service publishes only the Pods that are ready.
+    component: mpi-operator
+    status: fixed
+    fixedIn: v0.7.0
+    link: https://github.com/kubeflow/mpi-operator/pull/703
+    fix: https://github.com/kubeflow/mpi-operator/pull/703
+    requirements: [mpijob.names/launcher-as-worker]
+    jobs: [mpijob]
+    signature:
+      stepId: child.early-names
+      state: MPIJob[?spec.runLauncherAsWorker] && Service && !(Service[?spec.publishNotReadyAddresses])

@@ -32,9 +32,9 @@ from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.job import Job
 from conformance.scenario.multikueue import MultiKueue, WorkerCluster
-from conformance.scenario.pods import cpu
+from conformance.scenario.pods import NEVER_SCHEDULED, cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
-from conformance.scenario.racks import Racks
+from conformance.scenario.racks import Racks, topology_request
 from conformance.scenario.refusals import accepts, denied
 from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
@@ -52,6 +52,7 @@ __all__ = [
     "LOCAL_QUEUE",
     "MUST",
     "NAMESPACE",
+    "NEVER_SCHEDULED",
     "NEWER_GATES",
     "NODE",
     "POD",
@@ -91,4 +92,5 @@ __all__ = [
     "denied",
     "requirement",
     "timestamp",
+    "topology_request",
 ]

@@ -34,11 +34,18 @@ class Violation(AssertionError):
     """A subject broke a promise (exit 1).
 
     `step` says what was expected. `moment` is the index in the history of the change that broke it, if one did.
-    `about` is the kind of object that the step looked at.
+    `about` is the kind of object that the step looked at. `deadline` is the length of the history when a wait ran out.
     """
 
     def __init__(
-        self, step: str, observed: str, moment: int | None = None, *, about: str | None = None, timed_out: bool = False
+        self,
+        step: str,
+        observed: str,
+        moment: int | None = None,
+        *,
+        about: str | None = None,
+        timed_out: bool = False,
+        deadline: int | None = None,
     ) -> None:
         self.step_id, self.step = split_step(step)
         super().__init__(f"expected: {self.step}\nobserved: {observed}")
@@ -46,6 +53,7 @@ class Violation(AssertionError):
         self.moment = moment
         self.about = about
         self.timed_out = timed_out
+        self.deadline = deadline
         if (raised := RAISED_VIOLATIONS.get()) is not None:
             raised.append(self)
 

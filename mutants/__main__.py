@@ -9,13 +9,12 @@ import os
 import re
 import subprocess
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from conformance.judging.results import Outcome, Result
 from conformance.report.model import Report
-from mutants.fault import Fault
+from mutants.fault import Fault, runs
 from mutants.faults import EXCEPTIONS, FAULTS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -34,20 +33,16 @@ def run(faults: list[Fault], out: Path) -> dict[str, Result]:
 
 
 def why_missed(fault: Fault, result: Result) -> str | None:
-    """A defective release is caught as its known failure."""
-    wanted = Outcome.KNOWN_FAILURE if any(word.startswith("--use") for word in fault.options) else Outcome.FAILED
-    if result.outcome != wanted or len(result.executions or {}) > 1:
-        return f"{result.executions or result.outcome} {result.message}"
+    wanted = Outcome.KNOWN_FAILURE if fault.defect else Outcome.FAILED
+    if (result.outcome, result.known_failure) != (wanted, fault.defect) or len(result.executions or {}) > 1:
+        return f"{result.executions or result.outcome} {result.known_failure or ''} {result.message}"
     if result.component not in (None, fault.imitates):
         return f"blamed {result.component}, and not {fault.imitates}: {result.message}"
     return None if re.search(fault.caught_at, result.message) else f"failed at another step: {result.message}"
 
 
 def judge(faults: list[Fault], out: Path) -> Iterator[tuple[bool, Result]]:
-    stacks: dict[tuple[str, ...], list[Fault]] = defaultdict(list)
-    for fault in faults:
-        stacks[fault.options].append(fault)
-    for number, group in enumerate(stacks.values()):
+    for number, group in enumerate(runs(faults)):
         results = run(group, out / str(number))
         for fault in group:
             result = results[fault.name]

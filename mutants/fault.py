@@ -1,7 +1,9 @@
 """What a fault is, and the ways to inject one. None touches a subject's source."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +32,8 @@ class Fault:
     gang_scheduler: str = "coscheduling"
     options: tuple[str, ...] = ()
     """Of `conformance run`. Faults with the same options share a stack."""
+    defect: str | None = None
+    """The known failure that stands in for an injection, where the test cannot pass without one."""
 
     @property
     def id(self) -> str:
@@ -38,6 +42,16 @@ class Fault:
     @property
     def name(self) -> str:
         return "/".join(filter(None, [self.id, self.job, self.gang_scheduler, self.test.partition("/")[2]]))
+
+
+def runs(faults: Iterable[Fault]) -> list[list[Fault]]:
+    """Shares the faults out so that those of a run have the same options, and each has a test to itself."""
+    found: dict[object, list[Fault]] = defaultdict(list)
+    earlier = Counter[object]()
+    for fault in faults:
+        found[fault.options, earlier[fault.options, fault.name]].append(fault)
+        earlier[fault.options, fault.name] += 1
+    return list(found.values())
 
 
 def always(write: Write) -> bool:
@@ -66,6 +80,23 @@ def reword(resource: str, old: str, new: str) -> Injection:
 
 def reject(resource: str, when: Condition = always) -> Injection:
     return on_write(resource, lambda _, write: write.deny() if when(write) else None)
+
+
+def keep(resource: str, path: str, when: Condition = always) -> Injection:
+    """An edit of that field has no effect, as if the controller had not seen it."""
+    return on_write(
+        f"UPDATE {resource}", lambda _, write: write.put({path: write.old.get(path)}) if when(write) else None
+    )
+
+
+def once(resource: str, act: Callable[[Scenario], object], when: Condition = always, after: int = 0) -> Injection:
+    """A rogue client that acts at the first such write, or when so many have passed."""
+
+    def inject(scenario: Scenario) -> AbstractContextManager[object]:
+        writes = itertools.count()
+        return on_write(resource, lambda _, write: when(write) and next(writes) == after and act(scenario))(scenario)
+
+    return inject
 
 
 def without_rule(role: str, resource: str, verb: str) -> Injection:

@@ -1,6 +1,6 @@
 """The ways in which a job, a Workload or a Pod can be deleted."""
 
-from conformance import NEWER_GATES, POD, SHOULD, Scenario, requirement
+from conformance import NEWER_GATES, SHOULD, Scenario, requirement
 
 delete_job = requirement(
     "adapter.delete-job",
@@ -110,10 +110,4 @@ def test_lost_pod_is_replaced_or_fails_the_job(scenario: Scenario) -> None:
     job.wait_running()
     lost = job.pods(scenario.adapter.resizable)[-1]
     scenario.delete(lost)
-
-    def is_whole_or_failed() -> bool:
-        running = [pod for pod in job.pods() if pod.ready and pod.uid != lost.uid]
-        return len(running) == job.size or scenario.adapter.reports(job.now, "failed")
-
-    step = "[pod.replaced] the lost Pod is replaced, or the job fails"
-    scenario.history.eventually(step, is_whole_or_failed, job.describe_all, about=POD)
+    job.wait_replaced([lost])

@@ -2,7 +2,20 @@
 
 from typing import Any
 
-from conformance import SHOULD, STRICT_KUEUE, WORKLOAD, Job, Kind, Object, Queue, Quota, Scenario, amount, requirement
+from conformance import (
+    NEVER_SCHEDULED,
+    SHOULD,
+    STRICT_KUEUE,
+    WORKLOAD,
+    Job,
+    Kind,
+    Object,
+    Queue,
+    Quota,
+    Scenario,
+    amount,
+    requirement,
+)
 
 KUEUE = "kueue.x-k8s.io"
 
@@ -65,7 +78,7 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
 
 @requirement(
     "adapter.podsets",
-    "The Workload has the job's pod sets, in order, with their counts and requests.",
+    "The Workload has the job's pod sets, in order, with their counts, requests and tolerations.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L61-L62",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L66-L82",
@@ -80,6 +93,9 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
         written = scenario.adapter.template(job.draft, pod_set["name"])
         assert requests_in(pod_set["template"]) == requests_in(written), (
             f"[workload.requests] the pod set {pod_set['name']} must have its template's requests"
+        )
+        assert pod_set["template"]["spec"].get("tolerations") == written["spec"]["tolerations"], (
+            f"[workload.tolerations] the pod set {pod_set['name']} must have its template's tolerations"
         )
     for name, shape in scenario.adapter.file.shapes.items():
         scenario.waive("always.makes-progress", "a shape's Pods are not counted by the adapter's paths")
@@ -103,7 +119,7 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
 def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     # Its Pods stay unscheduled, so what it creates in the moment before Kueue acts is quick to remove.
-    job = scenario.submit(queue=queue, template={"spec": {"schedulingGates": [{"name": "example.com/never"}]}})
+    job = scenario.submit(queue=queue, template=NEVER_SCHEDULED)
     job.wait_unadmitted("stopped-queue")
     job.assert_held()
     job.resume()
@@ -139,11 +155,13 @@ def test_flavor_labels_reach_every_pod(scenario: Scenario) -> None:
 
 
 @inject.case("own-flavor")
-def test_each_pod_set_gets_its_own_flavor(scenario: Scenario) -> None:
+@inject.case("own-flavor", features=["two-pod-sets"], cases={"tolerations": True})
+def test_each_pod_set_gets_its_own_flavor(scenario: Scenario, case: bool | None) -> None:
     # The first flavor has a taint that only the last pod set tolerates.
     *others, last = scenario.adapter.pod_sets
     taint = {"key": "example.com/reserved", "effect": "NoSchedule"}
-    reserved, common = scenario.flavor(nodeTaints=[taint]), scenario.flavor()
+    first, second = ([{"key": f"example.com/{name}", "operator": "Exists"}] if case else [] for name in ("1st", "2nd"))
+    reserved, common = scenario.flavor(nodeTaints=[taint], tolerations=first), scenario.flavor(tolerations=second)
     queue = scenario.queue(Quota(reserved), Quota(common), held=True)
     job = scenario.submit(queue=queue, templates={last: {"spec": {"tolerations": [{**taint, "operator": "Exists"}]}}})
     job.assert_held()
@@ -152,7 +170,11 @@ def test_each_pod_set_gets_its_own_flavor(scenario: Scenario) -> None:
     job.assert_on_flavor(reserved, last)
     for pod_set in others:
         job.assert_on_flavor(common, pod_set)
-    job.wait_running()
+    for pod in job.wait_running():
+        given = [each for each in (*first, *second) if each in pod.tolerations]
+        assert given == (first if job.pod_set_of(pod) == last else second), (
+            f"[injected.flavor-tolerations] {job.title_of(pod)} must have the tolerations of its own flavor alone"
+        )
 
 
 @inject.case("tolerations")

@@ -83,3 +83,26 @@ def test_pods_have_their_whole_template(scenario: Scenario) -> None:
     for pod in job.wait_running():
         lost = [path for path, (item,) in written.items() if item not in pod.get(path, [])]
         assert not lost, f"[pod.template] {job.title_of(pod)} must have the user's {', '.join(lost)}"
+
+
+@requirement(
+    "lifecycle.bare-template",
+    "A job whose templates have neither labels nor annotations runs.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/examples/v2beta1/pi/pi.yaml",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/jobs.md",
+    ],
+    profile="operator",
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_job_with_bare_templates_runs(scenario: Scenario) -> None:
+    scenario.waive("always.*", "the laws know a job's Pods by their labels")
+    draft = scenario.draft()
+    for pod_set in scenario.adapter.pod_sets:
+        scenario.adapter.template(draft, pod_set)["metadata"].clear()
+    job = scenario.submit(draft)
+    scenario.history.eventually(
+        f"[pods.running] all {job.size} Pods of the job run",
+        lambda: sum(pod.ready for pod in job.pods()) == job.size,
+        job.describe_all,
+    )

@@ -64,3 +64,18 @@ def test_new_pods_wait_for_quota(scenario: Scenario) -> None:
     )
     queue.set_quotas(Quota(queue.flavor, 3))
     job.wait_running()
+
+
+@elastic.case("evicted")
+def test_grown_job_returns_after_an_eviction(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    job = start(scenario, queue)
+    job.resize(3)
+    job.wait_running()
+    queue.wait_usage(cpu(3))
+    queue.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    job.wait_stopped()
+    queue.release()
+    job.wait_running()
+    queue.wait_usage(cpu(3))

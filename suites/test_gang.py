@@ -238,7 +238,7 @@ def test_min_resources_counts_sidecars(scenario: Scenario) -> None:
     assert_needs(wait_pod_group(scenario, template=template), "cpu", cpu(2 * scenario.job_size()))
 
 
-@requirement(
+priorities = requirement(
     "gang.min-resources-priorities",
     "minResources counts minAvailable Pods also when the pod sets differ in priority.",
     sources=[
@@ -248,9 +248,28 @@ def test_min_resources_counts_sidecars(scenario: Scenario) -> None:
     level=SHOULD,
     features=[*GANG, "minAvailable"],
 )
-def test_min_resources_with_more_important_workers(scenario: Scenario) -> None:
-    important = {scenario.adapter.resizable: {"spec": {"priorityClassName": scenario.priority_class(1)}}}
-    assert_needs(wait_pod_group(scenario, size=4, options={"minAvailable": 2}, templates=important), "cpu", cpu(2))
+
+
+def more_important(scenario: Scenario, pod_set: str) -> dict[str, Any]:
+    return {pod_set: {"spec": {"priorityClassName": scenario.priority_class(1)}}}
+
+
+@priorities
+@priorities.case("", cases={"first-pod-set": True})
+def test_min_resources_with_a_more_important_pod_set(scenario: Scenario, case: bool | None) -> None:
+    templates = more_important(scenario, next(iter(scenario.adapter.pod_sets)) if case else scenario.adapter.resizable)
+    job = scenario.submit(size=4, options={"minAvailable": 2}, templates=templates)
+    assert_needs(job.pod_group.wait_until("the job has a PodGroup"), "cpu", cpu(2))
+    job.wait_running()
+    for version in job.pod_group.versions():  # an operator works them out again at each change
+        assert_needs(version, "cpu", cpu(2))
+
+
+@priorities.case("whole-job")
+def test_min_resources_of_a_whole_job_with_priorities(scenario: Scenario) -> None:
+    size, templates = scenario.job_size(4), more_important(scenario, scenario.adapter.resizable)
+    group = wait_pod_group(scenario, size=4, options={"minAvailable": size}, templates=templates)
+    assert_needs(group, "cpu", cpu(size))
 
 
 @requirement(

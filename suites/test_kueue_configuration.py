@@ -1,6 +1,17 @@
 """Parts of Kueue that its configuration turns on or off."""
 
-from conformance import BATCH_JOB, SHOULD, Capability, Quota, Scenario, Variant, amount, cpu, requirement
+from conformance import (
+    BATCH_JOB,
+    NEVER_SCHEDULED,
+    SHOULD,
+    Capability,
+    Quota,
+    Scenario,
+    Variant,
+    amount,
+    cpu,
+    requirement,
+)
 
 KUEUE = "kueue.x-k8s.io"
 EXCLUDED, SHARES, CREDITS = "excluded.example.com/device", "example.com/shares", "example.com/credits"
@@ -21,7 +32,6 @@ CONFIGURED = Variant(
     },
 )
 OWN_NODES = [Capability.SIMULATED_NODES]
-NEVER_SCHEDULED = {"spec": {"schedulingGates": [{"name": "example.com/never"}]}}
 
 
 @requirement(
@@ -67,11 +77,7 @@ def test_excluded_resource_takes_room(scenario: Scenario) -> None:
     queue = scenario.queue(Quota(racks.flavor))
     scenario.submit(queue=queue, requests={EXCLUDED: "1"}, template=racks.required).wait_running()
     job = scenario.submit(queue=queue, requests={EXCLUDED: "1"}, template=racks.required)
-    job.workload.never(
-        "[workload.no-room] a job gets no node whose devices are all taken",
-        lambda now: now.has("QuotaReserved"),
-        until=lambda: job.wait_unadmitted("topology"),
-    )
+    job.assert_unadmitted("[workload.no-room] a job gets no node whose devices are all taken", "topology")
 
 
 @requirement(

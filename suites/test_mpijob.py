@@ -12,7 +12,6 @@ from conformance import (
     Object,
     Pod,
     Scenario,
-    Track,
     accepts,
     requirement,
 )
@@ -27,7 +26,8 @@ WORKERS_ACTIVE = "status.replicaStatuses.Worker.active"
 def leads_to(host: str, pod: Pod) -> bool:
     """Whether it is the Pod's name in the cluster's DNS, in a short or a long form."""
     full = [pod.get("spec.hostname"), pod.get("spec.subdomain"), pod.namespace, "svc"]
-    return all(label == wanted for label, wanted in zip(host.split("."), full, strict=False))
+    is_cut_short = host.endswith(".svc.")  # a final dot says that no cluster's domain follows
+    return not is_cut_short and all(label == wanted for label, wanted in zip(host.split("."), full, strict=False))
 
 
 def wait_listed(scenario: Scenario, job: Job, key: str, workers: list[Pod], line_of: Callable[[str], str]) -> None:
@@ -64,13 +64,12 @@ def test_job_controls_its_children(scenario: Scenario) -> None:
     job.resume()
     job.wait_created()
     for kind in (SERVICE, CONFIG_MAP, SECRET):
-        own = Track(scenario.history, kind, lambda child: child.controller_uid == job.stored.uid, f"its {kind.kind}")
-        own.wait_until(f"[child.owned] the job must control a {kind.kind}")
+        job.child(kind).wait_until(f"[child.owned] the job must control a {kind.kind}")
 
 
 @requirement(
     "mpijob.workers",
-    "The workers' replica indexes count up from 0, or from 1 with runLauncherAsWorker.",
+    "The workers' replica indexes count up from 0. With runLauncherAsWorker they count from 1, and the launcher has 0.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L227-L230",
         "https://github.com/kubeflow/mpi-operator/pull/690",
@@ -84,11 +83,14 @@ def test_workers_are_indexed(scenario: Scenario, case: int) -> None:
     job.wait_created()
     indexes = sorted(pod.labels.get(INDEX, "") for pod in job.pods("worker"))
     assert indexes == [str(case + number) for number in range(3)], "[pod.indexes] each worker must have its index"
+    (launcher,) = job.pods("launcher")
+    assert not case or launcher.labels.get(INDEX) == "0", "[pod.indexes] the launcher must have the index 0"
 
 
-@requirement(
+hostfile = requirement(
     "mpijob.hostfile",
-    "The hostfile lists every worker with its slots, and discover_hosts.sh only running ones, as they come and go.",
+    "The hostfile lists every worker with its slots, and discover_hosts.sh only running ones, as they come and go, and "
+    "always in one order.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/elastic-horovod.md?plain=1#L20-L23",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L54-L56",
@@ -96,6 +98,9 @@ def test_workers_are_indexed(scenario: Scenario, case: int) -> None:
     ],
     features=MPI,
 )
+
+
+@hostfile
 def test_hostfile_lists_workers(scenario: Scenario) -> None:
     scenario.watch(CONFIG_MAP)
     job = scenario.submit(pods={"worker": "pending"}, fields={"spec.slotsPerWorker": 3, **AT_STARTUP})
@@ -110,6 +115,27 @@ def test_hostfile_lists_workers(scenario: Scenario) -> None:
     wait_listed(scenario, job, "discover_hosts.sh", [first], lambda host: f"echo {host}")
     job.resize(1)
     wait_listed(scenario, job, "hostfile", [first], lambda host: f"{host} slots=3")
+    scripts = filter(None, (config.get('data."discover_hosts.sh"') for config in scenario.history.current(CONFIG_MAP)))
+    assert all(script.startswith("#!") for script in scripts), "[child.script] discover_hosts.sh must be executable"
+
+
+@hostfile.case("order", level=SHOULD)
+def test_hosts_keep_their_order(scenario: Scenario) -> None:
+    scenario.watch(CONFIG_MAP)
+    job = scenario.submit(size=6)
+    job.wait_running()
+    workers = job.pods("worker")
+    wait_listed(scenario, job, "discover_hosts.sh", workers, lambda host: f"echo {host}")
+    job.set_pods("succeeded", workers[:1])
+    wait_listed(scenario, job, "discover_hosts.sh", workers[1:], lambda host: f"echo {host}")
+    scenario.catch_up()
+    *earlier, last = (
+        each.get('data."discover_hosts.sh"', "").splitlines() for each in job.child(CONFIG_MAP).versions()
+    )
+    for lines in earlier:
+        assert [line for line in lines if line in last] == [line for line in last if line in lines], (
+            "[child.host-order] discover_hosts.sh must keep its hosts in one order"
+        )
 
 
 @requirement(
@@ -168,7 +194,7 @@ def test_shrinking_beside_a_working_launcher(scenario: Scenario) -> None:
 run_policy = requirement(
     "mpijob.run-policy",
     "A failed launcher is tried again backoffLimit times, a job fails at activeDeadlineSeconds, and its launcher is "
-    "removed ttlSecondsAfterFinished after its end.",
+    "removed for good ttlSecondsAfterFinished after its end.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L112-L125",
     ],
@@ -210,11 +236,21 @@ def test_launcher_is_removed_after_the_ttl(scenario: Scenario) -> None:
     job.wait_running()
     (launcher,) = job.pods("launcher")
     job.finish()
-    scenario.history.eventually(
-        "the finished job's launcher is removed",
-        lambda: all(pod.uid != launcher.uid for pod in job.pods()),
-        job.describe_all,
-        extra_seconds=5,
+
+    def removal_is_noticed() -> None:
+        scenario.history.eventually(
+            "the finished job's launcher is removed",
+            lambda: all(pod.uid != launcher.uid for pod in job.pods()),
+            job.describe_all,
+            extra_seconds=5,
+        )
+        scenario.submit().wait_running()  # it goes through the same queue, later
+
+    job.assert_no_pods(
+        "[pod.not-again] a finished job gets no second launcher",
+        "launcher",
+        lambda pod: pod.uid != launcher.uid,
+        until=removal_is_noticed,
     )
 
 
@@ -274,7 +310,7 @@ def test_running_needs_every_pod(scenario: Scenario, case: str) -> None:
     job.wait("Running")
 
 
-@requirement(
+outcome = requirement(
     "mpijob.outcome",
     "The launcher's result sets Succeeded or Failed, completionTime and Running=False.",
     sources=[
@@ -283,21 +319,41 @@ def test_running_needs_every_pod(scenario: Scenario, case: str) -> None:
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L193-L213",
     ],
     features=MPI,
-    cases={"succeeded": True, "failed": False},
 )
+
+
+def assert_ended(job: Object, succeeded: bool) -> None:
+    assert not job.has("Failed" if succeeded else "Succeeded"), (
+        "[status.one-outcome] the job must not have both outcomes"
+    )
+    assert job.get("status.completionTime"), "[status.completion-time] the finished job must have a completionTime"
+    running = [each for each in job.get("status.conditions") if each["type"] == "Running"]
+    assert [each["status"] for each in running] == ["False"], (
+        "[status.not-running] the finished job must have Running=False, once"
+    )
+    assert running[0].get("lastTransitionTime"), "[status.not-running] Running=False must say since when"
+    assert running[0].get("lastUpdateTime"), "[status.not-running] Running=False must say when it was written"
+
+
+@outcome.case("", cases={"succeeded": True, "failed": False})
 def test_launcher_decides_the_outcome(scenario: Scenario, case: bool) -> None:
     job = scenario.submit()
     job.wait_running()
     job.wait("Running")
-    ended = job.finish(succeed=case)
-    assert not ended.has("Failed" if case else "Succeeded"), "[status.one-outcome] the job must not have both outcomes"
-    assert ended.get("status.completionTime"), "[status.completion-time] the finished job must have a completionTime"
-    assert ended.has("Running", False), "[status.not-running] the finished job must have Running=False"
+    assert_ended(job.finish(succeed=case), case)
+
+
+@outcome.case("half-started", level=SHOULD)
+def test_launcher_ends_a_job_that_never_ran_whole(scenario: Scenario) -> None:
+    job = scenario.submit(pods={"worker": "pending"}, fields=AT_STARTUP, options={"cleanPodPolicy": "All"})
+    job.wait_placed()
+    job.set_pods("succeeded", job.pods("launcher"))
+    assert_ended(job.wait_reports("succeeded"), True)
 
 
 clean_pods = requirement(
     "mpijob.clean-pods",
-    "cleanPodPolicy All or Running deletes a finished job's workers; None keeps them.",
+    "cleanPodPolicy All or Running deletes a finished job's workers, and none then counts as active; None keeps them.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L108-L110",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L43-L51",
@@ -313,6 +369,7 @@ def test_policy_deletes_workers(scenario: Scenario, case: str) -> None:
     job.wait_running()
     job.finish()
     job.wait_no_pods("the finished job's workers are deleted")
+    job.wait_until("[status.replicas] no deleted worker counts as active", lambda now: not now.get(WORKERS_ACTIVE))
 
 
 @clean_pods.case("ended", level=SHOULD, cases={"all": "All", "running": "Running"})

@@ -1,8 +1,9 @@
 """What an MPIJob's status says of its Pods, and MPIJobs of unusual shapes."""
 
-from conformance import SHOULD, Job, Scenario, accepts, requirement
+from conformance import POD, SHOULD, Job, Scenario, accepts, requirement
 
 MPI = ["mpi"]
+AT_STARTUP = {"spec.launcherCreationPolicy": "AtStartup"}
 WORKERS = "spec.mpiReplicaSpecs.Worker"
 
 
@@ -13,13 +14,15 @@ def wait_counts(job: Job, role: str, **counts: int) -> None:
     )
 
 
-@requirement(
+replica_statuses = requirement(
     "mpijob.replica-statuses",
     "replicaStatuses counts the Pods of each role that run, have succeeded and have failed.",
     sources=["https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L257-L269"],
     features=MPI,
-    cases={"succeeded": True, "failed": False},
 )
+
+
+@replica_statuses.case("", cases={"succeeded": True, "failed": False})
 def test_status_counts_pods_by_phase(scenario: Scenario, case: bool) -> None:
     job = scenario.submit(size=4, options={"cleanPodPolicy": "None"})
     job.wait_running()
@@ -34,7 +37,41 @@ def test_status_counts_pods_by_phase(scenario: Scenario, case: bool) -> None:
     wait_counts(job, "Launcher", **{"succeeded" if case else "failed": 1})
 
 
+@replica_statuses.case("unready")
+def test_pod_counts_as_active_before_it_is_ready(scenario: Scenario) -> None:
+    """The status of the launcher's Job does not change when its Pod starts, so nothing but the Pod tells of that."""
+    job = scenario.submit(pods={"launcher": "pending"}, fields=AT_STARTUP)
+    job.wait_placed()
+    wait_counts(job, "Worker", active=2)
+    scenario.submit().wait_running()  # by now the operator has worked off the job's earlier events
+    job.set_pods("unready", job.pods("launcher"))
+    wait_counts(job, "Launcher", active=1)
+
+
 @requirement(
+    "mpijob.failure-cause",
+    "The Failed condition passes on why the launcher's Job gave up, and why its last Pod ended.",
+    sources=[
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller_test.go#L748-L813",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1202-L1233",
+    ],
+    level=SHOULD,
+    features=MPI,
+)
+def test_failed_job_says_why(scenario: Scenario) -> None:
+    job = scenario.submit(fields={"spec.runPolicy.backoffLimit": 0})
+    job.wait_running()
+    (launcher,) = job.pods("launcher")
+    job.evict_pod(launcher)
+    ended = scenario.track(POD, launcher.name).now.get("status")
+    gave_up = job.child_jobs.wait("Failed").condition("Failed")
+    failed = job.wait("Failed").condition("Failed")
+    said = f"{failed.get('reason')} {failed.get('message')}"
+    left_out = [cause[key] for cause in (gave_up, ended) for key in ("reason", "message") if cause[key] not in said]
+    assert not left_out, f"[status.failure-cause] the Failed condition must mention {left_out}, and says: {said}"
+
+
+created = requirement(
     "mpijob.created",
     "A job that the operator has accepted says Created. It has a start time that stays, and ends no earlier.",
     sources=[
@@ -43,9 +80,17 @@ def test_status_counts_pods_by_phase(scenario: Scenario, case: bool) -> None:
     ],
     features=MPI,
 )
-def test_job_has_its_dates(scenario: Scenario) -> None:
-    job = scenario.submit()
+
+
+@created
+@created.case("", cases={"resumed": True})
+def test_job_has_its_dates(scenario: Scenario, case: bool | None) -> None:
+    job = scenario.submit(suspend=bool(case))
     job.wait("Created")
+    if case:
+        job.assert_held()
+        job.resume()
+        job.wait_resumed()
     started = job.wait_until("[status.start-time] the job has a start time", scenario.adapter.start_time)
     first = started.get("status.startTime")
     job.wait_running()
@@ -58,7 +103,9 @@ def test_job_has_its_dates(scenario: Scenario) -> None:
     assert job.now.get("status.completionTime", "") >= first, (
         "[status.completion-time] the job must end after its start"
     )
-    assert not job.now.condition("Suspended"), "[status.suspended] a job that was never suspended must not say so"
+    assert case or not job.now.condition("Suspended"), (
+        "[status.suspended] a job that was never suspended must not say so"
+    )
 
 
 @requirement(
@@ -70,6 +117,7 @@ def test_job_has_its_dates(scenario: Scenario) -> None:
     ],
     level=SHOULD,
     features=MPI,
+    exclusive=True,  # it has crashed an operator, which would fail its neighbours too
 )
 def test_launcher_runs_alone(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.queue(), fields={WORKERS: None}, options={"cleanPodPolicy": "All"})

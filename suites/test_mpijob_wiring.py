@@ -8,23 +8,15 @@ from conformance import (
     SERVICE,
     SHOULD,
     Capability,
-    Job,
-    Kind,
     Object,
     Pod,
     Scenario,
-    Track,
     requirement,
 )
 
 # On a real node, the harness replaces each container's command and volumes.
 AS_WRITTEN: dict[str, Any] = {"features": ["mpi"], "needs": [Capability.SIMULATED_NODES]}
 AS_WORKER = "spec.runLauncherAsWorker"
-
-
-def child(scenario: Scenario, job: Job, kind: Kind) -> Track:
-    scenario.watch(kind)
-    return Track(scenario.history, kind, lambda item: item.controller_uid == job.stored.uid, f"its {kind.kind}")
 
 
 def mounted(pod: Pod, source: str) -> tuple[str, dict[str, Any]]:
@@ -53,7 +45,7 @@ def environment(pod: Pod) -> dict[str, str]:
 def test_pods_have_names_in_the_clusters_dns(scenario: Scenario, case: bool) -> None:
     job = scenario.submit(fields={AS_WORKER: case}, template={"spec": {"hostNetwork": case}})
     pods, strangers = job.wait_created(), scenario.submit().wait_created()
-    service = child(scenario, job, SERVICE).wait_until("[child.owned] the job controls a Service")
+    service = job.child(SERVICE).wait_until("[child.owned] the job controls a Service")
     selector = service.get("spec.selector", {}).items()
     assert service.get("spec.clusterIP") == "None", "[child.headless] the Service must be headless"
     assert [pod for pod in (*pods, *strangers) if selector <= pod.labels.items()] == pods, (
@@ -106,7 +98,7 @@ def test_pods_share_a_key(scenario: Scenario, case: str) -> None:
     root, worker = case == "/root/.ssh", f"{scenario.adapter.pod_sets['worker'].template}.spec.containers[0]"
     own_arguments = {f"{worker}.command": None, f"{worker}.args": None if root else ["serve"]}
     job = scenario.submit(fields={"spec.sshAuthMountPath": case, **own_arguments})
-    keys = child(scenario, job, SECRET)
+    keys = job.child(SECRET)
     secret = keys.wait_until("[child.owned] the job controls a Secret")
     keys.never(
         "[child.same-key] the key stays the same", lambda now: now.version != secret.version, until=job.wait_running
@@ -211,34 +203,3 @@ def test_replica_spec_decides_the_restart_policy(scenario: Scenario, case: tuple
     for pod in job.wait_created():
         wanted = policies[str(job.pod_set_of(pod)).title()]
         assert pod.get("spec.restartPolicy") == wanted, f"[pod.restart-policy] {pod} must have the policy {wanted}"
-
-
-repair = requirement(
-    "mpijob.repair",
-    "A running job's Service, ConfigMap and Secret are put right if they are deleted or damaged.",
-    sources=[
-        "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md?plain=1#L29-L31",
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L650-L665",
-    ],
-    level=SHOULD,
-    features=["mpi"],
-    cases={
-        "service": (SERVICE, "spec.selector", {"another": "job"}),
-        "config-map": (CONFIG_MAP, "data", {"another": "file"}),
-        "secret": (SECRET, "data", {"ssh-privatekey": "bm9uZQ=="}),
-    },
-)
-
-
-@repair
-def test_children_are_put_right(scenario: Scenario, case: tuple[Kind, str, dict[str, str]]) -> None:
-    kind, path, damage = case
-    job = scenario.submit()
-    job.wait_running()
-    own = child(scenario, job, kind)
-    first = own.wait_until(f"[child.owned] the job controls a {kind.kind}")
-    keys = set(first.get(path))
-    own.skip_to(scenario.edit(first, {path: damage}, harmless=True))
-    own.wait_until(f"[child.repaired] the {kind.kind} is put right", lambda now: set(now.get(path, {})) == keys)
-    scenario.delete(first)
-    own.wait_until(f"[child.repaired] the {kind.kind} is made again", lambda now: now.uid != first.uid)

@@ -7,6 +7,7 @@ from conformance import (
     SHOULD,
     WORKLOAD,
     Job,
+    MultiKueue,
     Object,
     Quota,
     Scenario,
@@ -146,25 +147,85 @@ def test_job_of_another_manager_is_rejected(scenario: Scenario) -> None:
     multikueue.wait_check(job, "Rejected")
 
 
-@requirement(
+lost = requirement(
     "multikueue.lost",
-    "A worker that is unreachable for longer than workerLostTimeout puts the check in Retry.",
+    "A worker that is unreachable for longer than workerLostTimeout puts the check in Retry. The job is queued again, "
+    "and runs on another worker or on that one once it is back.",
     sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L351-L356",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/config/v1beta2/configuration_types.go#L345-L350",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L351-L353",
     ],
     level=SHOULD,
     features=FEATURES,
-    variant=TWO_CLUSTERS,
 )
-def test_lost_worker_puts_the_check_in_retry(scenario: Scenario) -> None:
-    multikueue = scenario.multikueue()
-    job = scenario.submit(queue=multikueue.queue)
-    multikueue.remote(job).wait_running()
+# How long Kueue waits before it first tries a lost connection again, and before it tries once more.
+RECONNECT_SECONDS = 5 + 10
+
+
+def lose_first_worker(scenario: Scenario, multikueue: MultiKueue, started: bool = True) -> Job:
+    """Under a job whose Pods have `started`, or are still pending."""
+    job = scenario.submit(queue=multikueue.queue, pods="ready" if started else "pending")
+    copy = multikueue.remote(job)
+    if started:
+        copy.wait_running()
+        job.wait_until("the job reports its copy's Pods", scenario.adapter.active)
+    else:
+        copy.wait_placed()
     multikueue.wait_check(job, "Ready")
-    job.wait_acknowledged()
+    job.wait_until("the job is started", lambda now: not scenario.adapter.is_suspended(now))
     multikueue.cut()
     multikueue.wait_check(job, "Retry", extra_seconds=1)
+    return job
+
+
+def with_a_full_second_worker(scenario: Scenario) -> MultiKueue:
+    multikueue = scenario.multikueue()
+    full = multikueue.workers[1]
+    full.queue.set_quotas(Quota(full.queue.flavor, 0))
+    full.scenario.outwait_retries()
+    return multikueue
+
+
+@lost.case("", variant=TWO_CLUSTERS)
+def test_lost_worker_puts_the_check_in_retry(scenario: Scenario) -> None:
+    lose_first_worker(scenario, scenario.multikueue())
+
+
+@lost.case("returns", variant=TWO_CLUSTERS)
+def test_job_runs_again_once_its_worker_is_back(scenario: Scenario) -> None:
+    multikueue = scenario.multikueue()
+    (worker,), job = multikueue.workers, lose_first_worker(scenario, multikueue)
+    multikueue.queue.hold()
+    worker.reconnect()
+    worker.wait_connected(RECONNECT_SECONDS)
+    worker.wait_empty()
+    multikueue.queue.release()
+    job.wait_admitted()
+    worker.remote(job).wait_running()
+
+
+@lost.case("moves", variant=THREE_CLUSTERS)
+def test_job_moves_to_another_worker(scenario: Scenario) -> None:
+    multikueue = with_a_full_second_worker(scenario)
+    job, other = lose_first_worker(scenario, multikueue), multikueue.workers[1]
+    job.workload.wait("Evicted")
+    scenario.outwait_retries()
+    job.workload.wait_until("[workload.requeued] the Workload gives up its quota", lambda now: not now.has("Admitted"))
+    other.queue.set_quotas(Quota(other.queue.flavor))
+    other.remote(job).wait_running()
+
+
+@lost.case("returns-late", jobs=["mpijob"], variant=THREE_CLUSTERS)
+def test_job_that_has_quota_again_is_admitted_once_its_worker_is_back(scenario: Scenario) -> None:
+    """An MPIJob does not count pending Pods as active, so it gives up its quota at once."""
+    multikueue = with_a_full_second_worker(scenario)
+    job, worker = lose_first_worker(scenario, multikueue, started=False), multikueue.workers[0]
+    job.wait_evicted("AdmissionCheck")
+    job.workload.wait("QuotaReserved")
+    worker.reconnect()
+    worker.wait_connected(RECONNECT_SECONDS)
+    job.wait_admitted()
 
 
 @requirement(

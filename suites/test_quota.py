@@ -175,10 +175,6 @@ def test_borrowing_stops_at_the_limit(scenario: Scenario) -> None:
     queue = scenario.queue(Quota(flavor, 1, borrowing_limit=2 * size - 2), cohortName=cohort)
     scenario.submit(queue=queue).wait_admitted()
     job = scenario.submit(queue=queue)
-    job.workload.never(
-        "a job that needs one Pod more than the limit gets no quota",
-        lambda now: now.has("QuotaReserved"),
-        until=lambda: job.wait_unadmitted("quota"),
-    )
+    job.assert_unadmitted("a job that needs one Pod more than the limit gets no quota", "quota")
     queue.set_quotas(Quota(flavor, 1, borrowing_limit=2 * size - 1))
     job.wait_admitted()

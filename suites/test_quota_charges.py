@@ -114,11 +114,7 @@ def test_each_resource_has_its_own_quota(scenario: Scenario, case: tuple[str, in
     needed = each * scenario.job_size()
     queue = scenario.queue(Quota(flavor, also={resource: str(needed - 1)}))
     job = scenario.submit(queue=queue, requests={"memory": str(2**24)})
-    job.workload.never(
-        f"[workload.over-quota] a job that lacks one unit of {resource} gets no quota",
-        lambda now: now.has("QuotaReserved"),
-        until=lambda: job.wait_unadmitted("quota"),
-    )
+    job.assert_unadmitted(f"[workload.over-quota] a job that lacks one unit of {resource} gets no quota", "quota")
     queue.set_quotas(Quota(flavor, also={resource: str(needed)}))
     job.wait_running()
 
@@ -128,11 +124,7 @@ def test_sum_that_overflows_does_not_fit(scenario: Scenario) -> None:
     *_, last = scenario.adapter.pod_sets.values()
     fields = {f"{last.template}.{RESOURCES}.requests.memory": str(2**63 - 1)}
     job = scenario.submit(queue=scenario.queue(), size=1, fields=fields)
-    job.workload.never(
-        "[workload.over-quota] a job that needs more than 2^63 bytes gets no quota",
-        lambda now: now.has("QuotaReserved"),
-        until=lambda: job.wait_unadmitted("quota"),
-    )
+    job.assert_unadmitted("[workload.over-quota] a job that needs more than 2^63 bytes gets no quota", "quota")
 
 
 reclaim = requirement(

@@ -1,12 +1,6 @@
 """Quota that queues share in a cohort."""
 
-from conformance import COHORT, Job, Queue, Quota, Scenario, cpu, requirement
-
-
-def submit_in_vain(scenario: Scenario, queue: Queue, step: str) -> Job:
-    job = scenario.submit(queue=queue)
-    job.workload.never(step, lambda now: now.has("QuotaReserved"), until=lambda: job.wait_unadmitted("quota"))
-    return job
+from conformance import COHORT, Quota, Scenario, cpu, requirement
 
 
 @requirement(
@@ -21,7 +15,8 @@ def test_lending_stops_at_the_limit(scenario: Scenario) -> None:
     lender = scenario.queue(Quota(flavor, 2 * size, lending_limit=size - 1), cohortName=cohort)
     lender.wait_active()
     borrower = scenario.queue(Quota(flavor, 0), cohortName=cohort)
-    job = submit_in_vain(scenario, borrower, "[workload.lent] a job that needs one Pod more than is lent gets no quota")
+    job = scenario.submit(queue=borrower)
+    job.assert_unadmitted("[workload.lent] a job that needs one Pod more than is lent gets no quota", "quota")
     lender.set_quotas(Quota(flavor, 2 * size, lending_limit=size))
     job.wait_admitted()
     scenario.submit(queue=lender).wait_admitted()
@@ -45,7 +40,8 @@ def test_cohort_borrows_from_its_parent_up_to_its_limit(scenario: Scenario) -> N
     child = scenario.cohort(Quota(flavor, 1, borrowing_limit=2 * size - 2), parent=root)
     queue = scenario.queue(Quota(flavor, 0), cohortName=child.name)
     scenario.submit(queue=queue).wait_admitted()
-    job = submit_in_vain(scenario, queue, "[workload.lent] a job that needs one Pod more than the limit gets no quota")
+    job = scenario.submit(queue=queue)
+    job.assert_unadmitted("[workload.lent] a job that needs one Pod more than the limit gets no quota", "quota")
     scenario.edit(child, {"spec.resourceGroups[0].flavors[0].resources[0].borrowingLimit": None}, harmless=True)
     job.wait_admitted()
 
@@ -64,4 +60,5 @@ def test_deleted_cohort_takes_its_quota_along(scenario: Scenario) -> None:
     # Kueue takes Cohorts in turn: once it knows this later one, it has seen the deletion.
     control = scenario.queue(Quota(flavor, 0), cohortName=scenario.cohort(Quota(flavor)).name)
     scenario.submit(queue=control).wait_admitted()
-    submit_in_vain(scenario, queue, "[workload.cohort-gone] no job gets the quota of a Cohort that is gone")
+    job = scenario.submit(queue=queue)
+    job.assert_unadmitted("[workload.cohort-gone] no job gets the quota of a Cohort that is gone", "quota")

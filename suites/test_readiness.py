@@ -93,11 +93,7 @@ def test_unready_job_blocks_the_next(scenario: Scenario) -> None:
     first = scenario.submit(queue=queue, pods="pending")
     first.wait_placed()
     second = scenario.submit(queue=queue)
-    second.workload.never(
-        "the next job gets no quota",
-        lambda now: now.has("QuotaReserved"),
-        until=lambda: second.wait_unadmitted("unready-pods"),
-    )
+    second.assert_unadmitted("the next job gets no quota", "unready-pods")
     first.set_pods("ready")
     second.wait_admitted()
 

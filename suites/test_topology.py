@@ -3,16 +3,12 @@
 from functools import partial
 from typing import Any
 
-from conformance import SHOULD, Capability, Quota, Scenario, denied, requirement
+from conformance import SHOULD, Capability, Quota, Scenario, denied, requirement, topology_request
 
 KUEUE = "kueue.x-k8s.io"
 TOPOLOGY = ["topology"]
 OWN_NODES = [Capability.SIMULATED_NODES]
 LEVEL = "example.com/rack"
-
-
-def annotated(**annotations: str) -> dict[str, Any]:
-    return {"metadata": {"annotations": {f"{KUEUE}/podset-{k.replace('_', '-')}": v for k, v in annotations.items()}}}
 
 
 required = requirement(
@@ -112,9 +108,9 @@ def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
     ],
     features=TOPOLOGY,
     cases={
-        "required-preferred": annotated(required_topology=LEVEL, preferred_topology=LEVEL),
-        "required-unconstrained": annotated(required_topology=LEVEL, unconstrained_topology="true"),
-        "preferred-unconstrained": annotated(preferred_topology=LEVEL, unconstrained_topology="true"),
+        "required-preferred": topology_request(required_topology=LEVEL, preferred_topology=LEVEL),
+        "required-unconstrained": topology_request(required_topology=LEVEL, unconstrained_topology="true"),
+        "preferred-unconstrained": topology_request(preferred_topology=LEVEL, unconstrained_topology="true"),
     },
 )
 def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, Any]) -> None:
@@ -123,7 +119,7 @@ def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, 
         lambda: scenario.submit(queue="q", template=case),
         naming="topology",
     )
-    scenario.submit(queue="q", template=annotated(required_topology=LEVEL))
+    scenario.submit(queue="q", template=topology_request(required_topology=LEVEL))
 
 
 @requirement(
@@ -140,7 +136,7 @@ def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, 
 def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
     many = scenario.adapter.resizable
     (single,) = (pod_set for pod_set in scenario.adapter.pod_sets.values() if pod_set.name != many)
-    member, stray = (annotated(group_name="group", required_topology=level) for level in (LEVEL, "other"))
+    member, stray = (topology_request(group_name="group", required_topology=level) for level in (LEVEL, "other"))
     one_pod = dict.fromkeys(filter(None, [single.count, single.times]), 1)
     submit = partial(scenario.submit, queue="q", template=member, fields=one_pod)
     denied(

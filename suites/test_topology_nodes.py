@@ -3,10 +3,21 @@
 from collections import Counter
 from typing import Any
 
-from conformance import NEWER_GATES, POD, Capability, Job, Object, Quota, Racks, Scenario, cpu, requirement
+from conformance import (
+    NEVER_SCHEDULED,
+    NEWER_GATES,
+    POD,
+    Capability,
+    Job,
+    Object,
+    Quota,
+    Racks,
+    Scenario,
+    cpu,
+    requirement,
+)
 
 IN_RACKS: dict[str, Any] = {"features": ["topology"], "needs": [Capability.SIMULATED_NODES]}
-NEVER_SCHEDULED = {"spec": {"schedulingGates": [{"name": "example.com/never"}]}}
 TAINT = {"key": "example.com/maintenance", "effect": "NoSchedule"}
 
 
@@ -68,12 +79,6 @@ replacement = requirement(
 )
 
 
-def remove_pods_of(scenario: Scenario, job: Job, node: Object) -> None:
-    """As Kubernetes does a minute after their node has gone."""
-    for pod in (pod for pod in job.pods() if pod.node == node.name):
-        scenario.delete(pod, force=True)
-
-
 @replacement.case("", cases={"spare": False, "quota-used-up": True})
 def test_deleted_node_is_replaced(scenario: Scenario, case: bool) -> None:
     racks, size = one_pod_to_a_node(scenario), scenario.job_size()
@@ -81,14 +86,7 @@ def test_deleted_node_is_replaced(scenario: Scenario, case: bool) -> None:
     job, node = run_beside_a_spare(scenario, racks, quota, requests={"memory": "16Mi"})
     scenario.delete(node)
     wait_replaced(job, racks, node)
-    remove_pods_of(scenario, job, node)
-
-    def is_whole_or_failed() -> bool:
-        running = [pod for pod in job.pods() if pod.ready and pod.node != node.name]
-        return len(running) == job.size or scenario.adapter.reports(job.now, "failed")
-
-    step = "[pod.replaced] the lost Pod runs again on the new node, or the job fails"
-    scenario.history.eventually(step, is_whole_or_failed, job.describe_all, about=POD)
+    job.wait_replaced(scenario.nodes.collect_pods_of(node))
 
 
 @replacement.case("no-spare")

@@ -3,15 +3,24 @@
 from collections import Counter
 from typing import Any
 
-from conformance import NEWER_GATES, POD, SHOULD, Capability, Job, Quota, Racks, Scenario, accepts, cpu, requirement
+from conformance import (
+    NEWER_GATES,
+    POD,
+    SHOULD,
+    Capability,
+    Job,
+    Quota,
+    Racks,
+    Scenario,
+    accepts,
+    cpu,
+    requirement,
+    topology_request,
+)
 
 KUEUE = "kueue.x-k8s.io"
 HOST = "kubernetes.io/hostname"
 IN_RACKS: dict[str, Any] = {"features": ["topology"], "needs": [Capability.SIMULATED_NODES]}
-
-
-def annotated(**annotations: str) -> dict[str, Any]:
-    return {"metadata": {"annotations": {f"{KUEUE}/podset-{k.replace('_', '-')}": v for k, v in annotations.items()}}}
 
 
 def submit_sized(scenario: Scenario, racks: Racks, size: int, template: dict[str, Any]) -> Job:
@@ -34,14 +43,6 @@ def placed(job: Job, racks: Racks, pod_set: str | None = None) -> Counter[str]:
     return hosts
 
 
-def assert_no_room(job: Job, step: str) -> None:
-    job.workload.never(
-        f"[workload.no-room] {step}",
-        lambda now: now.has("QuotaReserved"),
-        until=lambda: job.wait_unadmitted("topology"),
-    )
-
-
 @requirement(
     "topology.preferred",
     "A preferred topology places a pod set in one domain if it fits in one, and otherwise spreads it.",
@@ -54,7 +55,7 @@ def assert_no_room(job: Job, step: str) -> None:
 def test_preferred_rack_is_not_required(scenario: Scenario, case: tuple[int, int]) -> None:
     size, wanted = case
     racks = scenario.racks({"a": [2, 1], "b": [2, 2, *[1] * (scenario.job_size(size) - size)]}, "cpu")
-    job = submit_sized(scenario, racks, size, annotated(preferred_topology=racks.label))
+    job = submit_sized(scenario, racks, size, topology_request(preferred_topology=racks.label))
     used = {racks.rack_of[host] for host in placed(job, racks, scenario.adapter.resizable)}
     assert len(used) == wanted, f"[workload.racks] {size} Pods must be in {wanted} of the racks, not in {used}"
 
@@ -65,7 +66,7 @@ def test_preferred_rack_is_not_required(scenario: Scenario, case: tuple[int, int
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L101-L105"
     ],
-    cases={"annotated": annotated(unconstrained_topology="true"), "implied": {}},
+    cases={"annotated": topology_request(unconstrained_topology="true"), "implied": {}},
     **IN_RACKS,
 )
 def test_unconstrained_job_fills_the_gaps(scenario: Scenario, case: dict[str, Any]) -> None:
@@ -93,7 +94,7 @@ PAIRS = {"slice_required_topology": HOST, "slice_size": "2"}
 @slices.case("", cases={"in-a-rack": True, "anywhere": False})
 def test_slices_stay_together(scenario: Scenario, case: bool) -> None:
     racks = scenario.racks({"a": [3, 3, 1, 1]}, "cpu")
-    template = annotated(**PAIRS, **({"required_topology": racks.label} if case else {}))
+    template = topology_request(**PAIRS, **({"required_topology": racks.label} if case else {}))
     hosts = placed(submit_sized(scenario, racks, 4, template), racks, scenario.adapter.resizable)
     assert sorted(hosts.values()) == [2, 2], f"[workload.slices] each node must have one slice, not {dict(hosts)}"
 
@@ -101,7 +102,7 @@ def test_slices_stay_together(scenario: Scenario, case: bool) -> None:
 @slices.case("across-jobs", level=SHOULD, jobs=["jobset"])
 def test_slice_may_span_batch_jobs(scenario: Scenario) -> None:
     racks, pod_set = scenario.racks({"a": [3, 3]}, "cpu"), scenario.adapter.resizable
-    queue, templates = scenario.queue(Quota(racks.flavor)), {pod_set: annotated(**PAIRS)}
+    queue, templates = scenario.queue(Quota(racks.flavor)), {pod_set: topology_request(**PAIRS)}
     if accepts(lambda: scenario.submit(queue=queue, size=4, templates=templates), naming="slice"):
         placed(scenario.jobs[-1], racks, pod_set)
     else:
@@ -110,7 +111,7 @@ def test_slice_may_span_batch_jobs(scenario: Scenario) -> None:
 
 def admitted_with_remainder(scenario: Scenario, racks: Racks) -> Job | None:
     """Three Pods in slices of two. None if Kueue does not take them."""
-    template = annotated(**PAIRS, required_topology=racks.label)
+    template = topology_request(**PAIRS, required_topology=racks.label)
     if not accepts(lambda: submit_sized(scenario, racks, 3, template), naming="slice"):
         placed(submit_sized(scenario, racks, 2, template), racks)
         return None
@@ -160,7 +161,10 @@ def submit_group(scenario: Scenario, racks: Racks, leader_cpu: int = 1, others_c
     (leader,) = (each for each in scenario.adapter.pod_sets.values() if each.name != scenario.adapter.resizable)
     fields: dict[str, object] = dict.fromkeys(filter(None, [leader.count, leader.times]), 1)
     fields[f"{leader.template}.spec.containers[0].resources.requests.cpu"] = cpu(leader_cpu)
-    template, queue = annotated(group_name="group", required_topology=racks.label), scenario.queue(Quota(racks.flavor))
+    template, queue = (
+        topology_request(group_name="group", required_topology=racks.label),
+        scenario.queue(Quota(racks.flavor)),
+    )
     return scenario.submit(queue=queue, size=size, template=template, requests={"cpu": cpu(others_cpu)}, fields=fields)
 
 
@@ -175,7 +179,9 @@ def test_group_shares_a_rack(scenario: Scenario) -> None:
 def test_group_without_room_for_its_leader_waits(scenario: Scenario) -> None:
     racks = scenario.racks({"a": [2, 3]}, "cpu")
     job = submit_group(scenario, racks, leader_cpu=3, others_cpu=2)
-    assert_no_room(job, "a leader and two other Pods, each of which fills a node, do not get two nodes")
+    job.assert_unadmitted(
+        "[workload.no-room] a leader and two other Pods, each of which fills a node, do not get two nodes", "topology"
+    )
 
 
 room = requirement(
@@ -198,7 +204,7 @@ def test_room_of_a_job_comes_free_when_it_ends(scenario: Scenario) -> None:
     first = scenario.submit(queue=queue)
     first.wait_running()
     second = scenario.submit(queue=queue)
-    assert_no_room(second, "a job does not get the room of another")
+    second.assert_unadmitted("[workload.no-room] a job does not get the room of another", "topology")
     first.delete()
     second.wait_admitted()
 
@@ -213,7 +219,7 @@ def test_pod_that_kueue_does_not_manage_takes_room(scenario: Scenario) -> None:
     scenario.outwait_retries()
     queue = scenario.queue(Quota(racks.flavor))
     job = scenario.submit(queue=queue)
-    assert_no_room(job, "a job does not get the room of another Pod")
+    job.assert_unadmitted("[workload.no-room] a job does not get the room of another Pod", "topology")
     job.wait_acknowledged()
     job.delete()
     scenario.delete(other)
@@ -228,7 +234,9 @@ def test_node_in_two_flavors_has_its_room_once(scenario: Scenario) -> None:
     twin = scenario.flavor(nodeLabels=racks.flavor.node_labels, topologyName=racks.topology)
     scenario.submit(queue=scenario.queue(Quota(racks.flavor))).wait_running()
     job = scenario.submit(queue=scenario.queue(Quota(twin)))
-    assert_no_room(job, "a job does not get the room that another has taken through another flavor")
+    job.assert_unadmitted(
+        "[workload.no-room] a job does not get the room that another has taken through another flavor", "topology"
+    )
 
 
 @room.case("queue-lacks-a-topology")
@@ -250,26 +258,34 @@ def test_room_comes_free_while_the_queue_is_broken(scenario: Scenario) -> None:
     job.wait_admitted()
 
 
+# A neighbour's new node could wake the job.
 @room.case(
     "",
-    exclusive=True,  # or a neighbour's new node could wake the job
+    exclusive=True,
     cases={
         "cordoned": {"spec.unschedulable": True},
         "tainted": {"spec.taints": [{"key": "closed", "effect": "NoSchedule"}]},
+        "not-ready": {},
     },
 )
 def test_node_has_room_only_while_it_is_usable(scenario: Scenario, case: dict[str, object]) -> None:
     racks = scenario.racks({"a": [scenario.job_size()]}, "cpu")
     (node,) = racks.nodes.values()
-    scenario.edit(node, case)
+    if case:
+        scenario.edit(node, case)
+    else:
+        scenario.nodes.lose_contact(node)
     queue = scenario.queue(Quota(racks.flavor), held=True)
     job = scenario.submit(queue=queue)
     job.wait_unadmitted("stopped-queue")
     queue.release()
-    assert_no_room(job, "a job does not get a node that it cannot use")
+    job.assert_unadmitted("[workload.no-room] a job does not get a node that it cannot use", "topology")
     scenario.outwait_retries()
     scenario.outwait_retries()  # for the retries that the node's first change has called for by then
-    scenario.edit(node, dict.fromkeys(case))
+    if case:
+        scenario.edit(node, dict.fromkeys(case))
+    else:
+        scenario.nodes.regain_contact(node)
     placed(job, racks)
 
 

@@ -40,7 +40,7 @@ notShown:
   11328: needs a connection that hangs, and then takes a minute
   11333: needs a worker that answers slowly
   11472: a race between an eviction and the next nomination
-  11515: needs a worker that comes back; the harness cannot yet restore a connection
+  11515: on v0.17.0 a lost worker fails as 11559 does, before it can come back
   11534: the defect came after v0.17.0
   11648: a race between admission and preemption, which needs one write held back
   11762: needs Kubernetes 1.36
@@ -48,6 +48,6 @@ notShown:
   12523: needs several queues' heads in one scheduling cycle, which a test cannot arrange
   12612: a data race inside Kueue, which the API does not show
   12643: needs a job kind that MultiKueue knows only as an external framework
-  12999: needs a worker that comes back within the time limit; the harness cannot yet restore a connection
+  12999: needs a worker that comes back within the time limit, which the suites set to a second
   13072: needs a Workload written by hand; no job kind gives a subgroup label without a count
   13188: on v0.17.0 it fails as 11559 does, and so not for a reason of its own

@@ -12,6 +12,7 @@ from typing import Any
 from conformance import locations
 from conformance.judging.results import Key
 from conformance.report.model import Report
+from mutants import fault
 from mutants.faults import FAULTS
 from tools.recall import KINDS, tests_of_fixes
 
@@ -30,7 +31,9 @@ def runs(folder: Path) -> dict[str, list[str]]:
     for name in ("mpijob", "tfjob"):
         (folder / f"{name}.yaml").write_text((locations.ADAPTERS / f"{name}.yaml").read_text() + CLEAN_UP)
     jobs = [f"--job={job}" for job in (folder / "mpijob.yaml", folder / "tfjob.yaml", "job", "jobset")]
-    old = only("adapter.inject", "topology.rank", "mpijob.workers")
+    old = only(
+        "adapter.inject", "topology.rank", "mpijob.workers", "mpijob.outcome", "mpijob.names", "mpijob.no-workers"
+    )
     return {
         "healthy": ["--keep-histories", *jobs, f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}"],
         "healthy-trainjob": ["--keep-histories", "--job=trainjob", "--gang-scheduler=none"],
@@ -82,9 +85,11 @@ def main() -> None:
         "healthy", [each for each in healthy if each["test"] not in unhealthy and each["result"]["outcome"] == "passed"]
     )
     save("defective", [each for run in found.values() for each in run if each["result"]["knownFailure"]])
-    imitated = {fault.name: fault.imitates for fault in FAULTS}
-    faulty = [each for run in sorted((out / "mutants").iterdir()) for each in histories(run)]
-    save("faults", [each | {"imitates": imitated[each["test"]]} for each in faulty])
+    faulty = []
+    for number, faults in enumerate(fault.runs(FAULTS)):
+        imitated = {each.name: each.imitates for each in faults}
+        faulty += [each | {"imitates": imitated[each["test"]]} for each in histories(out / "mutants" / str(number))]
+    save("faults", faulty)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Playing a script against the real controllers."""
 
-import contextlib
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -11,7 +10,6 @@ from conformance.explore.queue_actions import ANY, Pauses, QueueActions
 from conformance.explore.script import ON_A_POD, Script, Step, format_settings
 from conformance.judging.job_state import Expectation
 from conformance.kube.client import ApiError
-from conformance.kube.objects import POD
 from conformance.scenario.adapter import Draft
 from conformance.scenario.racks import HOST
 from conformance.scenario.refusals import is_denial
@@ -127,10 +125,4 @@ class ScriptPlayer:
             return
         scenario.nodes.add({key: value for key, value in node.labels.items() if key != HOST})
         scenario.delete(node)
-        scenario.catch_up()
-        for pod in scenario.history.current(POD):
-            if pod.get("spec.nodeName") == name:
-                # As Kubernetes' Pod garbage collector does. A batch Job does not let go of a Pod that has not ended.
-                with contextlib.suppress(ApiError):  # its controller may have removed it by now
-                    scenario.workspace.client.patch(pod, {"status": {"phase": "Failed"}}, "status")
-                scenario.delete(pod, force=True)
+        scenario.nodes.collect_pods_of(node)

@@ -65,6 +65,18 @@ class History(Record):
         self.assertions_made = 0
         """The waits and bans so far. A test that has made none has observed nothing."""
 
+    def up_to(self, mark: int) -> "History":
+        """A copy, for reading, that ends before that entry."""
+        earlier = History(self._feed, self.timeout)
+        for kind in self.kinds:
+            earlier.open(kind)
+        for entry in self.entries[:mark]:
+            if isinstance(entry, Change):
+                earlier.add(entry.type, entry.object, entry.writer)
+            else:
+                earlier.note(entry.text, entry.harmless, entry.target, entry.may_stop)
+        return earlier
+
     def eventually(
         self,
         step: str,
@@ -98,6 +110,7 @@ class History(Record):
                 if self.mark() == seen:
                     self.changed.wait(_GUARD_SECONDS)
         self._feed.catch_up()  # a subject is late only if the record is not
+        deadline = self.mark()
         if result := self._try(probe):
             return result
         raise Violation(
@@ -105,6 +118,7 @@ class History(Record):
             f"after {self.timeout + extra_seconds:g} s, {observed()}",
             about=about.kind if about else None,
             timed_out=True,
+            deadline=deadline,
         )
 
     def _try(self, probe: Callable[[], T | None]) -> T | None:

@@ -80,6 +80,8 @@ def blame(failure: Failure, recording: Recording, parties: Parties, checks_integ
     """`checks_integration` says that the test is of a method of Kueue's job interface."""
     if failure.component or failure.kind == "crash":
         return failure.component
+    if failure.deadline is not None:  # a subject that acts just too late would leave the next in line looking overdue
+        recording = recording.up_to(failure.deadline)
     entry = recording.history.entries[failure.moment] if failure.moment is not None else None
     if isinstance(entry, Change) and entry.writer == FIELD_MANAGER:
         return None

@@ -23,6 +23,8 @@ class Failure:
     """The kind of object that the step looked at."""
     component: str | None = None
     """Set where the failure itself names it: a program that crashed, or a webhook that refused."""
+    deadline: int | None = None
+    """Of a timeout: the length of the history when the wait ran out."""
 
     @property
     def step_id(self) -> str | None:
@@ -44,7 +46,8 @@ def failure_of(error: BaseException) -> Failure | None:
         step = f"[{error.step_id}] {error.step}" if error.step_id else error.step
         if isinstance(error, Crashed):
             return Failure(step, str(error), "crash", component=error.component)
-        return Failure(step, str(error), "timeout" if error.timed_out else "observed", error.moment, error.about)
+        kind: FailureKind = "timeout" if error.timed_out else "observed"
+        return Failure(step, str(error), kind, error.moment, error.about, deadline=error.deadline)
     if isinstance(error, ApiError) and error.from_webhook:
         expected = "the subjects' webhooks accept a valid request"
         message = f"expected: {expected}\nobserved: {error.message}"

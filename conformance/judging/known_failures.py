@@ -15,6 +15,7 @@ from conformance.inputs.documents import Document, read_document
 from conformance.inputs.manifests import Manifest, as_written
 from conformance.inputs.models import Expression, InvalidValue, Model, Name, Text, validate
 from conformance.judging.edits import edits_in
+from conformance.judging.failures import Failure
 from conformance.judging.recording import Recording
 from conformance.judging.results import DefectStatus
 from conformance.registry import Registry
@@ -178,6 +179,11 @@ class KnownFailure(Model):
 
     def matches_failure(self, step: str, recording: Recording) -> bool:
         return any(signature.matches(step, recording) for signature in self.signatures)
+
+    def matches_crash(self, crash: Failure, recording: Recording) -> bool:
+        """Only of its own component, and by a signature that names the ID of that step."""
+        by_id = (signature for signature in self.signatures if signature.step_id)
+        return crash.component == self.component and any(each.matches(crash.step, recording) for each in by_id)
 
     def matches_law(self, step: str, recording: Recording) -> bool:
         return any(signature.matches(step, recording) for signature in self.invariants)

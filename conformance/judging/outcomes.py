@@ -51,7 +51,10 @@ class Judge:
         return [result, *laws]
 
     def failed(self, failure: Failure, recording: Recording, without_workaround: Sequence[KnownFailure] = ()) -> Result:
-        entry = None if failure.kind == "crash" else self.defect_at(failure.step, recording, without_workaround)
+        if failure.kind == "crash":
+            entry = next((each for each in self.expected if each.matches_crash(failure, recording)), None)
+        else:
+            entry = self.defect_at(failure.step, recording, without_workaround)
         if entry and entry not in self.expected:
             why = f"{entry.id} keeps it from reaching its assertions, and its workaround could not be applied here"
             return result_for(self.test, Outcome.SKIPPED, f"{why}: {entry.title}")

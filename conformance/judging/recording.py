@@ -1,7 +1,7 @@
 """All that is known of one scenario, which is all that it is judged by."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from conformance.history.assertions import History
@@ -36,3 +36,8 @@ class Recording:
     worker_jobs: Sequence[Mapping[str, Any]] = ()
     """The jobs on the worker clusters, as they are now."""
     worker_job_versions: Sequence[Mapping[str, Any]] = ()
+
+    def up_to(self, mark: int) -> "Recording":
+        """As it stood before that entry of the history."""
+        history = self.history.up_to(mark)
+        return replace(self, history=history, jobs=[job.seen_in(history) for job in self.jobs])

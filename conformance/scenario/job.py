@@ -17,6 +17,7 @@ from conformance.scenario.job_view import JobView
 from conformance.scenario.pods import PodState
 from conformance.scenario.queues import Flavor
 from conformance.scenario.reasons import UNADMITTED, Obstacle, is_evicted_for, is_held_back_by
+from conformance.scenario.track import Track
 from conformance.scenario.workspace import DeletionPolicy, Workspace
 
 _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
@@ -40,6 +41,11 @@ class Job(JobView):
     def __init__(self, workspace: Workspace, adapter: Adapter, draft: Draft, stored: Object, gang: Gang) -> None:
         super().__init__(workspace.history, adapter, draft, stored, gang)
         self._workspace = workspace
+
+    def child(self, kind: Kind) -> Track:
+        """Follows what the job controls of that kind. To assert "never" of it, `watch` the kind before submitting."""
+        self._workspace.recorder.watch(kind, late=True)
+        return Track(self._history, kind, self._controls, f"its {kind.kind}")
 
     # Actions
 
@@ -287,6 +293,22 @@ class Job(JobView):
         reasons = " or ".join(f"({reason})" for reason in UNADMITTED[obstacle])
         step = f"[workload.unadmitted] its Workload has QuotaReserved=False {reasons}"
         return self.workload.wait_until(step, lambda now: is_held_back_by(now, obstacle))
+
+    def assert_unadmitted(self, step: str, obstacle: Obstacle) -> None:
+        """The Workload has never had quota, up to Kueue's refusal because of that obstacle."""
+        __tracebackhide__ = True
+        self.workload.never(step, lambda now: now.has("QuotaReserved"), until=lambda: self.wait_unadmitted(obstacle))
+
+    def wait_replaced(self, lost: Iterable[Pod]) -> None:
+        """Until the job runs whole without these Pods, or has failed. Which of the two is the kind's own policy."""
+        __tracebackhide__ = True
+        gone = {pod.uid for pod in lost}
+
+        def is_whole_or_failed() -> bool:
+            running = [pod for pod in self.pods() if pod.ready and pod.uid not in gone]
+            return len(running) == self.size or self._adapter.reports(self.now, "failed")
+
+        self._eventually("[pod.replaced] the lost Pod is replaced, or the job fails", is_whole_or_failed, POD)
 
     def wait_start_noticed(self) -> None:
         """Until a Kueue that has waitForPodsReady on has seen the running job's Pods ready, which ends that timeout."""

@@ -32,6 +32,12 @@ class JobView(Track):
         self.pod_group = Track(self._history, gang.pod_group_kind, self._is_own, "its PodGroup")
         self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
 
+    def seen_in(self, history: History) -> "JobView":
+        """The same job, as another history shows it."""
+        view = JobView(history, self._adapter, self.intent, self.stored, self._gang)
+        view.counts = self.counts
+        return view
+
     @property
     def size(self) -> int:
         return sum(self.counts.values())

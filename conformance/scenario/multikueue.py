@@ -41,8 +41,10 @@ class WorkerCluster:
         scenario.open()
         # The manager reaches the worker through a relay of this test's own, which the test can cut.
         endpoint, listener = scenario.workspace.cluster.endpoint, socket.create_server(("127.0.0.1", 0))
-        self._relay = Forwarder(listener, urlsplit(endpoint.server).port or 443)
-        kubeconfig = replace(endpoint, server=f"https://127.0.0.1:{listener.getsockname()[1]}").kubeconfig()
+        self._address, self._api_port = listener.getsockname(), urlsplit(endpoint.server).port or 443
+        self._relay = Forwarder(listener, self._api_port)
+        self._spare_listener = socket.socket()
+        kubeconfig = replace(endpoint, server=f"https://127.0.0.1:{self._address[1]}").kubeconfig()
         self._register(json.dumps(kubeconfig))
         self.queue: Queue = scenario.queue(name=_QUEUE)
 
@@ -54,9 +56,9 @@ class WorkerCluster:
         source = {"kubeConfig": {"locationType": "Secret", "location": self.name}}
         workspace.create(MULTIKUEUE_CLUSTER.new(self.name, spec={"clusterSource": source}))
 
-    def wait_connected(self) -> None:
+    def wait_connected(self, extra_seconds: float = 0) -> None:
         __tracebackhide__ = True
-        self._manager.track(MULTIKUEUE_CLUSTER, self.name).wait("Active")
+        self._manager.track(MULTIKUEUE_CLUSTER, self.name).wait("Active", extra_seconds=extra_seconds)
 
     def remote(self, job: Job) -> Job:
         """Waits for the job's copy: for a new one, if the last has been removed."""
@@ -81,9 +83,19 @@ class WorkerCluster:
     def cut(self) -> None:
         self._manager.history.note(f"cuts the manager off from the worker cluster {self.name}")
         self._relay.close()
+        # Until it listens, it refuses connections and keeps the port from others.
+        self._spare_listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._spare_listener.bind(self._address)
+
+    def reconnect(self) -> None:
+        """After `cut`, once."""
+        self._manager.history.note(f"lets the manager reach the worker cluster {self.name} again")
+        self._spare_listener.listen()
+        self._relay = Forwarder(self._spare_listener, self._api_port)
 
     def close(self) -> None:
         self._relay.close()
+        self._spare_listener.close()
         self.scenario.close()
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from http import HTTPStatus
+from typing import Any, cast
 
 from conformance import labels
 from conformance.errors import HarnessError, NotRunnable
-from conformance.kube.objects import NODE, POD, Object
+from conformance.kube.client import ApiError
+from conformance.kube.objects import NODE, POD, Object, Pod
 from conformance.kube.polling import poll
 from conformance.providers.real_nodes import why_no_image
 from conformance.scenario import pods, workload
@@ -66,6 +68,20 @@ class Nodes:
         """kwok keeps every node with this label Ready."""
         patch = {"metadata": {"labels": {labels.SIMULATED: str(not left).lower()}}}
         self._workspace.patch(f"{'stops' if left else 'starts'} the kubelet of {node}", node, patch, harmless=True)
+
+    def collect_pods_of(self, node: Object) -> list[Pod]:
+        """Ends and removes the Pods of a deleted node, as Kubernetes does after a minute. Returns them."""
+        workspace = self._workspace
+        workspace.recorder.catch_up_with(POD)
+        lost = [cast(Pod, pod) for pod in workspace.history.current(POD) if pod.get("spec.nodeName") == node.name]
+        for pod in lost:
+            try:  # a batch Job does not let go of a Pod that has not ended
+                workspace.client.patch(pod, {"status": {"phase": "Failed"}}, "status")
+            except ApiError as error:
+                if error.status != HTTPStatus.NOT_FOUND:  # its controller may have removed it by now
+                    raise
+            workspace.delete(pod, force=True)
+        return lost
 
     def for_flavor(self, name: str) -> dict[str, str]:
         """The node labels of a new flavor. Some node that the test may use has them."""

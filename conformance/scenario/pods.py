@@ -10,6 +10,8 @@ PodState = Literal["pending", "unready", "ready", "succeeded", "failed"]
 # What each Pod requests. Quota is counted in these, so tests can think in Pods.
 MILLICORES = 10
 IMAGE = "batch-conformance.test/workload"
+NEVER_SCHEDULED = {"spec": {"schedulingGates": [{"name": "example.com/never"}]}}
+"""A template patch for Pods that stay unbound."""
 _PLACEMENT = ("nodeName", "nodeSelector", "affinity", "tolerations", "topologySpreadConstraints", "schedulingGates")
 _CLUSTER_BOUND = ("priorityClassName", "priority", "runtimeClassName", "schedulerName", "serviceAccountName")
 # With these a Pod waits for something that only the user's cluster has, or shares no node with the job's other Pods.

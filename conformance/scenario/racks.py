@@ -12,6 +12,12 @@ RACK = f"{labels.DOMAIN}/rack"
 HOST = "kubernetes.io/hostname"
 
 
+def topology_request(**annotations: str) -> dict[str, Any]:
+    """A template patch with Kueue's `podset-` annotations, as in `topology_request(required_topology=HOST)`."""
+    named = {f"{labels.KUEUE}/podset-{name.replace('_', '-')}": value for name, value in annotations.items()}
+    return {"metadata": {"annotations": named}}
+
+
 @dataclass(frozen=True)
 class Racks:
     """A Topology with its flavor and simulated nodes."""
@@ -28,7 +34,7 @@ class Racks:
     @property
     def required(self) -> dict[str, dict[str, dict[str, str]]]:
         """A template patch that asks for a pod set to be placed in one rack."""
-        return {"metadata": {"annotations": {f"{labels.KUEUE}/podset-required-topology": self.label}}}
+        return topology_request(required_topology=self.label)
 
     @staticmethod
     def hosts_in(workload: Object, pod_set: str | None = None) -> Counter[str]:

@@ -1,8 +1,43 @@
-"""The library. Every MUST has a fault here, or an exception."""
+"""The library. Every requirement has a fault here for each clause of its sentence, or an exception."""
 
-from mutants.faults import adapter, charges, gang, lifecycle, placement, quota, recovery
+from mutants.faults import (
+    adapter_edit,
+    adapter_start,
+    adapter_stop,
+    charges,
+    flavors,
+    gang,
+    lifecycle,
+    mpijob,
+    mpijob_wiring,
+    multikueue,
+    quota,
+    readiness,
+    recovery,
+    topology,
+)
 
-FAULTS = [fault for area in (adapter, charges, gang, lifecycle, placement, quota, recovery) for fault in area.FAULTS]
+_AREAS = (
+    adapter_edit,
+    adapter_start,
+    adapter_stop,
+    charges,
+    flavors,
+    gang,
+    lifecycle,
+    mpijob,
+    mpijob_wiring,
+    multikueue,
+    quota,
+    readiness,
+    recovery,
+    topology,
+)
+FAULTS = [fault for area in _AREAS for fault in area.FAULTS]
+_NEEDS_VOLCANO = "it needs Volcano's scheduler, which the harness cannot build"
 EXCEPTIONS = {
     "mpijob.runs-mpi": "it needs real containers, and kind's API server cannot reach a webhook on loopback",
+    "gang.volcano-inqueue": _NEEDS_VOLCANO,
+    "gang.volcano-queue/closed": _NEEDS_VOLCANO,
+    "gang.volcano-priority/goes-first": _NEEDS_VOLCANO,
 }

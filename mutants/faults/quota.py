@@ -1,20 +1,56 @@
-"""Faults for `quota.` and `readiness.`. To take a field out of a queue is to have Kueue ignore it."""
+"""Faults for who gets quota, and who loses it. To take a field out of a queue is to have Kueue ignore it."""
 
-from conformance import Scenario
-from mutants.fault import Fault, alter, on_write, reject, reword
-from mutants.faults.common import CPU, KUEUE, SUSPEND, WORKER, claim_running
+from conformance import CLUSTER_QUEUE, Scenario
+from mutants.fault import (
+    Fault,
+    alter,
+    keep,
+    on_write,
+    reject,
+    reword,
+)
+from mutants.faults.common import (
+    ADMITTED,
+    CPU,
+    KUEUE,
+    NO_RETURN,
+    RUNS,
+    SAME_QUOTAS,
+    STARVE_LATER_JOBS,
+    UNSUSPENDED_LAUNCHER,
+    is_of_first_job,
+)
 from mutants.webhook import Write
 
+GETS_QUOTA = "gets no quota"
 NO_PREEMPTION = alter("CREATE clusterqueues", {"spec.preemption": None})
 
 
-def keep_tolerations(scenario: Scenario, write: Write) -> None:
-    if write.old.get(SUSPEND) or write.new.get(SUSPEND):
-        before, now = (each.get(f"{WORKER}.spec.tolerations", []) for each in (write.old, write.new))
-        write.put({f"{WORKER}.spec.tolerations": [*now, *(each for each in before if each not in now)]})
+def favour_later_jobs(scenario: Scenario, write: Write) -> None:
+    if not is_of_first_job(scenario, write):
+        write.put({"spec.priority": 1})
+
+
+def favour_later_queues(scenario: Scenario, write: Write) -> None:
+    if any(item.kind == CLUSTER_QUEUE for item in scenario.workspace.created):
+        write.put({"spec.fairSharing": {"weight": "100"}})
 
 
 FAULTS = [
+    Fault(
+        "quota.fair-sharing",
+        "no queue preempts for its share",
+        "kueue",
+        "Pods of the job run",
+        alter("CREATE clusterqueues", {"spec.preemption": None}),
+    ),
+    Fault(
+        "quota.fair-sharing",
+        "a queue preempts past its share",
+        "kueue",
+        "would make the shares unequal",
+        on_write("CREATE clusterqueues", favour_later_queues),
+    ),
     Fault(
         "quota.over-quota",
         "the quota is one Pod larger than stated",
@@ -23,20 +59,13 @@ FAULTS = [
         alter("CREATE clusterqueues", {f"{CPU}.nominalQuota": "30m"}),
     ),
     Fault(
-        "quota.other-flavor",
-        "Pods keep the first flavor's toleration",
+        "quota.over-quota",
+        "a waiting job gets its launcher",
         "mpi-operator",
-        "must not keep the first flavor's toleration",
-        alter("CREATE pods", {"spec.tolerations": [{"key": "example.com/first", "operator": "Exists"}]}),
+        "no Pod exists while the job is suspended",
+        UNSUSPENDED_LAUNCHER,
     ),
-    Fault(
-        "quota.other-flavor",
-        "a stop leaves the first flavor's toleration in the job",
-        "kueue",
-        "must not keep the first flavor's toleration",
-        on_write("UPDATE mpijobs", keep_tolerations),
-        gang_scheduler="none",
-    ),
+    Fault("quota.over-quota", "more quota goes unnoticed", "kueue", RUNS, SAME_QUOTAS),
     Fault(
         "quota.no-queue",
         "a job without a queue is said to await the scheduler",
@@ -45,11 +74,11 @@ FAULTS = [
         reword("workloads/status", '"Inadmissible"', '"PendingEvaluation"'),
     ),
     Fault(
-        "quota.flavor-taints/not-tolerated",
-        "a flavor's taints are ignored",
+        "quota.no-queue",
+        "a new LocalQueue goes unnoticed",
         "kueue",
-        "the first flavor that it tolerates",
-        alter("resourceflavors", {"spec.nodeTaints": None}),
+        RUNS,
+        reject("workloads/status", lambda write: write.new.has("QuotaReserved")),
     ),
     Fault(
         "quota.strict-fifo/strict",
@@ -59,13 +88,49 @@ FAULTS = [
         reword("clusterqueues", "StrictFIFO", "BestEffortFIFO"),
     ),
     Fault(
+        "quota.strict-fifo/best-effort",
+        "BestEffortFIFO is strict too",
+        "kueue",
+        ADMITTED,
+        reword("clusterqueues", "BestEffortFIFO", "StrictFIFO"),
+    ),
+    Fault(
+        "quota.priority-order",
+        "priority does not order a queue",
+        "kueue",
+        "Pods of the job run",
+        alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/priority-class"': None}),
+    ),
+    Fault(
+        "quota.priority-order",
+        "of equals the newest goes first",
+        "kueue",
+        "the newest of the equal jobs waits",
+        on_write("CREATE workloads", favour_later_jobs),
+    ),
+    Fault(
         "quota.borrow",
         "borrowingLimit is ignored",
         "kueue",
         "one Pod more than the limit",
         alter("clusterqueues", {f"{CPU}.borrowingLimit": None}),
     ),
+    Fault(
+        "quota.borrow",
+        "a queue cannot borrow",
+        "kueue",
+        ADMITTED,
+        alter("clusterqueues", {f"{CPU}.borrowingLimit": "0"}),
+    ),
     Fault("quota.preempt", "withinClusterQueue is ignored", "kueue", r"Evicted=True \(Preempted\)", NO_PREEMPTION),
+    Fault(
+        "quota.preempt/choice",
+        "the more important job is preempted",
+        "kueue",
+        "the more important job is spared",
+        alter("workloads", {"spec.priority": 0}, lambda write: write.new.get("spec.priority") == 2),
+    ),
+    Fault("quota.preempt", "the victim does not return", "kueue", RUNS, NO_RETURN),
     Fault(
         "quota.cohort-reclaim", "reclaimWithinCohort is ignored", "kueue", r"Evicted=True \(Preempted\)", NO_PREEMPTION
     ),
@@ -77,11 +142,25 @@ FAULTS = [
         alter("UPDATE workloads", {"spec.active": True}),
     ),
     Fault(
+        "quota.deactivate",
+        "an inactive Workload stays so",
+        "kueue",
+        r"Requeued=True",
+        keep("workloads", "spec.active", lambda write: write.new.get("spec.active")),
+    ),
+    Fault(
         "quota.drain/cluster-queue",
         "Hold also drains",
         "kueue",
         "Hold evicts nothing",
         reword("clusterqueues", '"Hold"', '"HoldAndDrain"'),
+    ),
+    Fault(
+        "quota.drain/local-queue",
+        "HoldAndDrain only holds",
+        "kueue",
+        r"Evicted=True \(LocalQueueStopped\)",
+        reword("localqueues", '"HoldAndDrain"', '"Hold"'),
     ),
     Fault(
         "quota.checks/rejected",
@@ -91,6 +170,13 @@ FAULTS = [
         reword("workloads/status", '"state": "Rejected"', '"state": "Retry"'),
     ),
     Fault(
+        "quota.checks/retry",
+        "Retry is taken as Ready",
+        "kueue",
+        r"Evicted=True \(AdmissionCheck\)",
+        reword("workloads/status", '"state": "Retry"', '"state": "Ready"'),
+    ),
+    Fault(
         "quota.max-exec",
         "the time limit is ignored",
         "kueue",
@@ -98,31 +184,84 @@ FAULTS = [
         alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/max-exec-time-seconds"': None}),
     ),
     Fault(
-        "readiness.pods-ready",
-        "PodsReady never becomes True",
+        "quota.reactivate/rejected-check",
+        "a Workload cannot be reactivated",
         "kueue",
-        r"PodsReady=True \(Started\)",
-        reject("workloads/status", lambda write: write.new.has("PodsReady")),
+        "gets quota again",
+        alter("UPDATE workloads", {"spec.active": False}, lambda write: write.changes("spec.active")),
     ),
+    Fault("quota.reactivate/time-limit", "the time limit is not renewed", "kueue", "gets quota again", defect="D62"),
     Fault(
-        "readiness.timeout",
-        "the timeout evicts nothing",
+        "quota.lend",
+        "lendingLimit is ignored",
         "kueue",
-        r"Evicted=True \(PodsReadyTimeout\)",
-        reject("workloads/status", lambda write: write.new.has("Evicted")),
+        "one Pod more than is lent",
+        alter("clusterqueues", {f"{CPU}.lendingLimit": None}),
+    ),
+    Fault("quota.lend", "the lender does not get what it has kept", "kueue", ADMITTED, STARVE_LATER_JOBS),
+    Fault(
+        "quota.cohort-tree/limit",
+        "a Cohort's borrowingLimit is ignored",
+        "kueue",
+        "one Pod more than the limit",
+        alter("cohorts", {f"{CPU}.borrowingLimit": None}),
     ),
     Fault(
-        "readiness.block",
-        "a job whose Pods are pending counts as ready",
-        "mpi-operator",
-        "the next job gets no quota",
-        on_write("mpijobs/status", claim_running),
+        "quota.cohort-tree/limit",
+        "a Cohort cannot use its parent's quota",
+        "kueue",
+        ADMITTED,
+        alter(
+            "cohorts",
+            {"spec.parentName": None, "spec.resourceGroups": None},
+            lambda write: write.new.get("spec.parentName"),
+        ),
     ),
     Fault(
-        "readiness.pods-ready/all-but-last",
-        "PodsReady is True as soon as a Pod runs",
-        "mpi-operator",
-        "not True while a Pod is pending",
-        on_write("mpijobs/status", claim_running),
+        "quota.cohort-tree/deleted",
+        "a deleted Cohort goes unnoticed",
+        "kueue",
+        "a Cohort that is gone",
+        alter("CREATE cohorts", {"metadata.finalizers": ["example.com/stay"]}),
     ),
+    Fault(
+        "quota.queue-edit/new-lender",
+        "a queue is in no cohort",
+        "kueue",
+        "Pods of the job run",
+        alter("CREATE clusterqueues", {"spec.cohortName": None}),
+    ),
+    Fault(
+        "quota.queue-edit/new-flavor",
+        "a new flavor goes unnoticed",
+        "kueue",
+        RUNS,
+        keep(
+            "clusterqueues",
+            "spec.resourceGroups",
+            lambda write: len(write.new.get("spec.resourceGroups[0].flavors")) > 1,
+        ),
+    ),
+    Fault(
+        "quota.namespace-selector",
+        "a queue selects every namespace",
+        "kueue",
+        GETS_QUOTA,
+        on_write("CREATE clusterqueues", lambda _, write: write.put({"spec.namespaceSelector.matchLabels": None})),
+    ),
+    Fault(
+        "quota.namespace-selector",
+        "a namespace's new label goes unnoticed",
+        "kueue",
+        RUNS,
+        keep("namespaces", "metadata.labels"),
+    ),
+    Fault(
+        "quota.limit-range/outside",
+        "a LimitRange's minimum is ignored",
+        "kueue",
+        GETS_QUOTA,
+        reword("limitranges", '"20m"', '"10m"'),
+    ),
+    Fault("quota.limit-range/widened", "a wider range goes unnoticed", "kueue", ADMITTED, defect="D36"),
 ]

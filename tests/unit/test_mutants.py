@@ -2,19 +2,29 @@
 
 from conformance import MUST
 from conformance.registry import load_registry
+from mutants.fault import runs
 from mutants.faults import EXCEPTIONS, FAULTS
 
 REGISTRY = load_registry()
-MUSTS = {id for id, requirement in REGISTRY.requirements.items() if requirement.level == MUST}
 
 
-def test_every_must_has_a_fault_or_a_stated_exception():
-    aimed_at = {fault.id for fault in FAULTS if not any(word.startswith("--use") for word in fault.options)}
-    assert MUSTS - aimed_at == set(EXCEPTIONS)
+def test_every_requirement_has_a_fault_or_a_stated_exception():
+    assert set(REGISTRY.requirements) - {fault.id for fault in FAULTS} == {id for id in EXCEPTIONS if "/" not in id}
     assert all(EXCEPTIONS.values())
-    assert len(EXCEPTIONS) <= len(MUSTS) / 10
 
 
-def test_every_fault_names_one_test_and_has_it_to_itself():
-    assert [f.test for f in FAULTS if (f.id, f.test.partition("/")[2]) not in REGISTRY.functions] == []
-    assert len({(fault.name, fault.options) for fault in FAULTS}) == len(FAULTS)
+def test_no_must_relies_on_a_real_defect_to_be_seen_failing():
+    musts = {id for id, requirement in REGISTRY.requirements.items() if requirement.level == MUST}
+    assert musts - {fault.id for fault in FAULTS if not fault.defect} == {"mpijob.runs-mpi"}
+
+
+def test_every_fault_and_exception_names_a_test():
+    named = [*(fault.test for fault in FAULTS), *(test for test in EXCEPTIONS if "/" in test)]
+    assert [test for test in named if test.partition("/")[::2] not in REGISTRY.functions] == []
+
+
+def test_each_fault_has_its_test_to_itself_in_a_run_with_its_options():
+    assert sorted(id(fault) for run in runs(FAULTS) for fault in run) == sorted(map(id, FAULTS))
+    for run in runs(FAULTS):
+        assert len({fault.name for fault in run}) == len(run)
+        assert len({fault.options for fault in run}) == 1

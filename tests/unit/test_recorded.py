@@ -6,6 +6,7 @@ import pytest
 from recorded import SHIPPED, name_of, recorded
 
 from conformance.judging.blame import blame
+from conformance.judging.failures import Failure
 from conformance.judging.laws import violations
 
 FAILED_TESTS = [each for each in recorded("defective") if each.failure]
@@ -89,3 +90,25 @@ def test_changes_name_their_writers():
     each = next(each for each in recorded("healthy") if each.result.name.startswith("adapter.restore/mpijob"))
     writers = {(e["object"]["kind"], e["writer"]) for e in each.data["entries"] if e.get("type") == "ADDED"}
     assert writers >= {("MPIJob", "batch-conformance"), ("Workload", "kueue"), ("Job", "mpi-operator")}
+
+
+def test_crash_is_excused_only_by_an_entry_that_names_its_step_and_component():
+    (each,) = (each for each in FAILED_TESTS if each.failure.kind == "crash")
+    judge = each.judge()
+    (entry,) = judge.expected
+    assert judge.failed(each.failure, each.recording).known_failure == entry.id
+    assert judge.failed(replace(each.failure, component="kueue"), each.recording).outcome == "failed"
+    any_step = entry.signature.model_copy(update={"step_id": [], "step": ".*"})
+    loose = replace(judge, defects=[entry.model_copy(update={"signature": any_step})])
+    assert loose.failed(each.failure, each.recording).outcome == "failed"
+
+
+def test_blame_for_a_timeout_does_not_pass_to_the_next_in_line_after_the_deadline():
+    """As if Kueue had started the job just too late: the operator has then had no time to make its Pods."""
+    each = next(each for each in recorded("healthy") if each.result.name.startswith("adapter.default-suspend/mpijob"))
+    changes = each.recording.history.changes(each.recording.adapter.kind)
+    started = next(change.index for change in changes if not change.object.get("spec.runPolicy.suspend"))
+    late = each.recording.up_to(started + 1)
+    failure = Failure("[pods.running] all 3 Pods of the job run", "", "timeout")
+    assert blame(failure, late, each.judge().parties) == "mpi-operator"
+    assert blame(replace(failure, deadline=started), late, each.judge().parties) != "mpi-operator"
