@@ -35,6 +35,7 @@ def test_job_needs_no_operator_and_old_kueue_duplicates_a_toleration(user):
     assert {result["case"]: result.get("knownFailure") for result in run.results()} == {
         "node-labels": None,
         "own-flavor": None,
+        "own-flavor-tolerations": None,
         "tolerations": "D7",
         "at-once": None,
     }
