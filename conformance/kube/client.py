@@ -1,5 +1,6 @@
 """A thread-safe client for any kind, in which every call has a time limit."""
 
+import contextlib
 import copy
 import re
 import time
@@ -9,7 +10,7 @@ from urllib.parse import quote, urlencode
 
 import orjson
 import urllib3
-from urllib3.exceptions import HTTPError, NewConnectionError
+from urllib3.exceptions import HTTPError, InvalidHeader, NewConnectionError
 
 from conformance.errors import HarnessError
 from conformance.kube.endpoint import Endpoint
@@ -28,6 +29,8 @@ class ApiError(HarnessError):
         self.status = status
         self.reason = reason
         self.message = message
+        self.retry_after = 0.0
+        """The seconds for which the server has asked to be left alone."""
         self.component: str | None = None
         """The subject whose webhook or policy it was."""
         self._is_subjects_validator = False
@@ -70,9 +73,7 @@ class Client:
         self.guard = guard
         self._validators: Mapping[str, str] | None = None
         self._timeout = timeout
-        self._pool = urllib3.PoolManager(
-            maxsize=16, retries=False, ssl_context=endpoint.tls(), **endpoint.tls_options()
-        )
+        self._pool = endpoint.pool(maxsize=16, retries=False)
         self._resources: dict[Kind, tuple[str, bool]] = {}
 
     def for_scenario(self, guard: Callable[[], None], validators: Mapping[str, str] | None) -> "Client":
@@ -94,7 +95,8 @@ class Client:
                 response = self._send(method, path, query, body, content_type)
                 if response.status < 300:
                     return orjson.loads(response.data) if response.data[:1] == b"{" else response.data.decode()
-                refused = refusal(response.status, response.data)
+                refused = refusal(response)
+                pause = max(pause, refused.retry_after)
                 refused.attribute(self._validators)
                 error: HarnessError = refused
                 repeatable = response.status == 429 or (method == "GET" and response.status >= 500)
@@ -112,7 +114,7 @@ class Client:
         try:
             response = self._send("GET", path, query, timeout=timeout, preload_content=False)
             if response.status != 200:
-                raise refusal(response.status, response.data)
+                raise refusal(response)
         except HTTPError as cause:
             raise Unreachable(f"no answer from the API server to a watch of {path}: {cause}") from cause
         return response
@@ -128,9 +130,18 @@ class Client:
     ) -> urllib3.BaseHTTPResponse:
         given = {key: value for key, value in query.items() if value}
         url = self.endpoint.server + path + (f"?{urlencode(given)}" if given else "")
-        headers = {**self.endpoint.headers(), "Content-Type": content_type, "User-Agent": FIELD_MANAGER}
         data = None if body is None else orjson.dumps(body, default=float)
-        return self._pool.urlopen(method, url, body=data, headers=headers, **{"timeout": self._timeout, **options})
+
+        def send(token: str) -> urllib3.BaseHTTPResponse:
+            headers = {"Content-Type": content_type, "User-Agent": FIELD_MANAGER}
+            headers |= {"Authorization": f"Bearer {token}"} if token else {}
+            return self._pool.urlopen(method, url, body=data, headers=headers, **{"timeout": self._timeout, **options})
+
+        response = send(token := self.endpoint.present_token())
+        if response.status == 401 and self.endpoint.renew_token(token):
+            response.drain_conn()
+            return send(self.endpoint.present_token())
+        return response
 
     def _resource(self, kind: Kind) -> tuple[str, bool]:
         if kind not in self._resources:
@@ -215,9 +226,12 @@ def _root(kind: Kind) -> str:
     return "/api/v1" if kind.api_version == "v1" else f"/apis/{kind.api_version}"
 
 
-def refusal(status: int, body: bytes) -> ApiError:
+def refusal(response: urllib3.BaseHTTPResponse) -> ApiError:
     try:
-        answer = orjson.loads(body)
-        return ApiError(status, answer.get("reason", ""), answer["message"])
+        answer = orjson.loads(response.data)
+        error = ApiError(response.status, answer.get("reason", ""), answer["message"])
     except (ValueError, KeyError, AttributeError):
-        return ApiError(status, "", body.decode(errors="replace").strip()[:500])
+        error = ApiError(response.status, "", response.data.decode(errors="replace").strip()[:500])
+    with contextlib.suppress(InvalidHeader):
+        error.retry_after = urllib3.Retry().get_retry_after(response) or 0.0
+    return error

@@ -1,28 +1,16 @@
 """The address and credentials of an API server."""
 
 import base64
-import functools
 import ssl
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from conformance.errors import UsageError
+import urllib3
 
-
-@functools.cache
-def load_credentials(kubeconfig: Path, context: str) -> Any:
-    """The Kubernetes client's configuration, which renews a token that a credential plugin has given."""
-    from kubernetes.client import Configuration
-    from kubernetes.config import load_kube_config
-
-    found = Configuration()
-    try:
-        load_kube_config(str(kubeconfig), context, found, persist_config=False)
-    except Exception as error:  # it lets the errors of YAML, base64 and plugins through
-        raise UsageError(f"{kubeconfig}: cannot use the context {context}: {' '.join(str(error).split())}") from None
-    return found
+from conformance.kube.credentials import renewed_token
 
 
 @dataclass(frozen=True)
@@ -39,6 +27,8 @@ class Endpoint:
     server_name: str | None = None
     source: tuple[Path, str] | None = None
     """The kubeconfig and context that the token comes from, and that renew it."""
+    proxy: str | None = field(default=None, repr=False)
+    """The URL of an HTTP or SOCKS 5 proxy, with any password."""
 
     def tls(self) -> ssl.SSLContext:
         context = ssl.create_default_context(cadata=self.ca or None)
@@ -53,16 +43,32 @@ class Endpoint:
                 context.load_cert_chain(file.name)
         return context
 
-    def tls_options(self) -> dict[str, Any]:
-        """What urllib3 does not take from the context."""
-        return {"server_hostname": self.server_name, "cert_reqs": ssl.CERT_REQUIRED if self.verify else ssl.CERT_NONE}
+    def pool(self, **options: Any) -> urllib3.PoolManager:
+        """Connections to the server, through its proxy if it has one."""
+        verification = ssl.CERT_REQUIRED if self.verify else ssl.CERT_NONE
+        options |= {"ssl_context": self.tls(), "server_hostname": self.server_name, "cert_reqs": verification}
+        if not self.proxy:
+            return urllib3.PoolManager(**options)
+        url = urllib3.util.parse_url(self.proxy)
+        address, login = str(url._replace(auth=None)), url.auth and unquote(url.auth)
+        if url.scheme != "socks5":
+            return urllib3.ProxyManager(address, proxy_headers=urllib3.make_headers(proxy_basic_auth=login), **options)
+        from urllib3.contrib.socks import SOCKSProxyManager
 
-    def headers(self) -> dict[str, str]:
-        token = token_of(load_credentials(*self.source)) if self.source else self.token
-        return {"Authorization": f"Bearer {token}"} if token else {}
+        # With the h, the proxy looks up the server's name, as it does for kubectl.
+        user, _, password = (login or "").partition(":")
+        return SOCKSProxyManager(address.replace("socks5", "socks5h", 1), user or None, password or None, **options)
+
+    def present_token(self) -> str:
+        return renewed_token(*self.source, self.token).value if self.source else self.token
+
+    def renew_token(self, refused: str) -> bool:
+        """Whether a request that was refused with that token is worth sending again."""
+        return bool(self.source and renewed_token(*self.source, self.token).renew(refused))
 
     def secrets(self) -> list[str]:
-        return [secret for secret in (self.token, self.client_pem) if secret]
+        login = self.proxy and urllib3.util.parse_url(self.proxy).auth
+        return [secret for secret in (self.token, self.present_token(), self.client_pem, login) if secret]
 
     def kubeconfig(self) -> dict[str, Any]:
         """With everything inline, which MultiKueue insists on."""
@@ -76,7 +82,3 @@ class Endpoint:
             "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
             "current-context": name,
         }
-
-
-def token_of(configuration: Any) -> str:
-    return str(configuration.auth_settings().get("BearerToken", {}).get("value") or "").removeprefix("Bearer ")

@@ -3,11 +3,14 @@
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 from conformance.errors import UsageError, unknown
 from conformance.inputs.documents import read_document
 from conformance.inputs.fieldpaths import get
-from conformance.kube.endpoint import Endpoint, load_credentials, token_of
+from conformance.kube.credentials import load_configuration, token_of
+from conformance.kube.endpoint import Endpoint
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ def read_kubeconfig(path: Path, context: str | None = None) -> Context:
         raise UsageError(f"{path} has no current context; choose one with --context")
     if name not in names:
         raise unknown("context", name, map(str, names))
-    found = load_credentials(path, name)
+    found = load_configuration(path, name)
     token = token_of(found)
     try:
         ca, certificate, key = (
@@ -43,9 +46,34 @@ def read_kubeconfig(path: Path, context: str | None = None) -> Context:
         verify=found.verify_ssl,
         server_name=found.tls_server_name,
         source=(path, name) if token else None,
+        proxy=_proxy(path, _cluster_of(data, name), found.host),
     )
     try:
         endpoint.tls()
     except ssl.SSLError as error:
         raise UsageError(f"{path}: the context {name} has a broken certificate or key: {error}") from None
     return Context(name, endpoint)
+
+
+def _cluster_of(data: Any, context: str) -> Any:
+    name = next(get(entry, "context.cluster") for entry in data["contexts"] if get(entry, "name") == context)
+    return next(entry["cluster"] for entry in data["clusters"] if get(entry, "name") == name)
+
+
+def _proxy(path: Path, cluster: Any, server: str) -> str | None:
+    """As for kubectl: the cluster's own, or else that of the environment, which is never one for this machine."""
+    from requests.utils import get_environ_proxies
+
+    own, parts = get(cluster, "proxy-url"), urlsplit(server)
+    is_here = parts.hostname in ("localhost", "::1") or str(parts.hostname).startswith("127.")
+    if not (found := own or (not is_here and get_environ_proxies(server).get(parts.scheme))):
+        return None
+    where = f"{path}: proxy-url" if own else f"{parts.scheme.upper()}_PROXY"
+    url = str(found) if "://" in str(found) else f"http://{found}"
+    try:
+        is_usable = urlsplit(url).scheme in ("http", "https", "socks5") and urlsplit(url).hostname
+    except ValueError:
+        is_usable = False
+    if not is_usable:  # the value may hold a password, so it is not repeated
+        raise UsageError(f"{where} must be a URL that starts with http://, https:// or socks5://")
+    return url

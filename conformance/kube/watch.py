@@ -77,7 +77,7 @@ class Watch:
             failing_since = failing_since or time.monotonic()
             if time.monotonic() - failing_since > self._retry_seconds:
                 raise cause
-            self._stopped.wait(0.1)
+            self._stopped.wait(max(0.1, cause.retry_after if isinstance(cause, ApiError) else 0))
 
     def _consume(self) -> None:
         self._response = response = self._client.stream(

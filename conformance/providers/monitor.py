@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from urllib3.exceptions import HTTPError
-
 from conformance.errors import HarnessError
 from conformance.inputs.fieldpaths import get
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
 from conformance.kube.objects import POD, Kind, Object
-from conformance.kube.watch import Watch, lines_of
+from conformance.kube.watch import Watch
 from conformance.providers import logs
 from conformance.providers.base import Crash, Health
+from conformance.providers.container_log import follow_log
 from conformance.providers.shipped import service_account
 
 
@@ -62,6 +61,7 @@ class Monitor:
         self._watches: list[Watch] = []
         self._readers: dict[str, tuple[threading.Thread, int]] = {}
         self._ended: set[str] = set()
+        self._stopped = threading.Event()
 
     def watch(self, kind: Kind, namespace: str | None, selector: str, on_change: Callable[[str, Object], None]) -> None:
         self._watches.append(
@@ -86,6 +86,7 @@ class Monitor:
         past = False
 
     def stop(self) -> None:
+        self._stopped.set()
         for watch in self._watches:
             watch.stop()
 
@@ -121,8 +122,8 @@ class Monitor:
 
     def _read(self, pod: Object, container: str, log: Path) -> None:
         """A log that cannot be read costs only evidence: a known failure that needs it is then reported as failed."""
-        path, recent = self._client.path(POD, pod.namespace, pod.name, "log"), "0" if self._only.pattern else ""
-        with contextlib.suppress(HarnessError, HTTPError, OSError), log.open("ab", buffering=0) as output:
-            for line in lines_of(self._client.stream(path, None, container=container, follow="true", tailLines=recent)):
+        with contextlib.suppress(HarnessError, OSError), log.open("ab", buffering=0) as output:
+            from_now = bool(self._only.pattern)
+            for line in follow_log(self._client, pod, container, from_now, self._retry_seconds, self._stopped):
                 if self._only.search(line):
                     output.write(line + b"\n")

@@ -1,8 +1,7 @@
-import json
 import socket
-import sys
 
 import pytest
+from stand_ins import kubeconfig
 
 from conformance.cli import main
 from conformance.errors import HarnessError, UsageError
@@ -110,26 +109,6 @@ def test_pods_get_a_class_that_never_preempts_wherever_they_could(classes, value
     assert (priority_class and (priority_class["value"], priority_class["preemptionPolicy"])) == (
         None if value is None else (value, "Never")
     )
-
-
-def kubeconfig(folder, user=None, **cluster):
-    config = {
-        "clusters": [{"name": "c", "cluster": {"server": "https://127.0.0.1:9", **cluster}}],
-        "users": [{"name": "u", "user": user or {"token": "secret"}}],
-        "contexts": [{"name": "staging", "context": {"cluster": "c", "user": "u"}}],
-        "current-context": "staging",
-    }
-    (folder / "config").write_text(json.dumps(config))
-    return folder / "config"
-
-
-def test_credential_plugin_is_asked_again_once_its_token_has_expired(tmp_path):
-    api = "client.authentication.k8s.io/v1"
-    status = "{'token': str(os.getpid()), 'expirationTimestamp': '2001-01-01T00:00:00Z'}"
-    script = f"import json, os; print(json.dumps(dict(apiVersion='{api}', kind='ExecCredential', status={status})))"
-    plugin = {"exec": {"apiVersion": api, "command": sys.executable, "args": ["-c", script]}}
-    endpoint = read_kubeconfig(kubeconfig(tmp_path, plugin)).endpoint
-    assert endpoint.headers()["Authorization"] != endpoint.headers()["Authorization"]
 
 
 def test_unknown_context_gets_a_suggestion(tmp_path):
