@@ -19,4 +19,5 @@ programs:
     # behind other jobs until that is many seconds.
     args: [--kube-api-qps=500, --kube-api-burst=1000, --threadiness=16]
     optionalArgs: [--controller-queue-rate-limit=1000, --controller-queue-burst=1000]
+    optionalArgsIn: ">=0.7.0"
     fixedPort: 8080

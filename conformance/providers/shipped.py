@@ -17,6 +17,7 @@ from conformance.stack import kueue_config
 from conformance.stack.component import Program
 from conformance.stack.plan import Plan, StackComponent
 from conformance.stack.variant import Setting
+from conformance.stack.versions import is_release, within
 
 
 class ShippedManifests:
@@ -90,8 +91,11 @@ class ShippedManifests:
         return replace(setting, variant=replace(setting.variant, config=config))
 
     def args(self, name: str, program: Program) -> list[str]:
-        binary = self.prepared_component.programs.get(name)
-        return [*program.args, *(arg for arg in program.optional_args if binary and _has_flag(binary, arg))]
+        if binary := self.prepared_component.programs.get(name):
+            return [*program.args, *(arg for arg in program.optional_args if _has_flag(binary, arg))]
+        version, releases = self.part.version, program.optional_args_in
+        has_them = releases and name not in self.part.images and is_release(version) and within(version, releases)
+        return [*program.args, *(program.optional_args if has_them else [])]
 
     def tuning(self, plan: Plan, name: str, program: Program) -> list[str]:
         """The component's own flags and configuration, for the report."""

@@ -113,6 +113,8 @@ class Program(Model):
     """Flags added on every provider, and listed in the report."""
     optional_args: list[Text] = []
     """Like `args`, but left out for a version that lacks the flag."""
+    optional_args_in: Specifiers | None = None
+    """The releases that have those flags. A published image cannot be searched for them."""
     deployment: str | None = None
     """The shipped Deployment that it stands for, if there are several. It runs as that one's ServiceAccount."""
     user: str | None = None

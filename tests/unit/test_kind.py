@@ -14,9 +14,11 @@ from conformance.kube.objects import DEPLOYMENT, Kind, Object
 from conformance.programs.preparer import PreparedComponent
 from conformance.providers import pidfiles, pki
 from conformance.providers.kind import certificates
-from conformance.providers.kind.archive import assemble
+from conformance.providers.kind.archive import Image, assemble
+from conformance.providers.kind.cluster import KindCluster
 from conformance.providers.kind.deployments import ControllerDeployment
 from conformance.providers.kind.engine import CHOICE, Engine
+from conformance.providers.kind.images import KindImages
 from conformance.providers.shipped import ShippedManifests
 from conformance.stack.component import Component
 from conformance.stack.plan import StackComponent, resolve
@@ -41,6 +43,43 @@ def test_no_container_engine_is_exit_3(bare_machine, capsys):
         "conformance: the kind provider needs a container engine, "
         "but docker does not answer: Cannot connect to the daemon, and podman is not on PATH\n"
     )
+
+
+def load_with(machine, save_help="", kind="exit 0", is_published=True):
+    """Stand-ins for Docker and kind. Returns whether the image was loaded, and how it was saved."""
+    cases = f'*--help) echo "{save_help}";; image*) echo id;; *) echo "$*" >saved;;'
+    machine.write("docker", f'#!/bin/sh\ncase "$*" in {cases} esac', executable=True)
+    images = KindImages(machine.write("kind", f"#!/bin/sh\n{kind}", executable=True), None, None, {}, {})
+    (machine.folder / "stack").mkdir()
+    loaded = KindCluster("docker", images, machine.folder / "stack", "own").load(
+        Image("busybox", None, is_published), ["node"]
+    )
+    return loaded, (machine.folder / "saved").read_text()
+
+
+@pytest.mark.parametrize("save_help", ["--output --platform", "--output"])
+def test_image_is_saved_for_one_platform_by_an_engine_that_can(bare_machine, save_help):
+    loaded, saved = load_with(bare_machine, save_help)
+    assert (loaded, "--platform=linux/" in saved) == (True, "--platform" in save_help)
+
+
+def test_nodes_pull_a_published_image_that_kind_cannot_load(bare_machine):
+    assert load_with(bare_machine, kind="echo content digest not found >&2; exit 1")[0] is False
+
+
+def test_users_image_that_cannot_be_loaded_is_an_error(bare_machine):
+    with pytest.raises(HarnessError, match="no space left"):
+        load_with(bare_machine, kind="echo no space left >&2; exit 1", is_published=False)
+
+
+@pytest.mark.parametrize(
+    ("choices", "is_raised"),
+    [({}, True), ({"use": {"mpi-operator": "v0.6.0"}}, False), ({"image": {"mpi-operator": "mine"}}, False)],
+)
+def test_published_image_gets_the_optional_flags_of_its_release(choices, is_raised):
+    part = resolve(StackFile(provider="kind", **choices)).parts["mpi-operator"]
+    args = ShippedManifests(part, PreparedComponent(part.version)).args("mpi-operator", part.programs["mpi-operator"])
+    assert ("--controller-queue-rate-limit=1000" in args) == is_raised
 
 
 def test_engine_that_hangs_is_given_up_on():

@@ -34,6 +34,8 @@ class Image:
     name: str
     archive: Path | None = None
     """Set for one that was assembled here."""
+    is_published: bool = False
+    """It is upstream's, and not one that the user has named."""
 
 
 def assemble(stem: str, base: Path, files: Files, config: Mapping[str, Any], name: str = "") -> Image:

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from conformance.errors import HarnessError
+from conformance.programs import progress
 from conformance.programs.commands import CommandFailed
 from conformance.providers import pidfiles
 from conformance.providers.base import MAIN
 from conformance.providers.kind.archive import Image
-from conformance.providers.kind.engine import CHOICE, QUICK_SECONDS, SLOW_SECONDS, Engine
+from conformance.providers.kind.engine import CHOICE, QUICK_SECONDS, SLOW_SECONDS, Engine, last_line
 from conformance.providers.kind.images import KindImages
 
 _EXPORT_SECONDS = 90
@@ -62,16 +63,24 @@ class KindCluster:
         self.kubeconfig.write_text(self._engine.run(self._kind("get", "kubeconfig"), QUICK_SECONDS))
 
     def load(self, image: Image, nodes: Iterable[str]) -> bool:
-        """False for an image that only a registry has. The nodes will pull it."""
-        archive = image.archive
-        if archive is None:
-            if not self._engine.has(image.name):
-                return False
-            archive = self._directory / f"image-{secrets.token_hex(4)}.tar"
-            self._engine("save", "--output", archive, image.name, timeout=SLOW_SECONDS)
-        self._engine.run(self._kind("load", "image-archive", archive, f"--nodes={','.join(nodes)}"), SLOW_SECONDS)
-        if archive != image.archive:
-            archive.unlink()
+        """False for an image that the nodes will have to pull."""
+        loading = self._kind("load", "image-archive", f"--nodes={','.join(nodes)}")
+        if image.archive:
+            self._engine.run([*loading, image.archive], SLOW_SECONDS)
+            return True
+        if not self._engine.has(image.name):
+            return False
+        archive = self._directory / f"image-{secrets.token_hex(4)}.tar"
+        try:
+            self._engine.save(image.name, archive)
+            self._engine.run([*loading, archive], SLOW_SECONDS)
+        except CommandFailed as error:
+            if not image.is_published:  # a registry may have other contents under the name of the user's own
+                raise
+            progress.say(f"  {image.name}: the nodes will pull it, as kind cannot load it: {last_line(error.stderr)}")
+            return False
+        finally:
+            archive.unlink(missing_ok=True)
         return True
 
     def export_logs(self) -> None:

@@ -11,7 +11,7 @@ from conformance.errors import HarnessError
 from conformance.programs import progress
 from conformance.programs.commands import CommandFailed
 from conformance.providers import pidfiles
-from conformance.providers.kind.archive import Image
+from conformance.providers.kind.archive import ARCHITECTURE, Image
 
 CHOICE = "KIND_EXPERIMENTAL_PROVIDER"
 QUICK_SECONDS = 30
@@ -81,6 +81,12 @@ class Engine:
             return bool(self("image", "inspect", "--format={{.Id}}", image))
         except CommandFailed:
             return False
+
+    def save(self, image: str, archive: Path) -> None:
+        """Docker's containerd store lists every platform of an image and holds one, which kind then cannot load."""
+        can_choose = "--platform" in self("save", "--help")
+        platform = [f"--platform=linux/{ARCHITECTURE}"] if can_choose else []
+        self("save", *platform, "--output", archive, image, timeout=SLOW_SECONDS)
 
     def obtain(self, image: Image) -> None:
         if self.has(image.name):

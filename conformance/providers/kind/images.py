@@ -1,5 +1,6 @@
 """Which image the nodes, each controller and the tests' Pods run: the user's, one assembled here, or upstream's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def prepare_images(plan: Plan, prepared: PreparedStack) -> KindImages:
     published = stack.image.get("node") or f"docker.io/kindest/node:{prepared['kubernetes'].version}"
     node = assembly.node(prepared) if plan.assembles_node else Image(published)
     pods = {
-        name: assemble() if local and name not in stack.image else Image(stack.image.get(name, PUBLISHED_IMAGES[name]))
+        name: _pod_image(stack.image.get(name), assemble if local else None, PUBLISHED_IMAGES[name])
         for name, assemble in (("workload", assembly.workload), ("mpi", assembly.mpi))
         if name != "mpi" or any("mpi" in adapter.claims for adapter in plan.adapters.values())
     }
@@ -49,6 +50,12 @@ def prepare_images(plan: Plan, prepared: PreparedStack) -> KindImages:
     return KindImages(
         kind, config, None if stack.into else node, {name: image for name, image in chosen.items() if image}, pods
     )
+
+
+def _pod_image(users: str | None, assemble: Callable[[], Image] | None, published: str) -> Image:
+    if users:
+        return Image(users)
+    return assemble() if assemble else Image(published, is_published=True)
 
 
 def cluster_config(plan: Plan) -> Path:
@@ -74,7 +81,8 @@ def _controller(shipped: ShippedManifests, name: str) -> Image | None:
         return assembly.program(name, binary, main_container(deployment).get("command", []) if deployment else [])
     if program.image:
         version = part.version or ""
-        return Image(program.image.replace("${version}", version).replace("${number}", version.removeprefix("v")))
+        published = program.image.replace("${version}", version).replace("${number}", version.removeprefix("v"))
+        return Image(published, is_published=True)
     if not deployment:
         raise UsageError(f"{name} has no image to run on kind; pass --image {name}=REF")
     return None
