@@ -1,15 +1,7 @@
 """Faults for `adapter.`, as to a job's queue, priority and edits."""
 
 from conformance import WORKLOAD, Scenario
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    once,
-    reject,
-    reword,
-)
+from mutants.fault import Fault, alter, keep, on_write, once, reject, reword
 from mutants.faults.common import (
     ACCEPTED,
     ADMITTED,

@@ -2,15 +2,7 @@
 
 from conformance import WORKLOAD, Scenario
 from conformance.scenario.pods import bare_pod_set
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    once,
-    reject,
-    reword,
-)
+from mutants.fault import Fault, alter, keep, on_write, once, reject, reword
 from mutants.faults.common import ACCEPTED, KUEUE, QUEUE_LABEL, SUSPEND, suspends
 
 

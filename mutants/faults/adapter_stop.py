@@ -1,23 +1,8 @@
 """Faults for `adapter.`, when a job stops, ends or is deleted."""
 
 from conformance import Scenario
-from mutants.fault import (
-    Fault,
-    Injection,
-    alter,
-    keep,
-    on_write,
-    reject,
-    reword,
-)
-from mutants.faults.common import (
-    ADMITTED,
-    LONG_AGO,
-    STARVE_LATER_JOBS,
-    WORKER,
-    refuse_second_workload,
-    suspends,
-)
+from mutants.fault import Fault, Injection, alter, keep, on_write, reject, reword
+from mutants.faults.common import ADMITTED, LONG_AGO, STARVE_LATER_JOBS, WORKER, refuse_second_workload, suspends
 from mutants.webhook import Write
 
 

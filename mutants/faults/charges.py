@@ -1,11 +1,6 @@
 """Faults for what a job is charged."""
 
-from mutants.fault import (
-    Fault,
-    Injection,
-    alter,
-    reject,
-)
+from mutants.fault import Fault, Injection, alter, reject
 from mutants.faults.common import RUNS, SAME_QUOTAS
 
 CHARGE = "status.admission.podSetAssignments[0].resourceUsage"

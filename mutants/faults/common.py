@@ -3,13 +3,7 @@
 from collections.abc import Callable
 
 from conformance import Scenario
-from mutants.fault import (
-    alter,
-    keep,
-    on_write,
-    reject,
-    rogue_pod,
-)
+from mutants.fault import alter, keep, on_write, reject, rogue_pod
 from mutants.webhook import Write
 
 KUEUE = "kueue.x-k8s.io"

@@ -1,13 +1,7 @@
 """Faults for which flavor a job gets. To take a field out of a queue is to have Kueue ignore it."""
 
 from conformance import Scenario
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    reword,
-)
+from mutants.fault import Fault, alter, keep, on_write, reword
 from mutants.faults.common import ADMITTED, CPU, RUNS, SUSPEND, WORKER, drop_last_check
 from mutants.webhook import Write
 

@@ -1,15 +1,7 @@
 """Faults for `gang.` and `admitted-gang.`."""
 
 from conformance import Scenario
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    once,
-    reject,
-    without_rule,
-)
+from mutants.fault import Fault, alter, keep, on_write, once, reject, without_rule
 from mutants.faults.common import NO_EVICTION, RUNS, second_pod_group
 from mutants.webhook import Write
 

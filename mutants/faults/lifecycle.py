@@ -4,22 +4,8 @@ import time
 from pathlib import Path
 
 from conformance import Scenario, labels
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    reject,
-    rogue_pod,
-)
-from mutants.faults.common import (
-    RUNS,
-    UNSUSPENDED_LAUNCHER,
-    WORKER,
-    WORKERS_ACTIVE,
-    claim_running,
-    is_launcher,
-)
+from mutants.fault import Fault, alter, keep, on_write, reject, rogue_pod
+from mutants.faults.common import RUNS, UNSUSPENDED_LAUNCHER, WORKER, WORKERS_ACTIVE, claim_running, is_launcher
 from mutants.webhook import Write
 
 # Tests that are about D2 do not get its workaround.

@@ -1,14 +1,7 @@
 """Faults for the life and the status of an MPIJob."""
 
 from conformance import Scenario
-from mutants.fault import (
-    Fault,
-    alter,
-    on_write,
-    once,
-    reject,
-    reword,
-)
+from mutants.fault import Fault, alter, on_write, once, reject, reword
 from mutants.faults.common import LONG_AGO, RUNS, WORKERS_ACTIVE, claim_running, delete_first_pod, stray_pod
 from mutants.webhook import Write
 

@@ -3,15 +3,7 @@
 from collections.abc import Callable
 
 from conformance import CONFIG_MAP, Object, Scenario
-from mutants.fault import (
-    Fault,
-    Injection,
-    alter,
-    on_write,
-    once,
-    reject,
-    reword,
-)
+from mutants.fault import Fault, Injection, alter, on_write, once, reject, reword
 from mutants.faults.common import stray_pod
 from mutants.webhook import Write
 

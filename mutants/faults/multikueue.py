@@ -1,13 +1,7 @@
 """Faults for `multikueue.`."""
 
 from conformance import Scenario
-from mutants.fault import (
-    Fault,
-    alter,
-    on_write,
-    once,
-    reject,
-)
+from mutants.fault import Fault, alter, on_write, once, reject
 from mutants.faults.common import ADMITTED, KUEUE, LONG_AGO, NO_RETURN, drop_last_check
 from mutants.webhook import Write
 

@@ -1,14 +1,7 @@
 """Faults for who gets quota, and who loses it. To take a field out of a queue is to have Kueue ignore it."""
 
 from conformance import CLUSTER_QUEUE, Scenario
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    reject,
-    reword,
-)
+from mutants.fault import Fault, alter, keep, on_write, reject, reword
 from mutants.faults.common import (
     ADMITTED,
     CPU,

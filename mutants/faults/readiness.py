@@ -1,18 +1,7 @@
 """Faults for `readiness.`."""
 
-from mutants.fault import (
-    Fault,
-    keep,
-    on_write,
-    reject,
-    reword,
-)
-from mutants.faults.common import (
-    ADMITTED,
-    NO_EVICTION,
-    STARVE_LATER_JOBS,
-    claim_running,
-)
+from mutants.fault import Fault, keep, on_write, reject, reword
+from mutants.faults.common import ADMITTED, NO_EVICTION, STARVE_LATER_JOBS, claim_running
 
 FAULTS = [
     Fault(

@@ -1,11 +1,7 @@
 """Faults for `recovery.`: what a controller that had lost its memory might do."""
 
 from conformance import WORKLOAD, Scenario
-from mutants.fault import (
-    Fault,
-    at_restart,
-    reject,
-)
+from mutants.fault import Fault, at_restart, reject
 from mutants.faults.common import second_pod_group, stray_pod
 
 KILLED = {"kueue": "kueue", "operator": "mpi-operator", "gang-scheduler": "scheduler-plugins"}

@@ -2,21 +2,8 @@
 
 from conformance import POD, Scenario
 from conformance.scenario.racks import HOST, RACK
-from mutants.fault import (
-    Fault,
-    alter,
-    keep,
-    on_write,
-    reject,
-    reword,
-)
-from mutants.faults.common import (
-    ACCEPTED,
-    ADMITTED,
-    NO_EVICTION,
-    STARVE_LATER_JOBS,
-    is_launcher,
-)
+from mutants.fault import Fault, alter, keep, on_write, reject, reword
+from mutants.faults.common import ACCEPTED, ADMITTED, NO_EVICTION, STARVE_LATER_JOBS, is_launcher
 from mutants.webhook import Write
 
 BOUNDLESS_NODES = alter("CREATE nodes", {"status.allocatable.cpu": "64", "status.capacity.cpu": "64"})
