@@ -80,7 +80,8 @@ def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
     ],
 )
 def test_controller_that_an_outsider_refuses_is_not_blamed(refusal, outcome, component):
-    (each,) = (each for each in recorded("faults") if each.result.id == "suspend.resume")
+    of_resume = (each for each in recorded("faults") if each.result.id == "suspend.resume")
+    (each,) = (each for each in of_resume if each.failure.step_id == "pods.running")
     judge = replace(each.judge(), validators={"vjob.kb.io": "kueue"})
     result = judge.failed(each.failure, replace(each.recording, log_lines=lambda: [f"mpi-operator: {refusal}"]))
     assert (result.outcome, result.component) == (outcome, component)

@@ -21,7 +21,7 @@ OLD_ENTRIES = [
     if entry.id.startswith("OLD")
 ]
 # D16's step pinned a limit that upstream never promised, and is gone. The old file has no entry for a newer test.
-NEWER_CASES = ("after-running", "at-once", "conflict-annotation", "conflict-selector")
+NEWER_CASES = ("after-running", "at-once", "conflict-annotation", "conflict-selector", "moves", "returns-late")
 OLD_FAILURES = [
     each
     for each in recorded("defective")
