@@ -1238,3 +1238,18 @@ knownFailures:
     signature:
       stepId: child.early-names
       state: MPIJob[?spec.runLauncherAsWorker] && Service && !(Service[?spec.publishNotReadyAddresses])
+
+  - id: D72
+    title: An elastic job that has grown never starts again after an eviction
+    cause: Its template still names its first Workload, and Kueue takes that for a conflict with the new admission.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.8
+    link: https://github.com/kubernetes-sigs/kueue/pull/13132
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13132
+    requirements: [adapter.elastic/evicted]
+    jobs: [job]
+    signature:
+      stepId: pods.running
+      state: >-
+        Workload[].status.conditions[] | [?reason == 'FailedToStart' && contains(message, 'key=kueue.x-k8s.io/workload')]

@@ -42,7 +42,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
             *(f"--job={job}" for job in ("mpijob", "tfjob", "trainjob")),
             *only("suspend.resume*", "adapter.no-idle-pods", "gang.podgroup-finish", "gang.min-resources"),
         ],
-        "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes())],
+        "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes(), "adapter.elastic")],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
     }
 
