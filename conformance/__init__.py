@@ -39,7 +39,7 @@ from conformance.scenario.refusals import accepts, denied
 from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
 from conformance.stack.providers import Capability
-from conformance.stack.variant import NEWER_GATES, PODS_READY_SECONDS, STRICT_KUEUE, Variant
+from conformance.stack.variant import NEWER_GATES, PODS_READY_SECONDS, STRICT_KUEUE, TWO_CLUSTERS, Variant
 
 __all__ = [
     "ADMISSION_CHECK",
@@ -63,6 +63,7 @@ __all__ = [
     "SHOULD",
     "STRICT_KUEUE",
     "TOPOLOGY",
+    "TWO_CLUSTERS",
     "VOLCANO_QUEUE",
     "WORKLOAD",
     "WORKLOAD_PRIORITY_CLASS",

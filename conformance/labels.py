@@ -17,3 +17,6 @@ ACCELERATOR = f"{DOMAIN}/accelerator"
 
 KUEUE = "kueue.x-k8s.io"
 QUEUE_NAME = f"{KUEUE}/queue-name"
+# The scheduling gate behind which Kueue holds the Pods of a kind that has no suspend field.
+ADMISSION_GATE = f"{KUEUE}/admission"
+POD_GROUP_NAME = f"{KUEUE}/pod-group-name"

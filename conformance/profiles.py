@@ -12,6 +12,7 @@ PROFILES = {
 _OF_AREA = {
     "adapter": "job-contract",
     "admitted-gang": "gang",
+    "native-gang": "gang",
     "quota": "queueing",
     "readiness": "queueing",
     "suspend": "operator",

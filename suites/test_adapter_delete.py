@@ -41,7 +41,7 @@ def test_deleted_job_leaves_its_queue(scenario: Scenario) -> None:
     queue.wait_pending(0)
 
 
-@delete_job.case("orphan", variant=NEWER_GATES)
+@delete_job.case("orphan", features=["suspend-field"], variant=NEWER_GATES)
 def test_orphaned_workload_frees_its_quota(scenario: Scenario) -> None:
     """The job awaits a check. Pods of its own would be orphans too, and run on."""
     queue = scenario.queue(pods=scenario.job_size(), checks=[scenario.admission_check().name])
@@ -88,6 +88,7 @@ def test_deleted_workload_is_replaced(scenario: Scenario) -> None:
     ],
     level=SHOULD,
     profile="operator",
+    features=["controller"],
 )
 def test_pods_go_with_their_job(scenario: Scenario) -> None:
     job = scenario.submit()
@@ -104,6 +105,7 @@ def test_pods_go_with_their_job(scenario: Scenario) -> None:
     ],
     level=SHOULD,
     profile="operator",
+    features=["controller"],
 )
 def test_lost_pod_is_replaced_or_fails_the_job(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.queue())

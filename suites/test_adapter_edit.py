@@ -33,9 +33,15 @@ def test_queue_label_moves_only_a_suspended_job(scenario: Scenario) -> None:
     held, free = scenario.queue(held=True), scenario.queue()
     job = scenario.submit(queue=held)
     job.workload.wait_until("the Workload is in the job's queue", lambda now: now.get("spec.queueName") == held.name)
+    if scenario.adapter.claims("fixed-queue"):
+        denied("[webhook.queue-fixed] the label cannot change", lambda: job.label(QUEUE_NAME, free.name), "queue-name")
+        return
     job.label(QUEUE_NAME, free.name)
     job.workload.wait_until("the Workload follows the label", lambda now: now.get("spec.queueName") == free.name)
     job.wait_created()
+    if scenario.adapter.claims("scheduling-gate"):  # Kueue takes such a job for unsuspended once a Pod is ready
+        job.wait_running()
+        job.wait_reports("running")
     denied(
         "[webhook.queue-immutable] a running job's queue label cannot change",
         lambda: job.label(QUEUE_NAME, held.name),
@@ -59,7 +65,8 @@ priority = requirement(
 @priority.case("", features=["priorityClass"], cases={"job-option": 3})
 def test_priority_comes_from_the_strongest_source(scenario: Scenario, case: int) -> None:
     """`case` is the strongest source given. All the weaker ones are given too, each with its rank as its priority."""
-    names, adapter = list(scenario.adapter.pod_sets), scenario.adapter
+    adapter = scenario.adapter
+    names = [adapter.resizable] if adapter.claims("plain-pods") else list(adapter.pod_sets)  # a group has no order
     templates = {
         pod_set: {"spec": {"priorityClassName": scenario.priority_class(rank)}}
         for rank, pod_set in ((1, names[-1]), (2, names[0]))
@@ -125,7 +132,9 @@ Edit = Callable[[Scenario, Job, int], Callable[[Object], object]]
 def resize(scenario: Scenario, job: Job, size: int) -> Callable[[Object], object]:
     """Makes the edit, and returns how to tell a Workload that has it."""
     job.resize(size)
-    return lambda workload: {each["name"]: each["count"] for each in workload.get("spec.podSets")} == job.counts
+    return lambda workload: (
+        {name: each["count"] for name, each in job.by_pod_set(workload.get("spec.podSets")).items()} == job.counts
+    )
 
 
 def edit_container(scenario: Scenario, job: Job, pods: int) -> Callable[[Object], object]:

@@ -22,7 +22,13 @@ KUEUE = "kueue.x-k8s.io"
 
 def pod_sets(job: Job) -> list[tuple[str, int]]:
     workload = job.workload.wait_until("the job has a Workload")
-    return [(pod_set["name"], pod_set["count"]) for pod_set in workload.get("spec.podSets")]
+    return [(name, pod_set["count"]) for name, pod_set in job.by_pod_set(workload.get("spec.podSets")).items()]
+
+
+def own_tolerations(template: dict[str, Any]) -> list[dict[str, Any]]:
+    """Without those that the API server gives each Pod."""
+    found = template["spec"].get("tolerations", [])
+    return [each for each in found if not each.get("key", "").startswith("node.kubernetes.io/")]
 
 
 def requests_in(template: dict[str, Any]) -> dict[str, object]:
@@ -32,7 +38,7 @@ def requests_in(template: dict[str, Any]) -> dict[str, object]:
 
 @requirement(
     "adapter.default-suspend",
-    "A job labelled with a queue is stored suspended.",
+    "A job labelled with a queue is stored suspended, or its Pods are stored behind Kueue's gate.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L82-L84",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L48-L49",
@@ -42,17 +48,16 @@ def requests_in(template: dict[str, Any]) -> dict[str, object]:
 def test_queued_job_is_stored_suspended(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue, suspend=False)
-    assert scenario.adapter.is_suspended(job.stored), (
-        "[webhook.stored-suspended] the job must be suspended as it is stored"
-    )
+    assert job.was_held_from_the_start(), "[webhook.stored-suspended] the job must be suspended as it is stored"
     job.assert_held()
     queue.release()
     job.wait_running()
 
 
-@requirement(
+one_workload = requirement(
     "adapter.one-workload",
-    "A job controls one Workload, labelled with its UID, and its child Jobs get none.",
+    "A job has one Workload, and its children and Pods get none of their own. A job with a suspend field controls it, "
+    "and it is labelled with that job's UID.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L18-L21",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L98-L104",
@@ -60,12 +65,38 @@ def test_queued_job_is_stored_suspended(scenario: Scenario) -> None:
     ],
     method="Object, GVK",
 )
-def test_job_has_one_workload(scenario: Scenario) -> None:
-    job = scenario.submit(queue=scenario.queue())
+
+
+def assert_only_workload(scenario: Scenario, job: Job) -> Object:
+    def kueue_has_seen_its_children() -> None:
+        job.wait_running()
+        scenario.outwait_retries()
+
     workload = job.workload.wait_until("the job has a Workload")
     scenario.history.never(
-        "no second Workload exists", WORKLOAD, lambda w: w.uid != workload.uid, until=job.wait_running
+        "no second Workload exists",
+        WORKLOAD,
+        lambda other: other.uid != workload.uid and other.owner_uids,
+        until=kueue_has_seen_its_children,
     )
+    return workload
+
+
+@one_workload.case("default-queue", features=["controller"])
+@one_workload.case("manage-all", features=["controller"], variant=STRICT_KUEUE)
+def test_children_get_no_workload(scenario: Scenario) -> None:
+    """A queue named default, and manageJobsWithoutQueueName, each take in what names no queue."""
+    queue = scenario.queue(name="" if scenario.kueue_config.get("manageJobsWithoutQueueName") else "default")
+    queue.wait_active()
+    assert_only_workload(scenario, scenario.submit(queue=queue))
+
+
+@one_workload
+def test_job_has_one_workload(scenario: Scenario) -> None:
+    job = scenario.submit(queue=scenario.queue())
+    workload = assert_only_workload(scenario, job)
+    if scenario.adapter.claims("scheduling-gate"):
+        return
     owner = next(each for each in workload.get("metadata.ownerReferences") if each.get("controller"))
     kind = scenario.adapter.kind
     assert (owner["apiVersion"], owner["kind"]) == (kind.api_version, kind.kind), (
@@ -76,7 +107,7 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
     )
 
 
-@requirement(
+podsets = requirement(
     "adapter.podsets",
     "The Workload has the job's pod sets, in order, with their counts, requests and tolerations.",
     sources=[
@@ -85,31 +116,42 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
     ],
     method="PodSets",
 )
+
+
+@podsets
 def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
-    job = scenario.submit(queue=queue, size=3)
-    assert pod_sets(job) == list(job.counts.items()), "[workload.pod-sets] the Workload must have the job's pod sets"
-    for pod_set in job.workload.now.get("spec.podSets"):
-        written = scenario.adapter.template(job.draft, pod_set["name"])
+    job = scenario.submit(queue=queue, size=3 if scenario.adapter.claims("resizable") else 2)
+    job.wait_reconciled()
+    ordered = sorted if scenario.adapter.claims("plain-pods") else list  # a group of Pods has no order
+    assert ordered(pod_sets(job)) == ordered(job.counts.items()), (
+        "[workload.pod-sets] the Workload must have the job's pod sets"
+    )
+    for name, pod_set in job.by_pod_set(job.workload.now.get("spec.podSets")).items():
+        written = scenario.adapter.template(job.draft, name)
         assert requests_in(pod_set["template"]) == requests_in(written), (
-            f"[workload.requests] the pod set {pod_set['name']} must have its template's requests"
+            f"[workload.requests] the pod set {name} must have its template's requests"
         )
-        assert pod_set["template"]["spec"].get("tolerations") == written["spec"]["tolerations"], (
-            f"[workload.tolerations] the pod set {pod_set['name']} must have its template's tolerations"
-        )
-    for name, shape in scenario.adapter.file.shapes.items():
-        scenario.waive("always.makes-progress", "a shape's Pods are not counted by the adapter's paths")
-        shaped = scenario.submit(queue=queue, fields=shape.set)
-        assert pod_sets(shaped) == list(shape.counts.items()), (
-            f"[workload.shape] the Workload of the shape {name} must have its pod sets"
+        assert own_tolerations(pod_set["template"]) == own_tolerations(written), (
+            f"[workload.tolerations] the pod set {name} must have its template's tolerations"
         )
     queue.release()
     job.wait_running()
 
 
+@podsets.case("shapes", features=["shapes"])
+def test_workload_of_each_shape_has_its_pod_sets(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    for name, shape in scenario.adapter.file.shapes.items():
+        shaped = scenario.submit(queue=queue, fields=shape.set)
+        assert pod_sets(shaped) == list(shape.counts.items()), (
+            f"[workload.shape] the Workload of the shape {name} must have its pod sets"
+        )
+
+
 @requirement(
     "adapter.no-bypass",
-    "A job that is unsuspended without admission is suspended again.",
+    "A job that is unsuspended without admission is suspended again. Pods whose gate is lifted are deleted.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L291-L297",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
@@ -123,7 +165,8 @@ def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario) -> None:
     job.wait_unadmitted("stopped-queue")
     job.assert_held()
     job.resume()
-    job.wait_until("[template.suspended-again] Kueue suspends the job again", scenario.adapter.is_suspended)
+    if scenario.adapter.claims("suspend-field"):
+        job.wait_until("[template.suspended-again] Kueue suspends the job again", scenario.adapter.is_suspended)
     job.wait_stopped()
     assert not job.workload.now.has("Admitted"), "[workload.held] the Workload must not be admitted"
 
@@ -244,7 +287,7 @@ def test_pods_name_their_workload_and_queues(scenario: Scenario) -> None:
     workload = job.wait_admitted()
     for pod in job.wait_created():
         wanted = {
-            "podset": job.pod_set_of(pod),
+            "podset": job.name_in_workload(job.pod_set_of(pod) or ""),
             "local-queue-name": queue.name,
             "cluster-queue-name": queue.cluster_queue.name,
         }
@@ -320,7 +363,7 @@ unmanaged = requirement(
 @unmanaged.case("left-alone")
 def test_unlabelled_job_is_left_alone(scenario: Scenario) -> None:
     job = scenario.submit()
-    assert not scenario.adapter.is_suspended(job.stored), (
+    assert not job.was_held_from_the_start(), (
         "[webhook.left-alone] a job with no queue label must not be stored suspended"
     )
 
@@ -348,13 +391,14 @@ def test_default_queue_takes_unlabelled_jobs(scenario: Scenario) -> None:
 @unmanaged.case("manage-all", variant=STRICT_KUEUE)
 def test_manage_all_holds_unlabelled_jobs(scenario: Scenario) -> None:
     job = scenario.submit()
-    assert scenario.adapter.is_suspended(job.stored), (
+    assert job.was_held_from_the_start(), (
         "[webhook.stored-suspended] under manageJobsWithoutQueueName the job must be stored suspended"
     )
     job.workload.wait_until("the job has a Workload")
     job.assert_held()
-    job.label(f"{KUEUE}/queue-name", scenario.queue().name)
-    job.wait_running()
+    if not scenario.adapter.claims("fixed-queue"):
+        job.label(f"{KUEUE}/queue-name", scenario.queue().name)
+        job.wait_running()
 
 
 prebuilt = requirement(

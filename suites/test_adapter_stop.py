@@ -14,6 +14,7 @@ restore = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L448-L456",
     ],
     method="RestorePodSetsInfo",
+    features=["suspend-field"],
 )
 
 
@@ -60,6 +61,7 @@ def test_stop_takes_out_the_topology_gate(scenario: Scenario) -> None:
     ],
     method="Finished",
     cases={"succeeded": "Succeeded", "failed": "Failed"},
+    features=["finishes"],
 )
 def test_finished_job_frees_its_quota(scenario: Scenario, case: str) -> None:
     queue = scenario.queue(pods=scenario.job_size())
@@ -87,6 +89,7 @@ no_idle_pods = requirement(
     profile="operator",
     level=SHOULD,
     method="Finished",
+    features=["finishes"],
 )
 
 
@@ -113,8 +116,32 @@ active = requirement(
 )
 
 
-@active
-@active.case("only", features=["two-pod-sets"], cases={"first-pod-set": 0, "last-pod-set": -1})
+@active.case("gated", features=["scheduling-gate"])
+def test_quota_is_kept_until_the_pods_are_deleted(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue)
+    job.wait_running()
+    job.pin_pods()
+    since = scenario.history.mark()
+
+    def kueue_has_tried_to_delete_them() -> None:
+        queue.drain()
+        job.workload.wait("Evicted")
+        scenario.outwait_retries()
+
+    job.workload.never(
+        "[workload.keeps-quota] the quota is kept while the job's Pods run",
+        lambda now: not now.has("QuotaReserved"),
+        since=since,
+        until=kueue_has_tried_to_delete_them,
+    )
+    job.pin_pods(False)
+    job.wait_evicted("ClusterQueueStopped")
+    job.wait_stopped()
+
+
+@active.case("", features=["suspend-field"])
+@active.case("only", features=["suspend-field", "two-pod-sets"], cases={"first-pod-set": 0, "last-pod-set": -1})
 def test_quota_is_kept_while_pods_are_active(scenario: Scenario, case: int | None) -> None:
     """With a `case`, the job is evicted when only that pod set has started."""
     low, high = (scenario.priority_class(value, WORKLOAD_PRIORITY_CLASS) for value in (1, 2))
@@ -158,7 +185,7 @@ def test_succeeded_pod_is_reclaimable(scenario: Scenario) -> None:
         "[workload.none-reclaimable] nothing must be reclaimable while every Pod runs"
     )
     job.set_pods("succeeded", job.pods(pod_set)[:1])
-    wanted = [{"name": pod_set, "count": 1}]
+    wanted = [{"name": job.name_in_workload(pod_set), "count": 1}]
     job.workload.wait_until(f"reclaimablePods is {wanted}", lambda now: now.get("status.reclaimablePods") == wanted)
 
 

@@ -20,10 +20,11 @@ on_create = requirement(
 )
 
 
+@on_create.case("", cases={"queue-name": (QUEUE_NAME, "Not_A_Name")})
 @on_create.case(
     "",
+    features=["time-limit"],
     cases={
-        "queue-name": (QUEUE_NAME, "Not_A_Name"),
         "workload-name": (PREBUILT, "Not_A_Name"),
         "no-time": (TIME_LIMIT, "0"),
         "time-in-words": (TIME_LIMIT, "1h"),
@@ -63,7 +64,7 @@ on_update = requirement(
 )
 
 
-@on_update.case("running")
+@on_update.case("running", features=["time-limit"])
 def test_labels_of_a_running_job_are_fixed(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue, labels={TIME_LIMIT: "3600"})

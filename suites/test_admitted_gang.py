@@ -41,7 +41,7 @@ def test_pod_group_lives_only_while_admitted(scenario: Scenario) -> None:
 def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
     scenario.flavor()  # nodes that the gang could land on by mistake
     queue = scenario.queue(held=True)
-    job = scenario.submit(queue=queue, size=3)
+    job = scenario.submit(queue=queue, size=3 if scenario.adapter.claims("resizable") else 2)
     job.assert_held()
     queue.release()
     job.wait_created()
@@ -66,9 +66,10 @@ def test_gang_lands_on_its_flavor(scenario: Scenario) -> None:
     variant=STRICT_KUEUE,
 )
 def test_stuck_gang_is_evicted(scenario: Scenario) -> None:
-    size, flavor = scenario.job_size(), scenario.flavor()
+    counts, flavor = scenario.adapter.counts(scenario.draft()), scenario.flavor()
+    size = sum(counts[name] for name in scenario.adapter.early_pod_sets)
     slot = scenario.scarce_resource(size - 1, flavor.node_labels)
-    queue = scenario.queue(Quota(flavor), Quota(scenario.flavor(nodeLabels=None), size, resource=slot))
+    queue = scenario.queue(Quota(flavor), Quota(scenario.flavor(nodeLabels=None), scenario.job_size(), resource=slot))
     job = scenario.submit(queue=queue, requests={slot: "1"})
 
     def refused_then_evicted() -> None:

@@ -33,7 +33,7 @@ resume_requests = requirement(
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1683-L1692",
     ],
     level=SHOULD,
-    features=["edit-containers"],
+    features=["edit-containers", "suspend-field"],
 )
 
 
@@ -94,6 +94,7 @@ def test_pods_have_their_whole_template(scenario: Scenario) -> None:
     ],
     profile="operator",
     needs=[Capability.SIMULATED_NODES],
+    features=["suspend-field"],
 )
 def test_job_with_bare_templates_runs(scenario: Scenario) -> None:
     scenario.waive("always.*", "the laws know a job's Pods by their labels")

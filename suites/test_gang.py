@@ -21,7 +21,7 @@ def wait_pod_group(scenario: Scenario, **job: Any) -> Object:
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L73",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L136",
     ],
-    features=["gang"],
+    features=["gang", "makes-pod-group"],
 )
 def test_job_controls_one_pod_group(scenario: Scenario) -> None:
     job = scenario.submit()
@@ -48,7 +48,7 @@ def test_job_controls_one_pod_group(scenario: Scenario) -> None:
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L25-L39",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L103-L117",
     ],
-    features=GANG,
+    features=[*GANG, "makes-pod-group", "min-resources"],
 )
 def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
     wanted = (
@@ -63,7 +63,7 @@ def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
 
 @requirement(
     "gang.podgroup-link",
-    "Every Pod names its PodGroup, in the label or annotation that the scheduler reads.",
+    "Every Pod names its PodGroup, in the label, annotation or field that the scheduler reads.",
     sources=[
         "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/pkg/coscheduling/README.md?plain=1#L19",
         "https://github.com/kubeflow/trainer/pull/1032",
@@ -75,8 +75,7 @@ def test_pods_name_their_pod_group(scenario: Scenario) -> None:
     job, link = scenario.submit(), scenario.gang.link
     group = job.pod_group.wait_until("the job has a PodGroup")
     for pod in job.wait_created():
-        named = pod.labels.get(link.label) if link.label else pod.annotations.get(link.annotation or "")
-        assert named == group.name, f"[pod.gang-link] {pod} must name its PodGroup in {link.label or link.annotation}"
+        assert pod.get(link.path) == group.name, f"[pod.gang-link] {pod} must name its PodGroup in {link.path}"
 
 
 scheduler = requirement(
@@ -88,7 +87,7 @@ scheduler = requirement(
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L136-L138",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2170-kubeflow-trainer-v2/README.md?plain=1#L1261-L1263",
     ],
-    features=GANG,
+    features=[*GANG, "makes-pod-group"],
 )
 
 
@@ -111,27 +110,28 @@ def test_users_scheduler_name(scenario: Scenario) -> None:
 
 min_member = requirement(
     "gang.min-member",
-    "minMember is minAvailable, or else all the job's Pods, and it follows edits.",
+    "minMember is minAvailable, or else all the Pods that start together, and it follows edits.",
     sources=[
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L109-L124",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L178-L180",
         "https://github.com/kubeflow/mpi-operator/pull/542",
     ],
-    features=GANG,
+    features=[*GANG, "makes-pod-group"],
 )
 
 
 def assert_min_member(scenario: Scenario, size: int, min_available: int | None = None) -> None:
     job = scenario.submit(size=size, options={"minAvailable": min_available} if min_available else {})
-    wanted = min_available or job.size
+    wanted = min_available or sum(job.counts[name] for name in scenario.adapter.early_pod_sets)
     job.pod_group.never(
         f"minMember is {wanted}",
-        lambda group: group.get("spec.minMember") != wanted,
+        lambda group: job.min_member_of(group) != wanted,
         until=lambda: (job.pod_group.wait_until("the job has a PodGroup"), job.wait_created()),
     )
 
 
-@min_member.case("", cases={"1-worker": 1, "2-workers": 2, "4-workers": 4})
+@min_member.case("", features=["gang-of-one"], cases={"1-worker": 1})
+@min_member.case("", cases={"2-workers": 2, "4-workers": 4})
 def test_min_member_is_the_whole_job(scenario: Scenario, case: int) -> None:
     assert_min_member(scenario, size=case)
 
@@ -147,7 +147,7 @@ def test_min_member_follows_the_size(scenario: Scenario) -> None:
     job.wait_created()
     for size in (4, 3, 1):
         job.resize(size)
-        job.pod_group.wait_until(f"minMember becomes {job.size}", lambda group: group.get("spec.minMember") == job.size)
+        job.pod_group.wait_until(f"minMember becomes {job.size}", lambda group: job.min_member_of(group) == job.size)
         job.wait_created()
 
 
@@ -156,9 +156,9 @@ def test_min_member_follows_min_available(scenario: Scenario) -> None:
     job = scenario.submit(size=4, options={"minAvailable": 2})
     job.wait_created()
     job.set_option("minAvailable", 4)
-    job.pod_group.wait_until("minMember rises to 4", lambda group: group.get("spec.minMember") == 4)
+    job.pod_group.wait_until("minMember rises to 4", lambda group: job.min_member_of(group) == 4)
     job.set_option("minAvailable", 3)
-    job.pod_group.wait_until("minMember falls to 3", lambda group: group.get("spec.minMember") == 3)
+    job.pod_group.wait_until("minMember falls to 3", lambda group: job.min_member_of(group) == 3)
 
 
 min_resources = requirement(
@@ -169,7 +169,7 @@ min_resources = requirement(
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L74-L78",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L123",
     ],
-    features=GANG,
+    features=[*GANG, "min-resources"],
 )
 
 
@@ -230,7 +230,7 @@ def test_min_resources_is_the_policys(scenario: Scenario) -> None:
         "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/apis/scheduling/v1alpha1/types.go#L153-L156",
     ],
     level=SHOULD,
-    features=GANG,
+    features=[*GANG, "min-resources"],
 )
 def test_min_resources_counts_sidecars(scenario: Scenario) -> None:
     sidecar = {"name": "sidecar", "image": scenario.nodes.image("workload"), "restartPolicy": "Always"}
@@ -246,7 +246,7 @@ priorities = requirement(
         "https://github.com/kubeflow/mpi-operator/pull/543",
     ],
     level=SHOULD,
-    features=[*GANG, "minAvailable"],
+    features=[*GANG, "minAvailable", "min-resources"],
 )
 
 
@@ -306,9 +306,11 @@ all_or_nothing = requirement(
 @all_or_nothing.case("", cases={"default": {}})
 @all_or_nothing.case("", features=["minResources"], cases={"by-placement": {"minResources": {"cpu": cpu(1)}}})
 def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, object]) -> None:
-    size = scenario.job_size()
-    too_little, just_enough = scenario.scarce_resource(size - 1), scenario.scarce_resource(size)
-    job = scenario.submit(options=case, requests={too_little: "1"})
+    shape: dict[str, Any] = {"replicas": 1 if scenario.adapter.claims("resizable") else 2, "options": case}
+    counts = scenario.adapter.counts(scenario.draft(**shape))
+    size = sum(counts[name] for name in scenario.adapter.early_pod_sets)
+    too_little, just_enough = scenario.scarce_resource(size - 1), scenario.scarce_resource(sum(counts.values()))
+    job = scenario.submit(requests={too_little: "1"}, **shape)
     scenario.history.never(
         f"[binding.none-of-partial-gang] no Pod is bound while only {size - 1} of {size} fit",
         POD,
@@ -316,7 +318,7 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, o
         until=job.wait_refused,
     )
     # A second job, because coscheduling does not look at a refused gang again when a node grows.
-    scenario.submit(options=case, requests={just_enough: "1"}).wait_running()
+    scenario.submit(requests={just_enough: "1"}, **shape).wait_running()
     assert not any(pod.node for pod in job.pods()), (
         "[binding.stays-unbound] the gang that does not fit must stay unbound"
     )
@@ -355,7 +357,7 @@ def test_pod_group_follows_suspension(scenario: Scenario) -> None:
         "https://github.com/kubeflow/trainer/issues/4033",
     ],
     level=SHOULD,
-    features=GANG,
+    features=[*GANG, "makes-pod-group", "finishes"],
 )
 def test_pod_group_goes_when_the_job_ends(scenario: Scenario) -> None:
     job = scenario.submit(options={"cleanPodPolicy": "Running"} if scenario.adapter.claims("cleanPodPolicy") else {})

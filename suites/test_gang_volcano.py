@@ -1,6 +1,6 @@
 """Volcano's queues and priorities."""
 
-from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Object, Scenario, requirement
+from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Kind, Object, Scenario, requirement
 
 VOLCANO = ["gang", "queues"]
 
@@ -9,38 +9,41 @@ def wait_spec(job: Job, field: str) -> object:
     return job.pod_group.wait_until("the job has a PodGroup").get(f"spec.{field}")
 
 
-def new_queue(scenario: Scenario) -> Object:
+def new_queue(scenario: Scenario, **spec: object) -> Object:
+    """Volcano's admission server refuses a PodGroup in a queue that is not open."""
     scenario.watch(VOLCANO_QUEUE)
-    return scenario.create(VOLCANO_QUEUE.new(scenario.name("queue"), spec={"weight": 1, "parent": "root"}))
-
-
-def set_state(scenario: Scenario, queue: Object, state: str) -> None:
-    """The way `vcctl queue operate` does it: through a Command that Volcano's controller carries out."""
-    target = {"apiVersion": queue.kind.api_version, "kind": "Queue", "name": queue.name, "uid": queue.uid}
-    action = {"Open": "OpenQueue", "Closed": "CloseQueue"}[state]
-    command = {
-        "apiVersion": "bus.volcano.sh/v1alpha1",
-        "kind": "Command",
-        "metadata": {"name": scenario.name("command")},
-    }
-    scenario.create({**command, "action": action, "target": target})
-    scenario.track(VOLCANO_QUEUE, queue.name).wait_until(
-        f"the queue is {state}", lambda q: q.get("status.state") == state
-    )
-
-
-def closed_queue(scenario: Scenario) -> Object:
-    scenario.require_scheduler()
-    queue = new_queue(scenario)
-    scenario.track(VOLCANO_QUEUE, queue.name).wait_until(
-        "the new queue is Open", lambda q: q.get("status.state") == "Open"
-    )
-    set_state(scenario, queue, "Closed")
+    queue = scenario.create(VOLCANO_QUEUE.new(scenario.name("queue"), spec={"weight": 1, "parent": "root", **spec}))
+    if scenario.gang_setup.places_pods:
+        wait_state(scenario, queue, "Open")
     return queue
 
 
+def wait_state(scenario: Scenario, queue: Object, *states: str) -> None:
+    scenario.track(VOLCANO_QUEUE, queue.name).wait_until(
+        f"the queue is {' or '.join(states)}", lambda now: now.get("status.state") in states
+    )
+
+
+def operate(scenario: Scenario, queue: Object, action: str) -> None:
+    """The way `vcctl queue operate` does it: through a Command that Volcano's controller carries out."""
+    target = {"apiVersion": queue.kind.api_version, "kind": "Queue", "name": queue.name, "uid": queue.uid}
+    scenario.create(
+        Kind("bus.volcano.sh/v1alpha1", "Command").new(scenario.name("command"), action=action, target=target)
+    )
+
+
+def full_queue(scenario: Scenario) -> Object:
+    """It is open, and has room for less than one Pod."""
+    scenario.require_scheduler()
+    return new_queue(scenario, capability={"cpu": "1m"})
+
+
+def make_room(scenario: Scenario, queue: Object) -> None:
+    scenario.edit(queue, {"spec.capability": None}, harmless=True)
+
+
 def let_a_later_gang_run(scenario: Scenario, job: Job) -> None:
-    """Volcano says nothing about a gang in a closed queue, but each of its cycles looks at every gang."""
+    """Volcano says nothing about a gang that its queue keeps out, but each of its cycles looks at every gang."""
     job.pod_group.wait_until("the job has a PodGroup")
     if not scenario.adapter.claims("waits-for-inqueue"):
         job.wait_created()
@@ -84,14 +87,18 @@ def test_queue_is_the_annotations(scenario: Scenario) -> None:
 
 @volcano_queue.case("closed", level=SHOULD, features=["gangQueue"])
 def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
-    queue = closed_queue(scenario)
+    queue = full_queue(scenario)
     job = scenario.submit(options={"gangQueue": queue.name})
+    job.pod_group.wait_until("the job has a PodGroup")
+    operate(scenario, queue, "CloseQueue")
+    wait_state(scenario, queue, "Closing", "Closed")
+    make_room(scenario, queue)
     job.assert_no_pods(
         "[binding.none-in-closed-queue] no Pod is bound while its queue is closed",
         predicate=lambda pod: pod.get("spec.nodeName"),
         until=lambda: let_a_later_gang_run(scenario, job),
     )
-    set_state(scenario, queue, "Open")
+    operate(scenario, queue, "OpenQueue")
     job.wait_running()
 
 
@@ -129,7 +136,7 @@ def test_priority_is_a_templates(scenario: Scenario, case: list[str]) -> None:
     "goes-first", level=SHOULD, features=["priorityClass", "gangQueue"], needs=[Capability.SIMULATED_NODES]
 )
 def test_higher_priority_goes_first(scenario: Scenario) -> None:
-    queue = closed_queue(scenario)
+    queue = full_queue(scenario)
     room_for_one = {scenario.scarce_resource(2 * scenario.job_size() - 1): "1"}
     low, high = (
         scenario.submit(options={"gangQueue": queue.name, "priorityClass": name}, requests=room_for_one)
@@ -139,7 +146,7 @@ def test_higher_priority_goes_first(scenario: Scenario) -> None:
     def the_later_job_runs() -> None:
         low.pod_group.wait_until("the job has a PodGroup")
         let_a_later_gang_run(scenario, high)
-        set_state(scenario, queue, "Open")
+        make_room(scenario, queue)
         high.wait_running()
 
     scenario.history.never(
@@ -161,7 +168,7 @@ def test_higher_priority_goes_first(scenario: Scenario) -> None:
     features=[*VOLCANO, "gangQueue"],
 )
 def test_pods_and_a_pending_pod_group(scenario: Scenario) -> None:
-    queue = closed_queue(scenario)
+    queue = full_queue(scenario)
     job = scenario.submit(options={"gangQueue": queue.name})
     if scenario.adapter.claims("waits-for-inqueue"):
         job.assert_no_pods(
@@ -169,6 +176,6 @@ def test_pods_and_a_pending_pod_group(scenario: Scenario) -> None:
         )
     else:
         job.wait_created()
-    assert job.pod_group.now.get("status.phase", "Pending") == "Pending", "a PodGroup in a closed queue must be Pending"
-    set_state(scenario, queue, "Open")
+    assert job.pod_group.now.get("status.phase", "Pending") == "Pending", "a PodGroup in a full queue must be Pending"
+    make_room(scenario, queue)
     job.wait_running()

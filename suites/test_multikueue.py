@@ -5,6 +5,7 @@ from conformance import (
     SECRET,
     SERVICE,
     SHOULD,
+    TWO_CLUSTERS,
     WORKLOAD,
     Job,
     MultiKueue,
@@ -17,7 +18,6 @@ from conformance import (
 
 KUEUE = "kueue.x-k8s.io"
 MULTIKUEUE = f"{KUEUE}/multikueue"
-TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
 THREE_CLUSTERS = Variant("multikueue-two-workers", TWO_CLUSTERS.config, second_worker=True)
 FEATURES = ["multikueue", "managedBy"]
 
@@ -97,7 +97,7 @@ def test_worker_runs_a_copy(scenario: Scenario) -> None:
     job.workload.wait_until(f"status.clusterName is {name}", lambda now: now.get("status.clusterName") == name)
 
 
-@requirement(
+sync = requirement(
     "multikueue.sync",
     "The copy's status is mirrored back, and the job's end, eviction or deletion removes the copy.",
     sources=[
@@ -106,8 +106,11 @@ def test_worker_runs_a_copy(scenario: Scenario) -> None:
     ],
     features=FEATURES,
     variant=TWO_CLUSTERS,
-    cases={"finished": "Succeeded", "failed": "Failed", "evicted": "evicted", "deleted": "deleted"},
 )
+
+
+@sync.case("", features=["finishes"], cases={"finished": "Succeeded", "failed": "Failed"})
+@sync.case("", cases={"evicted": "evicted", "deleted": "deleted"})
 def test_status_comes_back_and_the_copy_goes(scenario: Scenario, case: str) -> None:
     multikueue = scenario.multikueue()
     job = scenario.submit(queue=multikueue.queue)

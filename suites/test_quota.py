@@ -98,6 +98,7 @@ fifo = requirement(
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L201-L207"
     ],
+    features=["resizable"],
 )
 
 
@@ -151,7 +152,7 @@ def test_jobs_are_admitted_by_priority_then_age(scenario: Scenario) -> None:
 
     def the_others_have_had_their_turns() -> None:
         important.wait_running()
-        important.finish()
+        important.end()
         older.wait_admitted()
 
     newer.workload.never(

@@ -34,7 +34,7 @@ def test_higher_priority_preempts(scenario: Scenario) -> None:
     job = scenario.submit(queue=queue, labels=high)
     assert_preempted(victim, "InClusterQueue")
     job.wait_running()
-    job.finish()
+    job.end()
     victim.wait_running()
 
 
@@ -82,7 +82,7 @@ def test_lender_reclaims_its_quota(scenario: Scenario) -> None:
     fair_sharing = ["InCohortFairSharing"] if "fairSharing" in scenario.kueue_config else []
     assert_preempted(victim, "InCohortReclamation", *fair_sharing)
     job.wait_running()
-    job.finish(succeed=False)
+    job.end(succeed=False)
     victim.wait_running()
 
 
@@ -100,8 +100,9 @@ def test_deactivation_evicts(scenario: Scenario) -> None:
     job.set_active(False)
     job.wait_evicted("Deactivated")
     job.wait_stopped()
-    job.set_active(True)
-    job.workload.wait("Requeued", reason="Reactivated")
+    if scenario.adapter.claims("requeues"):  # or the Workload has gone with its Pod, and the next Pod has its own
+        job.set_active(True)
+        job.workload.wait("Requeued", reason="Reactivated")
     job.wait_running()
 
 
@@ -167,6 +168,7 @@ def test_failing_check_evicts(scenario: Scenario, case: str) -> None:
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L70-L77",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L1142-L1144",
     ],
+    features=["time-limit"],
 )
 def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
     limit = 3600
@@ -181,7 +183,7 @@ def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
     job.wait_stopped()
 
 
-@requirement(
+reactivate = requirement(
     "quota.reactivate",
     "A Workload that Kueue has deactivated runs again once spec.active is set, with a new time limit.",
     sources=[
@@ -189,8 +191,12 @@ def test_exceeding_the_time_limit_deactivates(scenario: Scenario) -> None:
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L178-L179",
         "https://github.com/kubernetes-sigs/kueue/pull/14874",
     ],
-    cases={"time-limit": True, "rejected-check": False},
+    features=["requeues"],
 )
+
+
+@reactivate.case("", features=["time-limit"], cases={"time-limit": True})
+@reactivate.case("", cases={"rejected-check": False})
 def test_deactivated_job_can_be_reactivated(scenario: Scenario, case: bool) -> None:
     check, limit = scenario.admission_check(), 3600
     job = scenario.submit(

@@ -27,7 +27,7 @@ def test_full_flavor_is_passed_over(scenario: Scenario) -> None:
     assert_given(late, second)
     late.wait_running()
     early.wait_running()
-    early.finish()
+    early.end()
     queue.wait_usage(cpu(late.size))
     assert_given(scenario.submit(queue=queue), first)
 

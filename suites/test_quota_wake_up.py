@@ -92,6 +92,7 @@ limit_range = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L96-L99"
     ],
     exclusive=True,
+    features=["suspend-field"],
 )
 
 

@@ -35,7 +35,7 @@ def test_pods_ready_needs_every_pod(scenario: Scenario, case: int) -> None:
     queue = scenario.queue()
     job = scenario.submit(queue=queue, pods="pending")
     job.wait_placed()
-    late = job.pods(list(scenario.adapter.pod_sets)[case])[case]
+    late = job.pods(scenario.adapter.early_pod_sets[case])[case]
 
     def the_others_run() -> None:
         job.set_pods("ready", [pod for pod in job.pods() if pod.uid != late.uid])
@@ -71,6 +71,10 @@ def test_unready_job_is_evicted_then_deactivated(scenario: Scenario) -> None:
     assert job.wait_evicted("PodsReadyTimeout").get("spec.active"), (
         "[workload.active] the first timeout must not deactivate the Workload"
     )
+    if scenario.adapter.claims("scheduling-gate"):
+        job.wait_stopped()
+    if not scenario.adapter.claims("requeues"):  # the next Pod starts afresh
+        return
     job.wait_admitted(extra_seconds=2)  # the back-off
     job.hasten("Admitted", PODS_READY_SECONDS)
     job.workload.wait_until("the second timeout deactivates the Workload", lambda now: now.get("spec.active") is False)

@@ -4,7 +4,7 @@ from conformance import SHOULD, WORKLOAD, Capability, Job, Quota, Role, Scenario
 
 PROMISE = (
     "is killed while a job is held, being admitted or being evicted, the job is left with one Workload and one "
-    "PodGroup, runs no Pod without quota, and completes."
+    "PodGroup, runs no Pod without quota, and runs whole, to its end if it has one."
 )
 LEVEL_DRIVEN = "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md?plain=1#L29-L31"
 KILLS = [Capability.RESTARTS]
@@ -28,6 +28,7 @@ operator = requirement(
     profile="operator",
     needs=KILLS,
     exclusive=True,
+    features=["controller"],
 )
 scheduler = requirement(
     "recovery.gang-scheduler",
@@ -55,7 +56,7 @@ def assert_complete(scenario: Scenario, *jobs: Job) -> None:
     assert len(groups) == len(jobs), f"each job must have one PodGroup, but there are {groups}"
 
     def all_finish() -> None:
-        for job in jobs:
+        for job in jobs if scenario.adapter.claims("finishes") else []:
             job.finish()
             job.workload.wait("Finished", reason="Succeeded")
 
@@ -78,9 +79,9 @@ def test_waiting_jobs_survive(scenario: Scenario, case: Role) -> None:
     assert_complete(scenario, admitting, held)
 
 
-@kueue.case("", needs=[Capability.PINNED_PODS], cases={"evicting": "kueue"})
-@operator.case("", needs=[Capability.PINNED_PODS], cases={"evicting": "operator"})
-@scheduler.case("", needs=[Capability.PINNED_PODS], cases={"evicting": "gang-scheduler"})
+@kueue.case("", features=["requeues"], needs=[Capability.PINNED_PODS], cases={"evicting": "kueue"})
+@operator.case("", features=["requeues"], needs=[Capability.PINNED_PODS], cases={"evicting": "operator"})
+@scheduler.case("", features=["requeues"], needs=[Capability.PINNED_PODS], cases={"evicting": "gang-scheduler"})
 def test_eviction_survives(scenario: Scenario, case: Role) -> None:
     queue = scenario.queue()
     job = scenario.submit(queue=queue)

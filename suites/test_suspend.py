@@ -13,6 +13,7 @@ LAUNCHER = "launcher"
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L220",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
     ],
+    features=["suspend-field"],
 )
 def test_suspended_job_has_no_pods(scenario: Scenario) -> None:
     job = scenario.submit(suspend=True)
@@ -54,6 +55,7 @@ def test_launcher_job_is_suspended(scenario: Scenario) -> None:
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L153-L154",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/pkg/apis/trainer/v1alpha1/trainjob_types.go#L56-L74",
     ],
+    features=["suspend-field"],
 )
 def test_status_shows_suspension(scenario: Scenario) -> None:
     job = scenario.submit()
@@ -76,7 +78,7 @@ start_time = requirement(
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L224",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1101-L1106",
     ],
-    features=["startTime"],
+    features=["startTime", "suspend-field"],
 )
 
 
@@ -112,6 +114,7 @@ deletes_pods = requirement(
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L223",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
     ],
+    features=["suspend-field"],
 )
 
 
@@ -148,6 +151,7 @@ def test_suspend_deletes_the_pods_of_a_shrunken_job(scenario: Scenario) -> None:
         "https://github.com/kubeflow/mpi-operator/pull/830",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2170-kubeflow-trainer-v2/README.md?plain=1#L1115-L1120",
     ],
+    features=["suspend-field"],
 )
 def test_resume_recreates_every_pod(scenario: Scenario) -> None:
     job = scenario.submit()

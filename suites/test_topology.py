@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from conformance import SHOULD, Capability, Quota, Scenario, denied, requirement, topology_request
+from conformance import EVENT, SHOULD, Capability, Quota, Scenario, accepts, denied, requirement, topology_request
 
 KUEUE = "kueue.x-k8s.io"
 TOPOLOGY = ["topology"]
@@ -18,7 +18,7 @@ required = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/topology_types.go#L24-L28",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L281-L291",
     ],
-    features=TOPOLOGY,
+    features=[*TOPOLOGY, "resizable"],
     needs=OWN_NODES,
 )
 
@@ -29,7 +29,7 @@ def test_pod_set_lands_in_one_rack(scenario: Scenario) -> None:
     # No one node holds three Pods, and only the second rack does, even after the other pod sets are placed.
     racks = scenario.racks({"a": [1, 1], "b": [2, 2, *[1] * (scenario.job_size(3) - 3)]})
     job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), size=3, templates={pod_set: racks.required})
-    assignments = {each["name"]: each for each in job.wait_admitted().get("status.admission.podSetAssignments")}
+    assignments = job.by_pod_set(job.wait_admitted().get("status.admission.podSetAssignments"))
     assert assignments[pod_set].get("topologyAssignment"), (
         "[workload.topology-assignment] the pod set must have a topologyAssignment"
     )
@@ -114,11 +114,15 @@ def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
     },
 )
 def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, Any]) -> None:
-    denied(
-        "[webhook.one-topology] a template cannot ask for two kinds of topology",
-        lambda: scenario.submit(queue="q", template=case),
-        naming="topology",
-    )
+    step = "[webhook.one-topology] a template cannot ask for two kinds of topology"
+    submit = partial(scenario.submit, queue="q", template=case, inert=True)
+    if not (scenario.adapter.claims("scheduling-gate") and scenario.adapter.claims("controller")):
+        denied(step, submit, naming="topology")
+    elif accepts(submit, naming="topology"):  # then it is the Pods that are refused
+        scenario.watch(EVENT)
+        scenario.history.ever(
+            step, EVENT, lambda event: event.get("reason") == "FailedCreate" and "topology" in event.get("message")
+        )
     scenario.submit(queue="q", template=topology_request(required_topology=LEVEL))
 
 

@@ -35,7 +35,7 @@ def submit_sized(scenario: Scenario, racks: Racks, size: int, template: dict[str
 
 def placed(job: Job, racks: Racks, pod_set: str | None = None) -> Counter[str]:
     """How many Pods run on each node, which must be as the Workload says."""
-    assigned = racks.hosts_in(job.wait_admitted(), pod_set)
+    assigned = racks.hosts_in(job.wait_admitted(), pod_set and job.name_in_workload(pod_set))
     job.wait_pods("[injected.released] every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
     job.wait_running()
     hosts = Counter(pod.node or "" for pod in job.pods(pod_set))
@@ -50,7 +50,8 @@ def placed(job: Job, racks: Racks, pod_set: str | None = None) -> Counter[str]:
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L89-L96"
     ],
     cases={"fits": (3, 1), "spreads": (6, 2)},
-    **IN_RACKS,
+    features=["topology", "resizable"],
+    needs=[Capability.SIMULATED_NODES],
 )
 def test_preferred_rack_is_not_required(scenario: Scenario, case: tuple[int, int]) -> None:
     size, wanted = case
@@ -67,7 +68,8 @@ def test_preferred_rack_is_not_required(scenario: Scenario, case: tuple[int, int
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L101-L105"
     ],
     cases={"annotated": topology_request(unconstrained_topology="true"), "implied": {}},
-    **IN_RACKS,
+    features=["topology", "resizable"],
+    needs=[Capability.SIMULATED_NODES],
 )
 def test_unconstrained_job_fills_the_gaps(scenario: Scenario, case: dict[str, Any]) -> None:
     size = scenario.job_size(4)
@@ -86,7 +88,8 @@ slices = requirement(
         "https://github.com/kubernetes-sigs/kueue/pull/10442",
         "https://github.com/kubernetes-sigs/kueue/issues/15277",
     ],
-    **IN_RACKS,
+    features=["topology", "resizable"],
+    needs=[Capability.SIMULATED_NODES],
 )
 PAIRS = {"slice_required_topology": HOST, "slice_size": "2"}
 
@@ -134,7 +137,7 @@ def test_no_pod_is_left_out_of_the_slices(scenario: Scenario) -> None:
 def test_remainder_does_not_hold_back_the_slices(scenario: Scenario) -> None:
     racks, pod_set = scenario.racks({"a": [2, 2, 2, 2]}, "cpu"), scenario.adapter.resizable
     if job := admitted_with_remainder(scenario, racks):
-        given = racks.hosts_in(job.workload.now, pod_set).total()
+        given = racks.hosts_in(job.workload.now, job.name_in_workload(pod_set)).total()
         job.wait_created()
         scenario.history.eventually(
             f"[injected.released] the {given} Pods that have a place are released",

@@ -51,7 +51,10 @@ class Recorded:
                 history.note(entry["action"], entry["harmless"], entry["target"], entry["mayStop"])
             else:
                 history.add(entry["type"], wrap(entry["object"]), entry["writer"])
-        adapter, scheduler = adapter_for(self.plan.adapters[self.result.job]), self.result.gang_scheduler
+        adapter, scheduler = (
+            adapter_for(self.plan.adapter(self.result.job, self.result.gang_scheduler)),
+            self.result.gang_scheduler,
+        )
         gang = Gang(self.plan.gang_schedulers[scheduler], adapter, self.plan.scheduler_acts(scheduler))
         jobs = []
         for job in data["jobs"]:

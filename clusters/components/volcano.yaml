@@ -9,10 +9,29 @@ source:
       packages: [./pkg/apis/scheduling/v1beta1]
 releaseManifests: https://raw.githubusercontent.com/volcano-sh/volcano/${version}/installer/volcano-development.yaml
 omit:
-  - {kind: MutatingWebhookConfiguration, localOnly: true, why: Volcano's admission server is not run}
-  - {kind: ValidatingWebhookConfiguration, localOnly: true, why: Volcano's admission server is not run}
-  - {kind: Job, localOnly: true, why: Volcano's admission server is not run}
+  - &webhooks
+    kind: MutatingWebhookConfiguration
+    localOnly: true
+    unless: volcano-admission
+    why: Volcano's admission server is not run; give it with --binary volcano-admission=PATH
+  - {<<: *webhooks, kind: ValidatingWebhookConfiguration}
+  - {kind: Job, localOnly: true, why: it only makes the admission server's certificate}
 programs:
+  volcano-admission:
+    optional: true
+    startsFirst: true
+    deployment: volcano-admission
+    command:
+      - ${program}
+      - --kubeconfig=${kubeconfig}
+      - --enabled-admission=/jobs/mutate,/jobs/validate,/podgroups/validate,/queues/mutate,/queues/validate,/hypernodes/validate,/cronjobs/validate
+      - --listen-address=127.0.0.1
+      - --port=${port.webhook}
+      - --webhook-url=https://127.0.0.1:${port.webhook}
+      - --tls-cert-file=${certDir}/tls.crt
+      - --tls-private-key-file=${certDir}/tls.key
+      - --ca-cert-file=${certDir}/ca.crt
+    webhook: {secret: volcano-admission-secret}
   volcano-scheduler:
     deployment: volcano-scheduler
     command:

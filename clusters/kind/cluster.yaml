@@ -18,3 +18,10 @@ kubeadmConfigPatches:
       extraArgs: {leader-elect: "false", kube-api-qps: "500", kube-api-burst: "1000"}
     scheduler:
       extraArgs: {leader-elect: "false"}
+  # The same for Kubernetes 1.36 and later. kind applies the patch that has the version of its own configuration.
+  - |
+    kind: ClusterConfiguration
+    apiVersion: kubeadm.k8s.io/v1beta4
+    etcd:
+      local:
+        extraArgs: [{name: unsafe-no-fsync, value: "true"}]

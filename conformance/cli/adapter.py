@@ -10,6 +10,7 @@ from jmespath.exceptions import JMESPathError
 
 from conformance.cli.common import Commands, add_command
 from conformance.drafting.adapter import DraftFile, draft_adapter, job_among, shipped_for
+from conformance.drafting.probe import probe
 from conformance.drafting.stack import draft_stack
 from conformance.errors import UsageError
 from conformance.inputs.documents import decode, read_document
@@ -31,6 +32,8 @@ def add_commands(commands: Commands) -> None:
     drafting = add_command(actions, "init", init)
     drafting.add_argument("samples", nargs="+", metavar="SAMPLE.yaml", type=Path)
     drafting.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="where the drafts go (default: here)")
+    drafting.add_argument("--probe", action="store_true", help="run the sample on a stack, to settle the guesses")
+    drafting.add_argument("--stack", metavar="FILE", type=Path, help="the stack to probe on (default: the drafted one)")
     checking = add_command(actions, "check", check)
     checking.add_argument("adapters", nargs="+", metavar="NAME|ADAPTER.yaml")
     checking.add_argument("--stack", metavar="FILE", type=Path, help="check this stack file too")
@@ -43,20 +46,37 @@ def init(options: argparse.Namespace) -> int:
     adapter = draft_adapter(manifests, os.path.relpath(first, out) if len(options.samples) == 1 else None)
     name = f"{adapter.data['name']}.adapter.yaml"
     stack = draft_stack(job_among(manifests, known), name, bool(known), first.parent, out)
-    files = {options.out / name: adapter, options.out / name.replace(".adapter.", ".stack."): stack}
+    adapter_path, stack_path = options.out / name, options.stack or options.out / name.replace(".adapter.", ".stack.")
+    if options.stack and not options.probe:
+        raise UsageError("--stack names the stack for --probe; give that too")
+    own_stack = StackFile.read(options.stack) if options.stack else None
+    files = {adapter_path: adapter} if own_stack else {adapter_path: adapter, stack_path: stack}
     for path in files:
         if path.exists():
             raise UsageError(f"{path} exists; move it, or choose another folder with --out")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        for path, draft in files.items():
-            path.write_text(_text(draft))
-            print(f"Wrote {path}" + (f", with {len(draft.todos)} {TODO_MARK[2:]} to look at" if draft.todos else ""))
-    except OSError as error:
-        raise UsageError(f"--out: cannot write to {options.out}: {error.strerror}") from None
-    adapter_path, stack_path = files
-    print(f"Next: conformance adapter check {adapter_path} && conformance run --stack {stack_path}")
+    _write(files)
+    if options.probe:
+        # The stack runs a shipped kind, since it would not start with an adapter whose guesses are wrong.
+        probed = (own_stack or StackFile.read(stack_path)).model_copy(update={"jobs": [known.name if known else "job"]})
+        components = [each.name for each in probed.components]
+        if not known and components:
+            adapter.put("components", components)
+        drafted = load_adapter(str(adapter_path)).model_copy(update={"components": known.components if known else []})
+        probe(adapter, drafted, resolve(probed))
+        _write({adapter_path: adapter})
+    job = f" --job {adapter_path}" if own_stack else ""
+    print(f"Next: conformance adapter check {adapter_path} && conformance run --stack {stack_path}{job}")
     return 0
+
+
+def _write(files: dict[Path, DraftFile]) -> None:
+    for path, draft in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(_text(draft))
+        except OSError as error:
+            raise UsageError(f"--out: cannot write to {path.parent}: {error.strerror}") from None
+        print(f"Wrote {path}" + (f", with {len(draft.todos)} {TODO_MARK[2:]} to look at" if draft.todos else ""))
 
 
 def _text(draft: DraftFile) -> str:
@@ -93,7 +113,7 @@ def _validate_on_sample(choice: str, file: AdapterFile) -> str:
     draft = adapter.draft("sample", "default")
     adapter.resize(draft, 3)
     counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
-    if counts[adapter.resizable] != 3:
+    if adapter.claims("resizable") and counts[adapter.resizable] != 3:
         index = list(counts).index(adapter.resizable)
         message = f"setting these fields to 3 gives {counts[adapter.resizable]} Pods; `resize` must include `count`"
         raise read_document(Path(choice)).error(("podSets", index, "resize"), message)
@@ -105,7 +125,8 @@ def _validate_on_sample(choice: str, file: AdapterFile) -> str:
             problem = f"{str(error).splitlines()[0]}; give absent fields a default, as in (x || `[]`)"
         if problem:
             raise read_document(Path(choice)).error(("status", key), f"for a job that has no status yet, {problem}")
-    return f"{adapter.kind.kind} has the pod sets {', '.join(counts)}; tests resize {adapter.resizable}."
+    resized = f"; tests resize {adapter.resizable}" if adapter.claims("resizable") else ""
+    return f"{adapter.kind.kind} has the pod sets {', '.join(counts)}{resized}."
 
 
 def _todo_lines(choice: str) -> list[tuple[int, str]]:

@@ -4,8 +4,8 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from conformance import locations
-from conformance.drafting import infer
+from conformance import labels, locations
+from conformance.drafting import built_in, infer
 from conformance.errors import UsageError
 from conformance.inputs import fieldpaths
 from conformance.inputs.manifests import Manifest
@@ -14,7 +14,11 @@ from conformance.stack.adapter import AdapterFile
 from conformance.stack.plan import load_adapter
 
 # What a manifest cannot show. For a kind that has a shipped adapter, the draft takes these from it.
-_COPIED_KEYS = ("components", "injected", "children", "status", "reasons", "features", "options", "setForGangs")
+_OF_THE_FRAMEWORK = ("status", "reasons", "features", "options")
+_COPIED_KEYS = (
+    *("components", "args", "kueueFrameworks", "localOnly", "hold", "finishes", "workloads", "replicas", "pollSeconds"),
+    *("injected", "children", *_OF_THE_FRAMEWORK, "setForGangs", "gangApis"),
+)
 
 
 @dataclass
@@ -30,10 +34,29 @@ class DraftFile:
             self.todos[key] = todo
 
 
+def _shipped() -> list[AdapterFile]:
+    return [load_adapter(path.stem) for path in sorted(locations.ADAPTERS.glob("*.yaml"))]
+
+
 def shipped_for(manifests: list[Manifest]) -> AdapterFile | None:
-    kinds = {Kind.of(manifest) for manifest in manifests}
-    shipped = (load_adapter(path.stem) for path in sorted(locations.ADAPTERS.glob("*.yaml")))
-    return next((adapter for adapter in shipped if Kind.of(adapter.job_sample) in kinds), None)
+    """Of the last manifest that has one. Plain Pods have two, and their labels tell which."""
+    for manifest in reversed(manifests):
+        if found := [each for each in _shipped() if Kind.of(each.job_sample) == Kind.of(manifest)]:
+            in_group = labels.POD_GROUP_NAME in (manifest["metadata"].get("labels") or {})
+            return next((each for each in found if (each.workloads != "per-pod") == in_group), found[0])
+    return None
+
+
+def _sibling_of(job: Manifest) -> AdapterFile | None:
+    """A shipped kind of the same API that keeps its suspend field in the same place, and so shares a framework."""
+    same_api = (each for each in _shipped() if each.job_sample["apiVersion"] == job["apiVersion"] and each.suspend)
+    return next((each for each in same_api if fieldpaths.get(job, each.suspend.rpartition(".")[0])), None)
+
+
+def name_for(job: Manifest) -> str:
+    """Of a kind that has no shipped adapter. It is not that of one which has."""
+    name, group = job["kind"].lower(), job["apiVersion"].partition("/")[0]
+    return f"{group.replace('.', '-')}-{name}" if name in {each.name for each in _shipped()} else name
 
 
 def job_among(manifests: list[Manifest], known: AdapterFile | None) -> Manifest:
@@ -51,8 +74,11 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> DraftFile:
     """`sample` is how the adapter can refer to a file that holds exactly these manifests."""
     known = shipped_for(manifests)
     job = job_among(manifests, known)
+    built_in.refuse_what_cannot_be_described(job)
     if known and len(known.sample) > 1:
         return _with_shipped_companions(job, known)
+    if known and (known.is_plain_pods or built_in.pod_sets(job)):
+        return _of_built_in(job, sample if manifests == [job] else None, known)
     kept = [m for m in manifests if m is job or (infer.references(job, _name(m)) and m["kind"] != job["kind"])]
     pod_sets = [found for m in kept for found in infer.pod_sets(m, "" if m is job else f"{m['kind']}:")]
     if not pod_sets:
@@ -60,12 +86,13 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> DraftFile:
             f"the {job['kind']} has no Pod template; if it refers to an object that has, give that file too"
         )
     draft = DraftFile()
-    draft.put("name", job["kind"].lower())
+    draft.put("name", known.name if known else name_for(job))
     draft.put("sample", sample if sample and kept == manifests else kept)
     draft.put("kind", job["kind"])
     settings = {path: "${name}" for m in kept if m is not job for path in infer.references(job, _name(m))}
     _put_pod_sets(draft, pod_sets, settings | _shipped_settings(known), sure=bool(known))
-    suspend = infer.suspend_field(job) or (known and known.suspend)
+    sibling = known or _sibling_of(job)
+    suspend = infer.suspend_field(job) or (sibling and sibling.suspend)
     draft.put(
         "suspend", suspend or "spec.suspend", None if suspend else "the sample has no suspend field; this is a guess"
     )
@@ -75,7 +102,32 @@ def draft_adapter(manifests: list[Manifest], sample: str | None) -> DraftFile:
         _copy_from_shipped(draft, known)
     else:
         _guess(draft)
+        if sibling:
+            _copy_from_sibling(draft, sibling)
     return draft
+
+
+def _of_built_in(job: Manifest, sample: str | None, known: AdapterFile) -> DraftFile:
+    draft = DraftFile({"name": known.name, "sample": sample or job})
+    pod_sets, settings = built_in.pod_sets(job) or ([{"name": name.name} for name in known.pod_sets], {})
+    general = {path: value for path, value in known.set.items() if "[" not in path}
+    draft.put("set", general | settings | ({known.suspend: False} if known.suspend else {}))
+    if known.suspend:
+        draft.put("suspend", known.suspend)
+    draft.put("podSets", pod_sets)
+    _copy_from_shipped(draft, known)
+    templates = [each.get("template", "") for each in pod_sets]
+    for api, fields in draft.data.get("setForGangs", {}).items():
+        draft.data["setForGangs"][api] = {path: v for path, v in fields.items() if path.startswith(tuple(templates))}
+    if known.injected:
+        draft.put("injected", [f"spec.components[{index}].podSetInfos" for index in range(len(pod_sets))])
+    return draft
+
+
+def _copy_from_sibling(draft: DraftFile, sibling: AdapterFile) -> None:
+    shipped = sibling.model_dump(by_alias=True, exclude_defaults=True)
+    for key in (key for key in _OF_THE_FRAMEWORK if key in shipped):
+        draft.put(key, shipped[key], f"as for {sibling.name}, which has the same API; check that it holds")
 
 
 def _shipped_settings(known: AdapterFile | None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from conformance.drafting.adapter import DraftFile
+from conformance.drafting.adapter import DraftFile, name_for
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import Kind
 
@@ -18,7 +18,7 @@ def draft_stack(job: Manifest, adapter_file: str, is_shipped: bool, near: Path, 
     group, _, version = job["apiVersion"].rpartition("/")
     project = next((folder for folder in (near, *near.parents) if (folder / "go.mod").is_file()), out)
     component = {
-        "name": job["kind"].lower(),
+        "name": name_for(job),
         "source": {"path": os.path.relpath(project, out)},
         "manifests": [_first_present(project, "config/default", "config")],
         "objects": _kueue_rights(job["kind"], group),

@@ -31,6 +31,9 @@ class _DryRunWorkspace(Workspace):
     def await_service_account(self) -> None:
         pass
 
+    def await_user(self) -> None:
+        pass
+
 
 def describe(plan: Plan, run: str) -> Iterator[str]:
     (gang,) = plan.gang_schedulers.values()
@@ -41,14 +44,14 @@ def describe(plan: Plan, run: str) -> Iterator[str]:
             priority_class=priority_class["metadata"]["name"] if priority_class else None,
         )
         cluster = Cluster(client.endpoint, Path(), real)
-        workspace = _DryRunWorkspace(client, cluster, run, Kind(gang.pod_group_api, "PodGroup"), plan.timeouts)
+        workspace = _DryRunWorkspace(client, cluster, run, gang, plan.timeouts)
         workspace.open()
-        scenarios = [Scenario(workspace, adapter_for(adapter), gang) for adapter in plan.adapters.values()]
+        scenarios = [Scenario(workspace, adapter_for(plan.adapter(job, gang.name)), gang) for job in plan.adapters]
         queue = scenarios[0].queue()
         drafts = [scenario.draft(queue=queue) for scenario in scenarios]
         for manifest in [
             *filter(None, [priority_class]),
-            *(m for draft in drafts for m in (*draft.companions, draft.job)),
+            *(m for each, draft in zip(scenarios, drafts, strict=True) for m in each.manifests_of(draft)),
         ]:
             workspace.create(manifest)
         yield f"# Everything would have the label {labels.RUN}=ID, and be removed at the end."

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.errors import HarnessError, NotRunnable, Unsupported, UsageError, Violation
-from conformance.execution.scenario_run import QUIET_SHARE, RunContext, ScenarioRun
+from conformance.execution.scenario_run import RunContext, ScenarioRun
 from conformance.execution.supervisor_client import SupervisorClient
 from conformance.execution.test_body import call_test
 from conformance.execution.workarounds import apply_workaround
@@ -104,9 +104,9 @@ class TestExecution:
             return
         if entry := self._judge.defect_at(step, self.run.recording(), self._without_workaround):
             # A newer build may have the fix, and be about to act. It gets a moment of quiet in which to.
-            builds, history = self._context.builds, self.run.scenario.history
+            builds = self._context.builds
             unsure = any(builds[name].may_have_new_fixes for name in builds.keys() & {*entry.versions, entry.component})
-            if not unsure or history.quiet_for() > history.timeout * QUIET_SHARE:
+            if not unsure or self.run.is_at_rest():
                 raise Violation(step, self.run.scenario.describe())
 
     def results(self, error: BaseException | None) -> list[Result]:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from conformance.errors import HarnessError, NotRunnable, Violation
 from conformance.execution.controller_logs import LogReader
@@ -13,7 +13,7 @@ from conformance.judging.laws import LawViolation, violations
 from conformance.judging.outcomes import defect_behind
 from conformance.judging.recording import Recording
 from conformance.kube.client import Client
-from conformance.kube.objects import EVENT, POD, Kind
+from conformance.kube.objects import EVENT, POD
 from conformance.providers.base import MAIN, WORKERS, Cluster
 from conformance.scenario.adapter import adapter_for
 from conformance.scenario.scenario import Scenario
@@ -25,7 +25,9 @@ from conformance.stack.versions import Build
 
 # A controller at work passes through states that look like a known defect. It does not rest in one for this share of
 # the time that it has for a step.
-QUIET_SHARE = 0.1
+_QUIET_SHARE = 0.1
+# A controller that polls takes a job through this many states, one at a time, before a Pod runs.
+_POLLS_PER_STEP = 3
 
 
 @dataclass
@@ -93,10 +95,11 @@ class ScenarioRun:
         plan, run = self._context.plan, self._context.run
         gang = plan.gang_schedulers[self._setting.gang_scheduler]
         client = self._context.client_for(cluster).for_scenario(self.check_stack, cluster.validators)
-        pod_group = Kind(gang.pod_group_api, "PodGroup")
+        adapter = plan.adapter(self._job, gang.name)
+        timeouts = replace(plan.timeouts, step=plan.timeouts.step + _POLLS_PER_STEP * adapter.poll_seconds)
         return Scenario(
-            Workspace(client, cluster, run, pod_group, plan.timeouts, id, self._simulated, self._during_wait),
-            adapter_for(plan.adapters[self._job]),
+            Workspace(client, cluster, run, gang, timeouts, id, self._simulated, self._during_wait),
+            adapter_for(adapter),
             gang,
             plan.scheduler_acts(gang.name),
             restarter=self._restart if self._may_restart else None,
@@ -156,6 +159,11 @@ class ScenarioRun:
             [change.object.data for history in workers for change in history.changes(kind)],
         )
 
+    def is_at_rest(self, share: float = _QUIET_SHARE) -> bool:
+        """Nothing has changed for that share of a step's time, and for as long again as the controller may sleep."""
+        quiet = self._context.plan.timeouts.step * share + self.scenario.adapter.file.poll_seconds
+        return self.scenario.history.quiet_for() > quiet
+
     def await_laws(self) -> list[LawViolation]:
         """Waits until every law holds. Returns the violations that last, or that rest as a known defect describes."""
         history, found = self.scenario.history, list[LawViolation]()
@@ -164,8 +172,9 @@ class ScenarioRun:
             recording = self.recording()
             with history.changed:
                 found[:], self.judged_at = violations(recording), history.mark()
-            at_rest = history.quiet_for() > history.timeout * QUIET_SHARE
-            return not found or (at_rest and all(defect_behind(each, self.defects, recording) for each in found))
+            return not found or (
+                self.is_at_rest() and all(defect_behind(each, self.defects, recording) for each in found)
+            )
 
         step = "the laws hold at the end of the test"
         try:

@@ -39,6 +39,9 @@ def _settings(job_settings: Mapping[str, JobSetting], least: int, most: int) -> 
 def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -> list[Script]:
     job_settings, drawn = settings_of(adapter), list[Script]()
     editable = {name: job_setting for name, job_setting in job_settings.items() if job_setting.editable}
+    sizes = [{name: value} for name in ("size", "replicas") if name in editable for value in editable[name].values]
+    endings = [*ON_A_POD, "finish"] if adapter.claims("finishes") else ["evict-pod", "delete-pod"]
+    roles = [role for role in get_args(Role) if role != "operator" or adapter.claims("controller")]
 
     class JobLifecycle(RuleBasedStateMachine):
         """Tracks enough of a job's state to offer only steps that make sense. It touches no cluster."""
@@ -62,11 +65,12 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
             self.add("edit", set=settings)
             self.running = self.running if self.queued else not settings.get("suspend", not self.running)
 
-        @rule(size=st.sampled_from(job_settings["size"].values))
-        def resize(self, size: int) -> None:
-            self.add("edit", set={"size": size})
+        @precondition(lambda self: bool(sizes))
+        @rule(size=st.sampled_from(sizes or [{}]))
+        def resize(self, size: dict[str, int]) -> None:
+            self.add("edit", set=size)
 
-        @precondition(lambda self: not self.queued)
+        @precondition(lambda self: not self.queued and "suspend" in job_settings)
         @rule(also=_settings(editable, 0, 1))
         def suspend_or_resume(self, also: dict[str, Any]) -> None:
             self.edit(also | {"suspend": self.running})
@@ -89,7 +93,7 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
             self.add(how)
 
         @precondition(lambda self: self.running)
-        @rule(how=st.sampled_from([*ON_A_POD, "finish"]), pod_set=st.sampled_from(list(adapter.pod_sets)))
+        @rule(how=st.sampled_from(endings), pod_set=st.sampled_from(list(adapter.pod_sets)))
         def end_pods(self, how: str, pod_set: str) -> None:
             self.add(how, of=None if how == "finish" else pod_set)
 
@@ -99,7 +103,7 @@ def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -
             self.add(how)
 
         @precondition(lambda self: len(self.script.steps) == 1)
-        @rule(role=st.sampled_from(get_args(Role)))
+        @rule(role=st.sampled_from(roles))
         def restart(self, role: Role) -> None:
             self.add("restart", role=role)
 

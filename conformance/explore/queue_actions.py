@@ -103,8 +103,7 @@ class QueueActions:
     def _squeeze(self, job: Job) -> Pauses:
         """The job comes back to a quota that is one Pod short, which admits it in part or not at all."""
         yield from self._drain(job)
-        adapter = self._scenario.adapter
-        yield from self._reopen(sum(adapter.count(job.intent, name) for name in adapter.pod_sets) - 1, admits=False)
+        yield from self._reopen(sum(self._scenario.adapter.counts(job.intent).values()) - 1, admits=False)
         yield from self._reopen()
 
     def _change_flavor(self, job: Job) -> Pauses:
@@ -136,6 +135,11 @@ class QueueActions:
     def _await_eviction(self, job: Job) -> None:
         """Every law holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
         adapter, since = self._scenario.adapter, self._scenario.history.last_action
+        if adapter.claims("scheduling-gate"):
+            if job.workload.versions() and (now := job.present()) and not adapter.is_finished(now):
+                job.counts.update(adapter.counts(job.intent))
+                job.wait_stopped()
+            return
 
         def has_stopped(now: Object) -> bool:
             return now.uid == job.stored.uid and (adapter.is_suspended(now) or adapter.is_finished(now))

@@ -26,7 +26,7 @@ class Replay:
             raise error(["job"], f"the stack has no job kind {script.job}; add it with --job")
         if script.gang_scheduler not in plan.gang_schedulers:
             raise error(["gangScheduler"], f"the stack has no {script.gang_scheduler}; add it with --gang-scheduler")
-        adapter = adapter_for(plan.adapters[script.job])
+        adapter = adapter_for(plan.adapter(script.job, script.gang_scheduler))
         job_settings = settings_of(adapter)
         settings: list[tuple[Location, dict[str, object]]] = [(("start",), script.start)]
         settings += [(("steps", index, "set"), step.set) for index, step in enumerate(script.steps)]

@@ -67,6 +67,8 @@ class ScriptPlayer:
         return self._scenario.draft(queue=kueue.queue, template=kueue.template) if kueue else self._scenario.draft()
 
     def _take(self, step: Step) -> Pauses:
+        if self._scenario.adapter.claims("plain-pods") and not self.job.present():
+            self.job.replace_pods()
         if step.do == "edit":
             yield self._edit(step.set)
         elif step.do in (*ON_A_POD, "finish"):
@@ -98,13 +100,15 @@ class ScriptPlayer:
             self._scenario.history.note(f"is denied that edit: {error.message[:200]}", harmless=True)
             return 0
         disruptive = {name for name in changes if not job_settings[name].harmless}
-        if disruptive == {"size"} and not self._kueue:
+        if disruptive == {"size"} and not self._kueue and not adapter.claims("rolling-update"):
             return max(0, before - changes["size"])
         return ANY if disruptive else 0
 
     def _end_pods(self, step: Step) -> None:
         job, adapter = self.job, self._scenario.adapter
         self._scenario.require_scheduler()
+        if step.do == "finish":
+            adapter.require("finishes")
         running = {name: [pod for pod in job.pods(name) if pod.ready] for name in adapter.pod_sets}
         pods = running[step.of][-1:] if step.of else adapter.pods_to_end(running, succeed=True)
         if not pods:

@@ -147,6 +147,7 @@ def _lasting_violations(run: ScenarioRun, expectation: Expectation, quiet_period
     """The laws that are still broken once the controllers have come to rest, or have had their time."""
     history, began = run.scenario.history, time.monotonic()
     settled, stuck = (share * history.timeout for share in (quiet_periods.settled, quiet_periods.stuck))
+    stuck += run.scenario.adapter.file.poll_seconds
     while True:
         overdue = time.monotonic() - began > history.timeout
         history.guard("")

@@ -80,7 +80,8 @@ class Search:
         self.findings: list[Finding] = []
         self._runner = runner
         self._on_change = on_change
-        self._adapters = {name: adapter_for(file) for name, file in runner.plan.adapters.items()}
+        pairs = itertools.product(runner.plan.gang_schedulers, runner.plan.adapters)
+        self._adapters = {(gang, job): adapter_for(runner.plan.adapter(job, gang)) for gang, job in pairs}
         self.began = time.monotonic()
 
     def explore(self, seed: int, budget: float, fail_fast: bool = False) -> None:
@@ -105,8 +106,7 @@ class Search:
 
     def _rounds(self, seed: int) -> Iterator[list[Script]]:
         plan = self._runner.plan
-        pairs = itertools.cycle(itertools.product(plan.gang_schedulers, self._adapters.values()))
-        for number, (gang_scheduler, adapter) in enumerate(pairs):
+        for number, ((gang_scheduler, _), adapter) in enumerate(itertools.cycle(self._adapters.items())):
             drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, ROUND * 2)
             fresh = [
                 script for i, script in enumerate(drawn) if not i % _REVISIT or not self._resembles_finding(script)
@@ -118,7 +118,7 @@ class Search:
             yield scripts
 
     def _ingredients(self, script: Script) -> frozenset[str]:
-        return ingredients(script, self._adapters[script.job])
+        return ingredients(script, self._adapters[script.gang_scheduler, script.job])
 
     def _resembles_finding(self, script: Script) -> bool:
         has = self._ingredients(script)

@@ -1,7 +1,7 @@
 """What a script can set in a job of any kind, and in its namespace."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
@@ -34,7 +34,10 @@ class JobSetting:
 
 
 def settings_of(adapter: Adapter) -> dict[str, JobSetting]:
-    return dict(_job_settings(adapter))
+    found = dict(_job_settings(adapter))
+    if adapter.claims("plain-pods"):  # a Pod's spec cannot change, and a group has no size to edit
+        return {name: replace(each, editable=name == "priority") for name, each in found.items()}
+    return found
 
 
 def apply(scenario: Scenario, settings: Mapping[str, Any], draft: Draft) -> None:
@@ -44,9 +47,13 @@ def apply(scenario: Scenario, settings: Mapping[str, Any], draft: Draft) -> None
 
 
 def _job_settings(adapter: Adapter) -> Iterator[tuple[str, JobSetting]]:
-    yield "size", JobSetting([1, 3, 2, 4], lambda _, draft, size: adapter.resize(draft, size), "size")
-    yield "suspend", JobSetting([True, False], lambda _, draft, value: adapter.set_suspend(draft, value), "suspend")
-    yield "priority", JobSetting([1, 2], _set_priority, "priority", harmless=True)
+    if adapter.claims("resizable"):
+        yield "size", JobSetting([1, 3, 2, 4], lambda _, draft, size: adapter.resize(draft, size), "size")
+    if adapter.claims("suspend-field"):
+        yield "suspend", JobSetting([True, False], lambda _, draft, held: adapter.set_suspend(draft, held), "suspend")
+    if adapter.file.replicas:
+        yield "replicas", JobSetting([2, 3, 1], partial(_put, adapter.file.replicas), "replicas")
+    yield "priority", JobSetting([1, 2], _set_priority, "priority", harmless=not adapter.claims("rolling-update"))
     yield "limitRange", JobSetting([2], _add_limit_range, "limit-range", editable=False)
     if adapter.claims("topology"):
         yield "topology", JobSetting(["required", "preferred"], _ask_for_a_rack, "topology", editable=False)

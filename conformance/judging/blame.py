@@ -25,7 +25,7 @@ from conformance.judging.failures import Failure
 from conformance.judging.job_state import JobState, job_states
 from conformance.judging.pod_groups import gang_matches_job
 from conformance.judging.pod_requests import running_requests_of
-from conformance.judging.progress import standing_pods, wanted_state, was_ended
+from conformance.judging.progress import held_though_admitted, standing_pods, wanted_state, was_ended
 from conformance.judging.recording import Recording
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import POD, Pod
@@ -56,7 +56,8 @@ class Parties:
     def of(cls, plan: Plan, job: str, gang_scheduler: str) -> "Parties":
         operator = next(iter(plan.operator_components(job)), None)
         built_in = kueue_config.framework_of(plan.adapters[job].job_sample) in plan.kueue_frameworks
-        scheduler = next(iter(plan.gang_schedulers[gang_scheduler].components), None)
+        gang = plan.gang_schedulers[gang_scheduler]
+        scheduler = next(iter(gang.components), "kubernetes" if gang.is_native else None)
         return cls("kueue" if built_in else operator, operator, scheduler)
 
     def component(self, party: Party) -> str | None:
@@ -127,6 +128,9 @@ def _has_not_acted(state: JobState) -> Iterator[Party]:
     if any(workload.has("Finished") for workload in workloads):
         yield Party.UNKNOWN
         return
+    if state.adapter.claims("scheduling-gate"):
+        yield from _has_not_acted_on_gated(state)
+        return
     may_run = any(each.has("Admitted") and not each.has("Evicted") and not each.deleting for each in workloads)
     if not state.queued and not workloads:
         may_run = not state.job.intent.get(state.adapter.file.suspend)
@@ -138,11 +142,28 @@ def _has_not_acted(state: JobState) -> Iterator[Party]:
         yield from _has_not_stopped(state) if state.suspended else _has_not_started(state)
 
 
+def _has_not_acted_on_gated(state: JobState) -> Iterator[Party]:
+    """Here the operator goes first, and it is the integration that lets Pods through and deletes them."""
+    stopping = [pod for each in state.admissions if not each.may_run and state.queued for pod in each.live]
+    if any(labels.PINNED in pod.labels for pod in stopping) or "always.makes-progress" in state.recording.waived:
+        yield Party.UNKNOWN
+    elif stopping or held_though_admitted(state):
+        yield Party.INTEGRATION
+    elif len(standing_pods(state)) + len(state.held) < sum(state.counts.values()):
+        yield Party.UNKNOWN  # a finalizer of Kueue's can keep a controller from replacing a Pod
+    elif state.held and not state.job.workload.all():
+        yield Party.INTEGRATION
+    elif not state.held:
+        yield from _has_not_started(state)
+
+
 def _has_not_stopped(state: JobState) -> Iterator[Party]:
     left = [pod for pod in state.pods if pod.live or pod.deleting]
     if any(labels.PINNED in pod.labels for pod in left):
         yield Party.UNKNOWN
-    elif not state.adapter.reports(state.now, "suspended") or any(_is_operators_to_remove(state, pod) for pod in left):
+    elif (state.adapter.file.status.suspended and not state.adapter.reports(state.now, "suspended")) or any(
+        _is_operators_to_remove(state, pod) for pod in left
+    ):
         yield Party.OPERATOR
     elif left:
         yield Party.UNKNOWN
@@ -189,6 +210,8 @@ def _responsible_for(topic: str | None, state: JobState) -> Party:
         return Party.INTEGRATION
     if topic == "workload":
         return Party.UNKNOWN if _status_is_wrong(state) else Party.INTEGRATION
+    if state.adapter.claims("scheduling-gate") and involves_kueue and topic in ("injected", "pod"):
+        return Party.INTEGRATION if topic == "injected" and state.adapter.file.is_plain_pods else Party.UNKNOWN
     if topic == "injected":
         return Party.UNKNOWN if state.suspended else _who_altered_template(state) or Party.INTEGRATION
     if topic == "binding":
@@ -263,10 +286,7 @@ def _gang_is_wrong(state: JobState) -> bool:
     if not scheduler.scheduler_name or not state.adapter.claims("gang") or state.suspended:
         return False
     groups = {group.name for group in state.job.pod_group.all()}
-    links = {
-        pod.labels.get(scheduler.link.label or "") or pod.annotations.get(scheduler.link.annotation or "")
-        for pod in state.live
-    }
+    links = {pod.get(scheduler.link.path) for pod in state.live}
     asked = {state.adapter.template(state.spec, name)["spec"].get("schedulerName") for name in state.counts}
     wrong_scheduler = any(pod.get("spec.schedulerName") not in {scheduler.scheduler_name, *asked} for pod in state.live)
     return wrong_scheduler or not links <= groups or any(gang_matches_job(state))

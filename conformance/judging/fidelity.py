@@ -9,7 +9,7 @@ import orjson
 
 from conformance.inputs import fieldpaths
 from conformance.judging.edits import edits_in
-from conformance.judging.job_state import JobState, Symptoms
+from conformance.judging.job_state import Admission, JobState, Symptoms
 from conformance.judging.pod_requests import running_requests_of, spelt
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import Object, amount
@@ -19,28 +19,33 @@ _QUANTITY = re.compile(r"\d+(\.\d+)?([KMGTPE]i|[mkMGTPE])?")
 
 
 def pods_on_their_flavor(state: JobState) -> Symptoms:
-    for name, assignment in state.assignments.items():
-        flavor = assignment.get("flavors", {}).get("cpu")
-        wanted = state.recording.flavor_labels.get(flavor, {})
-        for pod in state.of_set(name, state.live):
-            if pod.node and not wanted.items() <= state.recording.node_labels.get(pod.node, wanted).items():
-                yield (
-                    f"[misplaced-{name}] a {name} Pod is on a node of another flavor",
-                    f"{pod} is on {pod.node}, not on {flavor}",
-                )
+    for admission in state.admissions:
+        for name, assignment in admission.assignments.items():
+            flavor = assignment.get("flavors", {}).get("cpu")
+            wanted = state.recording.flavor_labels.get(flavor, {})
+            for pod in state.of_set(name, admission.live):
+                if pod.node and not wanted.items() <= state.recording.node_labels.get(pod.node, wanted).items():
+                    yield (
+                        f"[misplaced-{name}] a {name} Pod is on a node of another flavor",
+                        f"{pod} is on {pod.node}, not on {flavor}",
+                    )
 
 
 def pods_match_template(state: JobState) -> Symptoms:
-    """Each live Pod as it was created. A cluster may add anything but another pod set's or flavor's parts."""
-    if state.suspended or _template_was_edited_while_running(state):
-        return
+    """Each live Pod as it started. A cluster may add anything but another pod set's or flavor's parts."""
+    if not state.suspended and not _template_was_edited_while_running(state):
+        for admission in state.admissions:
+            yield from _mismatched_pods(state, admission)
+
+
+def _mismatched_pods(state: JobState, admission: Admission) -> Symptoms:
     templates = {name: state.adapter.template(state.job.intent, name) for name in state.counts}
     flavors = {name: _given_by_flavor(state, name) for name in state.recording.flavor_labels}
     anyones = set[str]().union(*flavors.values(), *(_directives(each["spec"]) for each in templates.values()))
-    live = {pod.uid for pod in state.live}
+    live = {pod.uid for pod in admission.live}
     created = [pod for pod in state.job.first_pods() if pod.uid in live]
     for name, template in templates.items():
-        assigned = state.assignments.get(name, {}).get("flavors", {}).values()
+        assigned = admission.assignments.get(name, {}).get("flavors", {}).values()
         own = _directives(template["spec"]).union(*(flavors.get(flavor, ()) for flavor in assigned))
         # Without an admission, or with a flavor that the test has edited, the record cannot tell what is its own.
         known = set(assigned) <= flavors.keys() and (bool(assigned) or not state.queued)
@@ -77,8 +82,9 @@ def _given_by_flavor(state: JobState, name: str) -> set[str]:
 
 
 def _given_by_checks(state: JobState, pod_set: str) -> set[str]:
+    name = state.job.name_in_workload(pod_set)
     checks = (check for workload in state.job.workload.all() for check in workload.get("status.admissionChecks", []))
-    updates = (update for check in checks for update in check.get("podSetUpdates", []) if update["name"] == pod_set)
+    updates = (update for check in checks for update in check.get("podSetUpdates", []) if update["name"] == name)
     return set[str]().union(*map(_directives, updates))
 
 
@@ -137,7 +143,7 @@ def _items(directives: Mapping[str, Any]) -> set[str]:
 
 def user_spec_survives(state: JobState) -> Symptoms:
     set_by_kueue = _set_by_kueue(state)
-    for path, written in fieldpaths.leaves({"spec": state.job.intent.job["spec"]}).items():
+    for path, written in fieldpaths.leaves({"spec": state.job.intent.job.get("spec", {})}).items():
         if path not in set_by_kueue and not _contains(found := state.now.get(path), written):
             where = next((f"a template's {key}" for key in _RESTORED if f".{key}" in path), "the spec")
             undone = where != "the spec" and path in _edited_while_running(state)

@@ -26,6 +26,25 @@ class Expectation:
     """The job's queue is open to it and has room."""
 
 
+@dataclass(frozen=True)
+class Admission:
+    """A Workload, and the live Pods that run on its quota. With no admitted Workload, all but `live` is empty."""
+
+    workload: Object
+    live: list[Pod]
+    assignments: dict[str, Any]
+    """What each pod set was given."""
+    reclaimable: dict[str, int]
+    """For how many Pods of each pod set the Workload has given back its quota."""
+
+    @property
+    def may_run(self) -> bool:
+        """Kueue has admitted it, and has seen no reason since to stop it."""
+        workload = self.workload
+        is_over = workload.has("Evicted") or workload.has("Finished") or workload.deleting
+        return bool(self.assignments) and not is_over and workload.get("spec.active", True)
+
+
 class JobState:
     """The facts about one job that the laws and the blame rules share."""
 
@@ -39,6 +58,7 @@ class JobState:
         self.expectation = expectation
         self.pods = job.pods()
         self.live = [pod for pod in self.pods if pod.live]
+        self.held = job.held_pods()
         self.suspended = self.adapter.is_suspended(now)
         self.queued = labels.QUEUE_NAME in now.labels
         self.finished = self.adapter.is_finished(now)
@@ -47,36 +67,37 @@ class JobState:
     def counts(self) -> dict[str, int]:
         """Of the pod sets that the job has now: a user can remove one."""
         present = (name for name in self.adapter.pod_sets if self.adapter.template(self.spec, name))
-        return {name: self.adapter.count(self.spec, name) for name in present}
+        return {name: self.adapter.count(self.spec, name) * self.adapter.replicas(self.spec) for name in present}
 
     @cached_property
-    def _admitted(self) -> Object:
-        """An elastic job's earlier Workloads are finished, and stay admitted."""
-        admitted = (workload for workload in self.job.workload.all() if workload.has("Admitted"))
-        return min(admitted, key=lambda workload: workload.has("Finished"), default=Object({}))
+    def admissions(self) -> list[Admission]:
+        """One for each admitted Workload, and one for any live Pods that have none. There is always one."""
+        admitted = [workload for workload in self.job.workload.all() if workload.has("Admitted")]
+        if self.adapter.file.workloads == "per-job":  # an elastic job's earlier ones are finished, and stay admitted
+            admitted = sorted(admitted, key=lambda workload: workload.has("Finished"))[:1]
+        found = [
+            self._admission(workload, [pod for pod in self.live if self.job.is_workload_of(workload, pod)])
+            for workload in admitted
+        ]
+        rest = [pod for pod in self.live if not any(pod in admission.live for admission in found)]
+        return [*found, self._admission(Object({}), rest)] if rest or not found else found
 
-    @cached_property
-    def assignments(self) -> dict[str, Any]:
-        """What each pod set was given. Empty unless a Workload is admitted."""
-        return {each["name"]: each for each in self._admitted.get("status.admission.podSetAssignments", [])}
-
-    @cached_property
-    def reclaimable(self) -> dict[str, int]:
-        """For how many Pods of each pod set the Workload has given back its quota."""
-        return {each["name"]: each["count"] for each in self._admitted.get("status.reclaimablePods", [])}
+    def _admission(self, workload: Object, live: list[Pod]) -> Admission:
+        paths = ("status.admission.podSetAssignments", "status.reclaimablePods")
+        assignments, reclaimable = (self.job.by_pod_set(workload.get(path)) for path in paths)
+        return Admission(workload, live, assignments, {name: each["count"] for name, each in reclaimable.items()})
 
     @property
-    def may_run(self) -> bool:
-        """Kueue has admitted the job, and has seen no reason since to stop it."""
-        workload = self._admitted
-        is_over = workload.has("Evicted") or workload.has("Finished") or workload.deleting
-        return bool(self.assignments) and not is_over and workload.get("spec.active", True)
+    def assignments(self) -> dict[str, Any]:
+        """Of a job that has one Workload. Empty unless that is admitted."""
+        return self.admissions[0].assignments
 
     @property
     def late_pods(self) -> int:
         """How many of the job's Pods wait to be created until the others are ready."""
         waits = self.adapter.claims("mpi") and self.spec.get("spec.launcherCreationPolicy") == "WaitForWorkersReady"
-        return 1 if waits else 0
+        late = sum(count for name, count in self.counts.items() if name not in self.adapter.early_pod_sets)
+        return late + bool(waits)
 
     def option(self, name: str) -> Any:
         path = cast(dict[str, str], self.adapter.file.options).get(name)
@@ -89,5 +110,5 @@ class JobState:
 def job_states(recording: Recording, expectation: Expectation | None = None) -> list[JobState]:
     """Of the jobs that exist now, and are not being deleted."""
     with recording.history.changed:
-        present = [(job, now) for job in recording.jobs for now in job.all() if not now.deleting]
+        present = [(job, now) for job in recording.jobs if (now := job.present())]
         return [JobState(recording, job, now, expectation) for job, now in present]

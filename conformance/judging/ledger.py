@@ -10,23 +10,25 @@ from conformance.judging.pod_requests import Requests, amounts, requests_of, spe
 from conformance.stack import kueue_config
 
 # An elastic job's new Pods wait behind this until a Workload of the new size is admitted.
-_AWAITS_QUOTA = {"name": f"{labels.KUEUE}/elastic-job"}
+_AWAITS_QUOTA = f"{labels.KUEUE}/elastic-job"
 
 
 def pods_have_quota(state: JobState) -> Symptoms:
-    if state.queued and state.live and not state.assignments and not state.finished:
-        yield "[no-quota] a Pod lives without an admitted Workload", summaries(state.live, "Pod")
+    for admission in state.admissions:
+        if state.queued and admission.live and not admission.assignments and not state.finished:
+            yield "[no-quota] a Pod lives without an admitted Workload", summaries(admission.live, "Pod")
 
 
 def charged_for_what_runs(state: JobState) -> Symptoms:
-    started = [pod for pod in state.live if _AWAITS_QUOTA not in pod.get("spec.schedulingGates", [])]
-    for name, assignment in state.assignments.items():
-        pods = [requests_of(pod.get("spec")) for pod in state.of_set(name, started)]
-        count, usage = assignment.get("count", 0), amounts(assignment.get("resourceUsage"))
-        each = {resource: charged / count for resource, charged in usage.items()} if count else {}
-        if mismatch := next(_mismatches(state, pods, each, count - state.reclaimable.get(name, 0)), None):
-            how, facts = mismatch
-            yield f"[{how}-{name}] the {name} Pods are {how} than those admitted", facts
+    for admission in state.admissions:
+        started = [pod for pod in admission.live if _AWAITS_QUOTA not in pod.gates]
+        for name, assignment in admission.assignments.items():
+            pods = [requests_of(pod.get("spec")) for pod in state.of_set(name, started)]
+            count, usage = assignment.get("count", 0), amounts(assignment.get("resourceUsage"))
+            each = {resource: charged / count for resource, charged in usage.items()} if count else {}
+            if mismatch := next(_mismatches(state, pods, each, count - admission.reclaimable.get(name, 0)), None):
+                how, facts = mismatch
+                yield f"[{how}-{name}] the {name} Pods are {how} than those admitted", facts
 
 
 def _mismatches(state: JobState, pods: list[Requests], each: Requests, places: int) -> Iterator[tuple[str, str]]:
@@ -48,10 +50,11 @@ def _is_charged_as_requested(state: JobState, resource: str) -> bool:
 
 
 def quota_is_returned(state: JobState) -> Symptoms:
+    left = [pod for pod in state.pods if pod.live or pod.deleting]
     for workload in state.job.workload.all():
         if not workload.has("QuotaReserved") or workload.has("Finished"):
             continue
         if state.finished:
             yield "[kept-by-finished] a finished job keeps its quota", state.job.describe_all()
-        elif workload.has("Evicted") and not any(pod.live or pod.deleting for pod in state.pods):
+        elif workload.has("Evicted") and not any(state.job.is_workload_of(workload, pod) for pod in left):
             yield "[kept-by-evicted] an evicted job that has no Pod keeps its quota", state.job.describe_all()

@@ -7,9 +7,10 @@ from conformance.judging.pod_requests import Requests, amounts, requests_of, run
 
 
 def gang_matches_job(state: JobState) -> Symptoms:
-    if state.suspended or state.finished or not state.adapter.claims("gang"):
+    if state.suspended or state.finished or not state.adapter.claims("makes-pod-group"):
         return
-    specs = [(state.adapter.template(state.spec, name)["spec"], count) for name, count in state.counts.items()]
+    scheduler, adapter = state.recording.gang.scheduler, state.adapter
+    specs = [(adapter.template(state.spec, name)["spec"], adapter.count(state.spec, name)) for name in state.counts]
     running = [pod for spec, count in specs for pod in [running_requests_of(spec)] * count]
     at_peak = [pod for spec, count in specs for pod in [requests_of(spec)] * count]
     plain = [pod for spec, count in specs for pod in [running_requests_of(spec, with_sidecars=False)] * count]
@@ -17,9 +18,9 @@ def gang_matches_job(state: JobState) -> Symptoms:
     min_available = state.option("minAvailable")
     sizes = [min_available] if min_available else [len(running), len(running) - state.late_pods]
     for group in state.job.pod_group.all():
-        if (size := group.get("spec.minMember")) not in sizes:
+        if (size := group.get(scheduler.min_member)) not in sizes:
             yield "[min-member] minMember is not the gang's size", f"it is {size}, not {sizes[0]}"
-        elif not state.option("minResources") and size <= len(running):
+        elif not scheduler.is_native and not state.option("minResources") and size <= len(running):
             stated = amounts(group.get("spec.minResources"))
             if (wrong := _misstated(stated, running, size)) and _misstated(stated, at_peak, size):
                 how, facts = wrong

@@ -9,17 +9,29 @@ from conformance.kube.objects import Pod
 def suspended_means_no_pods(state: JobState) -> Symptoms:
     if state.suspended and state.live and not state.finished:
         yield "[pod-outlives] a Pod outlives the suspension", summaries(state.live, "Pod")
+    for admission in state.admissions if state.adapter.claims("scheduling-gate") else []:
+        if admission.live and admission.workload.has("Evicted"):
+            yield "[pod-outlives] a Pod outlives the eviction", summaries(admission.live, "Pod")
 
 
 def makes_progress(state: JobState) -> Symptoms:
+    admissible = state.expectation and state.expectation.admissible
     if state.finished:
         if state.live and state.option("cleanPodPolicy") in ("All", "Running"):
             yield "[not-cleaned-up] the finished job's Pods are not cleaned up", summaries(state.live, "Pod")
     elif state.suspended:
-        if not state.live and (state.may_run or (state.expectation and state.expectation.admissible)):
+        if not state.live and (admissible or state.admissions[0].may_run):
             yield "[not-started] the job is not started", state.job.workload.describe()
-    elif _fits(state):
+    elif state.held:
+        if admissible or held_though_admitted(state):
+            yield "[not-started] the job is not started", state.job.describe_all()
+    elif _fits(state) and (state.adapter.claims("controller") or len(state.live) == sum(state.counts.values())):
         yield from _shortfalls(state)
+
+
+def held_though_admitted(state: JobState) -> list[Pod]:
+    workloads = [admission.workload for admission in state.admissions if admission.may_run]
+    return [pod for pod in state.held if any(state.job.is_workload_of(workload, pod) for workload in workloads)]
 
 
 def standing_pods(state: JobState) -> list[Pod]:

@@ -10,7 +10,7 @@ from conformance import labels
 from conformance.history.record import Change
 from conformance.judging.job_state import JobState, Symptoms
 from conformance.kube.client import FIELD_MANAGER
-from conformance.kube.objects import POD, Object
+from conformance.kube.objects import Object
 
 # A retry or a stale cache repeats a write once or twice. Only a loop repeats it this often with nothing new to act on.
 _LOOP = 8
@@ -20,6 +20,9 @@ _TIMESTAMP = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+Z")
 def starts_after_admission(state: JobState) -> Symptoms:
     """Legal, and so not looked for: a start or a Pod that follows an eviction which a stale cache has yet to show."""
     if not state.recording.has_one_etcd or labels.QUEUE_NAME not in state.job.stored.labels:
+        return
+    if state.adapter.claims("scheduling-gate"):
+        yield from _early_releases(state)
         return
     workloads, is_suspended = state.job.workload.versions(), state.adapter.is_suspended
     changes = [change for change in state.history.changes(state.adapter.kind) if change.object.uid == state.now.uid]
@@ -37,6 +40,18 @@ def starts_after_admission(state: JobState) -> Symptoms:
         yield "[pod-early] a Pod is created before the job's first admission", str(first)
 
 
+def _early_releases(state: JobState) -> Symptoms:
+    job, versions = state.job, state.job.workload.versions()
+    created = {change.object.uid: change.object.version for change in reversed(job.pod_changes())}
+    for start in job.starts():
+        pod = start.object
+        if pod.deleting or (start.type == "MODIFIED" and start.writer in (FIELD_MANAGER, None)):
+            continue
+        own = {workload.uid for workload in versions if job.is_workload_of(workload, pod)}
+        if not _was_admitted([each for each in versions if each.uid in own], created[pod.uid], pod.version):
+            yield "[released-early] a Pod passes the gate without an admission", str(pod)
+
+
 def _was_admitted(workloads: list[Object], since: int, until: int) -> bool:
     """At any time between those two resourceVersions."""
     standing = {workload.uid: workload for workload in workloads if workload.version <= since}
@@ -48,12 +63,12 @@ def comes_to_rest(state: JobState) -> Symptoms:
     history, job = state.history, state.job
     tracks = [job, job.workload, job.child_jobs, *([job.pod_group] if state.adapter.claims("gang") else [])]
     objects = {each.uid for track in tracks for each in track.versions()}
+    new_pods = {change.index for change in job.pod_changes() if change.type == "ADDED"}
     writes = Counter(
         (change.object.kind.kind, _what_is_written(change, change.object.kind == state.recording.gang.pod_group_kind))
         for change in history.entries[history.last_action :]
         if isinstance(change, Change) and change.type != "DELETED"
-        if change.object.uid in objects
-        or (change.object.kind == POD and change.type == "ADDED" and job.owns(change.object))
+        if change.object.uid in objects or change.index in new_pods
     )
     for (kind, _), times in writes.most_common(1):
         if times >= _LOOP:

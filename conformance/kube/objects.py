@@ -107,6 +107,10 @@ class Object:
         return self.get("metadata.deletionTimestamp") is not None
 
     @property
+    def owner_uids(self) -> set[str]:
+        return {ref["uid"] for ref in self.get("metadata.ownerReferences", [])}
+
+    @property
     def controller_uid(self) -> str | None:
         return next((ref["uid"] for ref in self.get("metadata.ownerReferences", []) if ref.get("controller")), None)
 
@@ -138,6 +142,10 @@ class Pod(Object):
     @property
     def tolerations(self) -> list[dict[str, Any]]:
         return list(self.get("spec.tolerations", []))
+
+    @property
+    def gates(self) -> list[str]:
+        return [gate["name"] for gate in self.get("spec.schedulingGates", [])]
 
     @property
     def live(self) -> bool:

@@ -3,12 +3,17 @@
 import contextlib
 import socket
 import threading
+from collections.abc import Callable
 
 
 class Forwarder:
     """A TCP relay, with a thread for each connection."""
 
-    def __init__(self, listener: socket.socket, port: int) -> None:
+    def __init__(
+        self, listener: socket.socket, port: int, new_socket: Callable[[], socket.socket] = socket.socket
+    ) -> None:
+        """`new_socket` makes the far end, and so decides in which network namespace the port is."""
+        self._new_socket = new_socket
         self._listener = listener
         self._port = port
         self._open: set[socket.socket] = set()
@@ -30,7 +35,8 @@ class Forwarder:
 
     def _relay(self, near: socket.socket) -> None:
         self._open.add(near)
-        with contextlib.suppress(OSError), near, socket.create_connection(("127.0.0.1", self._port)) as far:
+        with contextlib.suppress(OSError), near, self._new_socket() as far:
+            far.connect(("127.0.0.1", self._port))
             for end in (near, far):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if self._closed:  # it was accepted, but not yet listed, when the others were cut

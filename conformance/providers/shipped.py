@@ -32,7 +32,8 @@ class ShippedManifests:
         if part.crds_only:
             found = [manifest for manifest in found if manifest["kind"] == "CustomResourceDefinition"]
         self.deviations: list[str] = []
-        for omission in (omission for omission in part.component.omit if local or not omission.local_only):
+        omitted = (each for each in part.component.omit if each.unless not in part.programs)
+        for omission in (each for each in omitted if local or not each.local_only):
             kept = [m for m in found if m["kind"] != omission.kind or omission.name not in (None, _name(m))]
             if len(kept) < len(found):
                 self.deviations.append(f"{part.name}: {omission.name or omission.kind} left out: {omission.why}")

@@ -57,6 +57,7 @@ def user_deviations(plan: Plan) -> list[str]:
         if part.config:
             found.append(f"{part.name}: configuration patched at {', '.join(leaves(part.config))}")
     for adapter in plan.adapters.values():
+        found += [f"{name}: given {command_line(args)} for {adapter.name}" for name, args in adapter.args.items()]
         if paths := adapter.left_to_tests:
             found.append(
                 f"{adapter.name}: the tests set these themselves, in place of the sample's: {', '.join(paths)}"

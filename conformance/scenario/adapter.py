@@ -10,7 +10,7 @@ from typing import Any
 import jmespath
 
 from conformance import labels
-from conformance.errors import UsageError
+from conformance.errors import Unsupported, UsageError
 from conformance.inputs import fieldpaths
 from conformance.inputs.manifests import Manifest
 from conformance.inputs.python import import_file
@@ -56,10 +56,18 @@ class Adapter:
         self.name = file.name
         self.kind = Kind.of(file.job_sample)
         self.pod_sets = {pod_set.name: pod_set for pod_set in file.pod_sets}
-        self.resizable = next(pod_set.name for pod_set in file.pod_sets if pod_set.resize)
+        self.resizable = next((each for each in file.pod_sets if each.resize), file.pod_sets[0]).name
+        self.early_pod_sets = [pod_set.name for pod_set in file.pod_sets if not pod_set.late]
+        """Those whose Pods do not wait for others."""
+        self._claims = file.claims
 
     def claims(self, feature: str) -> bool:
-        return feature in self.file.claims
+        return feature in self._claims
+
+    def require(self, feature: str) -> None:
+        """For a test that has come to need a feature which it does not list."""
+        if not self.claims(feature):
+            raise Unsupported(f"{self.name} does not claim {feature}")
 
     def draft(self, name: str, namespace: str) -> Draft:
         """The sample under a new name, without what Kueue or a controller wrote into it."""
@@ -71,6 +79,11 @@ class Adapter:
         for manifest in sample:
             manifest["metadata"] = _without_kueue(manifest["metadata"]) | {"name": name, "namespace": namespace}
             manifest["metadata"].pop("generateName", None)
+        if self.file.is_plain_pods:
+            spec = job.pop("spec")
+            job["podSets"] = {name: {"template": {"spec": copy.deepcopy(spec)}} for name in self.pod_sets}
+        if self.file.replicas:
+            draft.put(self.file.replicas, 1)
         for pod_set in self.pod_sets:
             template = self.template(draft, pod_set)
             template["metadata"] = _without_kueue(template.get("metadata") or {})
@@ -85,8 +98,18 @@ class Adapter:
         return template
 
     def count(self, draft: Draft, pod_set: str) -> int:
+        """In one Workload."""
         found: PodSet = self.pod_sets[pod_set]
-        return int(draft.get(found.count, 1) if found.count else 1) * (draft.get(found.times, 1) if found.times else 1)
+        count, times = (int(draft.get(path, 1)) if path else 1 for path in (found.count, found.times))
+        return count * times - found.minus
+
+    def replicas(self, draft: Draft) -> int:
+        """How many Workloads the job has."""
+        return int(draft.get(self.file.replicas, 1)) if self.file.replicas else 1
+
+    def counts(self, draft: Draft) -> dict[str, int]:
+        """All the job's Pods, by pod set."""
+        return {name: self.count(draft, name) * self.replicas(draft) for name in self.pod_sets}
 
     def resize(self, draft: Draft, size: int) -> None:
         """Gives the resizable pod set `size` Pods."""
@@ -95,7 +118,7 @@ class Adapter:
             if factor:
                 draft.put(factor, 1)
         for path in pod_set.resize:
-            draft.put(path, size)
+            draft.put(path, size + pod_set.minus)
 
     def directives(self, draft: Draft) -> dict[str, Any]:
         """The fields that admission may add to, by path. Empty and absent are the same."""
@@ -103,15 +126,19 @@ class Adapter:
         return {path: value for path in paths if (value := draft.get(path))}
 
     def set_suspend(self, draft: Draft, suspend: bool) -> None:
-        draft.put(self.file.suspend, suspend)
+        if suspend:
+            self.require("suspend-field")
+        if self.file.suspend:
+            draft.put(self.file.suspend, suspend)
 
     def is_suspended(self, job: Object) -> bool:
         """What the spec asks for."""
-        return bool(job.get(self.file.suspend))
+        return bool(self.file.suspend and job.get(self.file.suspend))
 
     def reports(self, job: Object, state: str) -> bool:
         """Whether the status says `suspended`, `running`, `succeeded` or `failed`."""
-        return bool(jmespath.search(getattr(self.file.status, state), job.data))
+        expression = getattr(self.file.status, state)
+        return bool(expression and jmespath.search(expression, job.data))
 
     def is_finished(self, job: Object) -> bool:
         return self.reports(job, "succeeded") or self.reports(job, "failed")

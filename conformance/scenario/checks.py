@@ -40,7 +40,7 @@ class AdmissionCheck:
         )
         answer: dict[str, Any] = {"state": state, "message": "the test's answer", "lastTransitionTime": _now()}
         if updates:
-            answer["podSetUpdates"] = [{"name": name, **updates} for name in job.counts]
+            answer["podSetUpdates"] = [{"name": job.name_in_workload(name), **updates} for name in job.counts]
 
         def change(data: dict[str, Any]) -> None:
             checks = data["status"].get("admissionChecks", [])

@@ -23,8 +23,9 @@ def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
     if scenario.jobs:
         children = [Kind(child.api_version, child.kind) for child in scenario.adapter.file.children]
         recorded = [item for kind in (*children, objects.BATCH_JOB, WORKLOAD, POD) for item in history.current(kind)]
-        # No garbage collector removes an orphan, and no kubelet ends a Pod whose node is gone.
-        _delete(workspace.client, [item for item in recorded if not item.get("metadata.ownerReferences")])
+        # No garbage collector removes an orphan, and no kubelet ends a Pod whose node is gone. A group's Pods keep
+        # Kueue's finalizer for as long as their Workload, which has no controller, exists.
+        _delete(workspace.client, [item for item in recorded if not item.controller_uid])
         force_delete(workspace.client, [item for item in recorded if item.get("spec.nodeName") in workspace.lost_nodes])
     if wait and scenario.jobs:
         _drain(workspace.client, lambda: history.current(POD) + history.current(WORKLOAD), workspace.timeouts.cleanup)

@@ -37,9 +37,18 @@ class Gang:
         adapter, name = self._adapter, draft.job["metadata"]["name"]
         fields = adapter.file.set_for_gangs.get(self.scheduler.pod_group_api, {})
         draft.put_all(filled(fields, name=name, schedulerName=self.scheduler.scheduler_name))
-        size = min_available or sum(adapter.count(draft, pod_set) for pod_set in adapter.pod_sets)
+        size = min_available or sum(adapter.counts(draft).values())
+        if not adapter.claims("makes-pod-group"):
+            self.link_by_hand(draft, size)
         annotations = filled(self.scheduler.pod_annotations, name=name, minMember=size)
         for pod_set in adapter.pod_sets:
             adapter.template(draft, pod_set)["metadata"]["annotations"] |= annotations
+
+    def link_by_hand(self, draft: Draft, size: int) -> None:
+        """Gives the job a PodGroup of the user's own, and names that in each template."""
+        name = draft.job["metadata"]["name"]
+        draft.companions.append(self.scheduler.pod_group(name, size))
+        for pod_set in self._adapter.pod_sets.values():
+            draft.put(f"{pod_set.template}.{self.scheduler.link.path}", name)
 
     enlist = add_gang_fields  # the released name, which suites reach through `scenario.gang_setup`

@@ -85,14 +85,31 @@ class Job(JobView):
     def resize(self, size: int) -> Object:
         # Only mpi-operator promises to keep the other Pods, and only where Kueue does not stop the job for the edit.
         in_place = self._adapter.claims("mpi") and not self.workload.versions()
+        self._adapter.require("resizable")
         surplus = max(0, self.counts[self._adapter.resizable] - size) if in_place else None
         action = f"resizes {self.stored} to {size}"
         written = self.edit(action, lambda draft: self._adapter.resize(draft, size), surplus)
-        self.counts[self._adapter.resizable] = size
+        self.counts.update(self._adapter.counts(self.intent))
+        return written
+
+    def scale(self, replicas: int) -> Object:
+        """Changes the number of Pods or groups that each get a Workload."""
+        self._adapter.require("replicas")
+        path = self._adapter.file.replicas or ""
+        written = self.edit(f"scales {self.stored} to {replicas}", lambda draft: draft.put(path, replicas))
+        self.counts.update(self._adapter.counts(self.intent))
         return written
 
     def delete(self, policy: DeletionPolicy = "Background") -> None:
         self._workspace.delete(self.stored, policy)
+
+    def end(self, succeed: bool = True) -> None:
+        """Has it give up its quota: it finishes, or is deleted if its kind never does."""
+        __tracebackhide__ = True
+        if self._adapter.claims("finishes"):
+            self.finish(succeed)
+        else:
+            self.delete()
 
     def set_pods(self, state: PodState, pods: Iterable[Pod] | None = None) -> None:
         """By default, all the job's Pods that exist now."""
@@ -105,6 +122,9 @@ class Job(JobView):
         """As a kubelet does when its node runs short of something."""
         status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
         self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status")
+
+    def replace_pods(self) -> None:
+        """Makes a Pod for each that has failed or was deleted, if the kind has no controller that does."""
 
     def pin_pods(self, pinned: bool = True) -> None:
         """While a Pod is pinned, the API server refuses to delete it."""
@@ -146,10 +166,17 @@ class Job(JobView):
 
         def acted() -> bool:
             reported = any(self._adapter.reports(job, state) for job in self.versions() for state in states)
-            has_gang = self._adapter.claims("gang") and self.pod_group.versions()
-            return bool(reported or has_gang or any(self.owns(change.object) for change in self._history.changes(POD)))
+            has_gang = self._adapter.claims("makes-pod-group") and self.pod_group.versions()
+            is_silent = not self._adapter.file.status.suspended and any(
+                map(self._adapter.is_suspended, self.versions())
+            )
+            return bool(reported or has_gang or is_silent or self.pod_changes())
 
         self._eventually("[status.acknowledged] the job's controller acts on it", acted)
+
+    def was_held_from_the_start(self) -> bool:
+        """Whether the API server stored it, or its first Pod, in the state that keeps it from running."""
+        return self._adapter.is_suspended(self.stored)
 
     def wait_reconciled(self) -> Object:
         """Until the job's controller, and that of everything between it and its Pods, has acted on a suspend."""
@@ -157,7 +184,9 @@ class Job(JobView):
         adapter = self._adapter
         job = self.wait_until(
             "[job.suspended] the job is suspended, and its status says so",
-            lambda job: adapter.is_suspended(job) and adapter.reports(job, "suspended"),
+            lambda job: (
+                adapter.is_suspended(job) and (not adapter.file.status.suspended or adapter.reports(job, "suspended"))
+            ),
         )
         for child in adapter.file.children:
             self._wait_children(Kind(child.api_version, child.kind), child.suspended or "`true`")
@@ -213,7 +242,7 @@ class Job(JobView):
             raise Violation(step, "no Pod")
         for pod in pods:
             if missing := [f"{k}={v}" for k, v in flavor.node_labels.items() if pod.node_selector.get(k) != v]:
-                created = next(c.index for c in self._history.changes(POD) if c.object.uid == pod.uid)
+                created = next(start.index for start in self.starts() if start.object.uid == pod.uid)
                 observed = f"{self.title_of(pod)} lacks {', '.join(missing)}; its nodeSelector is {pod.node_selector}"
                 raise Violation(step, observed, created)
 
@@ -233,16 +262,31 @@ class Job(JobView):
         __tracebackhide__ = True
         if predicate is not _exists or self._gang.holds_pods_back:
             self._gang.require_scheduler()
-        wanted = Counter(self.counts if counts is None else counts)
 
         def probe() -> list[Pod] | None:
             live = [pod for pod in self.pods() if pod.live]
+            wanted = Counter(self._counts_due(live) if counts is None else counts)
             all_match = len(live) == wanted.total() and all(holds(predicate, pod) for pod in live)
             return live if all_match and Counter(map(self.pod_set_of, live)) == wanted else None
 
         pods: list[Pod] = self._eventually(step, probe)
         self.wait_resumed()
         return pods
+
+    def _counts_due(self, live: list[Pod]) -> dict[str, int]:
+        """Without the late pod sets, while the test keeps one of these Pods from becoming ready."""
+        schedulers = ("default-scheduler", self._gang.scheduler.scheduler_name)
+        kept_back = any(
+            pod.annotations.get(labels.POD_STATE, "ready") != "ready"
+            or any(not gate.startswith(labels.KUEUE) for gate in pod.gates)
+            or pod.get("spec.schedulerName") not in schedulers
+            for pod in live
+        )
+        return self._early_counts if kept_back else self.counts
+
+    @property
+    def _early_counts(self) -> dict[str, int]:
+        return {name: self.counts[name] for name in self._adapter.early_pod_sets}
 
     def wait_resumed(self) -> None:
         """Until the controller has finished acting on a resume. An edit before that would race with its writes."""
@@ -264,7 +308,7 @@ class Job(JobView):
         self._gang.require_scheduler()
         self._workspace.recorder.watch(EVENT, late=True)
         if not self._gang.holds_pods_back:
-            self.wait_created()
+            self.wait_pods(f"[pods.created] all {self.size} Pods of the job exist", _exists, self._early_counts)
         refusal = self._gang.scheduler.refusal or "`false`"
         self._eventually(
             "[binding.refused] the gang scheduler refuses the gang",
@@ -335,6 +379,7 @@ class Job(JobView):
     def finish(self, succeed: bool = True) -> Object:
         """Ends the Pods that decide the job, and waits for it to report the result."""
         __tracebackhide__ = True
+        self._adapter.require("finishes")
         if self._adapter.claims("running-condition"):  # or its controller meets the start and the end in one burst
             self._eventually(
                 "[status.running] the job's status says running", lambda: self._adapter.reports(self.now, "running")

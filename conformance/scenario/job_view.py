@@ -1,11 +1,13 @@
 """A job of any kind as a history shows it. This only reads the record, so the laws can use it on a saved one."""
 
 import copy
+from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from conformance import labels
 from conformance.history.assertions import History
 from conformance.history.describe import listed, summaries
+from conformance.history.record import Change
 from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, Object, Pod
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.gang import Gang
@@ -16,20 +18,21 @@ class JobView(Track):
     """Finds one job's Workloads, PodGroup, child Jobs and Pods among all that its test recorded."""
 
     def __init__(self, history: History, adapter: Adapter, draft: Draft, stored: Object, gang: Gang) -> None:
-        super().__init__(history, adapter.kind, lambda item: item.uid == stored.uid, "the job")
+        super().__init__(history, adapter.kind, self._is_itself, "the job")
         self._adapter = adapter
         self._companions = draft.companions
         self._gang = gang
+        self._is_gated = adapter.claims("scheduling-gate")
         self.draft = draft
         self.intent = copy.deepcopy(draft)
         """The job as the test has written it, edits included."""
         self.name = stored.name
         self.stored = stored
         """The job as the API server first stored it."""
-        self.counts = {name: adapter.count(draft, name) for name in adapter.pod_sets}
+        self.counts = adapter.counts(draft)
         """The Pods that each pod set should have."""
-        self.workload = Track(self._history, WORKLOAD, self._controls, "its Workload")
-        self.pod_group = Track(self._history, gang.pod_group_kind, self._is_own, "its PodGroup")
+        self.workload = Track(self._history, WORKLOAD, self._is_its_workload, "its Workload")
+        self.pod_group = Track(self._history, gang.pod_group_kind, self._is_its_pod_group, "its PodGroup")
         self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
 
     def seen_in(self, history: History) -> "JobView":
@@ -41,6 +44,41 @@ class JobView(Track):
     @property
     def size(self) -> int:
         return sum(self.counts.values())
+
+    def _is_itself(self, item: Object) -> bool:
+        """A job of plain Pods is any of them."""
+        return self._has(item) if self._adapter.file.is_plain_pods else item.uid == self.stored.uid
+
+    def present(self) -> Object | None:
+        """The job as it is now, unless it is gone or being deleted. Of plain Pods, one that has not ended if any."""
+        found = (item for item in self.all() if not item.deleting)
+        return min(found, key=self._adapter.is_finished, default=None)
+
+    def _is_its_workload(self, item: Object) -> bool:
+        """Under a gate its owners may be the job, its Pods or both, and none of them need be its controller."""
+        if not self._is_gated:
+            return self._controls(item)
+        owners = item.owner_uids
+        return self.stored.uid in owners or any(change.object.uid in owners for change in self.pod_changes())
+
+    def is_workload_of(self, workload: Object, pod: Object) -> bool:
+        """For one of its Workloads and one of its Pods."""
+        if self._adapter.file.workloads == "per-job":
+            return True
+        group = pod.labels.get(labels.POD_GROUP_NAME) or pod.annotations.get(labels.POD_GROUP_NAME)
+        return pod.uid in workload.owner_uids or workload.name == group
+
+    def by_pod_set(self, entries: Iterable[Mapping[str, Any]] | None) -> dict[str, Any]:
+        """A Workload's pod sets, assignments or reclaimable Pods, by the names that the adapter gives its pod sets."""
+        ours = {self.name_in_workload(name): name for name in self._adapter.pod_sets}
+        return {ours.get(each["name"], each["name"]): each for each in entries or []}
+
+    def name_in_workload(self, pod_set: str) -> str:
+        """Kueue names the pod sets of a group of plain Pods by a hash, which it writes on each Pod."""
+        if self._adapter.file.is_plain_pods:
+            pods = (change.object for change in self.pod_changes() if self.pod_set_of(change.object) == pod_set)
+            return next((pod.annotations.get(f"{labels.KUEUE}/role-hash", pod_set) for pod in pods), pod_set)
+        return (self._adapter.pod_sets[pod_set].name_in_workload or pod_set).replace("${name}", self.name)
 
     def _controls(self, item: Object) -> bool:
         return item.controller_uid == self.stored.uid
@@ -54,14 +92,29 @@ class JobView(Track):
     def _is_own(self, item: Object) -> bool:
         return self._controls(item) or item.name == self.name
 
+    def _is_its_pod_group(self, item: Object) -> bool:
+        """An operator may leave it to one of the job's Pods, such as a group's leader."""
+        return self._is_own(item) or any(change.object.uid == item.controller_uid for change in self.pod_changes())
+
     def _concerns(self, item: Object) -> bool:
         """The job's own objects, those named after it, and the Events about its PodGroup."""
         about_its_gang = any(item.get("involvedObject.uid") == group.uid for group in self.pod_group.all())
         return self._is_own(item) or item.name.startswith((f"{self.name}-", f"{self.name}.")) or about_its_gang
 
-    def owns(self, pod: Object, pod_set: str | None = None) -> bool:
+    def _has(self, pod: Object) -> bool:
         """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""
-        return pod.labels.get(labels.JOB, self.name) == self.name and (not pod_set or self.pod_set_of(pod) == pod_set)
+        return pod.labels.get(labels.JOB, self.name) == self.name
+
+    def _is_held(self, pod: Object) -> bool:
+        return self._is_gated and labels.ADMISSION_GATE in cast(Pod, pod).gates
+
+    def owns(self, pod: Object, pod_set: str | None = None) -> bool:
+        """For a kind that is held by a gate, a Pod counts from when Kueue lets it through."""
+        return self._has(pod) and not self._is_held(pod) and (not pod_set or self.pod_set_of(pod) == pod_set)
+
+    def pod_changes(self) -> list[Change]:
+        """Of all its Pods, held or not."""
+        return [change for change in self._history.changes(POD) if self._has(change.object)]
 
     def pod_set_of(self, pod: Object) -> str | None:
         return self._adapter.pod_set_of(cast(Pod, pod), self.name)
@@ -69,25 +122,46 @@ class JobView(Track):
     def pods(self, pod_set: str | None = None) -> list[Pod]:
         """Those that exist now, in order of name."""
         found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod, pod_set)]
-        return sorted(found, key=lambda pod: pod.name)
+        return sorted((pod for pod in found if not self._awaits_replacement(pod)), key=lambda pod: pod.name)
+
+    def _awaits_replacement(self, pod: Pod) -> bool:
+        """Kueue's finalizer keeps a group's deleted Pod until another takes its place. Nothing of it runs."""
+        return self._is_gated and pod.deleting and (pod.phase in ("Succeeded", "Failed") or not pod.node)
+
+    def held_pods(self) -> list[Pod]:
+        """Those that wait behind Kueue's gate now. A kind with a suspend field has none."""
+        found = [cast(Pod, pod) for pod in self._history.current(POD) if self._has(pod) and self._is_held(pod)]
+        return sorted((pod for pod in found if pod.live), key=lambda pod: pod.name)
+
+    def starts(self) -> list[Change]:
+        """For every Pod that the job has had: its creation, or the lifting of its gate."""
+        firsts: dict[str, Change] = {}
+        for change in self._history.changes(POD):
+            if self.owns(change.object):
+                firsts.setdefault(change.object.uid, change)
+        return list(firsts.values())
 
     def first_pods(self) -> list[Pod]:
-        """Every Pod that the job has had, as it was created."""
-        return [cast(Pod, c.object) for c in self._history.changes(POD) if c.type == "ADDED" and self.owns(c.object)]
+        """Every Pod that the job has had, as it was created or let through the gate."""
+        return [cast(Pod, change.object) for change in self.starts()]
 
     def count_in(self, job: Object, pod_set: str) -> int:
         return self._adapter.count(self.as_draft(job), pod_set)
 
+    def min_member_of(self, pod_group: Object) -> int | None:
+        size: int | None = pod_group.get(self._gang.scheduler.min_member)
+        return size
+
     def describe_all(self) -> str:
         children = [self.child_jobs.describe()] if self.child_jobs.all() else []
         workloads = [self.workload.describe()] if self.workload.all() else []
-        return listed([self.describe(), *workloads, *children, summaries(self.pods(), "Pod")])
+        return listed([self.describe(), *workloads, *children, summaries(self.pods() + self.held_pods(), "Pod")])
 
     def title_of(self, pod: Pod) -> str:
         return f"the {self.pod_set_of(pod)} {pod}"
 
     def as_draft(self, job: Object) -> Draft:
-        return Draft(job.data, self._companions)
+        return self.intent if self._adapter.file.is_plain_pods else Draft(job.data, self._companions)
 
     def directives(self, job: Object) -> dict[str, Any]:
         """What admission may add to that version of the job, and a stop must take out."""

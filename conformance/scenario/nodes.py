@@ -105,7 +105,7 @@ class Nodes:
         key, values = (real.flavor_key, real.flavor_values) if real else (labels.TEST, [self._workspace.id])
         pods.make_testable(template, key, values, state, requests)
         if real:
-            workload.make_runnable(template, real.images["workload"], held=state == "pending")
+            workload.make_runnable(template, real.images["workload"], state == "pending", self._workspace.user)
             template["spec"].pop("imagePullSecrets", None)
             optional = {
                 "imagePullSecrets": [{"name": name} for name in real.pull_secrets],

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from conformance import labels
-from conformance.scenario.workload import restrict
+from conformance.scenario.workload import NOBODY, restrict
 
 PodState = Literal["pending", "unready", "ready", "succeeded", "failed"]
 # What each Pod requests. Quota is counted in these, so tests can think in Pods.
@@ -68,12 +68,12 @@ def bare_pod_set(pods: int, **spec: Any) -> dict[str, Any]:
     return {"name": "main", "count": 1, "template": {"spec": {"containers": [container], **spec}}}
 
 
-def sentinel_spec(image: str) -> dict[str, Any]:
+def sentinel_spec(image: str, user: int = NOBODY) -> dict[str, Any]:
     """It never runs, but a cluster's admission policies see it."""
     spec = {
         "restartPolicy": "Never",
         "schedulingGates": [{"name": labels.SENTINEL}],
         "containers": [{"name": "main", "image": image}],
     }
-    restrict(spec)
+    restrict(spec, user)
     return spec

@@ -16,9 +16,11 @@ from conformance.kube.polling import poll
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.gang import Gang
+from conformance.scenario.gated_job import GatedJob
 from conformance.scenario.job import Job
 from conformance.scenario.multikueue import MultiKueue
 from conformance.scenario.nodes import Nodes
+from conformance.scenario.plain_pods import PlainPods, pod_manifests
 from conformance.scenario.pods import PodState, add_own_toleration, bare_pod_set, cpu, lopsided_requests
 from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota, resource_groups
 from conformance.scenario.racks import HOST, RACK, Racks
@@ -186,11 +188,11 @@ class Scenario:
 
     def require_pod_field(self, name: str, value: Any) -> None:
         """The test is `unsupported` if the cluster's Pods, or the kind's templates, are too old to have this field."""
-        draft, client = self.draft(template={"spec": {name: value}}), self.workspace.client
+        draft, client = self.draft(template={"spec": {name: value}}, gang=False), self.workspace.client
         pod = objects.POD.new(self.name("probe"), **self.adapter.template(draft, self.adapter.resizable))
         try:
             stored = [client.create(self.workspace.claim(each), dry_run=True) for each in (pod, *draft.companions)]
-            if not draft.companions:
+            if not draft.companions and not self.adapter.file.is_plain_pods:
                 client.create(draft.job, dry_run=True)
         except ApiError as error:
             if "unknown field" not in error.message:
@@ -321,8 +323,13 @@ class Scenario:
     def job_size(self, size: int = DEFAULT_SIZE) -> int:
         """All the Pods of a job whose resizable pod set has `size`."""
         draft = self.adapter.draft("sample", self.workspace.namespace)
+        self._give_size(draft, size)
+        return sum(self.adapter.counts(draft).values())
+
+    def _give_size(self, draft: Draft, size: int) -> None:
+        if size != DEFAULT_SIZE:
+            self.adapter.require("resizable")
         self.adapter.resize(draft, size)
-        return sum(self.adapter.count(draft, name) for name in self.adapter.pod_sets)
 
     def draft(
         self,
@@ -330,6 +337,7 @@ class Scenario:
         queue: Queue | str | None = None,
         suspend: bool = False,
         size: int = DEFAULT_SIZE,
+        replicas: int = 1,
         labels: Mapping[str, str] | None = None,
         annotations: Mapping[str, str] | None = None,
         options: Mapping[str, Any] | None = None,
@@ -338,12 +346,15 @@ class Scenario:
         templates: Mapping[str, Mapping[str, Any]] | None = None,
         requests: Mapping[str, str] | None = None,
         pods: PodState | Mapping[str, PodState] = "ready",
+        gang: bool = True,
     ) -> Draft:
         """A job that is not yet submitted.
 
-        `size` is that of the resizable pod set. `options` are the adapter's, and `fields` are set by path.
+        `size` is that of the resizable pod set, and `replicas` the number of Pods or groups that each get a Workload.
+        `options` are the adapter's, and `fields` are set by path.
         `template` is merged into every Pod template, and `templates` into the named ones. Each Pod `requests` these
-        resources besides its CPU, and starts in the state that `pods` gives for it or for its pod set.
+        resources besides its CPU, and starts in the state that `pods` gives for it or for its pod set. Without
+        `gang`, it lacks what a user must write for it to be scheduled as one.
 
         The job is lopsided: each pod set has a toleration, a label and an amount of memory of its own, and only the
         resizable one asks for accelerators.
@@ -351,7 +362,10 @@ class Scenario:
         adapter, name = self.adapter, self.name("job")
         draft = adapter.draft(name, self.workspace.namespace)
         draft.put_all(self.job_fields)
-        adapter.resize(draft, size)
+        self._give_size(draft, size)
+        if replicas != 1:
+            adapter.require("replicas")
+            draft.put(adapter.file.replicas or "", replicas)
         adapter.set_suspend(draft, suspend)
         metadata = draft.job["metadata"]
         if queue:
@@ -359,11 +373,13 @@ class Scenario:
         metadata["labels"] |= labels or {}
         metadata["annotations"] |= annotations or {}
         for pod_set in adapter.pod_sets:
-            state = pods if isinstance(pods, str) else pods.get(pod_set, "ready")
+            states = dict.fromkeys(adapter.early_pod_sets, pods) if isinstance(pods, str) else pods
+            state = states.get(pod_set, "ready")
             self.nodes.fit(
                 adapter.template(draft, pod_set), state, {**self._lopsided(pod_set, queue), **(requests or {})}
             )
-        self.gang_setup.add_gang_fields(draft, (options or {}).get("minAvailable"))
+        if gang:
+            self.gang_setup.add_gang_fields(draft, (options or {}).get("minAvailable"))
         for pod_set in adapter.pod_sets:
             found = adapter.template(draft, pod_set)
             found["metadata"]["labels"] |= {**self.workspace.labels, names.JOB: name, names.POD_SET: pod_set}
@@ -394,23 +410,34 @@ class Scenario:
         self.nodes.ensure_one()
         for companion in draft.companions:
             self.workspace.create(companion)
+        first, *others = self.manifests_of(draft)[len(draft.companions) :]
         if draft.companions:
-            poll(lambda: self._webhooks_find_companions(draft), self.history.timeout)
+            poll(lambda: self._webhooks_find_companions(first), self.history.timeout)
         self.history.note(f"creates {Object(draft.job)}", harmless=True)
-        job = self.adopt(self.workspace.create(draft.job), draft)
+        job = self.adopt(self.workspace.create(first), draft)
+        for manifest in others:
+            self.workspace.create(manifest)
         if not inert:
             self.active_jobs.append(job)
         return job
 
+    def manifests_of(self, draft: Draft) -> list[Manifest]:
+        """What submitting it creates, in order."""
+        if self.adapter.file.is_plain_pods:
+            return [*draft.companions, *pod_manifests(self.adapter, draft, self.adapter.counts(draft))]
+        return [*draft.companions, draft.job]
+
     def adopt(self, stored: Object, draft: Draft) -> Job:
         """Follows a job that something else has created."""
-        self.jobs.append(Job(self.workspace, self.adapter, draft, stored, self.gang_setup))
+        gated = PlainPods if self.adapter.file.is_plain_pods else GatedJob
+        job_class = gated if self.adapter.claims("scheduling-gate") else Job
+        self.jobs.append(job_class(self.workspace, self.adapter, draft, stored, self.gang_setup))
         return self.jobs[-1]
 
-    def _webhooks_find_companions(self, draft: Draft) -> bool:
+    def _webhooks_find_companions(self, job: Manifest) -> bool:
         """They look in their caches, which lag behind the write."""
         try:
-            self.workspace.client.create(draft.job, dry_run=True)
+            self.workspace.client.create(job, dry_run=True)
         except ApiError as error:
             return not (error.from_webhook and "not found" in error.message)
         return True

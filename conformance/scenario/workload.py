@@ -6,7 +6,7 @@ from conformance import labels
 
 _PORT = 18080
 _FOLDER = "/batch-conformance"
-_NOBODY = 65532
+NOBODY = 65532
 # A kubelet rewrites the file of a downward API volume as soon as it sees the annotation change.
 _READ = f"read -r state <{_FOLDER}/state"
 # Without a handler, process 1 ignores SIGTERM.
@@ -29,7 +29,7 @@ done"""
 _KEPT = ("name", "image", "resources", "ports", "restartPolicy")
 
 
-def make_runnable(template: dict[str, Any], image: str, held: bool) -> None:
+def make_runnable(template: dict[str, Any], image: str, held: bool, user: int = NOBODY) -> None:
     """A `held` Pod stays Pending, in an init container, for as long as its annotation says so."""
     spec = template["spec"]
     for key in ("hostPID", "hostIPC"):
@@ -47,7 +47,7 @@ def make_runnable(template: dict[str, Any], image: str, held: bool) -> None:
     first["command"] += ["sh", str(_PORT)]
     first["readinessProbe"] = {"tcpSocket": {"port": _PORT}, "periodSeconds": 1, "timeoutSeconds": 10}
     first["readinessProbe"]["failureThreshold"] = 1
-    restrict(spec)
+    restrict(spec, user)
 
 
 def _run(container: dict[str, Any], image: str, script: str) -> None:
@@ -59,8 +59,8 @@ def _run(container: dict[str, Any], image: str, script: str) -> None:
     container["volumeMounts"] = [{"name": "state", "mountPath": _FOLDER}]
 
 
-def restrict(spec: dict[str, Any]) -> None:
+def restrict(spec: dict[str, Any], user: int) -> None:
     """Meets the restricted Pod Security Standard."""
-    spec["securityContext"] = {"runAsNonRoot": True, "runAsUser": _NOBODY, "seccompProfile": {"type": "RuntimeDefault"}}
+    spec["securityContext"] = {"runAsNonRoot": True, "runAsUser": user, "seccompProfile": {"type": "RuntimeDefault"}}
     for container in [*spec["containers"], *spec.get("initContainers", [])]:
         container["securityContext"] = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}

@@ -1,5 +1,6 @@
 """What the parts of a scenario share: its namespace, its history, and the objects that it has made."""
 
+import re
 import secrets
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
@@ -13,10 +14,14 @@ from conformance.kube.objects import BATCH_JOB, NAMESPACE, NODE, POD, SECRET, SE
 from conformance.kube.polling import poll
 from conformance.providers.base import Cluster
 from conformance.scenario import pods
+from conformance.scenario.workload import NOBODY
 from conformance.stack import kueue_config
+from conformance.stack.gang import GangScheduler
 from conformance.stack.timeouts import Timeouts
 
 DeletionPolicy = Literal["Background", "Foreground", "Orphan"]
+_OPENSHIFT_CONSTRAINTS = Kind("security.openshift.io/v1", "SecurityContextConstraints")
+_OPENSHIFT_USERS = "openshift.io/sa.scc.uid-range"
 
 
 class Workspace:
@@ -27,7 +32,7 @@ class Workspace:
         client: Client,
         cluster: Cluster,
         run: str,
-        pod_group: Kind,
+        gang: GangScheduler,
         timeouts: Timeouts,
         id: str | None = None,
         simulated: bool = False,
@@ -45,9 +50,11 @@ class Workspace:
         self.created: list[Object] = []
         self.lost_nodes: set[str] = set()
         """Those that the test has deleted."""
-        self.recorder = Recorder(
-            client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels(pod_group), timeouts, guard
-        )
+        self.user = NOBODY
+        """The UID that its Pods run as on real nodes."""
+        self._gang = gang
+        self._sentinels = self._new_sentinels()
+        self.recorder = Recorder(client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels, timeouts, guard)
         self.history = self.recorder.history
 
     def open(self) -> None:
@@ -61,6 +68,20 @@ class Workspace:
             for name, content in real.pull_secrets.items():
                 self.create(SECRET.new(name, **content))
             self.await_service_account()
+            if self.client.serves(_OPENSHIFT_CONSTRAINTS):
+                self.await_user()
+
+    def await_user(self) -> None:
+        """OpenShift lets a controller's Pods run only as a user of the range that it gives their namespace."""
+
+        def given() -> str | None:
+            namespace = self.client.get(NAMESPACE, self.namespace)
+            return namespace.annotations.get(_OPENSHIFT_USERS) if namespace else None
+
+        if not poll(given, self.timeouts.barrier):
+            raise HarnessError(f"the namespace {self.namespace} has not been given its {_OPENSHIFT_USERS}")
+        self.user = int(re.split("[/-]", given() or "")[0])
+        self._sentinels.update(self._new_sentinels())
 
     def await_service_account(self) -> None:
         """The ServiceAccount admission plugin rejects Pods until it exists, and a rejected controller backs off."""
@@ -71,14 +92,14 @@ class Workspace:
         """What a real Pod's one container has written."""
         return str(self.client.request("GET", self.client.path(POD, pod.namespace, pod.name, "log")))
 
-    def _sentinels(self, pod_group: Kind) -> dict[Kind, Manifest]:
+    def _new_sentinels(self) -> dict[Kind, Manifest]:
         marked = {**self.labels, labels.SENTINEL: "true"}
-        pod = pods.sentinel_spec(self.cluster.real.images["workload"] if self.cluster.real else pods.IMAGE)
+        pod = pods.sentinel_spec(self.cluster.real.images["workload"] if self.cluster.real else pods.IMAGE, self.user)
         specs = {
             POD: pod,
             BATCH_JOB: {"suspend": True, "template": {"spec": pod}},
             WORKLOAD: {"active": False, "podSets": [{"name": "main", "count": 1, "template": {"spec": pod}}]},
-            pod_group: {"minMember": 1},
+            Kind(self._gang.pod_group_api, "PodGroup"): self._gang.pod_group(SENTINEL_NAME, 1)["spec"],
         }
         metadata = {"namespace": self.namespace, "labels": marked}
         return {kind: kind.new(SENTINEL_NAME, metadata=metadata, spec=spec) for kind, spec in specs.items()}

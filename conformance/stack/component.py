@@ -14,7 +14,18 @@ from conformance.stack import feature_gates
 from conformance.stack.versions import Specifiers, is_release, within
 
 PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
-_PLAIN = ("program", "kubeconfig", "certDir", "config", "source", "dir", "namespace", "clusters", "apiPort")
+_PLAIN = (
+    "program",
+    "kubeconfig",
+    "certDir",
+    "config",
+    "source",
+    "dir",
+    "namespace",
+    "clusters",
+    "apiPort",
+    "rayDashboard",
+)
 _PREFIXED = ("port", "config")
 
 
@@ -58,6 +69,8 @@ class Omission(Model):
     why: str
     local_only: bool = False
     """It is installed where controllers are Deployments."""
+    unless: Name | None = None
+    """An optional program, with which it is installed."""
 
 
 class UnsupportedPair(Model):
@@ -126,8 +139,12 @@ class Program(Model):
     ready: str | None = None
     """A URL that answers 200 once it is ready."""
     phase: Literal["store", "api", "controller"] = "controller"
+    optional: bool = False
+    """It runs from a file only if the user gives one with `--binary`."""
+    starts_first: bool = False
+    """It is ready before other controllers start, as a webhook must be that one of them calls at once."""
     fixed_port: int | None = None
-    """A port that it always listens on. It gets a network namespace of its own."""
+    """A port that it always listens on. It gets a network namespace of its own, also if that is its webhooks' port."""
     fixed_cert_dir: str | None = None
     """A folder under /tmp that it always reads its certificate from. It gets a /tmp of its own."""
 
@@ -193,7 +210,7 @@ class Component(Model):
         return [
             name
             for name, program in self.programs.items()
-            if program.command[:1] == ["${program}"] and not program.package and not self.source.conda
+            if program.command[:1] == ["${program}"] and not (program.package or program.optional or self.source.conda)
         ]
 
     @model_validator(mode="after")

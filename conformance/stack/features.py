@@ -11,6 +11,7 @@ OWN_PREFIX = "x-"
 JOB_FEATURES = (
     "custom-stop",
     "edit-containers",
+    "fixed-queue",
     "gang",
     "keeps-pod-group",
     "keeps-scheduler-name",
@@ -22,7 +23,10 @@ JOB_FEATURES = (
     "reclaim",
     "resize-held",
     "resize-running",
+    "rolling-update",
     "running-condition",
+    "scale-to-zero",
+    "scheduling-group",
     "topology",
     "waits-for-inqueue",
 )
@@ -37,8 +41,26 @@ Option = Literal[
     "scheduleTimeoutSeconds",
 ]
 # Those that follow from other keys of a file, or from the provider.
-IMPLIED = ("startTime", "two-pod-sets", "deletes-pod-group", "gang-scheduler", "real-containers")
-OF_THE_STACK = frozenset({*GANG_FEATURES, "gang-scheduler", "real-containers"})
+_IMPLIED_OF_A_KIND = (
+    "controller",
+    "deletes-pod-group",
+    "finishes",
+    "gang-of-one",
+    "makes-pod-group",
+    "plain-pods",
+    "replicas",
+    "requeues",
+    "resizable",
+    "scheduling-gate",
+    "shapes",
+    "startTime",
+    "suspend-field",
+    "time-limit",
+    "two-pod-sets",
+)
+_IMPLIED_OF_A_STACK = ("gang-scheduler", "min-resources", "native-gangs", "real-containers")
+IMPLIED = (*_IMPLIED_OF_A_KIND, *_IMPLIED_OF_A_STACK)
+OF_THE_STACK = frozenset({*GANG_FEATURES, *_IMPLIED_OF_A_STACK})
 ALL = frozenset({*JOB_FEATURES, *GANG_FEATURES, *get_args(Option), *IMPLIED})
 
 
@@ -53,4 +75,5 @@ def _schema(known: Collection[str]) -> WithJsonSchema:
 
 
 JobFeature = Annotated[str, AfterValidator(lambda name: check(name, JOB_FEATURES)), _schema(JOB_FEATURES)]
+AnyFeature = Annotated[str, AfterValidator(check)]
 GangFeature = Annotated[str, AfterValidator(lambda name: check(name, GANG_FEATURES)), _schema(GANG_FEATURES)]

@@ -1,20 +1,39 @@
 """A gang scheduler: its PodGroup API, how Pods link to it, and how each operator is told to use it."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from conformance import locations
-from conformance.errors import unknown
+from conformance.errors import UsageError, unknown
+from conformance.inputs import fieldpaths
+from conformance.inputs.manifests import Manifest
 from conformance.inputs.models import Expression, InvalidValue, Model, Name, Text, load
 from conformance.stack.features import GangFeature
+from conformance.stack.versions import Specifiers, is_release, within
 
 
 class PodLink(Model):
-    """The label or annotation by which a Pod names its PodGroup."""
+    """The label, annotation or field by which a Pod names its PodGroup."""
 
     label: str | None = None
     annotation: str | None = None
+    field: str | None = None
+
+    @property
+    def path(self) -> str:
+        in_metadata = f'labels."{self.label}"' if self.label else f'annotations."{self.annotation}"'
+        return self.field or f"metadata.{in_metadata}"
+
+
+class VersionedPart(Model):
+    """What is different on some versions of the components."""
+
+    versions: dict[Name, Specifiers]
+    pod_group_api: str | None = None
+    args: dict[Name, list[str]] = {}
+    """In place of those programs' flags."""
 
 
 class GangScheduler(Model):
@@ -33,9 +52,16 @@ class GangScheduler(Model):
     pod_group_api: str = "scheduling.x-k8s.io/v1alpha1"
     """The apiVersion of the PodGroups that operators write for it."""
     link: PodLink = PodLink()
-    """The label or annotation by which a Pod names its PodGroup."""
+    """The label, annotation or field by which a Pod names its PodGroup."""
+    min_member: str = "spec.minMember"
+    """Where a PodGroup has the gang's size."""
+    use: dict[Name, Text] = {}
+    """The version of each component that it runs on, unless the user chooses one."""
+    needs: dict[Name, Specifiers] = {}
+    """The releases that have it. Others are refused."""
+    for_versions: list[VersionedPart] = []
     args: dict[Name, list[str]] = {}
-    """Flags for each operator's program."""
+    """Flags for each operator's program, or for Kubernetes' own."""
     config: dict[Name, dict[str, Any]] = {}
     """A merge patch for each component's configuration."""
     pod_annotations: dict[str, Text] = {}
@@ -55,5 +81,28 @@ class GangScheduler(Model):
         return load(cls, shipped[parent]).model_dump(by_alias=True) | data
 
     @property
+    def is_native(self) -> bool:
+        """Its PodGroups are Kubernetes' own. They have no minResources, and a user may make them."""
+        return self.pod_group_api.startswith("scheduling.k8s.io/")
+
+    @property
     def claims(self) -> frozenset[str]:
-        return frozenset({*self.features, *(["gang-scheduler"] if self.scheduler_name else [])})
+        implied = ["gang-scheduler", "native-gangs" if self.is_native else "min-resources"]
+        return frozenset({*self.features, *(implied if self.scheduler_name else [])})
+
+    def on(self, versions: Mapping[str, str | None]) -> Self:
+        """As it is with those versions of the components. A build that is no release counts as the newest."""
+        releases = {name: version for name, version in versions.items() if is_release(version)}
+        for name, wanted in self.needs.items():
+            if name in releases and not within(releases[name], wanted):
+                raise UsageError(f"the gang scheduler {self.name} needs {name} {wanted}, not {releases[name]}")
+        for part in self.for_versions:
+            if all(name in releases and within(releases[name], wanted) for name, wanted in part.versions.items()):
+                api = part.pod_group_api or self.pod_group_api
+                return self.model_copy(update={"pod_group_api": api, "args": self.args | part.args})
+        return self
+
+    def pod_group(self, name: str, size: int) -> Manifest:
+        manifest: Manifest = {"apiVersion": self.pod_group_api, "kind": "PodGroup", "metadata": {"name": name}}
+        fieldpaths.put(manifest, self.min_member, size)
+        return manifest

@@ -27,7 +27,8 @@ def with_frameworks(config: Config, names: Iterable[str]) -> dict[str, Any]:
 
 def framework_of(job: Mapping[str, Any]) -> str:
     """Kueue's name for the integration of a job's kind, if it has one built in."""
-    return f"{job['apiVersion'].partition('/')[0]}/{job['kind'].lower()}"
+    group, kind = job["apiVersion"].partition("/")[0], job["kind"].lower()
+    return kind if group in ("v1", "apps") else f"{group}/{kind}"
 
 
 def turns_off(config: Config, gate: str) -> bool:

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from conformance import locations
 from conformance.errors import UsageError, unknown
-from conformance.inputs.documents import Location
-from conformance.inputs.fieldpaths import merge
+from conformance.inputs.documents import Location, read_documents
+from conformance.inputs.fieldpaths import get, merge
 from conformance.inputs.manifests import Manifest, read_manifests
 from conformance.inputs.models import load
 from conformance.stack import kueue_config
@@ -56,7 +56,9 @@ class StackComponent:
 
     @property
     def programs(self) -> dict[str, Program]:
-        return {} if self.crds_only else self.component.programs
+        programs = {} if self.crds_only else self.component.programs
+        given = {*self.binaries, *self.images}
+        return {name: program for name, program in programs.items() if not program.optional or name in given}
 
 
 @dataclass
@@ -90,12 +92,16 @@ class Plan:
             return self.provider.runs_processes
         if not part.is_subject:
             return self.assembles_node or program in ("kubectl", "kwok")
-        unpublished = bool(part.component.source.path and part.programs[program].package)
+        is_published = not part.component.source.path and (part.version == "latest" or is_release(part.version))
+        unpublished = program in part.binaries or bool(part.programs[program].package and not is_published)
         return program not in part.images and (self.stack.images == "local" or unpublished)
+
+    def adapter(self, job: str, gang_scheduler: str) -> AdapterFile:
+        return self.adapters[job].under(self.gang_schedulers[gang_scheduler])
 
     def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
         of_provider: set[str] = {"real-containers"} if self.provider.real_nodes else set()
-        return self.adapters[job].claims | self.gang_schedulers[gang_scheduler].claims | of_provider
+        return self.adapter(job, gang_scheduler).claims | self.gang_schedulers[gang_scheduler].claims | of_provider
 
     def involved(self, job: str, gang_scheduler: str) -> set[str]:
         """The components whose faults can touch a test: all but those that only other choices bring in."""
@@ -111,7 +117,9 @@ class Plan:
         adapter, catalogue = self.adapters[job], {name: part.component for name, part in self.parts.items()}
         if adapter.components:
             return [name for name in _closure(adapter.components, catalogue) if name not in ALWAYS]
-        if adapter.job_sample["apiVersion"] == "batch/v1":
+        if adapter.is_plain_pods:
+            return []
+        if adapter.job_sample["apiVersion"] in ("batch/v1", "apps/v1"):
             return ["kubernetes"]
         taken = {name for each in self.adapters.values() for name in each.components}
         taken |= {name for gang in self.gang_schedulers.values() for name in gang.components}
@@ -153,13 +161,16 @@ class Plan:
         return [part for part in self.parts.values() if part.name not in others]
 
     def args(self, part: StackComponent, program: str, setting: Setting) -> list[str]:
-        """The flags that the gang scheduler, the user and the variant add, so that the later wins."""
+        """The flags that the job kinds, the gang scheduler, the user and the variant add, so that the later wins."""
         return self._flags(part, program, setting)[0]
 
     def _flags(self, part: StackComponent, program: str, setting: Setting) -> tuple[list[str], dict[str, Any]]:
-        gang = self.gang_schedulers[setting.gang_scheduler]
-        args = [*gang.args.get(program, []), *part.args.get(program, []), *setting.variant.args.get(program, [])]
-        return part.programs[program].split_flags(args)
+        # The API server is not restarted for a setting, so it serves what any of the gang schedulers needs.
+        restarts = part.programs[program].phase == "controller"
+        gangs = [self.gang_schedulers[setting.gang_scheduler]] if restarts else self.gang_schedulers.values()
+        of_kinds = dict.fromkeys(arg for adapter in self.adapters.values() for arg in adapter.args.get(program, []))
+        args = [*of_kinds, *(arg for gang in gangs for arg in gang.args.get(program, [])), *part.args.get(program, [])]
+        return part.programs[program].split_flags([*args, *setting.variant.args.get(program, [])])
 
     def config(self, part: StackComponent, program: str, base: Mapping[str, Any], setting: Setting) -> dict[str, Any]:
         """The program's configuration in a setting. `base` is the shipped one."""
@@ -175,7 +186,9 @@ class Plan:
     @property
     def kueue_frameworks(self) -> list[str]:
         """The built-in integrations that the stack's job kinds need."""
-        return [name for part in self.parts.values() for name in part.component.kueue_frameworks]
+        found = [name for part in self.parts.values() for name in part.component.kueue_frameworks]
+        found += [name for adapter in self.adapters.values() for name in adapter.kueue_frameworks]
+        return list(dict.fromkeys(found))
 
     def scheduler_acts(self, gang_scheduler: str) -> bool:
         """False where only the operator's side can be tested, because the scheduler's programs are not there."""
@@ -204,7 +217,15 @@ def resolve(stack: StackFile) -> Plan:
         name: StackComponent(catalogue[name], catalogue[name].version, crds_only=name not in running)
         for name in dict.fromkeys(running + crds)
     }
+    for name, version in (choice for gang in gangs.values() for choice in gang.use.items()):
+        if name in parts and stack.traits.owns_cluster:
+            _choose_version(parts[name], version)
     _apply_choices(stack, parts, catalogue)
+    if stack.traits.owns_cluster:
+        gangs = {name: gang.on({name: part.version for name, part in parts.items()}) for name, gang in gangs.items()}
+    for adapter in adapters.values():
+        if adapter.local_only and not stack.traits.runs_processes:
+            raise UsageError(f"{adapter.name} can be tested only with --provider local: {adapter.local_only}")
     _apply_images(stack, parts)
     for part in parts.values():
         _decide_crds_only(part, stack)
@@ -273,6 +294,10 @@ def _closure(names: list[str], catalogue: Mapping[str, Component]) -> list[str]:
 
 def _load_named(model: type[Named], what: str, choice: str, folder: Path) -> Named:
     if is_path(choice):
+        if model is AdapterFile and any(get(each.data, "apiVersion") for each in read_documents(Path(choice))):
+            raise UsageError(
+                f"{choice} is a manifest, not an adapter; draft one with `conformance adapter init {choice}`"
+            )
         return load(model, Path(choice))
     if not (folder / f"{choice}.yaml").is_file():
         raise unknown(what, choice, (path.stem for path in folder.glob("*.yaml")))
@@ -330,6 +355,8 @@ def _apply_choices(stack: StackFile, parts: dict[str, StackComponent], catalogue
     for name, args in stack.args.items():
         with _locating_errors(stack, ("args", name)):
             part = part_of("program", name, by_program)
+            if name not in part.programs:
+                raise UsageError(f"{name} is not in this stack; give it with --binary {name}=PATH")
             part.programs[name].split_flags(args)  # refuses malformed feature gates before anything is built
             part.args[name] = args
 

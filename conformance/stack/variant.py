@@ -45,6 +45,7 @@ _NEWER_GATES = {
     "TASReplaceNodeDueToNotReadyOverFixedTime": False,
 }
 NEWER_GATES = Variant("newer-gates", {"kueue": {"featureGates": _NEWER_GATES}})
+TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def _try(context: RunContext, lease: Lease, setting: Setting, job: str) -> tuple
     """What kept the job from running, and why that is its sample's doing if the record shows so."""
     run = ScenarioRun(context, lease, job, setting)
     scenario, ending = run.scenario, None
-    scenario.history.timeout = max(context.plan.timeouts.step, _LEAST_SECONDS)
+    scenario.history.timeout = max(scenario.history.timeout, _LEAST_SECONDS)
     try:
         scenario.open()
         with suppress(NotRunnable):
@@ -78,6 +78,5 @@ def is_users_own(adapter: AdapterFile) -> bool:
 def _shipped_adapter_like(adapter: AdapterFile) -> AdapterFile | None:
     shipped = (load_adapter(path.stem) for path in sorted(locations.ADAPTERS.glob("*.yaml")))
     kind = Kind.of(adapter.job_sample)
-    return next(
-        (each for each in shipped if Kind.of(each.job_sample) == kind and each.components == adapter.components), None
-    )
+    alike = (each for each in shipped if Kind.of(each.job_sample) == kind and each.workloads == adapter.workloads)
+    return next((each for each in alike if each.components == adapter.components), None)

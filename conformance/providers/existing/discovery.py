@@ -238,4 +238,4 @@ def _match_served_apis(plan: Plan, client: Client) -> None:
         if not client.serves(kind := Kind.of(adapter.job_sample)):
             raise HarnessError(f"the cluster does not serve {kind.kind} in {kind.api_version}")
         if not has_pod_groups:
-            adapter.features = [feature for feature in adapter.features if feature != "gang"]
+            adapter.features = [feature for feature in adapter.features if feature not in ("gang", "scheduling-group")]

@@ -38,8 +38,8 @@ class Image:
     """It is upstream's, and not one that the user has named."""
 
 
-def assemble(stem: str, base: Path, files: Files, config: Mapping[str, Any], name: str = "") -> Image:
-    """A cached image of the root file system `base` plus `files`. Without a `name`, its tag is its content's."""
+def assemble(stem: str, base: Path | None, files: Files, config: Mapping[str, Any], name: str = "") -> Image:
+    """A cached image of the root file system `base`, if any, plus `files`. By default its tag is its content's."""
     tag = cache.digest(base, {path: _identity(content) for path, content in files.items()}, config, name)
     name = name or f"{labels.DOMAIN}/{stem}:{tag}"
     folder = cache.fill(cache.entry("images", stem, tag), lambda new: _write(new, name, base, files, config))
@@ -50,10 +50,10 @@ def _identity(content: Path | bytes | Link) -> object:
     return (content, content.stat().st_mtime_ns, content.stat().st_size) if isinstance(content, Path) else content
 
 
-def _write(folder: Path, name: str, base: Path, files: Files, config: Mapping[str, Any]) -> None:
+def _write(folder: Path, name: str, base: Path | None, files: Files, config: Mapping[str, Any]) -> None:
     with tempfile.NamedTemporaryFile(dir=folder) as own:
-        _pack(Path(own.name), files)
-        layers = {_sha256(layer): layer for layer in (base, Path(own.name))}
+        _pack(Path(own.name), files, with_tmp=not base)
+        layers = {_sha256(layer): layer for layer in (base, Path(own.name)) if layer}
         description = _describe(list(layers), config)
         config_file = f"{hashlib.sha256(description).hexdigest()}.json"
         entries: dict[str, Path | bytes] = {f"{digest}.tar": layer for digest, layer in layers.items()}
@@ -75,8 +75,12 @@ def _describe(layers: Sequence[str], config: Mapping[str, Any]) -> bytes:
     return json.dumps(description).encode()
 
 
-def _pack(target: Path, files: Files) -> None:
+def _pack(target: Path, files: Files, with_tmp: bool = False) -> None:
     with tarfile.open(target, "w") as archive:
+        if with_tmp:
+            folder = tarfile.TarInfo("tmp")
+            folder.type, folder.mode = tarfile.DIRTYPE, 0o1777
+            archive.addfile(folder)
         for path, content in files.items():
             entry = tarfile.TarInfo(path.lstrip("/"))
             if isinstance(content, Link):

@@ -31,7 +31,15 @@ def program(name: str, binary: Path, command: Sequence[str] = ()) -> Image:
     path = f"/usr/local/bin/{name}"
     called = command[0] if command else path
     alias = {called if "/" in called else f"/usr/local/bin/{called}": Link(path)}
-    return assemble(name, _base(), {**alias, path: binary}, {"Entrypoint": [path], "User": "65532:65532"})
+    base = None if _is_static(binary) else _base()
+    return assemble(name, base, {**alias, path: binary}, {"Entrypoint": [path], "User": "65532:65532"})
+
+
+def _is_static(binary: Path) -> bool:
+    """Such a program, as all are that the harness builds, needs no base layer and so no mmdebstrap."""
+    with binary.open("rb") as file:
+        head = file.read(4096)
+    return head.startswith(b"\x7fELF") and b"/ld-" not in head
 
 
 def workload() -> Image:

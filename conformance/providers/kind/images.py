@@ -11,13 +11,12 @@ from conformance.locations import CLUSTERS
 from conformance.programs.prepare import PreparedStack
 from conformance.providers.kind import assembly
 from conformance.providers.kind.archive import Image
-from conformance.providers.kind.packages import conda_programs
+from conformance.providers.kind.gang_gates import with_gang_gates
+from conformance.providers.kind.packages import kind_program
 from conformance.providers.monitor import main_container
 from conformance.providers.real_nodes import PUBLISHED_IMAGES
 from conformance.providers.shipped import ShippedManifests
 from conformance.stack.plan import Plan
-
-KIND_VERSION = "0.31.0"
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def prepare_images(plan: Plan, prepared: PreparedStack) -> KindImages:
     """Quick once the cache has it all."""
     stack, config = plan.stack, cluster_config(plan)
     local = stack.images == "local"
-    kind = conda_programs(f"kubernetes-kind =={KIND_VERSION}", "kind")["kind"]
+    kind = kind_program(prepared["kubernetes"].version)
     published = stack.image.get("node") or f"docker.io/kindest/node:{prepared['kubernetes'].version}"
     node = assembly.node(prepared) if plan.assembles_node else Image(published)
     pods = {
@@ -48,7 +47,11 @@ def prepare_images(plan: Plan, prepared: PreparedStack) -> KindImages:
     shipped = [ShippedManifests(part, prepared[part.name]) for part in plan.parts.values() if part.is_subject]
     chosen = {name: _controller(each, name) for each in shipped for name in controllers_of(each)}
     return KindImages(
-        kind, config, None if stack.into else node, {name: image for name, image in chosen.items() if image}, pods
+        kind,
+        with_gang_gates(config, plan),
+        None if stack.into else node,
+        {name: image for name, image in chosen.items() if image},
+        pods,
     )
 
 

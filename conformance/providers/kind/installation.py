@@ -109,7 +109,10 @@ class Installation:
     ) -> None:
         self._remove([each for each in changed if each in self._running])
         self._running = wanted
-        self._start([each for each in changed if each in wanted], self._other_workloads)
+        starting = [each for each in changed if each in wanted]
+        # Volcano's scheduler gives up if its admission server, which is one of those, does not answer within a minute.
+        self._start([each for each in starting if each.program.starts_first], self._other_workloads)
+        self._start([each for each in starting if not each.program.starts_first], [])
         self._other_workloads = []
         if not webhooks.await_answers(self._client, self._plan, self._has_crashed):
             self.notes.append("a webhook did not answer")

@@ -7,8 +7,12 @@ from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
 from conformance.programs import cache, commands, conda, progress
+from conformance.programs.golang import Go
+from conformance.stack.versions import is_release, within
 
 DEBIAN = "bookworm"
+# Nodes of Kubernetes 1.36 need the newer one, which conda-forge does not have.
+_KIND, _NEWER_KIND = "0.31.0", "v0.32.0"
 _UNNEEDED = ("doc", "man", "locale", "info")
 
 
@@ -25,6 +29,22 @@ def conda_programs(spec: str, *names: str) -> dict[str, Path]:
 
     folder = cache.fill(cache.entry("programs", spec.split()[0], cache.digest(spec, names)), fetch)
     return {name: folder / name for name in names}
+
+
+def kind_program(kubernetes: str | None) -> Path:
+    """The user's own, or the release that can run nodes of that version."""
+    if own := os.environ.get("CONFORMANCE_KIND"):
+        if not (found := shutil.which(own)):
+            raise UsageError(f"CONFORMANCE_KIND: {own} is not an executable")
+        return Path(found).absolute()
+    if is_release(kubernetes) and within(kubernetes, "<1.36"):
+        return conda_programs(f"kubernetes-kind =={_KIND}", "kind")["kind"]
+
+    def build(scratch: Path) -> None:
+        go = Go()
+        go.build(f"kind {_NEWER_KIND}", go.download("sigs.k8s.io/kind", _NEWER_KIND), None, {scratch / "kind": "."})
+
+    return cache.fill(cache.entry("programs", "kind", _NEWER_KIND), build) / "kind"
 
 
 def debian(title: str, variant: str, packages: Sequence[str], then: str = "") -> Path:

@@ -40,13 +40,10 @@ class LocalCluster:
         held = ExitStack()
         programs = [program for part in plan.parts.values() for program in part.programs.values()]
         authority = pki.Authority(program.webhook.ca_name for program in programs if program.webhook.ca_name)
-        self._environment = ClusterEnvironment(
-            plan, stack_directory / name, isolation.reserve_port(held), authority, held
-        )
+        port = isolation.reserve_port(held)
+        self.endpoint = Endpoint(f"https://127.0.0.1:{port}", authority.pem, _token())
+        self._environment = ClusterEnvironment(plan, stack_directory / name, port, authority, held, self.endpoint)
         self.processes = Processes(stack_directory / "logs", prefix, stack_directory, plan.timeouts, health)
-        self.endpoint = Endpoint(
-            f"https://127.0.0.1:{self._environment.api_port}", self._environment.authority.pem, _token()
-        )
         self._client = Client(self.endpoint, plan.timeouts.request, self.processes.guard)
         self._shipped = [ShippedManifests(part, prepared[part.name], local=True) for part in plan.parts.values()]
         self._validators = {name: owner for shipped in self._shipped for name, owner in shipped.validators.items()}
@@ -68,6 +65,8 @@ class LocalCluster:
             self.deviations += shipped.tuning(self._plan, name, program)
             if service.take_over_webhooks():
                 self.deviations.append(f"{name}: its webhooks are called on loopback, with a certificate of ours")
+            if "${rayDashboard}" in program.model_dump_json():
+                self.deviations.append(f"{name}: a server of ours plays the Ray dashboard of each head Pod")
             if service.account:
                 self.deviations.append(f"{name}: a process with its Deployment's ServiceAccount, not a Pod")
         if next(webhooks.client_configs(shipped.manifests), None) and not shipped.part.crds_only:
@@ -112,6 +111,10 @@ class LocalCluster:
         self._environment.held.close()
 
     def _start(self, launches: dict[Service, Launch]) -> None:
+        for first in (True, False):
+            self._start_together({s: launch for s, launch in launches.items() if s.program.starts_first == first})
+
+    def _start_together(self, launches: dict[Service, Launch]) -> None:
         for service, launch in launches.items():
             self._drop_leases(service)
             self.processes.start(service, launch)
@@ -121,7 +124,7 @@ class LocalCluster:
             if not self.processes.await_ready(service, probe) and service not in self.processes.crashed():
                 self.notes.append(f"{service.name} did not become ready")
                 ready = False
-        if ready and any(service.webhook_port for service in launches):
+        if ready and any(service.webhook_port and not service.program.starts_first for service in launches):
             self._await_webhooks()
 
     def _await_webhooks(self) -> None:

@@ -1,11 +1,13 @@
 """Runs a program in Linux namespaces of its own, without root. A script: it imports nothing of the harness.
 
 With `--port`, the program has a network of its own. A socket listening on that port inside it is handed back over
-`--channel`, for the parent to forward to the API server. With `--mount`, it has a /tmp of its own, which holds the
-given folders.
+`--channel`, for the parent to forward to the API server. With `--inbound`, the parent can also ask there for sockets
+of that network, to reach the program's webhooks. With `--mount`, it has a /tmp of its own, which holds the given
+folders.
 """
 
 import argparse
+import contextlib
 import ctypes
 import fcntl
 import os
@@ -30,14 +32,23 @@ def _unshare(flags: int) -> None:
             file.write(text)
 
 
-def _hand_back_listener(port: int, channel: int | None) -> None:
+def _hand_back_listener(port: int, parent: socket.socket | None) -> None:
     with socket.socket() as listener:
         fcntl.ioctl(listener, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
         listener.bind(("127.0.0.1", port))
         listener.listen(128)
-        if channel is not None:
-            with socket.socket(fileno=channel) as parent:
-                socket.send_fds(parent, [b"."], [listener.fileno()])
+        if parent:
+            socket.send_fds(parent, [b"."], [listener.fileno()])
+
+
+def _hand_back_sockets(parent: socket.socket) -> None:
+    """From a child that stays in the network: one for each byte that the parent sends, until it hangs up."""
+    if os.fork():
+        return
+    while parent.recv(1):
+        with socket.socket() as fresh:
+            socket.send_fds(parent, [b"."], [fresh.fileno()])
+    os._exit(0)
 
 
 def _replace_tmp(mounts: list[list[str]]) -> None:
@@ -52,12 +63,16 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--port", type=int)
     parser.add_argument("--channel", type=int)
+    parser.add_argument("--inbound", action="store_true")
     parser.add_argument("--mount", nargs=2, action="append", default=[])
     parser.add_argument("command", nargs="*")
     options = parser.parse_args()
     _unshare((CLONE_NEWNET if options.port else 0) | (CLONE_NEWNS if options.mount else 0))
     if options.port:
-        _hand_back_listener(options.port, options.channel)
+        with socket.socket(fileno=options.channel) if options.channel else contextlib.nullcontext() as parent:
+            _hand_back_listener(options.port, parent)
+            if parent and options.inbound:
+                _hand_back_sockets(parent)
     if options.mount:
         _replace_tmp(options.mount)
     if options.command:

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,8 @@ class Launch:
     own_network: int | None = None
     """The port of the API server, which is all that the program can then reach."""
     own_tmp: tuple[tuple[Path, Path], ...] = ()
+    inbound: tuple[int, int] | None = None
+    """A port on the machine's loopback, and the port in the program's own network that it leads to."""
 
 
 class Process:
@@ -32,24 +35,36 @@ class Process:
     def __init__(self, launch: Launch, log: Path, stack_directory: Path) -> None:
         self.launch = launch
         self._log = log
-        self._forwarder: Forwarder | None = None
+        self._forwarders: list[Forwarder] = []
+        self._asking = threading.Lock()
         for path, text in launch.files.items():
             scratch = path.with_name(f"{path.name}.{log.stem}")  # another program may be reading the file
             scratch.write_text(text)
             scratch.replace(path)
-        ours, theirs = socket.socketpair()
-        with ours, log.open("ab") as output:
+        self._channel, theirs = socket.socketpair()
+        with log.open("ab") as output:
             self._log_start = output.tell()
             with theirs:
                 self._popen = self._spawn(output.fileno(), theirs.fileno())
             pidfiles.record(stack_directory, self._popen.pid)
-            if launch.own_network:
-                for descriptor in socket.recv_fds(ours, 1, 1)[1]:
-                    self._forwarder = Forwarder(socket.socket(fileno=descriptor), launch.own_network)
+        if launch.own_network:
+            for descriptor in socket.recv_fds(self._channel, 1, 1)[1]:
+                self._forwarders.append(Forwarder(socket.socket(fileno=descriptor), launch.own_network))
+        if launch.inbound:
+            outer, inner = launch.inbound
+            self._forwarders.append(Forwarder(socket.create_server(("127.0.0.1", outer)), inner, self._inner_socket))
+
+    def _inner_socket(self) -> socket.socket:
+        with self._asking:
+            self._channel.sendall(b".")
+            if not (descriptors := socket.recv_fds(self._channel, 1, 1)[1]):
+                raise ConnectionError("the program has ended")
+        return socket.socket(fileno=descriptors[0])
 
     def _spawn(self, output: int, channel: int) -> subprocess.Popen[bytes]:
         launch = self.launch
         wrapper = [f"--port={launch.own_network}", f"--channel={channel}"] if launch.own_network else []
+        wrapper += ["--inbound"] if launch.inbound else []
         wrapper += [str(word) for mount in launch.own_tmp for word in ("--mount", *mount)]
         try:
             return subprocess.Popen(
@@ -92,5 +107,6 @@ class Process:
         """Nothing of a stack is worth a graceful stop."""
         pidfiles.kill_group(self.pid)
         self._popen.wait()
-        if self._forwarder:
-            self._forwarder.close()
+        for forwarder in self._forwarders:
+            forwarder.close()
+        self._channel.close()

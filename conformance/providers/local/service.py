@@ -3,17 +3,21 @@
 import json
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from conformance import locations
 from conformance.errors import UsageError
 from conformance.inputs.fieldpaths import merge
+from conformance.kube.client import Client
+from conformance.kube.endpoint import Endpoint
 from conformance.providers import pki, webhooks
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
+from conformance.providers.local.ray_dashboard import RayDashboard
 from conformance.providers.shipped import ShippedManifests, service_account
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.plan import Plan
@@ -32,7 +36,14 @@ class ClusterEnvironment:
     api_port: int
     authority: pki.Authority
     held: ExitStack
+    endpoint: Endpoint
     services: dict[str, "Service"] = field(default_factory=dict)
+
+    @cached_property
+    def ray_dashboard(self) -> str:
+        """The URL of a stand-in, which runs from when it is first asked for."""
+        client = self.held.enter_context(closing(Client(self.endpoint, self.plan.timeouts.request)))
+        return self.held.enter_context(closing(RayDashboard(client))).url
 
 
 class Service:
@@ -70,7 +81,7 @@ class Service:
         alone = sum(bool(program.command) for program in self.part.programs.values()) == 1
         if not configs or not (told_a_port or alone or self.program.webhook.model_fields_set):
             return False
-        if not told_a_port:
+        if not told_a_port and not self._serves_webhooks_inside:
             self._ports["webhook"] = self.host_port = self.program.webhook.port
         entries = self._environment.authority.issue("127.0.0.1", *webhooks.dns_names(configs))
         pki.write_certificate(entries, self.cert_dir)
@@ -81,6 +92,11 @@ class Service:
             config["url"] = f"https://127.0.0.1:{self.port('webhook')}{config.pop('service').get('path', '')}"
             config["caBundle"] = webhooks.encode(entries["ca.crt"])
         return True
+
+    @property
+    def _serves_webhooks_inside(self) -> bool:
+        """On a fixed port in a network of its own."""
+        return self.program.fixed_port == self.program.webhook.port and not isolation.why_no_namespaces()
 
     @property
     def ready_url(self) -> str | None:
@@ -103,7 +119,10 @@ class Service:
         if not fixed or isolation.why_no_namespaces():
             return Launch(tuple(argv), env, self._environment.directory, files)
         network = self._environment.api_port if self.program.fixed_port else None
-        return Launch(tuple(argv), env, self._environment.directory, files, network, self._mounts(Path(argv[0])))
+        outer = self._serves_webhooks_inside and self.webhook_port
+        inbound = (outer, self.program.webhook.port) if outer else None
+        mounts = self._mounts(Path(argv[0]))
+        return Launch(tuple(argv), env, self._environment.directory, files, network, mounts, inbound)
 
     def _mounts(self, executable: Path) -> tuple[tuple[Path, Path], ...]:
         if not self.program.fixed_cert_dir:
@@ -138,6 +157,8 @@ class Service:
         prefix, _, rest = placeholder.partition(".")
         if prefix == "port":
             return self.port(rest)
+        if placeholder == "rayDashboard":
+            return self._environment.ray_dashboard
         if prefix == "config":
             owner = self._environment.services.get(rest or self.name)
             if owner is None or not owner.program.config:

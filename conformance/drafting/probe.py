@@ -1,0 +1,171 @@
+"""Settling a draft's guesses by running its sample on a stack."""
+
+import contextlib
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from conformance import labels
+from conformance.drafting.adapter import DraftFile
+from conformance.drafting.status import status_expressions
+from conformance.errors import HarnessError, Violation
+from conformance.execution.scenario_run import RunContext, ScenarioRun
+from conformance.execution.stack_handle import StackHandle
+from conformance.execution.supervisor_client import SupervisorClient
+from conformance.inputs.fieldpaths import get, leaves
+from conformance.kube.objects import Object
+from conformance.programs import progress
+from conformance.providers import pidfiles
+from conformance.providers.choose import provider_of
+from conformance.scenario import cleanup
+from conformance.scenario.job import Job
+from conformance.scenario.pods import PodState
+from conformance.stack.adapter import AdapterFile
+from conformance.stack.plan import Plan
+from conformance.stack.variant import Setting
+
+_SIZE = 3
+
+
+def probe(draft: DraftFile, drafted: AdapterFile, plan: Plan) -> None:
+    """Rewrites the keys of `draft` that the run settles. `plan` need have only the kind's controller."""
+    with _scenario_run(plan, _without_guessed_suspend(drafted, draft)) as run:
+        try:
+            _Probe(draft, run).settle()
+        except Violation as error:
+            cause = run.root_cause(error)
+            raise HarnessError(
+                f"the probe got no further than this, and the drafts are as they were: {cause}"
+            ) from error
+
+
+def _without_guessed_suspend(drafted: AdapterFile, draft: DraftFile) -> AdapterFile:
+    """The API server would refuse a wrong guess, and Kueue's webhook shows the right one."""
+    if "suspend" not in draft.todos:
+        return drafted
+    return drafted.model_copy(update={"suspend": "", "set": drafted.set | {drafted.suspend: None}})
+
+
+@contextlib.contextmanager
+def _scenario_run(plan: Plan, adapter: AdapterFile) -> Iterator[ScenarioRun]:
+    prepared, setting = provider_of(plan.stack).get_ready(plan), Setting(next(iter(plan.gang_schedulers)))
+    directory, run_id = pidfiles.new_directory(), secrets.token_hex(4)
+    with contextlib.ExitStack() as stack:
+        stack.callback(shutil.rmtree, directory, ignore_errors=True)
+        handle = stack.enter_context(contextlib.closing(StackHandle(plan, prepared, setting, directory, run_id)))
+        stack.callback(handle.finish, failed=False)
+        lease = stack.enter_context(contextlib.closing(SupervisorClient(handle.directory))).lease(
+            setting, exclusive=True
+        )
+        context = stack.enter_context(
+            contextlib.closing(RunContext(replace(plan, adapters={adapter.name: adapter}), run_id))
+        )
+        run = ScenarioRun(context, lease, adapter.name, setting)
+        stack.callback(run.scenario.close)
+        run.scenario.open()
+        yield run
+        cleanup.stop_jobs(run.scenario)
+
+
+class _Probe:
+    """Takes one job from held to succeeded, and another to failed."""
+
+    def __init__(self, draft: DraftFile, run: ScenarioRun) -> None:
+        self._draft = draft
+        self._run = run
+        self._scenario = run.scenario
+        self._size = _SIZE if run.scenario.adapter.claims("resizable") else 2
+
+    def settle(self) -> None:
+        queue = self._scenario.queue(held=True)
+        job = self._scenario.submit(queue=queue, size=self._size)
+        workload = job.workload.wait_until("Kueue makes a Workload for the sample")
+        self._settle_suspend(job)
+        self._settle_pod_sets(job, workload)
+        states = {"suspended": self._at_rest(job)}
+        queue.release()
+        pods = sum(each["count"] for each in workload.get("spec.podSets"))
+        states["running"] = self._running(job, pods)
+        if succeeded := self._ended(job, "succeeded"):
+            second = self._scenario.submit(queue=queue, size=self._size)
+            self._running(second, pods)
+            failed = self._ended(second, "failed")
+            states |= {"succeeded": succeeded, **({"failed": failed} if failed else {})}
+        self._settle_status(states, pods)
+
+    def _settled(self, key: str, value: Any) -> None:
+        if self._draft.todos.pop(key, None):
+            progress.say(f"  {key}: {'confirmed' if self._draft.data[key] == value else 'corrected'}")
+            self._draft.data[key] = value
+
+    def _settle_suspend(self, job: Job) -> None:
+        sent, guess = leaves({"spec": job.draft.job.get("spec")}), self._draft.data.get("suspend")
+        turned_on = [
+            path
+            for path, value in leaves({"spec": job.stored.get("spec")}).items()
+            if value is True and not sent.get(path)
+        ]
+        if "suspend" in self._draft.todos and turned_on:
+            path = next((each for each in turned_on if "suspend" in each.lower()), turned_on[0])
+            self._draft.data["set"].pop(guess, None)
+            self._draft.data["set"][path] = False
+            self._settled("suspend", path)
+
+    def _settle_pod_sets(self, job: Job, workload: Object) -> None:
+        """Each template has a toleration that names it, and so does the pod set that Kueue makes of it."""
+        drafted, entries, problems = {each["name"]: each for each in self._draft.data["podSets"]}, [], []
+        for pod_set in workload.get("spec.podSets"):
+            keys = {each.get("key") for each in get(pod_set, "template.spec.tolerations", [])}
+            if not (name := next((name for name in drafted if f"{labels.DOMAIN}/{name}" in keys), None)):
+                problems.append(f"the Workload has a pod set {pod_set['name']} that no template of the sample gives")
+                continue
+            renamed = "nameInWorkload" if job.name in pod_set["name"] else "name"
+            entries.append(drafted.pop(name) | {renamed: pod_set["name"].replace(job.name, "${name}")})
+            if pod_set["count"] != job.counts[name]:
+                problems.append(
+                    f"{pod_set['name']} has {pod_set['count']} Pods, and these paths give {job.counts[name]}"
+                )
+        problems += [f"the Workload has no pod set for {each['template']}" for each in drafted.values()]
+        self._settled("podSets", entries + list(drafted.values()))
+        if problems:
+            self._draft.todos["podSets"] = "; ".join(problems)
+
+    def _settle_status(self, states: dict[str, dict[str, Any]], pods: int) -> None:
+        if "status" not in self._draft.todos:
+            return
+        found, guessed = status_expressions(states, pods), self._draft.data["status"]
+        finishes = "succeeded" in states
+        needed = ["running", "active", *(["succeeded", "failed"] if finishes else [])]
+        self._settled("status", {key: guessed[key] for key in needed} | found)
+        if unseen := [key for key in needed if key not in found]:
+            self._draft.todos["status"] = f"nothing in the status told {' or '.join(unseen)}, which is still a guess"
+        if not finishes:
+            self._draft.put("finishes", False, "its Workload did not finish when every Pod had succeeded")
+        elif "failed" in states:
+            self._settled("set", self._draft.data["set"])
+
+    def _at_rest(self, job: Job) -> dict[str, Any]:
+        self._scenario.history.eventually("the controllers come to rest", self._run.is_at_rest, job.describe_all)
+        return job.refresh().data
+
+    def _running(self, job: Job, pods: int) -> dict[str, Any]:
+        self._scenario.history.eventually(
+            f"the {pods} Pods of its Workload run",
+            lambda: sum(pod.ready for pod in job.pods()) == pods,
+            job.describe_all,
+        )
+        return self._at_rest(job)
+
+    def _ended(self, job: Job, state: PodState) -> dict[str, Any] | None:
+        """None if Kueue does not take it for finished."""
+        if not self._scenario.adapter.claims("finishes"):
+            return None
+        by_set = {name: job.pods(name) for name in job.counts}
+        job.set_pods(state, self._scenario.adapter.pods_to_end(by_set, state == "succeeded"))
+        try:
+            job.workload.wait("Finished")
+        except Violation:
+            return None
+        return self._at_rest(job)
