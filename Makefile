@@ -9,8 +9,9 @@ ARGS ?=
 conformance: $(VENV)/.installed
 	$(BIN)/conformance run $(ARGS)
 
+# Every requirement for every job kind, and Kubernetes' own gangs. `make docs` then rewrites the README's table.
 all-kinds: $(VENV)/.installed
-	$(BIN)/conformance run $(foreach job,job mpijob tfjob pytorchjob jobset trainjob,--job $(job)) $(ARGS)
+	$(BIN)/python -m tools.kinds $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest $(ARGS)

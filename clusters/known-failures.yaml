@@ -548,6 +548,8 @@ knownFailures:
     link: https://github.com/kubernetes-sigs/kueue/issues/15020
     remedy: Give each container requests as well as limits.
     requirements: [quota.requests/limit-and-default-request]
+    # Their Workloads are made from Pods, to which the API server has applied its defaults.
+    jobs: ["!pod", "!deployment"]
     signature:
       stepId: workload.charge
       state: &limit-beside-a-default >-
@@ -1253,3 +1255,180 @@ knownFailures:
       stepId: pods.running
       state: >-
         Workload[].status.conditions[] | [?reason == 'FailedToStart' && contains(message, 'key=kueue.x-k8s.io/workload')]
+
+  - id: D73
+    title: A RayCluster whose replicas are below their minimum runs more Pods than it is charged for
+    cause: KubeRay raises a group's replicas to its minReplicas, and Kueue counts the replicas as they are written.
+    component: kueue
+    status: open
+    remedy: Keep each group's replicas at or above its minReplicas.
+    requirements: [adapter.podsets/shapes]
+    jobs: [raycluster]
+    signature:
+      stepId: workload.shape
+      step: below-its-minimum
+      state: RayCluster[].spec.workerGroupSpecs[] | [?minReplicas > replicas]
+
+  - id: D74
+    title: A RayCluster that is evicted before it is ready loses its quota while its Pods run
+    cause: Kueue takes a RayCluster for active only while its state is ready, which needs every one of its Pods.
+    component: kueue
+    status: open
+    requirements: [adapter.active/only-first-pod-set, adapter.active/only-last-pod-set]
+    jobs: [raycluster]
+    signature:
+      stepId: workload.keeps-quota
+      seen: "!(RayCluster[?status.state == 'ready'])"
+      state: >-
+        Pod[?status.phase == 'Running' && metadata.labels."batch-conformance.test/pinned"] &&
+        Workload[?!(status.admission)]
+
+  - id: D75
+    title: PodsReady of a RayCluster or RayJob stays True when a Pod stops being ready
+    cause: Kueue mirrors the cluster's state, which KubeRay sets to ready once and does not take back.
+    component: kueue
+    status: open
+    requirements: [readiness.recovery]
+    jobs: [raycluster, rayjob]
+    signature:
+      stepId: condition.PodsReady=False
+      state: >-
+        RayCluster[?status.state == 'ready' && status.conditions[?type == 'HeadPodReady' && status == 'False']] &&
+        Pod[?metadata.annotations."batch-conformance.test/state" == 'unready'] &&
+        Workload[?status.conditions[?type == 'PodsReady' && status == 'True']]
+
+  - id: D76
+    title: PodsReady of an AppWrapper stays True when a Pod stops being ready
+    cause: The controller counts a Pod as ready while its phase is Running, and Kueue mirrors that condition.
+    component: appwrapper
+    status: open
+    requirements: [readiness.recovery]
+    jobs: [appwrapper]
+    signature:
+      stepId: condition.PodsReady=False
+      state: >-
+        AppWrapper[?status.conditions[?type == 'PodsReady' && status == 'True']] &&
+        Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']]
+
+  - id: D77
+    title: A RayJob says Suspended, and so loses its quota, while its Pods still run
+    cause: >-
+      KubeRay deletes the RayCluster and the submitter Job in the background, and waits only until those two are gone.
+    component: kuberay
+    status: open
+    requirements:
+      - adapter.active
+      - recovery.kueue/evicting
+      - recovery.operator/evicting
+      - recovery.gang-scheduler/evicting
+    jobs: [rayjob]
+    signature:
+      stepId: [status.active, workload.keeps-quota]
+      state: >-
+        RayJob[?status.jobDeploymentStatus == 'Suspended'] &&
+        Pod[?status.phase == 'Running' && metadata.labels."batch-conformance.test/pinned"]
+
+  - id: D78
+    title: A RayCluster that is suspended just as it grows gets no workers for a while after it is resumed
+    cause: >-
+      KubeRay expects to see the worker that it has just made, and the suspension deletes that Pod first. It leaves the
+      group alone until the expectation has run out and something else has it look again. Kueue suspends a job as soon as
+      it is resized, so this is a race that it often loses.
+    component: kuberay
+    status: open
+    requirements: [adapter.edit/running-grown-and-shrunk]
+    jobs: [raycluster]
+    signature:
+      stepId: pods.running
+      seen: Edit[?!suspended]
+      state: >-
+        length(Pod) == `1` && RayCluster[?!(spec.suspend) && !(status.readyWorkerReplicas) &&
+        status.conditions[?type == 'HeadPodReady' && status == 'True']]
+
+  - id: D79
+    title: The Workload of a group of Pods that has failed is finished as Succeeded
+    cause: Kueue works out whether the group has ended, and leaves its result at the default.
+    component: kueue
+    status: open
+    requirements: [adapter.finish/failed]
+    jobs: [podgroup]
+    signature:
+      stepId: workload.result
+      state: >-
+        Pod[?status.phase == 'Failed' && metadata.annotations."kueue.x-k8s.io/retriable-in-group"] &&
+        Workload[?status.conditions[?type == 'Finished' && reason == 'Succeeded']]
+
+  - id: D80
+    title: A StatefulSet's new priority-class label is accepted and ignored
+    cause: Kueue looks at the label only when it makes the Workload.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/13827
+    remedy: Delete the Workload. Kueue makes a new one, and restarts the Pods.
+    requirements: [adapter.priority-edit]
+    jobs: [statefulset]
+    signature:
+      step: ^the Workload has priority \d$
+      state: >-
+        length(StatefulSet) == `1` && length(Workload) == `1` &&
+        StatefulSet[0].metadata.labels."kueue.x-k8s.io/priority-class" &&
+        StatefulSet[0].metadata.labels."kueue.x-k8s.io/priority-class" != Workload[0].spec.priorityClassRef.name
+
+  - id: D81
+    title: A LeaderWorkerSet whose size is raised never runs again
+    cause: >-
+      Kueue accepts the new size and keeps the group's Workload, which it then finishes as OutOfSync. It deletes each
+      Pod that takes the place of an earlier one.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.1
+    link: https://github.com/kubernetes-sigs/kueue/issues/8807
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13279
+    requirements: [adapter.resize-charged]
+    jobs: [lws]
+    signature:
+      stepId: pods.running
+      state: Workload[?status.conditions[?type == 'Finished' && reason == 'OutOfSync']]
+
+  - id: D82
+    title: A new template lifts Kueue's gate from the Pods of a StatefulSet or LeaderWorkerSet that has no quota
+    cause: >-
+      So that an update is not stuck behind Pods that never start, Kueue ungates those of the old revision. Only its
+      deletion of them, as Pods that are not admitted, keeps them from being bound.
+    component: kueue
+    status: open
+    requirements: [adapter.rolling-update/waiting]
+    jobs: [statefulset, lws]
+    signature:
+      stepId: injected.gate
+      seen: &old-revision-let-through >-
+        Pod[?metadata.annotations."kueue.x-k8s.io/pod-suspending-parent" && !(metadata.annotations."kueue.x-k8s.io/workload")
+        && !contains(spec.schedulingGates[].name || `[]`, 'kueue.x-k8s.io/admission') &&
+        !(metadata.annotations."batch-conformance.test/gate-lifted")] && Edit
+    invariants:
+      - {stepId: always.starts-after-admission/released-early, seen: *old-revision-let-through}
+
+  - id: D83
+    title: A failed node is not replaced for a group of Pods of which one has succeeded
+    cause: >-
+      The new assignment leaves out the Pod whose quota was given back, and Kueue's own webhook refuses such a change
+      to an admission.
+    component: kueue
+    status: open
+    requirements: [topology.tainted-node/ended]
+    jobs: [podgroup]
+    signature:
+      stepId: workload.replaced
+      state: Workload[?status.reclaimablePods && status.unhealthyNodes]
+      log: Could not admit Workload.*vworkload.kb.io.*status.admission
+
+  - id: D84
+    title: An AppWrapper's Pods get a toleration twice if both their template and their flavor have it
+    cause: The controller appends what Kueue hands it to the template's own.
+    component: appwrapper
+    status: open
+    requirements: [adapter.inject/tolerations]
+    jobs: [appwrapper]
+    signature:
+      stepId: injected.tolerations-once
+      state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]

@@ -12,6 +12,8 @@ SIMULATED = f"{DOMAIN}/simulated"
 PINNED = f"{DOMAIN}/pinned"
 # The annotation that says what a Pod's kubelet should make of it.
 POD_STATE = f"{DOMAIN}/state"
+# The annotation of a Pod that the test, and not Kueue, has let through the gate.
+GATE_LIFTED = f"{DOMAIN}/gate-lifted"
 # The extended resource that every simulated node has.
 ACCELERATOR = f"{DOMAIN}/accelerator"
 

@@ -57,8 +57,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m mutants", description=__doc__)
     parser.add_argument("only", nargs="*", default=["*"], metavar="GLOB", help="requirement IDs")
     parser.add_argument("--out", type=Path, default=ROOT / "reports/latest/mutants")
+    parser.add_argument("--job", action="append", metavar="NAME", help="only the faults for this job kind")
+    parser.add_argument("--gang-scheduler", action="append", metavar="NAME", help="only those under this one")
     options = parser.parse_args()
     faults = [fault for fault in FAULTS if any(fnmatch.fnmatchcase(fault.id, glob) for glob in options.only)]
+    faults = [fault for fault in faults if fault.job in (options.job or [fault.job])]
+    faults = [fault for fault in faults if fault.gang_scheduler in (options.gang_scheduler or [fault.gang_scheduler])]
     if not faults:
         parser.error("no fault is aimed at such a requirement")
     caught, results = zip(*judge(faults, options.out), strict=True)

@@ -59,11 +59,18 @@ def always(write: Write) -> bool:
 
 
 def on_write(resource: str, act: Callable[[Scenario, Write], object], on_worker: bool = False) -> Injection:
-    """Calls `act` before each write of the test's objects is stored. `resource` is like `pods` or `DELETE pods`."""
+    """Calls `act` before each write of the test's objects is stored.
+
+    `resource` is like `pods` or `DELETE pods`. `JOB` stands for that of the test's job kind.
+    """
 
     def inject(scenario: Scenario) -> AbstractContextManager[object]:
         target = scenario.worker if on_worker and scenario.worker else scenario
-        return intercept(target.workspace, resource, lambda write: act(scenario, write))
+        return intercept(
+            target.workspace,
+            resource.replace("JOB", f"{scenario.adapter.kind.kind.lower()}s"),
+            lambda write: act(scenario, write),
+        )
 
     return inject
 

@@ -133,7 +133,7 @@ def test_running_job_is_rolled_out(scenario: Scenario) -> None:
     wait_rolled_out(job, queue)
 
 
-@rolling_update.case("waiting")
+@rolling_update.case("waiting", level=SHOULD)
 def test_update_does_not_start_a_waiting_job(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue)

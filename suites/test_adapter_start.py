@@ -68,17 +68,11 @@ one_workload = requirement(
 
 
 def assert_only_workload(scenario: Scenario, job: Job) -> Object:
-    def kueue_has_seen_its_children() -> None:
-        job.wait_running()
-        scenario.outwait_retries()
-
+    step = "no second Workload exists"
     workload = job.workload.wait_until("the job has a Workload")
-    scenario.history.never(
-        "no second Workload exists",
-        WORKLOAD,
-        lambda other: other.uid != workload.uid and other.owner_uids,
-        until=kueue_has_seen_its_children,
-    )
+    scenario.history.never(step, WORKLOAD, lambda other: other.uid != workload.uid, until=job.wait_running)
+    known = {workload.uid, scenario.outwait_retries().uid}  # by now Kueue has seen every child
+    scenario.history.never(step, WORKLOAD, lambda other: other.uid not in known, until=scenario.catch_up)
     return workload
 
 

@@ -1,6 +1,6 @@
 """What a job kind's webhook refuses."""
 
-from conformance import SHOULD, Scenario, denied, requirement
+from conformance import SHOULD, Scenario, accepts, denied, requirement
 
 KUEUE = "kueue.x-k8s.io"
 QUEUE_NAME, TIME_LIMIT = f"{KUEUE}/queue-name", f"{KUEUE}/max-exec-time-seconds"
@@ -86,4 +86,5 @@ def test_job_cannot_leave_the_default_queue(scenario: Scenario) -> None:
     queue = scenario.queue(name="default", held=True)
     queue.wait_held()
     job = scenario.submit(queue=queue)
-    denied("[webhook.label] the queue label must stay", lambda: job.label(QUEUE_NAME, None), naming=QUEUE_NAME)
+    accepts(lambda: job.label(QUEUE_NAME, None), naming=QUEUE_NAME)  # some webhooks refuse, others default it again
+    assert job.refresh().labels.get(QUEUE_NAME) == queue.name, "[webhook.label] the queue label must stay"

@@ -70,18 +70,21 @@ def test_pods_have_their_whole_template(scenario: Scenario) -> None:
     written: dict[str, list[object]] = {
         "spec.containers[0].env": [{"name": "MINE", "value": "yes"}],
         "spec.containers[0].volumeMounts": [{"name": "mine", "mountPath": "/mine"}],
-        "spec.containers[0].command": ["mine"],
         "spec.volumes": [{"name": "mine", "emptyDir": {}}],
         "spec.imagePullSecrets": [{"name": "mine"}],
         "spec.hostAliases": [{"ip": "192.0.2.1", "hostnames": ["mine"]}],
     }
     templates = [pod_set.template for pod_set in scenario.adapter.pod_sets.values()]
     fields = {f"{template}.{path}": value for template in templates for path, value in written.items()}
+    fields |= {f"{template}.spec.containers[0].command": ["my-command"] for template in templates}
     job = scenario.submit(
         queue=scenario.queue(), fields=fields, template={"metadata": {"annotations": {"mine": "yes"}}}
     )
     for pod in job.wait_running():
         lost = [path for path, (item,) in written.items() if item not in pod.get(path, [])]
+        container = pod.get("spec.containers[0]")  # an operator may wrap the command in a shell of its own
+        if "my-command" not in " ".join([*container.get("command", []), *container.get("args", [])]):
+            lost.append("command")
         assert not lost, f"[pod.template] {job.title_of(pod)} must have the user's {', '.join(lost)}"
 
 

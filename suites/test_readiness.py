@@ -121,7 +121,7 @@ def lose_a_pod(scenario: Scenario) -> Job:
     job = scenario.submit(queue=scenario.queue())
     job.wait_running()
     job.workload.wait("PodsReady")
-    job.set_pods("unready", job.pods()[:1])
+    job.set_pods("unready", job.pods(scenario.adapter.early_pod_sets[0])[:1])
     job.workload.wait("PodsReady", False, "WaitForRecovery")
     return job
 

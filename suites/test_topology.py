@@ -135,7 +135,7 @@ def test_two_topology_requests_are_rejected(scenario: Scenario, case: dict[str, 
         "https://github.com/kubernetes-sigs/kueue/pull/15859",
     ],
     level=SHOULD,
-    features=[*TOPOLOGY, "two-pod-sets"],
+    features=[*TOPOLOGY, "two-pod-sets", "controller"],
 )
 def test_pod_set_groups_are_validated(scenario: Scenario) -> None:
     many = scenario.adapter.resizable

@@ -79,7 +79,8 @@ replacement = requirement(
 )
 
 
-@replacement.case("", cases={"spare": False, "quota-used-up": True})
+# Kueue leaves the assignment of a Workload that has one Pod as it is: the next Pod gets its own.
+@replacement.case("", features=["requeues"], cases={"spare": False, "quota-used-up": True})
 def test_deleted_node_is_replaced(scenario: Scenario, case: bool) -> None:
     racks, size = one_pod_to_a_node(scenario), scenario.job_size()
     quota = Quota(racks.flavor, size, also={"memory": f"{16 * size}Mi"}) if case else Quota(racks.flavor)
@@ -147,7 +148,7 @@ def test_taint_does_not_move_a_running_pod(scenario: Scenario) -> None:
     assert_left_in_place(scenario, job)
 
 
-@tainted.case("ended")
+@tainted.case("ended", features=["requeues"])
 def test_tainted_node_without_pods_is_replaced(scenario: Scenario) -> None:
     racks = one_pod_to_a_node(scenario)
     job, node = run_beside_a_spare(scenario, racks, Quota(racks.flavor))

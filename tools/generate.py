@@ -1,8 +1,10 @@
 """Writes the files that follow from the code: the JSON Schemas and the reference pages."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
@@ -94,8 +96,24 @@ def defects_page() -> str:
     return "\n".join(lines) + "\n"
 
 
+def readme() -> str:
+    """With its table of kind by profile as reports/kinds.json has it."""
+    kinds = json.loads((ROOT / "reports/kinds.json").read_text())["kinds"]
+    marks = {"conformant": "✓", "nonconformant": "✗", "incomplete": "?"}
+
+    def cell(found: dict[str, Any] | None) -> str:
+        if not found:
+            return ""
+        return f"{marks[found['verdict']]} {found['outcomes'].get('passed', 0)}/{sum(found['outcomes'].values())}"
+
+    rows = [_row("`--job`", *PROFILES), _row(*"-" * (len(PROFILES) + 1))]
+    rows += [_row(f"`{kind}`", *(cell(own.get(profile)) for profile in PROFILES)) for kind, own in kinds.items()]
+    return re.sub(r"(?m)^\| `--job` .*\n(\|.*\n)*", "\n".join(rows) + "\n", (ROOT / "README.md").read_text())
+
+
 def generated() -> dict[Path, str]:
     files = {ROOT / "schemas" / f"{name}.schema.json": schema(model) for name, model in FORMATS.items()}
+    files[ROOT / "README.md"] = readme()
     return files | {ROOT / "docs/requirements.md": requirements_page(), ROOT / "docs/defects.md": defects_page()}
 
 

@@ -139,7 +139,7 @@ class TestExecution:
                 if self._keeps_stack or (real and scenario.nodes.simulated):
                     for each in (scenario, *scenario.workers):
                         cleanup.remove(each)
-                elif real or unusual or not self._passed or scenario.has_unscheduled_pods():
+                elif real or unusual or not self._passed or scenario.is_restless():
                     cleanup.stop_jobs(scenario, wait=self._alone)
         except HarnessError as error:
             # The verdict stands. What is left is swept before the next variant, and at the end of the run.

@@ -137,7 +137,7 @@ class KnownFailure(Model):
     requirements: list[str] = Field(min_length=1)
     """The tests that are about it. Each is an ID, or `ID/CASE`."""
     jobs: list[str] = []
-    """Adapter names or kinds. By default, all."""
+    """Adapter names or kinds. By default, all. `!NAME` leaves one out."""
     gang_schedulers: list[str] = []
     """By default, all. `!NAME` leaves one out."""
     versions: dict[str, Specifiers] = {}
@@ -191,15 +191,19 @@ class KnownFailure(Model):
     def applies_to_stack(self, plan: Plan, job: str, gang_scheduler: str, builds: Mapping[str, Build]) -> bool:
         involved = plan.involved(job, gang_scheduler)
         job_names = {job, plan.adapters[job].job_sample["kind"].lower()}
-        named = [name for name in self.gang_schedulers if not name.startswith("!")]
         return (
-            (not self.jobs or bool(job_names & {name.lower() for name in self.jobs}))
-            and f"!{gang_scheduler}" not in self.gang_schedulers
-            and (not named or gang_scheduler in named)
+            selects([name.lower() for name in self.jobs], job_names)
+            and selects(self.gang_schedulers, {gang_scheduler})
             and all(within(builds[name].release, wanted) for name, wanted in self.versions.items() if name in involved)
             and (not self.component or self.component in involved)
             and not (self.component and self.fixed_in and builds[self.component].has(self.fixed_in))
         )
+
+
+def selects(listed: Sequence[str], names: set[str]) -> bool:
+    """Whether a list of names, and of `!NAME`s to leave out, takes in something that goes by these names."""
+    named = {name for name in listed if not name.startswith("!")}
+    return not any(f"!{name}" in listed for name in names) and (not named or bool(named & names))
 
 
 class KnownFailuresFile(Model):

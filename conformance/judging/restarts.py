@@ -17,11 +17,10 @@ def no_needless_restart(state: JobState) -> Symptoms:
 
 def _stops(state: JobState, since: int = 0) -> list[tuple[Change, Change]]:
     """For each Pod that ran and was then deleted: its first version, and the first that shows the deletion."""
-    firsts: dict[str, Change] = {}
+    firsts = {change.object.uid: change for change in reversed(state.job.pod_changes(since))}
     ran, stops = set(), dict[str, Change]()
     for change in (change for change in state.history.changes(POD, since) if state.job.owns(change.object)):
         pod = change.object
-        firsts.setdefault(pod.uid, change)
         if change.type == "DELETED" or pod.deleting:
             stops.setdefault(pod.uid, change)
         elif pod.get("status.phase") == "Running":
@@ -56,7 +55,8 @@ def _unexplained_stops(state: JobState) -> tuple[int, list[tuple[Change, Change]
 
 def _objects_of_other_jobs(state: JobState) -> set[str]:
     others = [job for job in state.recording.jobs if job is not state.job]
-    pods = {change.object.uid for change in state.history.changes(POD) if not state.job.owns(change.object)}
+    pods = {change.object.uid for change in state.history.changes(POD)}
+    pods -= {change.object.uid for change in state.job.pod_changes()}
     return pods | {item.uid for job in others for item in (job.stored, *job.workload.versions())}
 
 

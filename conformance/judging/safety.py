@@ -45,7 +45,7 @@ def _early_releases(state: JobState) -> Symptoms:
     created = {change.object.uid: change.object.version for change in reversed(job.pod_changes())}
     for start in job.starts():
         pod = start.object
-        if pod.deleting or (start.type == "MODIFIED" and start.writer in (FIELD_MANAGER, None)):
+        if pod.deleting or labels.GATE_LIFTED in pod.annotations:
             continue
         own = {workload.uid for workload in versions if job.is_workload_of(workload, pod)}
         if not _was_admitted([each for each in versions if each.uid in own], created[pod.uid], pod.version):
@@ -82,5 +82,5 @@ def _what_is_written(change: Change, is_pod_group: bool) -> bytes:
         return item.name.encode()
     if is_pod_group:
         return str(item.version).encode()
-    content = [item.uid, item.labels, item.annotations, item.get("spec"), item.get("status")]
+    content = [item.uid, item.labels, item.annotations, sorted(item.owner_uids), item.get("spec"), item.get("status")]
     return _TIMESTAMP.sub(b"", orjson.dumps(content, option=orjson.OPT_SORT_KEYS))

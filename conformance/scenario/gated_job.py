@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from conformance import labels
-from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import POD, WORKLOAD, Object
 from conformance.scenario.job import Job
 from conformance.scenario.reasons import is_evicted_for
@@ -19,6 +18,7 @@ class GatedJob(Job):
         def lift(data: dict[str, Any]) -> None:
             gates = data["spec"].get("schedulingGates", [])
             data["spec"]["schedulingGates"] = [gate for gate in gates if gate["name"] != labels.ADMISSION_GATE]
+            data["metadata"].setdefault("annotations", {})[labels.GATE_LIFTED] = "true"
 
         for pod in self.held_pods():
             self._workspace.update(f"lifts the gate of {pod}", pod, lift)
@@ -30,7 +30,7 @@ class GatedJob(Job):
         return not any(self.owns(change.object) for change in self.pod_changes()[:1])
 
     def wait_reconciled(self) -> Object:
-        """Until all its Pods wait behind the gate, and Kueue has a Workload for each."""
+        """Until all its Pods wait behind the gate, and Kueue has made their Workloads."""
         __tracebackhide__ = True
         self._eventually(
             f"[pods.held] all {self.size} Pods of the job wait behind Kueue's gate",
@@ -38,8 +38,8 @@ class GatedJob(Job):
             POD,
         )
         self._eventually(
-            "[workload.of-held-pods] each held Pod has a Workload",
-            lambda: all(any(self.is_workload_of(w, pod) for w in self.workload.all()) for pod in self.held_pods()),
+            "[workload.of-held-pods] the held Pods have their Workloads",
+            lambda: len(self.workload.all()) >= self._adapter.replicas(self.intent),
             WORKLOAD,
         )
         return self.now
@@ -51,12 +51,21 @@ class GatedJob(Job):
         """
         __tracebackhide__ = True
         since = self._history.last_action
-        stopped = {each.object.uid for each in self.starts() if each.index < since or each.writer == FIELD_MANAGER}
+        earlier = (
+            each for each in self.starts() if each.index < since or labels.GATE_LIFTED in each.object.annotations
+        )
+        stopped = {each.object.uid for each in earlier}
         self._eventually(
             "[stop.pods-deleted] Kueue deletes the Pods of the stopped job",
             lambda: not any(pod.uid in stopped and (pod.live or pod.deleting) for pod in self.pods()),
             POD,
         )
+        if not self._adapter.claims("requeues"):  # until it is collected, such a Workload can get quota again
+            self._eventually(
+                "[workload.goes-with-its-pod] the Workloads of those Pods go",
+                lambda: not any(stopped & workload.owner_uids for workload in self.workload.all()),
+                WORKLOAD,
+            )
         self.replace_pods()
         self._eventually(
             "[pods.replaced] new Pods take their place",

@@ -157,7 +157,9 @@ class Job(JobView):
         """`state` is suspended, running, succeeded or failed."""
         __tracebackhide__ = True
         return self.wait_until(
-            f"[status.{state}] the job's status says {state}", lambda job: self._adapter.reports(job, state)
+            f"[status.{state}] the job's status says {state}",
+            lambda job: self._adapter.reports(job, state),
+            self._adapter.file.finish.fail_seconds if state == "failed" else 0,
         )
 
     def wait_acknowledged(self) -> None:
@@ -166,6 +168,7 @@ class Job(JobView):
 
         def acted() -> bool:
             reported = any(self._adapter.reports(job, state) for job in self.versions() for state in states)
+            reported = reported or any(map(self._adapter.active, self.versions()))
             has_gang = self._adapter.claims("makes-pod-group") and self.pod_group.versions()
             is_silent = not self._adapter.file.status.suspended and any(
                 map(self._adapter.is_suspended, self.versions())

@@ -31,7 +31,9 @@ class JobView(Track):
         """The job as the API server first stored it."""
         self.counts = adapter.counts(draft)
         """The Pods that each pod set should have."""
-        self.workload = Track(self._history, WORKLOAD, self._is_its_workload, "its Workload")
+        self.workload = Track(
+            self._history, WORKLOAD, self._is_its_workload, "its Workload", adapter.file.workloads != "per-job"
+        )
         self.pod_group = Track(self._history, gang.pod_group_kind, self._is_its_pod_group, "its PodGroup")
         self.child_jobs = Track(self._history, BATCH_JOB, self._is_child, "its batch Job")
 
@@ -75,7 +77,7 @@ class JobView(Track):
 
     def name_in_workload(self, pod_set: str) -> str:
         """Kueue names the pod sets of a group of plain Pods by a hash, which it writes on each Pod."""
-        if self._adapter.file.is_plain_pods:
+        if self._adapter.file.is_plain_pods and self._adapter.file.workloads != "per-pod":
             pods = (change.object for change in self.pod_changes() if self.pod_set_of(change.object) == pod_set)
             return next((pod.annotations.get(f"{labels.KUEUE}/role-hash", pod_set) for pod in pods), pod_set)
         return (self._adapter.pod_sets[pod_set].name_in_workload or pod_set).replace("${name}", self.name)
@@ -112,9 +114,9 @@ class JobView(Track):
         """For a kind that is held by a gate, a Pod counts from when Kueue lets it through."""
         return self._has(pod) and not self._is_held(pod) and (not pod_set or self.pod_set_of(pod) == pod_set)
 
-    def pod_changes(self) -> list[Change]:
+    def pod_changes(self, since: int = 0) -> list[Change]:
         """Of all its Pods, held or not."""
-        return [change for change in self._history.changes(POD) if self._has(change.object)]
+        return [change for change in self._history.changes(POD, since) if self._has(change.object)]
 
     def pod_set_of(self, pod: Object) -> str | None:
         return self._adapter.pod_set_of(cast(Pod, pod), self.name)

@@ -113,7 +113,10 @@ class Scenario:
             for job in self.jobs
         )
 
-    is_restless = has_unscheduled_pods
+    def is_restless(self) -> bool:
+        """Whether it would go on costing the stack: Kueue retries a waiting Workload for each new node or flavor."""
+        waits = any(not workload.has("QuotaReserved") for job in self.jobs for workload in job.workload.all())
+        return waits or self.has_unscheduled_pods()
 
     def watch(self, *kinds: Kind) -> None:
         """Records further kinds. To assert "never" of one, watch it before submitting a job."""

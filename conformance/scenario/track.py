@@ -15,12 +15,16 @@ class Track:
     So a state is never missed for being brief, and never mistaken for an earlier one like it.
     """
 
-    def __init__(self, history: History, kind: Kind, picks: Callable[[Object], bool], title: str) -> None:
+    def __init__(
+        self, history: History, kind: Kind, picks: Callable[[Object], bool], title: str, several: bool = False
+    ) -> None:
+        """With `several`, it follows objects that exist side by side, and finding one passes over no other."""
+        self._several = several
         self._history = history
         self._kind = kind
         self._picks = picks
         self._title = title
-        self._floor = 0
+        self._floors: dict[str, int] = {}
 
     def all(self) -> list[Object]:
         return [item for item in self._history.current(self._kind) if self._picks(item)]
@@ -38,7 +42,10 @@ class Track:
         return summaries(self.all(), self._kind.kind)
 
     def skip_to(self, written: Object) -> None:
-        self._floor = max(self._floor, written.version)
+        self._floors[written.uid] = max(self._floors.get(written.uid, 0), written.version)
+
+    def _floor(self, item: Object) -> int:
+        return self._floors.get(item.uid, 0) if self._several else max(self._floors.values(), default=0)
 
     def wait_until(self, step: str, predicate: Predicate = lambda item: True, extra_seconds: float = 0) -> Object:
         __tracebackhide__ = True
@@ -48,7 +55,7 @@ class Track:
             item = change.object
             return (
                 change.type != "DELETED"
-                and item.version >= self._floor
+                and item.version >= self._floor(item)
                 and self._picks(item)
                 and holds(predicate, item)
             )

@@ -104,6 +104,8 @@ class Finish(Model):
     """The pod sets whose Pods must exit with 0 for the job to succeed. By default, all."""
     fail: Name | None = None
     """The pod set in which one failed Pod fails the job. By default, the first."""
+    fail_seconds: NonNegativeFloat = 0
+    """How much longer than a step its controller may take to notice that Pod."""
 
 
 class Shape(Model):

@@ -11,9 +11,12 @@ from mutants.faults import (
     mpijob,
     mpijob_wiring,
     multikueue,
+    native_gang,
     quota,
     readiness,
     recovery,
+    replicas,
+    shapes,
     topology,
 )
 
@@ -28,12 +31,15 @@ _AREAS = (
     mpijob,
     mpijob_wiring,
     multikueue,
+    native_gang,
     quota,
     readiness,
     recovery,
+    replicas,
     topology,
 )
-FAULTS = [fault for area in _AREAS for fault in area.FAULTS]
+_OF_AREAS = [fault for area in _AREAS for fault in area.FAULTS]
+FAULTS = [*_OF_AREAS, *shapes.faults(_OF_AREAS)]
 _NEEDS_VOLCANO = "it needs Volcano's scheduler, which the harness cannot build"
 EXCEPTIONS = {
     "mpijob.runs-mpi": "it needs real containers, and kind's API server cannot reach a webhook on loopback",

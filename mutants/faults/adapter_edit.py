@@ -43,7 +43,7 @@ FAULTS = [
         "a running job's queue label can change",
         "kueue",
         ACCEPTED,
-        keep("mpijobs", QUEUE_LABEL, lambda write: not write.old.get(SUSPEND)),
+        keep("JOB", QUEUE_LABEL, lambda write: not write.old.get(SUSPEND)),
     ),
     Fault(
         "adapter.priority/label",
@@ -74,14 +74,14 @@ FAULTS = [
         "the label's removal is accepted and ignored",
         "kueue",
         "loses the label's priority",
-        keep("mpijobs", PRIORITY_LABEL, lambda write: not write.new.get(PRIORITY_LABEL)),
+        keep("JOB", PRIORITY_LABEL, lambda write: not write.new.get(PRIORITY_LABEL)),
     ),
     Fault(
         "adapter.priority-edit/add-while-running",
         "a late label is accepted and ignored",
         "kueue",
         "the Workload has priority 1",
-        keep("mpijobs", PRIORITY_LABEL),
+        keep("JOB", PRIORITY_LABEL),
     ),
     Fault(
         "adapter.edit/pending-count",
@@ -116,7 +116,7 @@ FAULTS = [
         "an edited job is not stopped",
         "kueue",
         "a Workload follows the edit",
-        reject("mpijobs", suspends),
+        reject("JOB", suspends),
     ),
     Fault(
         "adapter.edit/running-grown-and-shrunk",
@@ -157,7 +157,7 @@ FAULTS = [
         "a job that has lost a pod set is not stopped",
         "kueue",
         "admitted with one pod set",
-        reject("mpijobs", suspends),
+        reject("JOB", suspends),
     ),
     Fault(
         "adapter.remove-pod-set",

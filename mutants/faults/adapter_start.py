@@ -2,7 +2,7 @@
 
 from conformance import WORKLOAD, Scenario
 from conformance.scenario.pods import bare_pod_set
-from mutants.fault import Fault, alter, keep, on_write, once, reject, reword
+from mutants.fault import Fault, alter, on_write, once, reject, reword
 from mutants.faults.common import ACCEPTED, KUEUE, QUEUE_LABEL, SUSPEND, suspends
 
 
@@ -16,7 +16,7 @@ FAULTS = [
         "a queued job is stored unsuspended",
         "kueue",
         "suspended as it is stored",
-        alter("CREATE mpijobs", {SUSPEND: False}),
+        alter("CREATE JOB", {SUSPEND: False}),
     ),
     Fault(
         "adapter.one-workload",
@@ -65,7 +65,7 @@ FAULTS = [
         "Kueue cannot suspend a job again",
         "kueue",
         "Kueue suspends the job again",
-        reject("mpijobs", suspends),
+        reject("JOB", suspends),
     ),
     Fault(
         "adapter.inject/node-labels",
@@ -108,7 +108,7 @@ FAULTS = [
         "every pod set gets the first one's tolerations",
         "kueue",
         "of its own flavor alone",
-        reword("UPDATE mpijobs", "example.com/1st", "example.com/2nd"),
+        reword("UPDATE JOB", "example.com/1st", "example.com/2nd"),
     ),
     Fault(
         "adapter.inject-labels",
@@ -154,28 +154,28 @@ FAULTS = [
         "an unlabelled job is stored suspended",
         "kueue",
         "must not be stored suspended",
-        alter("CREATE mpijobs", {SUSPEND: True}),
+        alter("CREATE JOB", {SUSPEND: True}),
     ),
     Fault(
         "adapter.unmanaged/default-queue",
         "the default queue is not applied",
         "kueue",
         "labelled with the default queue",
-        alter("CREATE mpijobs", {QUEUE_LABEL: None}),
+        alter("CREATE JOB", {QUEUE_LABEL: None}),
     ),
     Fault(
         "adapter.unmanaged/manage-all",
         "manageJobsWithoutQueueName is ignored",
         "kueue",
         "must be stored suspended",
-        alter("CREATE mpijobs", {SUSPEND: False}),
+        alter("CREATE JOB", {SUSPEND: False}),
     ),
     Fault(
         "adapter.prebuilt/adopted",
         "a prebuilt Workload is ignored",
         "kueue",
         "no Workload of its own",
-        reword("CREATE mpijobs", "prebuilt-workload-name", "unseen"),
+        reword("CREATE JOB", "prebuilt-workload-name", "unseen"),
     ),
     Fault(
         "adapter.prebuilt/mismatch",
@@ -189,7 +189,7 @@ FAULTS = [
         "a time limit is not validated",
         "kueue",
         "the API server accepted it",
-        reword("CREATE mpijobs", "max-exec-time-seconds", "unseen"),
+        reword("CREATE JOB", "max-exec-time-seconds", "unseen"),
     ),
     *(
         Fault(
@@ -197,7 +197,7 @@ FAULTS = [
             f"the {case.replace('-', ' ')} is not validated",
             "kueue",
             ACCEPTED,
-            reword("CREATE mpijobs", "Not_A_Name", "a-name"),
+            reword("CREATE JOB", "Not_A_Name", "a-name"),
         )
         for case in ("queue-name", "workload-name")
     ),
@@ -214,21 +214,21 @@ FAULTS = [
         "a time limit can change while the job runs",
         "kueue",
         "the API server accepted it",
-        reword("UPDATE mpijobs", '"9000"', '"7200"'),
+        reword("UPDATE JOB", '"9000"', '"7200"'),
     ),
     Fault(
         "adapter.validate-update/running",
         "a running job can name another Workload",
         "kueue",
         "the Workload is fixed",
-        reword("UPDATE mpijobs", "prebuilt-workload-name", "unseen"),
+        reword("UPDATE JOB", "prebuilt-workload-name", "unseen"),
     ),
     Fault(
         "adapter.validate-update/default-queue",
-        "a job can drop its queue label",
+        "a job that drops its queue label leaves the queue",
         "kueue",
-        ACCEPTED,
-        keep("mpijobs", QUEUE_LABEL),
+        "the queue label must stay",
+        alter("UPDATE JOB", {QUEUE_LABEL: "none"}, lambda write: not write.new.get(QUEUE_LABEL)),
     ),
     Fault(
         "adapter.integration-off",

@@ -26,7 +26,7 @@ def free_quota_at_once(scenario: Scenario, write: Write) -> None:
 
 def keep_on_stop(path: str) -> Injection:
     """A stop leaves that part of the workers' template as the admission made it."""
-    return keep("mpijobs", f"{WORKER}.{path}", suspends)
+    return keep("JOB", f"{WORKER}.{path}", suspends)
 
 
 FAULTS = [
@@ -43,7 +43,7 @@ FAULTS = [
         "a job that has lost its Workload is not suspended",
         "kueue",
         "the job is suspended",
-        reject("mpijobs", suspends),
+        reject("JOB", suspends),
     ),
     Fault(
         "adapter.delete-workload",

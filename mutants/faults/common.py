@@ -43,7 +43,7 @@ def second_pod_group(scenario: Scenario) -> None:
 
 
 def is_of_first_job(scenario: Scenario, write: Write) -> bool:
-    return not scenario.jobs or write.new.controller_uid == scenario.jobs[0].stored.uid
+    return not scenario.jobs or scenario.jobs[0].stored.uid in write.new.owner_uids
 
 
 def starve_later_jobs(scenario: Scenario, write: Write) -> None:
@@ -61,6 +61,10 @@ def delete_first_pod(scenario: Scenario) -> None:
     scenario.workspace.client.delete(job.pods(scenario.adapter.resizable)[0])
 
 
+def lifts_gate(write: Write) -> bool:
+    return write.changes("spec.schedulingGates")
+
+
 def stray_pod(pod_set: str, job: int = 0) -> Callable[[Scenario], object]:
     return lambda scenario: scenario.workspace.create(rogue_pod(scenario, scenario.jobs[job].name, pod_set))
 
@@ -69,4 +73,5 @@ def is_launcher(write: Write) -> bool:
     return bool(write.new.get("metadata.generateName"))
 
 
+NO_GATE = alter("CREATE pods", {"spec.schedulingGates": None})
 STARVE_LATER_JOBS = on_write("workloads/status", starve_later_jobs)

@@ -36,7 +36,7 @@ FAULTS = [
         "a stop leaves the first flavor's toleration in the job",
         "kueue",
         "must not keep the first flavor's toleration",
-        on_write("UPDATE mpijobs", keep_tolerations),
+        on_write("UPDATE JOB", keep_tolerations),
     ),
     Fault(
         "quota.other-flavor",
@@ -92,7 +92,7 @@ FAULTS = [
         "node affinity rules out no flavor",
         "kueue",
         "every pod set must get cpu",
-        reword("CREATE mpijobs", '"NotIn"', '"In"'),
+        reword("CREATE JOB", '"NotIn"', '"In"'),
     ),
     Fault(
         "quota.flavor-selector/key-of-another-flavor",

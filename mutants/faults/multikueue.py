@@ -6,7 +6,7 @@ from mutants.faults.common import ADMITTED, KUEUE, LONG_AGO, NO_RETURN, drop_las
 from mutants.webhook import Write
 
 MANAGED_BY = "spec.runPolicy.managedBy"
-MANAGED_BY_OPERATOR = alter("CREATE mpijobs", {MANAGED_BY: "kubeflow.org/mpi-operator"})
+MANAGED_BY_OPERATOR = alter("CREATE JOB", {MANAGED_BY: "kubeflow.org/mpi-operator"})
 NO_RETRY = reject("workloads/status", lambda write: write.new.get("status.admissionChecks[0].state") == "Retry")
 
 
@@ -48,21 +48,21 @@ FAULTS = [
         "the copy loses its origin",
         "kueue",
         "labelled with its origin",
-        alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/multikueue-origin"': None}, on_worker=True),
+        alter("CREATE JOB", {f'metadata.labels."{KUEUE}/multikueue-origin"': None}, on_worker=True),
     ),
     Fault(
         "multikueue.remote",
         "the copy keeps managedBy",
         "kueue",
         "must not be managed by MultiKueue",
-        alter("CREATE mpijobs", {MANAGED_BY: f"{KUEUE}/multikueue"}, on_worker=True),
+        alter("CREATE JOB", {MANAGED_BY: f"{KUEUE}/multikueue"}, on_worker=True),
     ),
     Fault(
         "multikueue.sync/finished",
         "the copy's status does not come back",
         "kueue",
         "status says running",
-        reject("mpijobs/status", lambda write: write.new.has("Running")),
+        reject("JOB/status", lambda write: write.new.has("Running")),
     ),
     *(
         Fault(
@@ -70,7 +70,7 @@ FAULTS = [
             f"the copy of a job that is {case} stays",
             "kueue",
             "gone from the worker cluster",
-            on_write("DELETE mpijobs", lambda _, write: write.deny(), on_worker=True),
+            on_write("DELETE JOB", lambda _, write: write.deny(), on_worker=True),
         )
         for case in ("finished", "evicted", "deleted")
     ),
@@ -96,7 +96,7 @@ FAULTS = [
         "the worker's own job passes for a copy",
         "kueue",
         "the worker's own job",
-        alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/multikueue-origin"': "multikueue"}, on_worker=True),
+        alter("CREATE JOB", {f'metadata.labels."{KUEUE}/multikueue-origin"': "multikueue"}, on_worker=True),
     ),
     Fault(
         "multikueue.dispatch-again/evicted",

@@ -92,7 +92,7 @@ FAULTS = [
         "priority does not order a queue",
         "kueue",
         "Pods of the job run",
-        alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/priority-class"': None}),
+        alter("CREATE JOB", {f'metadata.labels."{KUEUE}/priority-class"': None}),
     ),
     Fault(
         "quota.priority-order",
@@ -174,7 +174,7 @@ FAULTS = [
         "the time limit is ignored",
         "kueue",
         r"Evicted=True \(Deactivated\)",
-        alter("CREATE mpijobs", {f'metadata.labels."{KUEUE}/max-exec-time-seconds"': None}),
+        alter("CREATE JOB", {f'metadata.labels."{KUEUE}/max-exec-time-seconds"': None}),
     ),
     Fault(
         "quota.reactivate/rejected-check",

@@ -16,7 +16,7 @@ FAULTS = [
         "PodsReady is True as soon as a Pod runs",
         "mpi-operator",
         "not True while a Pod is pending",
-        on_write("mpijobs/status", claim_running),
+        on_write("JOB/status", claim_running),
     ),
     Fault(
         "readiness.pods-ready",
@@ -44,7 +44,7 @@ FAULTS = [
         "a job whose Pods are pending counts as ready",
         "mpi-operator",
         "the next job gets no quota",
-        on_write("mpijobs/status", claim_running),
+        on_write("JOB/status", claim_running),
     ),
     Fault("readiness.block", "the next job waits for good", "kueue", ADMITTED, STARVE_LATER_JOBS),
     *(

@@ -49,7 +49,7 @@ FAULTS = [
         "a required topology is taken as preferred",
         "kueue",
         "3 Pods get no racks of 2",
-        reword("CREATE mpijobs", "podset-required-topology", "podset-preferred-topology"),
+        reword("CREATE JOB", "podset-required-topology", "podset-preferred-topology"),
     ),
     Fault(
         "topology.gate",
@@ -78,7 +78,7 @@ FAULTS = [
         "validation does not see the preferred topology",
         "kueue",
         "the API server accepted it",
-        reword("CREATE mpijobs", "podset-preferred-topology", "unseen"),
+        reword("CREATE JOB", "podset-preferred-topology", "unseen"),
     ),
     *(
         Fault(
@@ -86,7 +86,7 @@ FAULTS = [
             f"validation does not see unconstrained beside {first}",
             "kueue",
             ACCEPTED,
-            reword("CREATE mpijobs", "podset-unconstrained-topology", "unseen"),
+            reword("CREATE JOB", "podset-unconstrained-topology", "unseen"),
         )
         for first in ("required", "preferred")
     ),
@@ -95,7 +95,7 @@ FAULTS = [
         "validation does not see the group",
         "kueue",
         "the API server accepted it",
-        reword("CREATE mpijobs", "podset-group-name", "unseen"),
+        reword("CREATE JOB", "podset-group-name", "unseen"),
     ),
     Fault(
         "topology.group",
@@ -109,7 +109,7 @@ FAULTS = [
         "workers get no offset",
         "kueue",
         "must have the offset 1",
-        reword("CREATE mpijobs", "pod-index-offset", "unseen"),
+        reword("CREATE JOB", "pod-index-offset", "unseen"),
     ),
     Fault(
         "topology.rank",
@@ -168,16 +168,14 @@ FAULTS = [
         "a preferred topology is taken as required",
         "kueue",
         "its Workload is admitted",
-        reword("CREATE mpijobs", "podset-preferred-topology", "podset-required-topology"),
+        reword("CREATE JOB", "podset-preferred-topology", "podset-required-topology"),
     ),
     Fault(
         "topology.preferred/fits",
         "a preferred rack is ignored",
         "kueue",
         "must be in 1 of the racks",
-        reword(
-            "CREATE mpijobs", 'preferred-topology": "batch-conformance.test/rack"', 'unconstrained-topology": "true"'
-        ),
+        reword("CREATE JOB", 'preferred-topology": "batch-conformance.test/rack"', 'unconstrained-topology": "true"'),
     ),
     Fault(
         "topology.unconstrained/annotated",
@@ -198,7 +196,7 @@ FAULTS = [
         "slices are ignored",
         "kueue",
         "each node must have one slice",
-        reword("CREATE mpijobs", "podset-slice-", "unseen-"),
+        reword("CREATE JOB", "podset-slice-", "unseen-"),
     ),
     Fault(
         "topology.slices/remainder", "a Pod is left out of the slices", "kueue", "Pods must have a place", defect="D34"
@@ -208,7 +206,7 @@ FAULTS = [
         "a group is ignored",
         "kueue",
         "in the one rack that holds it",
-        reword("CREATE mpijobs", "podset-group-name", "unseen"),
+        reword("CREATE JOB", "podset-group-name", "unseen"),
     ),
     Fault(
         "topology.group-placement/leader-takes-a-place",

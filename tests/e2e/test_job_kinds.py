@@ -1,4 +1,4 @@
-"""Every shipped job kind against its real controller."""
+"""Shipped job kinds of each shape against their real controllers. `make all-kinds` runs all, and everything."""
 
 import pytest
 
@@ -7,7 +7,6 @@ KINDS = ["job", "mpijob", "tfjob", "pytorchjob", "jobset", "trainjob"]
 
 @pytest.fixture(scope="module")
 def together(module_user):
-    """A cross-section. `make all-kinds` runs everything."""
     only = ["suspend.*", "adapter.inject", "adapter.restore", "adapter.podsets", "adapter.finish", "gang.min-member"]
     options = [*(f"--job={kind}" for kind in KINDS), *(f"--only={glob}" for glob in only)]
     return module_user.run(*options, "--only=multikueue.inert", "--only=readiness.pods-ready")
@@ -28,6 +27,27 @@ def test_report_has_a_row_for_each_method(together, kind):
 def test_launcher_rows_are_unsupported_elsewhere(together):
     outcomes = {result["job"]: result["outcome"] for result in together.results("suspend.launcher-held")}
     assert outcomes == dict.fromkeys(KINDS, "unsupported") | {"mpijob": "passed"}
+
+
+def test_gated_kinds_are_held_stopped_and_replaced(user):
+    only = ["adapter.default-suspend", "adapter.no-bypass", "adapter.replicas", "adapter.replacement", "quota.preempt"]
+    jobs = ("--job=podgroup", "--job=deployment", "--gang-scheduler=none")
+    run = user.run(*jobs, *(f"--only={id}" for id in only), "--only=suspend.no-pods")
+    assert (run.status, run.outcomes()) == (0, {"passed", "unsupported"}), run.output
+    assert (
+        run.outcomes("adapter.replacement", "podgroup") == run.outcomes("adapter.replicas", "deployment") == {"passed"}
+    )
+    assert run.outcomes("suspend.no-pods") == {"unsupported"}
+
+
+def test_ray_kinds_run_and_show_the_three_defects_of_a_ray_cluster(user):
+    of_cluster = ["adapter.podsets/*/shapes", "adapter.active/*/only-last-pod-set", "readiness.recovery/*/recovered"]
+    only = [*(glob.replace("*", "raycluster/*") for glob in of_cluster), "adapter.finish", "adapter.restore/*/none"]
+    run = user.run("--job=raycluster", "--job=rayjob", "--gang-scheduler=none", *(f"--only={glob}" for glob in only))
+    assert run.status == 0, run.output
+    assert {result.get("knownFailure") for result in run.results()} == {None, "D73", "D74", "D75"}
+    assert run.outcomes("adapter.finish", "rayjob") == run.outcomes("adapter.restore", "raycluster") == {"passed"}
+    assert any("plays the Ray dashboard" in line for line in run.report["deviations"])
 
 
 def test_job_needs_no_operator_and_old_kueue_duplicates_a_toleration(user):

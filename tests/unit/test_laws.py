@@ -18,7 +18,7 @@ from conformance.judging.recording import Recording
 from conformance.judging.results import Key
 from conformance.judging.verdict import by_method
 from conformance.kube.client import FIELD_MANAGER
-from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, Kind, wrap
+from conformance.kube.objects import BATCH_JOB, POD, WORKLOAD, wrap
 from conformance.providers.base import Cluster
 from conformance.registry import load_registry
 from conformance.scenario.adapter import adapter_for
@@ -38,7 +38,7 @@ class World:
 
     def __init__(self):
         gang = PLAN.gang_schedulers["coscheduling"]
-        workspace = Workspace(None, Cluster(None, Path()), "run", Kind(gang.pod_group_api, "PodGroup"), PLAN.timeouts)
+        workspace = Workspace(None, Cluster(None, Path()), "run", gang, PLAN.timeouts)
         self.scenario = scenario = Scenario(workspace, adapter_for(PLAN.adapters["mpijob"]), gang)
         self._objects, self._versions = {}, itertools.count(1)
         for kind in (scenario.adapter.kind, WORKLOAD, POD, BATCH_JOB, scenario.pod_group_kind):

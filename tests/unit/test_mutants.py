@@ -1,9 +1,13 @@
 """The library of faults keeps up with the requirements."""
 
+import pytest
+
 from conformance import MUST
-from conformance.registry import load_registry
+from conformance.registry import conformance_tests, load_registry
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
 from mutants.fault import runs
-from mutants.faults import EXCEPTIONS, FAULTS
+from mutants.faults import EXCEPTIONS, FAULTS, shapes
 
 REGISTRY = load_registry()
 
@@ -28,3 +32,11 @@ def test_each_fault_has_its_test_to_itself_in_a_run_with_its_options():
     for run in runs(FAULTS):
         assert len({fault.name for fault in run}) == len(run)
         assert len({fault.options for fault in run}) == 1
+
+
+@pytest.mark.parametrize("job", [shapes.GATED, shapes.ENDLESS])
+def test_each_must_of_a_gated_kind_and_of_an_endless_one_has_a_fault(job):
+    plan = resolve(StackFile(jobs=[job]))
+    tests = (test for test in conformance_tests(REGISTRY.cases, plan) if not test.unsupported(plan))
+    musts = {test.requirement.id for test in tests if test.case.level == MUST}
+    assert musts - {fault.id for fault in FAULTS if fault.job == job and not fault.defect} == set()

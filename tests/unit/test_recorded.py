@@ -7,6 +7,7 @@ from recorded import SHIPPED, name_of, recorded
 
 from conformance.judging.blame import blame
 from conformance.judging.failures import Failure
+from conformance.judging.known_failures import selects
 from conformance.judging.laws import violations
 
 FAILED_TESTS = [each for each in recorded("defective") if each.failure]
@@ -20,7 +21,7 @@ def test_healthy_histories_break_no_law():
 @pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.id)
 def test_no_signatures_evidence_holds_on_a_healthy_history(entry):
     """Whatever the step or the versions. An entry is only ever tried on the job kinds that it names."""
-    own = [each for each in recorded("healthy") if not entry.jobs or each.result.job in entry.jobs]
+    own = [each for each in recorded("healthy") if selects(entry.jobs, {each.result.job})]
     signatures = [*entry.signatures, *entry.invariants]
     assert own
     assert [name_of(each) for each in own if any(s.evidence_holds(each.recording) for s in signatures)] == []
