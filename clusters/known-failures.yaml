@@ -1432,3 +1432,109 @@ knownFailures:
     signature:
       stepId: injected.tolerations-once
       state: Pod[?length(spec.tolerations[?key == 'example.com/shared']) == `2`]
+
+  - id: D85
+    title: An AppWrapper is not charged for sidecars, overhead or Pod-level resources
+    cause: >-
+      Kueue takes the pod sets from AppWrapper's library, which copies only some fields of each template. It leaves out
+      a container's restartPolicy, and the Pod's runtimeClassName and resources.
+    component: appwrapper
+    status: open
+    requirements:
+      - quota.requests/sidecar
+      - quota.requests/overhead
+      - quota.requests/pod-level-request
+      - quota.requests/pod-level-limit
+    jobs: [appwrapper]
+    signature:
+      stepId: workload.charge
+      state: >-
+        (AppWrapper[].spec.components[].template.spec.template.spec |
+        [?runtimeClassName || resources || initContainers[?restartPolicy]]) &&
+        !(Workload[].spec.podSets[].template.spec | [?runtimeClassName || resources || initContainers[?restartPolicy]])
+
+  - id: D86
+    title: The topology requests in an AppWrapper are not validated
+    cause: Kueue's webhook for this kind checks only what all kinds have in common.
+    component: kueue
+    status: open
+    requirements: [topology.exclusive, topology.group]
+    jobs: [appwrapper]
+    signature:
+      stepId: [webhook.one-topology, webhook.group-topology]
+      state: >-
+        AppWrapper[].spec.components[].template.spec.template.metadata.annotations |
+        [?"kueue.x-k8s.io/podset-required-topology" == 'other' || length(keys(@)[?ends_with(@, '-topology')]) > `1`]
+
+  - id: D87
+    title: A gang that is admitted with fewer Pods than its minCount keeps the quota and stays suspended
+    cause: Kueue does not know of minCount, and the API server refuses a parallelism below it.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/14091
+    remedy: Leave minCount out, so that it follows the parallelism, or set job-min-parallelism to it.
+    requirements: [native-gang.partial/min-count]
+    jobs: [job]
+    signature:
+      stepId: gang.no-idle-quota
+      state: Job[?spec.suspend && spec.scheduling.schedulingPolicy.gang.minCount] && Workload[?status.admission]
+      log: kueue.*minCount
+
+  - id: D88
+    title: A Job that is a gang is none on its worker cluster
+    cause: MultiKueue copies the Job through Go types from before spec.scheduling, and so drops that field.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/14091
+    requirements: [native-gang.multikueue]
+    jobs: [job]
+    versions: {kubernetes: ">=1.37"}
+    signature:
+      stepId: [worker.gang, worker.gang-link]
+      state: Job[?spec.scheduling.schedulingPolicy] && WorkerJob[?!(spec.scheduling)]
+
+  - id: D89
+    title: A gang whose Job has fewer completions than its parallelism never starts, and keeps its quota
+    cause: The gang's size defaults to the parallelism, and the Job controller makes only as many Pods as completions.
+    component: kubernetes
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/14091
+    remedy: Set minCount to the number of completions.
+    requirements: [native-gang.shapes]
+    jobs: [job]
+    versions: {kubernetes: ">=1.37"}
+    signature:
+      stepId: gang.starts
+      state: >-
+        length(Job) == `1` && length(Pod) == Job[0].spec.completions &&
+        PodGroup[0].spec.schedulingPolicy.gang.minCount > Job[0].spec.completions
+
+  - id: D90
+    title: Kueue admits a gang across topology domains that its PodGroup rules out, and it keeps the quota unbound
+    cause: Kueue assigns the nodes without reading the PodGroup's constraint, and the scheduler then refuses the gang.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/14091
+    remedy: Ask Kueue for the same domain, with podset-required-topology.
+    requirements: [native-gang.topology]
+    signature:
+      stepId: gang.no-idle-quota
+      state: >-
+        PodGroup[?spec.schedulingConstraints.topology] && Workload[?status.admission] && !(Pod[?spec.nodeName]) &&
+        Pod[?status.conditions[?reason == 'Unschedulable']]
+
+  - id: D91
+    title: Of a gang whose Pods are admitted one by one, those that fit hold quota and do not run
+    cause: >-
+      Kueue gives each Pod of a Deployment a Workload, and knows nothing of their PodGroup. The scheduler binds none
+      until the last is admitted, so two such gangs can each keep the other from starting.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/13598
+    remedy: Use a kind whose Pods share a Workload, such as a StatefulSet, or turn on waitForPodsReady.
+    requirements: [native-gang.partly-admitted/no-idle-quota]
+    signature:
+      stepId: gang.no-idle-quota
+      state: >-
+        PodGroup[?spec.schedulingPolicy.gang.minCount == `3`] && length(Workload[?status.admission && metadata.ownerReferences]) == `2`
+        && !(Pod[?spec.nodeName])

@@ -357,7 +357,7 @@ def test_pod_group_follows_suspension(scenario: Scenario) -> None:
         "https://github.com/kubeflow/trainer/issues/4033",
     ],
     level=SHOULD,
-    features=[*GANG, "makes-pod-group", "finishes"],
+    features=[*GANG, "makes-pod-group", "finishes", "min-resources"],  # one without reserves nothing
 )
 def test_pod_group_goes_when_the_job_ends(scenario: Scenario) -> None:
     job = scenario.submit(options={"cleanPodPolicy": "Running"} if scenario.adapter.claims("cleanPodPolicy") else {})

@@ -63,6 +63,32 @@ def test_gang_is_not_admitted_below_its_min_count(scenario: Scenario) -> None:
 
 
 @requirement(
+    "native-gang.suspend",
+    "A gang that has run and is suspended is a gang again once resumed: none of its Pods is bound while not all fit.",
+    sources=[GANGS],
+    features=[*NATIVE, "suspend-field"],
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_resumed_gang_is_bound_whole_or_not_at_all(scenario: Scenario) -> None:
+    room_for_one = {scenario.scarce_resource(2 * scenario.job_size() - 1): "1"}
+    job = scenario.submit(requests=room_for_one)
+    earlier = {pod.uid for pod in job.wait_running()}
+    job.suspend()
+    job.wait_stopped()
+    rival = scenario.submit(requests=room_for_one)
+    rival.wait_running()
+    job.resume()
+    job.assert_no_pods(
+        "[binding.none-of-partial-gang] no Pod of the resumed gang is bound while not all fit",
+        predicate=lambda pod: pod.uid not in earlier and pod.get("spec.nodeName"),
+        until=job.wait_refused,
+    )
+    rival.delete()
+    job.wait_running()
+    assert len(job.pod_group.all()) == 1, "[podgroup.one] the job must have one PodGroup"
+
+
+@requirement(
     "native-gang.multikueue",
     "A job that is a gang is one on its worker cluster too.",
     sources=[KUEUES_DRAFT],

@@ -49,13 +49,14 @@ def placed(job: Job, racks: Racks, pod_set: str | None = None) -> Counter[str]:
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L89-L96"
     ],
-    cases={"fits": (3, 1), "spreads": (6, 2)},
+    cases={"fits": 1, "spreads": 2},
     features=["topology", "resizable"],
     needs=[Capability.SIMULATED_NODES],
 )
-def test_preferred_rack_is_not_required(scenario: Scenario, case: tuple[int, int]) -> None:
-    size, wanted = case
-    racks = scenario.racks({"a": [2, 1], "b": [2, 2, *[1] * (scenario.job_size(size) - size)]}, "cpu")
+def test_preferred_rack_is_not_required(scenario: Scenario, case: int) -> None:
+    others = scenario.job_size(3) - 3
+    size, wanted = 3 if case == 1 else 5 + others, case  # one Pod more than the larger rack holds
+    racks = scenario.racks({"a": [2, 1], "b": [2, 2, *[1] * others]}, "cpu")
     job = submit_sized(scenario, racks, size, topology_request(preferred_topology=racks.label))
     used = {racks.rack_of[host] for host in placed(job, racks, scenario.adapter.resizable)}
     assert len(used) == wanted, f"[workload.racks] {size} Pods must be in {wanted} of the racks, not in {used}"
@@ -138,7 +139,9 @@ def test_remainder_does_not_hold_back_the_slices(scenario: Scenario) -> None:
     racks, pod_set = scenario.racks({"a": [2, 2, 2, 2]}, "cpu"), scenario.adapter.resizable
     if job := admitted_with_remainder(scenario, racks):
         given = racks.hosts_in(job.workload.now, job.name_in_workload(pod_set)).total()
-        job.wait_created()
+        scenario.history.eventually(
+            "[pods.created] all 3 Pods of the pod set exist", lambda: len(job.pods(pod_set)) == 3, job.describe_all
+        )
         scenario.history.eventually(
             f"[injected.released] the {given} Pods that have a place are released",
             lambda: sum(not pod.get("spec.schedulingGates") for pod in job.pods(pod_set)) == given,

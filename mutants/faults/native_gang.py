@@ -27,6 +27,7 @@ FAULTS = [
         "the 3 Pods that fit run",
         keep("podgroups", MIN_COUNT),
     ),
+    native("native-gang.suspend", "Pods lose their link", "kubernetes", "no Pod of the resumed gang is bound", NO_LINK),
     native(
         "native-gang.multikueue",
         "the copy is no gang",

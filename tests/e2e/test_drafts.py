@@ -1,6 +1,8 @@
 """`adapter init` on the sample manifests in upstream's own modules."""
 
 import pytest
+import yaml
+from support import ROOT
 
 from conformance.programs.golang import Go
 from conformance.stack.plan import shipped_components
@@ -47,3 +49,20 @@ def test_drafts_run_unedited(user):
     only = ["suspend.no-pods", "adapter.podsets", "adapter.inject", "adapter.restore", "adapter.finish"]
     run = user.run(*jobs, *(f"--only={id}" for id in only))
     assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
+
+
+def test_probe_settles_the_guesses_about_a_kind_of_ones_own(user):
+    example = ROOT / "examples/sweepjob"
+    sample = yaml.safe_load((example / "sample.yaml").read_text())
+    del sample["spec"]["suspend"]
+    sample["spec"] = dict(reversed(sample["spec"].items()))
+    path = user.write("sample.yaml", yaml.safe_dump(sample, sort_keys=False))
+    probed = user.command("adapter", "init", path, "--probe", "--stack", example / "sweepjob.stack.yaml")
+    assert probed.status == 0, probed.output
+    text = (user.folder / "sweepjob.adapter.yaml").read_text()
+    drafted, written = (yaml.safe_load(each) for each in (text, (example / "sweepjob.adapter.yaml").read_text()))
+    assert {key: drafted[key] for key in ("suspend", "podSets")} == {
+        key: written[key] for key in ("suspend", "podSets")
+    }
+    assert drafted["status"].items() >= written["status"].items()
+    assert text.count("# TODO") == 1

@@ -76,12 +76,14 @@ def discover_plan(stack: StackFile) -> Plan:
         plan = resolve(stack.model_copy(update={"jobs": jobs, "gang_schedulers": choice}))
         if detected:
             plan.gang_schedulers[detected.name] = detected
+        release = (match := _RELEASE.match(kubernetes)) and f"v{match[1]}"
+        plan.gang_schedulers = {name: gang.on({"kubernetes": release}) for name, gang in plan.gang_schedulers.items()}
         _match_served_apis(plan, client)
     for adapter in plan.adapters.values():
         if framework := turned_off(adapter, kueue):
             raise HarnessError(f"the cluster's Kueue does not manage {adapter.name}; add {framework} to its frameworks")
     versions = {each.controller.component: each.version for each in installed}
-    versions["kubernetes"] = (match := _RELEASE.match(kubernetes)) and f"v{match[1]}"
+    versions["kubernetes"] = release
     for name, part in plan.parts.items():
         part.version = versions.get(name)
     found = ", ".join(
@@ -176,7 +178,9 @@ def _selects(service: Object, pod_labels: Mapping[str, str]) -> bool:
 def turned_off(adapter: AdapterFile, kueue: Mapping[str, Any] | None) -> str | None:
     """The built-in integration of the adapter's kind, if that configuration of Kueue leaves it off."""
     framework = kueue_config.framework_of(adapter.job_sample)
-    built_in = any(framework in component.kueue_frameworks for component in shipped_components().values())
+    built_in = framework in adapter.kueue_frameworks or any(
+        framework in component.kueue_frameworks for component in shipped_components().values()
+    )
     return framework if kueue is not None and built_in and framework not in kueue_config.frameworks(kueue) else None
 
 
@@ -194,9 +198,12 @@ def _job_kinds(client: Client, installed: list[Installed], kueue: Mapping[str, A
     running = {each.controller.component for each in installed}
     for path in sorted(locations.ADAPTERS.glob("*.yaml")):
         adapter = load_adapter(path.stem)
-        if not client.serves(Kind.of(adapter.job_sample)):
+        # Every cluster serves Pods and Deployments, and none shows which kinds an operator has been told to serve.
+        if adapter.args or adapter.is_plain_pods or not client.serves(Kind.of(adapter.job_sample)):
             continue
-        if lacking := sorted(set(adapter.components) - running):
+        if adapter.local_only:
+            progress.say(f"Leaving out {adapter.name}: {adapter.local_only}.")
+        elif lacking := sorted(set(adapter.components) - running):
             progress.say(f"Leaving out {adapter.name}: no Deployment of {lacking[0]} was found. --job would force it.")
         elif framework := turned_off(adapter, kueue):
             progress.say(f"Leaving out {adapter.name}: Kueue's integration {framework} is turned off.")
@@ -213,6 +220,7 @@ def gang_scheduler_of(adapter: AdapterFile, installed: list[Installed]) -> GangS
         if each.controller.component in adapter.components and each.controller.program in usual.args:
             name = each.flags.get(next(iter(flags_of(usual.args[each.controller.program])))) or None
             known = (gang for gang in shipped.values() if gang.scheduler_name == name and not gang.extends)
+            known = (gang for gang in known if not gang.is_native)
             # Operators write coscheduling's PodGroups for any name that they do not know.
             return next(known, usual.model_copy(update={"scheduler_name": name}))
     return None
