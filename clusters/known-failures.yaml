@@ -186,19 +186,20 @@ knownFailures:
         state: "Pod && !(Pod[?ends_with(metadata.name, '-worker-0') || contains(metadata.name, '-launcher-')])"
 
   - id: D9
-    title: Kueue does not see that a Pod of an MPIJob, TFJob or PyTorchJob is no longer ready
+    title: Kueue does not see that a Pod of an MPIJob, or of a job of training-operator, is no longer ready
     cause: >-
       PodsReady mirrors the job's Running condition, which the operator sets from Pod phases. A Pod that still runs but
       is not ready leaves it True, so recoveryTimeout does not start.
     component: kueue
     status: open
     requirements: [readiness.recovery]
-    jobs: [mpijob, tfjob, pytorchjob]
+    jobs: [mpijob, tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
     signature:
       stepId: condition.PodsReady=False
       state: >-
         Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']] &&
-        ([MPIJob, TFJob, PyTorchJob][].status.conditions[] | [?type == 'Running' && status == 'True'])
+        ([MPIJob, TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][].status.conditions[] |
+        [?type == 'Running' && status == 'True'])
 
   - id: D10
     title: A JobSet that is admitted again keeps its first flavor's selector and tolerations
@@ -306,7 +307,7 @@ knownFailures:
       state: TrainJob[?spec.managedBy == 'kueue.x-k8s.io/multikueue'] && JobSet
 
   - id: D16
-    title: Kueue does not validate the pod set groups of a TFJob or PyTorchJob
+    title: Kueue does not validate the pod set groups of training-operator's jobs
     cause: >-
       Its webhook for training-operator's kinds lacks the check of groups that those for MPIJob and JobSet make.
       Upstream added that check to five named kinds, and promises it for no others.
@@ -314,12 +315,13 @@ knownFailures:
     status: disputed
     link: https://github.com/kubernetes-sigs/kueue/issues/6242
     requirements: [topology.group]
-    jobs: [tfjob, pytorchjob]
+    jobs: [tfjob, pytorchjob, xgboostjob, paddlejob]
     signature:
       stepId: webhook.group-topology
       # A job is stored whose pod sets are in a group, and ask for different topologies.
       state: >-
-        [TFJob[].spec.tfReplicaSpecs, PyTorchJob[].spec.pytorchReplicaSpecs][] | [].values(@)[].template.metadata.annotations
+        [TFJob[].spec.tfReplicaSpecs, PyTorchJob[].spec.pytorchReplicaSpecs, XGBoostJob[].spec.xgbReplicaSpecs,
+        PaddleJob[].spec.paddleReplicaSpecs][] | [].values(@)[].template.metadata.annotations
         | [?"kueue.x-k8s.io/podset-group-name"]."kueue.x-k8s.io/podset-required-topology" | min(@) != max(@)
 
   - id: D17
@@ -502,7 +504,7 @@ knownFailures:
         Pod[?ends_with(metadata.name, '-worker-0') && metadata.labels."training.kubeflow.org/replica-index" == '0']
 
   - id: D27
-    title: The workers of a finished TFJob or PyTorchJob keep running without quota
+    title: The workers of a finished job of training-operator keep running without quota
     cause: >-
       cleanPodPolicy defaults to None, as documented, and Kueue frees the quota as soon as the job reports its result.
     component: training-operator
@@ -510,7 +512,7 @@ knownFailures:
     link: https://github.com/kubernetes-sigs/kueue/issues/1574
     remedy: Set runPolicy.cleanPodPolicy to Running.
     requirements: [adapter.no-idle-pods/default]
-    jobs: [tfjob, pytorchjob]
+    jobs: [tfjob, pytorchjob, xgboostjob, paddlejob]
     signature:
       stepId: pod.none-after-finish
       state: >-
@@ -518,24 +520,26 @@ knownFailures:
         length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
 
   - id: D28
-    title: A TFJob's or PyTorchJob's minResources leaves out sidecar containers
+    title: training-operator's minResources leaves out sidecar containers
     cause: >-
       The operator sums a template's containers, and not the init containers that keep running.
     component: training-operator
     status: disputed
     remedy: Set schedulingPolicy.minResources yourself.
     requirements: [gang.min-resources-sidecars]
-    jobs: [tfjob, pytorchjob]
+    jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
     signature:
       stepId: podgroup.min-resources
-      # The job has sidecars, and its three Pods are counted at 10m each.
+      # The job has sidecars, and its Pods, two of a JAXJob and three of the others, are counted at 10m each.
       state: >-
-        PodGroup[?spec.minResources.cpu == '30m'] &&
-        ([TFJob, PyTorchJob][].spec.*.*.template.spec.initContainers[][][] | [?restartPolicy == 'Always'])
+        contains(PodGroup[].spec.minResources.cpu || `[]`, JAXJob && '20m' || '30m') &&
+        ([TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][].spec.*.*.template.spec.initContainers[][][] |
+        [?restartPolicy == 'Always'])
     invariants:
       - stepId: always.gang-matches-job/without-sidecars
         state: >-
-          [TFJob, PyTorchJob][] | [?!(spec.runPolicy.schedulingPolicy.minResources)].spec.*.*.template.spec.initContainers[][][]
+          [TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] |
+          [?!(spec.runPolicy.schedulingPolicy.minResources)].spec.*.*.template.spec.initContainers[][][]
           | [?restartPolicy == 'Always']
 
   - id: D29
@@ -672,13 +676,14 @@ knownFailures:
         == 'False' && contains(message, 'LimitRange')]]
 
   - id: D37
-    title: Kueue takes a TFJob or PyTorchJob for ready while some of its Pods are pending
+    title: Kueue takes a job of training-operator for ready while some of its Pods are pending
     cause: >-
-      PodsReady mirrors the job's Running condition, which the operator sets as soon as the chief or master runs.
+      PodsReady mirrors the job's Running condition, which the operator sets as soon as the chief, the master or, without one, any
+      worker runs.
     component: kueue
     status: open
     requirements: [readiness.pods-ready/all-but-last]
-    jobs: [tfjob, pytorchjob]
+    jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
     signature:
       stepId: workload.not-yet-ready
       state: >-
