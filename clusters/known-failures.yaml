@@ -53,6 +53,10 @@ knownFailures:
           MPIJob[?spec.mpiReplicaSpecs.Launcher.template.metadata.labels."kueue.x-k8s.io/podset"] &&
           Job[?!(spec.suspend) && !(spec.template.metadata.labels."kueue.x-k8s.io/podset")]
       - {stepId: always.pods-match-template/lacks-launcher, state: *stale-launcher}
+    anyJob:
+      consequence: The launcher may run on any node, without its flavor's selector and tolerations.
+      signatures:
+        - {stepId: pods.running, state: *stale-launcher}
 
   - id: D2
     title: An MPIJob that has run never resumes its launcher
@@ -83,6 +87,8 @@ knownFailures:
       - stepId: always.makes-progress/missing-launcher
         state: "Job[?spec.suspend && status.startTime]"
         log: *may-not-update
+    anyJob:
+      consequence: After an eviction or a preemption the workers run and hold their quota, and the launcher never starts.
 
   - id: D3
     title: WaitForWorkersReady is ignored for an MPIJob that was suspended
@@ -92,12 +98,18 @@ knownFailures:
     component: mpi-operator
     status: open
     link: https://github.com/kubeflow/mpi-operator/issues/615
+    remedy: Have the launcher wait for the workers itself, or give it a backoffLimit that outlasts their start.
     requirements: [suspend.resume-waits]
     jobs: [mpijob]
     signature:
       stepId: pod.launcher-waits
       seen: Job[?spec.suspend] && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady']
       state: Job[?!(spec.suspend)] && length(Pod[?status.conditions[?type == 'Ready' && status == 'True']]) < `2`
+    anyJob:
+      consequence: The launcher starts together with its workers, and mpirun fails if they are not yet reachable.
+      signatures:
+        - stepId: stage.running-whole
+          seen: Job[?spec.suspend] && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady']
 
   - id: D4
     title: WaitForWorkersReady deadlocks under a gang scheduler
@@ -121,6 +133,15 @@ knownFailures:
         state: >-
           !Job && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady'] &&
           PodGroup[0].spec.minMember > length(Pod || `[]`)
+    anyJob:
+      consequence: The job holds its quota, and no Pod is ever placed.
+      signatures:
+        - stepId: pods.running
+          state: >-
+            !Job && MPIJob[?spec.launcherCreationPolicy == 'WaitForWorkersReady'] && Pod &&
+            PodGroup[0].spec.minMember > length(Pod)
+      remedy:
+        setFrom: {spec.runPolicy.schedulingPolicy.minAvailable: spec.mpiReplicaSpecs.Worker.replicas}
 
   - id: D5
     title: The workers of a finished MPIJob keep running without quota
@@ -138,6 +159,15 @@ knownFailures:
       state: >-
         Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
         length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
+    anyJob:
+      consequence: Its workers keep their nodes until the job is deleted, and Kueue admits other jobs to the same quota.
+      signatures:
+        - stepId: stage.quota-freed
+          state: >-
+            (MPIJob | [?(spec.runPolicy.cleanPodPolicy || 'None') == 'None']) &&
+            Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]
+      remedy:
+        set: {spec.runPolicy.cleanPodPolicy: Running}
 
   - id: D6
     title: Koordinator binds part of a gang
@@ -291,6 +321,8 @@ knownFailures:
       state: &no-cpu PodGroup[?!(spec.minResources.cpu)]
     invariants:
       - {stepId: always.gang-matches-job/less-resources, state: *no-cpu}
+    anyJob:
+      consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.
 
   - id: D15
     title: Trainer runs a TrainJob that MultiKueue manages
@@ -371,6 +403,8 @@ knownFailures:
         state: >-
           MPIJob[?!(spec.runPolicy.schedulingPolicy.minResources)].spec.*.*.template.spec.initContainers[][][]
           | [?restartPolicy == 'Always']
+    anyJob:
+      consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.
 
   - id: D19
     title: An MPIJob that fails by a worker's eviction is never cleaned up
@@ -454,6 +488,8 @@ knownFailures:
       - stepId: [always.gang-matches-job/more-resources, always.gang-matches-job/less-resources]
         state: >-
           MPIJob[?spec.runPolicy.schedulingPolicy.minAvailable && spec.mpiReplicaSpecs.Worker.template.spec.priorityClassName]
+    anyJob:
+      consequence: The gang scheduler waits for more room than the gang needs.
 
   - id: D24
     title: Topology-aware scheduling gives a node more Pods than it holds
@@ -518,6 +554,15 @@ knownFailures:
       state: >-
         Workload[?status.conditions[?type == 'Finished' && status == 'True']] &&
         length(Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]) == `2`
+    anyJob:
+      consequence: Its workers keep their nodes until the job is deleted, and Kueue admits other jobs to the same quota.
+      signatures:
+        - stepId: stage.quota-freed
+          state: >-
+            ([TFJob, PyTorchJob, XGBoostJob, PaddleJob][] | [?(spec.runPolicy.cleanPodPolicy || 'None') == 'None']) &&
+            Pod[?status.phase == 'Running' && !(metadata.deletionTimestamp)]
+      remedy:
+        set: {spec.runPolicy.cleanPodPolicy: Running}
 
   - id: D28
     title: training-operator's minResources leaves out sidecar containers
@@ -541,6 +586,8 @@ knownFailures:
           [TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] |
           [?!(spec.runPolicy.schedulingPolicy.minResources)].spec.*.*.template.spec.initContainers[][][]
           | [?restartPolicy == 'Always']
+    anyJob:
+      consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.
 
   - id: D29
     title: A container with only a limit is charged the namespace's default request
@@ -561,6 +608,8 @@ knownFailures:
         [?resources.limits.cpu && !(resources.requests.cpu)])
     invariants:
       - {step: 'charged-for-what-runs: .* (larger|smaller) than', state: *limit-beside-a-default}
+    anyJob:
+      consequence: The queue's jobs can use more than its quota.
 
   - id: D30
     title: A Workload that Kueue deactivated is never queued again
@@ -659,6 +708,11 @@ knownFailures:
       state: >-
         MPIJob && !(MPIJob[?status.conditions[?type == 'Failed' && status == 'True']])
       log: 'mpi-operator: .*volumeMounts.*Not found'
+    anyJob:
+      consequence: The job holds its quota until it is deleted, and never runs.
+      signatures:
+        - stepId: pods.running
+          log: 'mpi-operator: .*Pod .{1,80}-worker-\d+.{1,4} is invalid'
 
   - id: D36
     title: Widening a LimitRange does not wake the jobs that it kept out
@@ -1132,6 +1186,10 @@ knownFailures:
       stepId: injected.released
       state: Workload[?status.admission]
       log: "jobset: .*podset-slice-size.*must not be greater than pod set count"
+    anyJob:
+      consequence: The job holds its quota until it is deleted, and never runs.
+      signatures:
+        - {stepId: pods.running, log: "jobset: .*podset-slice-size.*must not be greater than pod set count"}
 
   - id: D65
     title: A Workload whose topology assignment ends in an error never says why it waits
@@ -1175,6 +1233,8 @@ knownFailures:
       - {stepId: always.makes-progress/pod-not-started, state: *worker-too-large-for-its-node}
       - stepId: always.charged-for-what-runs/larger-worker
         state: Workload[?status.admission] && Pod[?spec.initContainers[?name == 'init-pytorch']]
+    anyJob:
+      consequence: The job uses more CPU than it is charged, and a worker may not fit the node that Kueue chose.
 
   - id: D67
     title: An MPIJob that ends before it has run whole has no Running condition
@@ -1273,6 +1333,11 @@ knownFailures:
       stepId: workload.shape
       step: below-its-minimum
       state: RayCluster[].spec.workerGroupSpecs[] | [?minReplicas > replicas]
+    anyJob:
+      consequence: The cluster uses more than it is charged.
+      signatures:
+        - stepId: pods.running
+          state: "(RayCluster[].spec.workerGroupSpecs[] | [?minReplicas > replicas]) && length(Pod) > sum(Workload[].spec.podSets[].count)"
 
   - id: D74
     title: A RayCluster that is evicted before it is ready loses its quota while its Pods run
@@ -1453,10 +1518,15 @@ knownFailures:
     jobs: [appwrapper]
     signature:
       stepId: workload.charge
-      state: >-
+      state: &uncharged-parts >-
         (AppWrapper[].spec.components[].template.spec.template.spec |
         [?runtimeClassName || resources || initContainers[?restartPolicy]]) &&
         !(Workload[].spec.podSets[].template.spec | [?runtimeClassName || resources || initContainers[?restartPolicy]])
+    anyJob:
+      consequence: The job uses more than it is charged.
+      signatures:
+        - step: 'charged-for-what-runs: .* larger than'
+          state: *uncharged-parts
 
   - id: D86
     title: The topology requests in an AppWrapper are not validated
@@ -1484,6 +1554,14 @@ knownFailures:
       stepId: gang.no-idle-quota
       state: Job[?spec.suspend && spec.scheduling.schedulingPolicy.gang.minCount] && Workload[?status.admission]
       log: kueue.*minCount
+    anyJob:
+      consequence: The job holds its quota until it is deleted, and never runs.
+      signatures:
+        - stepId: pods.running
+          state: Job[?spec.suspend && spec.scheduling.schedulingPolicy.gang.minCount] && Workload[?status.admission]
+          log: kueue.*minCount
+      remedy:
+        set: {spec.scheduling.schedulingPolicy.gang: {}}
 
   - id: D88
     title: A Job that is a gang is none on its worker cluster
@@ -1510,9 +1588,15 @@ knownFailures:
     versions: {kubernetes: ">=1.37"}
     signature:
       stepId: gang.starts
-      state: >-
+      state: &gang-beyond-completions >-
         length(Job) == `1` && length(Pod) == Job[0].spec.completions &&
         PodGroup[0].spec.schedulingPolicy.gang.minCount > Job[0].spec.completions
+    anyJob:
+      consequence: The job holds its quota until it is deleted, and never runs.
+      signatures:
+        - {stepId: pods.running, state: *gang-beyond-completions}
+      remedy:
+        setFrom: {spec.scheduling.schedulingPolicy.gang.minCount: spec.completions}
 
   - id: D90
     title: Kueue admits a gang across topology domains that its PodGroup rules out, and it keeps the quota unbound
@@ -1524,9 +1608,13 @@ knownFailures:
     requirements: [native-gang.topology]
     signature:
       stepId: gang.no-idle-quota
-      state: >-
+      state: &gang-across-domains >-
         PodGroup[?spec.schedulingConstraints.topology] && Workload[?status.admission] && !(Pod[?spec.nodeName]) &&
         Pod[?status.conditions[?reason == 'Unschedulable']]
+    anyJob:
+      consequence: The job holds its quota, and no Pod is ever placed.
+      signatures:
+        - {stepId: pods.running, state: *gang-across-domains}
 
   - id: D91
     title: Of a gang whose Pods are admitted one by one, those that fit hold quota and do not run

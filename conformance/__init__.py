@@ -39,11 +39,19 @@ from conformance.scenario.refusals import accepts, denied
 from conformance.scenario.scenario import Role, Scenario
 from conformance.scenario.track import Track
 from conformance.stack.providers import Capability
-from conformance.stack.variant import NEWER_GATES, PODS_READY_SECONDS, STRICT_KUEUE, TWO_CLUSTERS, Variant
+from conformance.stack.variant import (
+    BEFORE_UPGRADE,
+    NEWER_GATES,
+    PODS_READY_SECONDS,
+    STRICT_KUEUE,
+    TWO_CLUSTERS,
+    Variant,
+)
 
 __all__ = [
     "ADMISSION_CHECK",
     "BATCH_JOB",
+    "BEFORE_UPGRADE",
     "CLUSTER_QUEUE",
     "COHORT",
     "CONFIG_MAP",

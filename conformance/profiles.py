@@ -8,6 +8,7 @@ PROFILES = {
     "queueing": "Kueue's quota, preemption and eviction",
     "topology": "Kueue's topology-aware scheduling",
     "multikueue": "running a job on a worker cluster",
+    "upgrade": "jobs that run or wait while a controller is upgraded",
 }
 _OF_AREA = {
     "adapter": "job-contract",

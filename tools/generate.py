@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from conformance.check.report import CheckReport
 from conformance.explore.output import Exploration
 from conformance.explore.script import Script
 from conformance.judging.known_failures import KnownFailuresFile, load_known_failures
@@ -27,6 +28,7 @@ from conformance.stack.spec import StackFile
 ROOT = Path(__file__).resolve().parent.parent
 FORMATS: dict[str, type[BaseModel]] = {
     "adapter": AdapterFile,
+    "check-report": CheckReport,
     "component": Component,
     "explore-report": Exploration,
     "gang-scheduler": GangScheduler,

@@ -40,7 +40,7 @@ def summary(reports: dict[str, Report]) -> dict[str, Any]:
     for report in reports.values():
         profiles = {requirement.id: requirement.profile for requirement in report.requirements}
         for result in (each for each in report.results if each.outcome != Outcome.UNSUPPORTED):
-            cells[result.job][profiles[result.id]].append(result)
+            cells[result.job][profiles[result.id] or ""].append(result)
     return {
         "runs": {name: _run(report) for name, report in sorted(reports.items())},
         "kinds": {job: {name: _cell(own) for name, own in sorted(cells[job].items())} for job in sorted(cells)},

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
-from conformance.cli import adapter, catalogue, clean, explore, machine, matrix, report, run, warm
+from conformance.cli import adapter, catalogue, check, clean, explore, machine, matrix, report, run, warm
 from conformance.errors import HarnessError, UsageError, suggest
 from conformance.judging import exit_status
 
@@ -23,7 +23,7 @@ def build_parser() -> Parser:
     description = "Tests whether Kueue, a job operator and a gang scheduler keep their promises together."
     parser = Parser(prog="conformance", description=description, allow_abbrev=False)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, warm, clean, catalogue, machine, adapter, matrix, report, explore):
+    for module in (run, check, warm, clean, catalogue, machine, adapter, matrix, report, explore):
         module.add_commands(commands)
     return parser
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import secrets
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,12 +11,10 @@ from conformance.drafting.adapter import DraftFile
 from conformance.drafting.status import status_expressions
 from conformance.errors import HarnessError, Violation
 from conformance.execution.scenario_run import RunContext, ScenarioRun
-from conformance.execution.stack_handle import StackHandle
-from conformance.execution.supervisor_client import SupervisorClient
+from conformance.execution.stack_handle import supervised
 from conformance.inputs.fieldpaths import get, leaves
 from conformance.kube.objects import Object
 from conformance.programs import progress
-from conformance.providers import pidfiles
 from conformance.providers.choose import provider_of
 from conformance.scenario import cleanup
 from conformance.scenario.job import Job
@@ -51,14 +48,9 @@ def _without_guessed_suspend(drafted: AdapterFile, draft: DraftFile) -> AdapterF
 @contextlib.contextmanager
 def _scenario_run(plan: Plan, adapter: AdapterFile) -> Iterator[ScenarioRun]:
     prepared, setting = provider_of(plan.stack).get_ready(plan), Setting(next(iter(plan.gang_schedulers)))
-    directory, run_id = pidfiles.new_directory(), secrets.token_hex(4)
+    run_id = secrets.token_hex(4)
     with contextlib.ExitStack() as stack:
-        stack.callback(shutil.rmtree, directory, ignore_errors=True)
-        handle = stack.enter_context(contextlib.closing(StackHandle(plan, prepared, setting, directory, run_id)))
-        stack.callback(handle.finish, failed=False)
-        lease = stack.enter_context(contextlib.closing(SupervisorClient(handle.directory))).lease(
-            setting, exclusive=True
-        )
+        lease = stack.enter_context(supervised(plan, prepared, setting, run_id)).lease(setting, exclusive=True)
         context = stack.enter_context(
             contextlib.closing(RunContext(replace(plan, adapters={adapter.name: adapter}), run_id))
         )

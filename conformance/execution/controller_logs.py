@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 _ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
@@ -39,9 +39,10 @@ class LogReader:
     def error_lines(self) -> list[str]:
         return [f"{program}: {line}" for program, line in self._read() if _ERROR.search(line)]
 
-    def errors(self) -> list[str]:
+    def errors(self, clean: Callable[[str], str] = str) -> list[str]:
         """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
-        found = [f"{program}: {_message_of(line)}" for program, line in self._read() if _ERROR.search(line)]
+        errors = ((program, _message_of(line)) for program, line in self._read() if _ERROR.search(line))
+        found = [f"{program}: {clean(message)[:600]}" for program, message in errors]
         unusual = [line for line in found if not _ROUTINE.search(line)] or found
         return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in unusual}.values())[::-1][:6]
 
@@ -49,10 +50,10 @@ class LogReader:
 def _message_of(line: str) -> str:
     try:
         entry = json.loads(line)
-        return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"[:600]
+        return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"
     except (ValueError, KeyError, TypeError):
         plain = re.sub(r'^[EF]\d{4} [^\]]*\] |"Unhandled Error" | logger="\w+"', "", line)
-        return plain.replace('\\"', "'")[:600]
+        return plain.replace('\\"', "'")
 
 
 def log_sizes(logs: Path) -> dict[Path, int]:

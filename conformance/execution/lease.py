@@ -17,3 +17,6 @@ class Lease(Protocol):
 
     def restart(self, programs: list[str]) -> None:
         """Kills them, and waits for their successors."""
+
+    def upgrade(self) -> None:
+        """Upgrades the components of --upgrade-from, and waits for their new programs."""

@@ -22,6 +22,7 @@ class StackRequest:
     """The setting to start in, ahead of the first lease."""
     run: str = ""
     """The ID of the run that the stack is for. A warm one is for any."""
+    runs_first_jobs: bool = True
 
 
 @dataclass

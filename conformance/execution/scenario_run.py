@@ -1,7 +1,7 @@
 """One scenario on a leased stack, from its namespace to its clean-up."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from conformance.errors import HarnessError, NotRunnable, Violation
@@ -15,10 +15,11 @@ from conformance.judging.recording import Recording
 from conformance.kube.client import Client
 from conformance.kube.objects import EVENT, POD
 from conformance.providers.base import MAIN, WORKERS, Cluster
-from conformance.scenario.adapter import adapter_for
+from conformance.scenario.adapter import Adapter, adapter_for
 from conformance.scenario.scenario import Scenario
 from conformance.scenario.workspace import Workspace
 from conformance.stack import kueue_config
+from conformance.stack.adapter import AdapterFile
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 from conformance.stack.versions import Build
@@ -39,17 +40,24 @@ class RunContext:
     """The ID that labels all that the run creates."""
     known_failures: list[KnownFailure] = field(default_factory=list)
     builds: Mapping[str, Build] = field(default_factory=dict)
-    _clients: dict[str, Client] = field(default_factory=dict)
+    _clients: dict[tuple[str, str], Client] = field(default_factory=dict)
 
     def client_for(self, cluster: Cluster) -> Client:
-        if (server := cluster.endpoint.server) not in self._clients:
-            self._clients[server] = Client(cluster.endpoint, self.plan.timeouts.request)
-        return self._clients[server]
+        """A new cluster may get the port of an earlier one, but not its token."""
+        if (key := (cluster.endpoint.server, cluster.endpoint.token)) not in self._clients:
+            self._clients[key] = Client(cluster.endpoint, self.plan.timeouts.request)
+        return self._clients[key]
 
-    def defects(self, job: str, gang_scheduler: str) -> list[KnownFailure]:
-        """The known failures that apply to this stack, for that job kind under that gang scheduler."""
+    def defects(self, job: str, gang_scheduler: str, before_upgrade: bool = False) -> list[KnownFailure]:
+        """The known failures that apply to this stack, for that job kind under that gang scheduler.
+
+        A job that starts before an upgrade can meet those of the older releases too.
+        """
+        older = {name: Build(part.version) for name, part in self.plan.older.items() if before_upgrade}
         return [
-            each for each in self.known_failures if each.applies_to_stack(self.plan, job, gang_scheduler, self.builds)
+            each
+            for each in self.known_failures
+            if any(each.applies_to_stack(self.plan, job, gang_scheduler, {**self.builds, **b}) for b in ({}, older))
         ]
 
     def close(self) -> None:
@@ -70,12 +78,15 @@ class ScenarioRun:
         simulated: bool = False,
         may_restart: bool = False,
         on_wait: Callable[[str], None] = lambda step: None,
+        namespace: str | None = None,
+        make_adapter: Callable[[AdapterFile], Adapter] = adapter_for,
     ) -> None:
         """`simulated` asks for simulated nodes even where the cluster has real ones.
 
-        `on_wait` is called with the step now and then during a wait, and may raise to end it.
+        `on_wait` is called with the step now and then during a wait, and may raise to end it. `namespace` is one of
+        a user's own, in place of a new one.
         """
-        self.defects = context.defects(job, setting.gang_scheduler)
+        self.defects = context.defects(job, setting.gang_scheduler, setting.variant.before_upgrade)
         self.judged_at: int | None = None
         """Where in the history the laws were last checked. What the watches deliver after that counts for nothing."""
         self._context = context
@@ -85,11 +96,13 @@ class ScenarioRun:
         self._simulated = simulated
         self._may_restart = may_restart
         self._on_wait = on_wait
+        self._namespace = namespace
+        self._make_adapter = make_adapter
         self._watched = context.plan.involved(job, setting.gang_scheduler)
         self.scenario = self._scenario_on(lease.clusters[MAIN])
         workers = (lease.clusters[name] for name in WORKERS[: setting.variant.workers] if name in lease.clusters)
         self.scenario.workers = [self._scenario_on(cluster, self.scenario.id) for cluster in workers]
-        self.log = LogReader(lease.clusters[MAIN].logs, self.scenario.id)
+        self.log = LogReader(lease.clusters[MAIN].logs, namespace or self.scenario.id)
 
     def _scenario_on(self, cluster: Cluster, id: str | None = None) -> Scenario:
         plan, run = self._context.plan, self._context.run
@@ -98,11 +111,12 @@ class ScenarioRun:
         adapter = plan.adapter(self._job, gang.name)
         timeouts = replace(plan.timeouts, step=plan.timeouts.step + _POLLS_PER_STEP * adapter.poll_seconds)
         return Scenario(
-            Workspace(client, cluster, run, gang, timeouts, id, self._simulated, self._during_wait),
-            adapter_for(adapter),
+            Workspace(client, cluster, run, gang, timeouts, id, self._simulated, self._during_wait, self._namespace),
+            self._make_adapter(adapter),
             gang,
             plan.scheduler_acts(gang.name),
             restarter=self._restart if self._may_restart else None,
+            upgrader=self._lease.upgrade,
             why_not=self._why_not_submit(cluster.kueue_config),
         )
 
@@ -164,14 +178,18 @@ class ScenarioRun:
         quiet = self._context.plan.timeouts.step * share + self.scenario.adapter.file.poll_seconds
         return self.scenario.history.quiet_for() > quiet
 
-    def await_laws(self) -> list[LawViolation]:
-        """Waits until every law holds. Returns the violations that last, or that rest as a known defect describes."""
+    def await_laws(self, reported: Collection[str] = ()) -> list[LawViolation]:
+        """Waits until every law holds. Returns the violations that last, or that rest as a known defect describes.
+
+        `reported` has the steps of those to pass over.
+        """
         history, found = self.scenario.history, list[LawViolation]()
 
         def settled() -> bool:
             recording = self.recording()
             with history.changed:
-                found[:], self.judged_at = violations(recording), history.mark()
+                found[:] = (each for each in violations(recording) if each.step not in reported)
+                self.judged_at = history.mark()
             return not found or (
                 self.is_at_rest() and all(defect_behind(each, self.defects, recording) for each in found)
             )

@@ -1,7 +1,9 @@
 """A run's use of a stack: its own, or the warm one."""
 
 import contextlib
+import shutil
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from conformance import labels
@@ -12,6 +14,7 @@ from conformance.execution.protocol import StackRequest, Status
 from conformance.execution.supervisor_client import SupervisorClient
 from conformance.programs import progress
 from conformance.programs.prepare import PreparedStack
+from conformance.providers import pidfiles
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
@@ -19,10 +22,13 @@ from conformance.stack.variant import Setting
 class StackHandle:
     """Finds a warm stack that serves the plan, or else starts one, and ends the run's use of it."""
 
-    def __init__(self, plan: Plan, prepared: PreparedStack, first: Setting, directory: Path, run: str) -> None:
+    def __init__(
+        self, plan: Plan, prepared: PreparedStack, first: Setting, directory: Path, run: str, pristine: bool = False
+    ) -> None:
+        """A `pristine` stack is the run's own, and no job has run on it."""
         self._process: subprocess.Popen[bytes] | None = None
         self._run = run
-        warm = stacks.warm() if plan.provider.owns_cluster else None
+        warm = stacks.warm() if plan.provider.owns_cluster and not pristine else None
         if warm and stacks.serves(warm, plan, prepared):
             progress.say("Using the warm stack.")
             self.directory = warm
@@ -30,7 +36,7 @@ class StackHandle:
             if warm:
                 progress.say("The warm stack was started with other options, so this run starts one of its own.")
             self.directory = directory
-            self._process = stacks.start(directory, StackRequest(plan, prepared, first, run))
+            self._process = stacks.start(directory, StackRequest(plan, prepared, first, run, not pristine))
         self.logs = self.directory / "logs"
         self.log_offsets = {} if self._process else log_sizes(self.logs)
 
@@ -61,3 +67,16 @@ class StackHandle:
         if self._process:
             stacks.end(self.directory)
             self._process.communicate()
+
+
+@contextlib.contextmanager
+def supervised(
+    plan: Plan, prepared: PreparedStack, first: Setting, run: str, pristine: bool = False
+) -> Iterator[SupervisorClient]:
+    """A stack for a command that keeps none of its logs."""
+    directory = pidfiles.new_directory()
+    with contextlib.ExitStack() as stack:
+        stack.callback(shutil.rmtree, directory, ignore_errors=True)
+        handle = stack.enter_context(contextlib.closing(StackHandle(plan, prepared, first, directory, run, pristine)))
+        stack.callback(handle.finish, failed=False)
+        yield stack.enter_context(contextlib.closing(SupervisorClient(handle.directory)))

@@ -95,6 +95,7 @@ def _fingerprint(plan: Plan, prepared: PreparedStack) -> list[str]:
         importlib.metadata.version("batch-conformance"),
         plan.stack.provider,
         list(plan.applied.values()),
+        plan.stack.upgrade_from,
     ]
     common += [
         plan.stack.images,

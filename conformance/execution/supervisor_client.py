@@ -21,7 +21,7 @@ class SupervisorClient:
     """Calls the supervisor of the stack in `directory`, over its socket. It connects on the first call."""
 
     def __init__(self, directory: Path) -> None:
-        self._directory = directory
+        self.directory = directory
         self._connection: Connection | None = None
         self._lock = threading.Lock()
 
@@ -32,9 +32,9 @@ class SupervisorClient:
 
     def _connect(self) -> bool:
         try:
-            self._connection = Client(socket_of(self._directory), "AF_UNIX")
+            self._connection = Client(socket_of(self.directory), "AF_UNIX")
         except OSError:
-            if not pidfiles.supervisor_of(self._directory):
+            if not pidfiles.supervisor_of(self.directory):
                 raise
         return self._connection is not None
 
@@ -49,7 +49,7 @@ class SupervisorClient:
                 answer = self._connection.recv()
             except (EOFError, OSError) as error:
                 self.close()
-                log = self._directory / "logs" / "supervisor.log"
+                log = self.directory / "logs" / "supervisor.log"
                 end = f" The end of its log:\n{logs.tail(log)}" if log.exists() else ""
                 raise HarnessError(f"the stack's supervisor is gone.{end}") from error
             except BaseException:
@@ -69,6 +69,9 @@ class SupervisorClient:
 
     def restart(self, programs: list[str]) -> None:
         self._call("restart", programs)
+
+    def upgrade(self) -> None:
+        self._call("upgrade")
 
     def sweep(self, selector: str) -> None:
         self._call("sweep", selector)
@@ -102,3 +105,6 @@ class RemoteLease:
 
     def restart(self, programs: list[str]) -> None:
         self.supervisor.restart(programs)
+
+    def upgrade(self) -> None:
+        self.supervisor.upgrade()

@@ -14,7 +14,7 @@ def apply_workaround(workaround: Workaround, component: str | None, scenario: Sc
     if workaround.grant:
         if not (account := workspace.cluster.accounts.get(component or "")):
             return False
-        name = f"workaround-{len(workspace.created)}"
+        name = f"workaround-{scenario.id}-{len(workspace.created)}"
         subject = {"kind": "ServiceAccount", "namespace": account[0], "name": account[1]}
         role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": name}
         manifests += [ROLE.new(name, rules=workaround.grant), ROLE_BINDING.new(name, roleRef=role, subjects=[subject])]

@@ -2,7 +2,6 @@
 
 import contextlib
 import secrets
-import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,8 +12,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from conformance.errors import HarnessError, UsageError
 from conformance.execution import stacks
 from conformance.execution.scenario_run import RunContext
-from conformance.execution.stack_handle import StackHandle
-from conformance.execution.supervisor_client import SupervisorClient
+from conformance.execution.stack_handle import supervised
 from conformance.explore.output import REPORT, Exploration, Output
 from conformance.explore.replays import Replay
 from conformance.explore.script_runner import ScriptRunner
@@ -23,7 +21,6 @@ from conformance.judging import exit_status
 from conformance.judging.known_failures import load_known_failures
 from conformance.programs import progress
 from conformance.programs.prepare import PreparedStack, builds, cores
-from conformance.providers import pidfiles
 from conformance.providers.choose import provider_of
 from conformance.registry import load_registry
 from conformance.report import stack_info
@@ -85,14 +82,11 @@ class Session:
 
     @contextlib.contextmanager
     def _open_runner(self, prepared: PreparedStack) -> Iterator[ScriptRunner]:
-        plan, directory, run = self._plan, pidfiles.new_directory(), secrets.token_hex(4)
-        set_hypothesis_home_dir(directory / "hypothesis")
+        plan, run = self._plan, secrets.token_hex(4)
         first = Setting(next(iter(plan.gang_schedulers)))
         with contextlib.ExitStack() as stack:
-            stack.callback(shutil.rmtree, directory, ignore_errors=True)
-            stack_handle = stack.enter_context(contextlib.closing(StackHandle(plan, prepared, first, directory, run)))
-            stack.callback(stack_handle.finish, failed=False)
-            supervisor = stack.enter_context(contextlib.closing(SupervisorClient(stack_handle.directory)))
+            supervisor = stack.enter_context(supervised(plan, prepared, first, run))
+            set_hypothesis_home_dir(supervisor.directory / "hypothesis")
             supervisor.lease(first, exclusive=True)
             width = min(cores() * _SCRIPTS_PER_CORE, _MAX_SCRIPTS)
             context = stack.enter_context(

@@ -4,7 +4,7 @@ import copy
 import difflib
 import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from conformance.errors import suggest
@@ -103,3 +103,18 @@ def leaves(data: Any, steps: tuple[Step, ...] = ()) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         return {spell(steps): data}
     return {path: leaf for key, value in data.items() for path, leaf in leaves(value, (*steps, key)).items()}
+
+
+def maps_in(data: Any, steps: tuple[Step, ...] = ()) -> Iterator[tuple[tuple[Step, ...], dict[str, Any]]]:
+    """Every map at any depth, in lists too, with the steps that lead to it."""
+    if isinstance(data, dict):
+        yield steps, data
+    children = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+    for step, child in children:
+        yield from maps_in(child, (*steps, step))
+
+
+def texts_under(data: Any, key: str) -> list[str]:
+    """Each text that such a key has at any depth, once."""
+    found = (each.get(key) for _, each in maps_in(data))
+    return list(dict.fromkeys(value for value in found if value and isinstance(value, str)))

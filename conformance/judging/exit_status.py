@@ -50,6 +50,12 @@ def of_search(known: Collection[bool], broke_off: bool, strict: bool) -> int:
     return _decide(new_failure=not all(known), any_failure=bool(known), unproven=broke_off, strict=strict)
 
 
+def of_check(stages: Collection[Outcome]) -> int:
+    """A known defect fails a stage like any other."""
+    failed, unproven = Outcome.FAILED in stages, Outcome.ERROR in stages or Outcome.SKIPPED in stages
+    return _decide(new_failure=failed, any_failure=failed, unproven=unproven, strict=True)
+
+
 def of_error(error: BaseException) -> int:
     """For a command that ends before it has any result."""
     return BAD_INPUT if isinstance(error, UsageError) else UNPROVEN

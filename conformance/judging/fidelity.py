@@ -16,18 +16,20 @@ from conformance.kube.objects import Object, amount
 
 _RESTORED = ("labels", "annotations", "nodeSelector", "tolerations")
 _QUANTITY = re.compile(r"\d+(\.\d+)?([KMGTPE]i|[mkMGTPE])?")
+# The API server gives these to every Pod.
+_DEFAULT_TOLERATIONS = {f"the toleration node.kubernetes.io/{key}:NoExecute" for key in ("not-ready", "unreachable")}
 
 
 def pods_on_their_flavor(state: JobState) -> Symptoms:
     for admission in state.admissions:
         for name, assignment in admission.assignments.items():
-            flavor = assignment.get("flavors", {}).get("cpu")
-            wanted = state.recording.flavor_labels.get(flavor, {})
+            flavors = sorted(set(assignment.get("flavors", {}).values()))
+            wanted = dict(item for each in flavors for item in state.recording.flavor_labels.get(each, {}).items())
             for pod in state.of_set(name, admission.live):
                 if pod.node and not wanted.items() <= state.recording.node_labels.get(pod.node, wanted).items():
                     yield (
                         f"[misplaced-{name}] a {name} Pod is on a node of another flavor",
-                        f"{pod} is on {pod.node}, not on {flavor}",
+                        f"{pod} is on {pod.node}, not on {' and '.join(flavors)}",
                     )
 
 
@@ -56,7 +58,7 @@ def _mismatched_pods(state: JobState, admission: Admission) -> Symptoms:
             found = _directives(spec) | _marks(pod.get("metadata")) | _requests(spec, template["spec"])
             if missing := wanted - found:
                 yield f"[lacks-{name}] a {name} Pod lacks part of its template or flavor", _listed(pod, missing)
-            if extra := found & foreign:
+            if extra := found & foreign - _DEFAULT_TOLERATIONS:
                 yield f"[foreign-{name}] a {name} Pod has part of another template or flavor", _listed(pod, extra)
 
 
@@ -169,6 +171,6 @@ def _contains(found: Any, written: Any) -> bool:
         return all(_contains((found or {}).get(key), value) for key, value in written.items())
     if isinstance(written, list):
         return all(any(_contains(each, item) for each in found or []) for item in written)
-    if all(isinstance(each, str | int) and _QUANTITY.fullmatch(str(each)) for each in (found, written)):
-        return amount(found) == amount(written)
+    if all(isinstance(each, str | int | float) and _QUANTITY.fullmatch(str(each)) for each in (found, written)):
+        return amount(str(found)) == amount(str(written))
     return bool(found == written or not (found or written))

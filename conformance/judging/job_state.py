@@ -79,7 +79,8 @@ class JobState:
             self._admission(workload, [pod for pod in self.live if self.job.is_workload_of(workload, pod)])
             for workload in admitted
         ]
-        rest = [pod for pod in self.live if not any(pod in admission.live for admission in found)]
+        covered = {pod.uid for admission in found for pod in admission.live}
+        rest = [pod for pod in self.live if pod.uid not in covered]
         return [*found, self._admission(Object({}), rest)] if rest or not found else found
 
     def _admission(self, workload: Object, live: list[Pod]) -> Admission:

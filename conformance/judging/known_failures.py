@@ -116,6 +116,23 @@ class Workaround(Model):
         return not self.needed_if or Signature(step="", seen=self.needed_if).evidence_holds(recording)
 
 
+class Remedy(Workaround):
+    """A remedy in a form that `check` can try."""
+
+    set_from: dict[FieldPath, Expression] = {}
+    """Fields to set to what JMESPath finds in the job."""
+
+
+class InAnyJob(Model):
+    """What `check` says of a defect, and how it knows the defect in a job that it did not write."""
+
+    consequence: str
+    signatures: list[Signature] = []
+    """Of failed steps and broken laws. At `stage.NAME`, such as `stage.quota-freed`, of a stage that has passed."""
+    remedy: Remedy | None = None
+    """By default, the entry's `workaround`."""
+
+
 class KnownFailure(Model):
     """One defect: where it is, which tests are about it, and how to recognise it."""
 
@@ -147,6 +164,7 @@ class KnownFailure(Model):
     """For a defect that fails tests in more than one way."""
     invariants: list[Signature] = []
     """How it shows as a broken law. Each `stepId` is like `LAW/SYMPTOM-ID`, and each `step` matches `LAW: SYMPTOM`."""
+    any_job: InAnyJob | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -34,6 +34,8 @@ LIMIT_RANGE = Kind("v1", "LimitRange")
 NAMESPACE = Kind("v1", "Namespace")
 NODE = Kind("v1", "Node")
 POD = Kind("v1", "Pod")
+PERSISTENT_VOLUME = Kind("v1", "PersistentVolume")
+PERSISTENT_VOLUME_CLAIM = Kind("v1", "PersistentVolumeClaim")
 SECRET = Kind("v1", "Secret")
 SERVICE = Kind("v1", "Service")
 SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
@@ -44,6 +46,7 @@ ROLE = Kind("rbac.authorization.k8s.io/v1", "Role")
 ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding")
 LEASE = Kind("coordination.k8s.io/v1", "Lease")
 PRIORITY_CLASS = Kind("scheduling.k8s.io/v1", "PriorityClass")
+RUNTIME_CLASS = Kind("node.k8s.io/v1", "RuntimeClass")
 VOLCANO_QUEUE = Kind("scheduling.volcano.sh/v1beta1", "Queue")
 KUEUE_API = f"{labels.KUEUE}/v1beta2"
 ADMISSION_CHECK = Kind(KUEUE_API, "AdmissionCheck")
@@ -106,7 +109,7 @@ class Object:
     def deleting(self) -> bool:
         return self.get("metadata.deletionTimestamp") is not None
 
-    @property
+    @cached_property
     def owner_uids(self) -> set[str]:
         return {ref["uid"] for ref in self.get("metadata.ownerReferences", [])}
 
@@ -146,6 +149,11 @@ class Pod(Object):
     @property
     def gates(self) -> list[str]:
         return [gate["name"] for gate in self.get("spec.schedulingGates", [])]
+
+    @cached_property
+    def group(self) -> str | None:
+        """The name of the group of Pods that it shares a Workload with."""
+        return self.labels.get(labels.POD_GROUP_NAME) or self.annotations.get(labels.POD_GROUP_NAME)
 
     @property
     def live(self) -> bool:

@@ -151,7 +151,8 @@ def _cell(file: MatrixFile, axes: Axes, document: Document, folder: Path) -> Cel
         if len(stack.jobs) > 1 or len(stack.gang_schedulers) > 1:
             raise UsageError("a cell has one job kind and one gang scheduler; make them axes")
         # A version matters only to a cell that has the component: mpi-operator's, say, not to one of JobSet.
-        present = resolve(stack).parts
+        present = resolve(stack.model_copy(update={"upgrade_from": {}})).parts
+        stack.upgrade_from = {name: release for name, release in stack.upgrade_from.items() if name in present}
         stack.use |= {axis: _beside(folder, value) for axis, value in axes.items() if axis in present}
         versions = {name: part.version for name, part in resolve(stack).parts.items() if not part.crds_only}
     except UsageError as error:

@@ -12,6 +12,11 @@ from conformance.stack.versions import Build, is_release, newest
 PreparedStack = dict[str, PreparedComponent]
 
 
+def key_of_older(name: str) -> str:
+    """Where a `PreparedStack` has the release of --upgrade-from."""
+    return f"{name} before the upgrade"
+
+
 def preparers(plan: Plan) -> list[ComponentPreparer]:
     go = Go()
     parts = plan.parts.values() if plan.provider.owns_cluster else []
@@ -55,11 +60,12 @@ def estimate(unbuilt: list[ComponentPreparer]) -> str:
 
 
 def prepare(plan: Plan) -> PreparedStack:
-    needed = preparers(plan)
+    named = {preparer.part.name: preparer for preparer in preparers(plan)}
+    named |= {key_of_older(name): ComponentPreparer(part, Go()) for name, part in plan.older.items()}
     # The user's own choices first: they are the ones that may be wrong.
-    for preparer in sorted(needed, key=lambda preparer: preparer.part.version == preparer.part.component.version):
+    for preparer in sorted(named.values(), key=lambda each: each.part.version == each.part.component.version):
         preparer.locate()
-    if unbuilt := [preparer for preparer in needed if preparer.lacks_programs()]:
+    if unbuilt := [preparer for preparer in named.values() if preparer.lacks_programs()]:
         progress.say(f"Building {', '.join(preparer.title for preparer in unbuilt)}, once: {estimate(unbuilt)}.")
-    kubectl = next(preparer for preparer in needed if preparer.part.name == "kubernetes").programs()["kubectl"]
-    return {preparer.part.name: preparer.prepare(kubectl) for preparer in needed}
+    kubectl = named["kubernetes"].programs()["kubectl"]
+    return {name: preparer.prepare(kubectl) for name, preparer in named.items()}

@@ -103,6 +103,10 @@ class Provider(ABC):
         """Kills them and starts them again. That counts as no crash."""
         raise HarnessError("a test that kills a controller must have needs=[Capability.RESTARTS]")
 
+    def upgrade(self) -> None:
+        """Replaces the CRDs, RBAC, webhooks and programs of --upgrade-from by those of the stack, in place."""
+        raise HarnessError("a test that upgrades must have variant=BEFORE_UPGRADE and features=['upgrade']")
+
     def export_logs(self) -> None:  # noqa: B027
         """Adds to the logs those that are worth fetching only after a failure."""
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from conformance.report.reading import AnyReport
 
 _PARTS = Path(__file__).with_name("page")
+STYLE = _PARTS / "page.css"
 
 
 def page(report: AnyReport) -> str:
     """The report goes in as data, and the script puts it on the page as text alone."""
-    script, style = (_PARTS / "page.js").read_text(), (_PARTS / "page.css").read_text()
+    script, style = (_PARTS / "page.js").read_text(), STYLE.read_text()
     data = json.dumps(report.model_dump(mode="json"), separators=(",", ":")).replace("<", "\\u003c")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"

@@ -56,6 +56,7 @@ def user_deviations(plan: Plan) -> list[str]:
             found.append(f"{part.name}: manifests from {command_line([part.manifests])}")
         if part.config:
             found.append(f"{part.name}: configuration patched at {', '.join(leaves(part.config))}")
+    found += [f"{name}: the `upgrade.` tests start on {part.version}" for name, part in plan.older.items()]
     for adapter in plan.adapters.values():
         found += [f"{name}: given {command_line(args)} for {adapter.name}" for name, args in adapter.args.items()]
         if paths := adapter.left_to_tests:

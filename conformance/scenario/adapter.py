@@ -17,7 +17,7 @@ from conformance.inputs.python import import_file
 from conformance.kube.objects import Kind, Object, Pod
 from conformance.stack.adapter import AdapterFile, PodSet, split
 
-_DIRECTIVES = (
+DIRECTIVES = (
     "metadata.labels",
     "metadata.annotations",
     "spec.nodeSelector",
@@ -122,7 +122,7 @@ class Adapter:
 
     def directives(self, draft: Draft) -> dict[str, Any]:
         """The fields that admission may add to, by path. Empty and absent are the same."""
-        paths = self.file.injected or [f"{p.template}.{field}" for p in self.file.pod_sets for field in _DIRECTIVES]
+        paths = self.file.injected or [f"{p.template}.{field}" for p in self.file.pod_sets for field in DIRECTIVES]
         return {path: value for path in paths if (value := draft.get(path))}
 
     def set_suspend(self, draft: Draft, suspend: bool) -> None:
@@ -149,6 +149,14 @@ class Adapter:
     def start_time(self, job: Object) -> str | None:
         expression = self.file.status.start_time
         return jmespath.search(expression, job.data) if expression else None
+
+    def is_pod_of(self, pod: Object, job: Object) -> bool:
+        """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""
+        return pod.labels.get(labels.JOB, job.name) == job.name
+
+    def is_made_from(self, item: Object, job: Object) -> bool:
+        """For a batch Job below one of the job's children."""
+        return bool(item.get(f'spec.template.metadata.labels."{labels.JOB}"') == job.name)
 
     def pod_set_of(self, pod: Pod, job_name: str) -> str | None:
         """None if the Pod does not have the labels of any of this job's pod sets."""

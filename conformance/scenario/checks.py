@@ -8,6 +8,8 @@ from conformance.kube.objects import ADMISSION_CHECK, Object
 from conformance.scenario.job import Job
 from conformance.scenario.workspace import Workspace
 
+CONTROLLER = f"{labels.DOMAIN}/test"
+
 
 def _now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -17,15 +19,30 @@ def state_of_check(workload: Object, name: str) -> str | None:
     return next((each["state"] for each in workload.get("status.admissionChecks", []) if each["name"] == name), None)
 
 
+def activate(workspace: Workspace, check: Object) -> None:
+    active = {"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": _now()}
+    workspace.patch(f"activates {check}", check, {"status": {"conditions": [active]}}, "status", harmless=True)
+
+
+def set_check(workspace: Workspace, workload: Object, name: str, state: str, **more: Any) -> None:
+    answer = {"name": name, "state": state, "message": "the test's answer", "lastTransitionTime": _now(), **more}
+
+    def change(data: dict[str, Any]) -> None:
+        checks = data["status"].get("admissionChecks", [])
+        checks[:] = [answer if each["name"] == name else each for each in checks]
+
+    workspace.update(
+        f"sets the admission check to {state}", workload, change, "status", 0 if state == "Ready" else None
+    )
+
+
 class AdmissionCheck:
     """Stays pending for each Workload until the test answers."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         self._workspace = workspace
         self.name = name
-        created = workspace.create(ADMISSION_CHECK.new(name, spec={"controllerName": f"{labels.DOMAIN}/test"}))
-        active = {"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": _now()}
-        workspace.patch(f"activates {created}", created, {"status": {"conditions": [active]}}, "status", harmless=True)
+        activate(workspace, workspace.create(ADMISSION_CHECK.new(name, spec={"controllerName": CONTROLLER})))
 
     def state_in(self, workload: Object) -> str | None:
         """None if the Workload does not list this check."""
@@ -38,14 +55,5 @@ class AdmissionCheck:
             "[workload.awaits-check] the Workload has quota and waits for its admission check",
             lambda now: now.has("QuotaReserved") and not now.has("Evicted") and self.state_in(now),
         )
-        answer: dict[str, Any] = {"state": state, "message": "the test's answer", "lastTransitionTime": _now()}
-        if updates:
-            answer["podSetUpdates"] = [{"name": job.name_in_workload(name), **updates} for name in job.counts]
-
-        def change(data: dict[str, Any]) -> None:
-            checks = data["status"].get("admissionChecks", [])
-            checks[:] = [{"name": self.name, **answer} if each["name"] == self.name else each for each in checks]
-
-        self._workspace.update(
-            f"sets the admission check to {state}", workload, change, "status", 0 if state == "Ready" else None
-        )
+        more = {"podSetUpdates": [{"name": job.name_in_workload(n), **updates} for n in job.counts]} if updates else {}
+        set_check(self._workspace, workload, self.name, state, **more)

@@ -23,6 +23,7 @@ class JobView(Track):
         self._companions = draft.companions
         self._gang = gang
         self._is_gated = adapter.claims("scheduling-gate")
+        self._owners = {stored.uid}
         self.draft = draft
         self.intent = copy.deepcopy(draft)
         """The job as the test has written it, edits included."""
@@ -60,15 +61,15 @@ class JobView(Track):
         """Under a gate its owners may be the job, its Pods or both, and none of them need be its controller."""
         if not self._is_gated:
             return self._controls(item)
-        owners = item.owner_uids
-        return self.stored.uid in owners or any(change.object.uid in owners for change in self.pod_changes())
+        if self._owners.isdisjoint(item.owner_uids):
+            self._owners.update(change.object.uid for change in self.pod_changes())
+        return not self._owners.isdisjoint(item.owner_uids)
 
     def is_workload_of(self, workload: Object, pod: Object) -> bool:
         """For one of its Workloads and one of its Pods."""
         if self._adapter.file.workloads == "per-job":
             return True
-        group = pod.labels.get(labels.POD_GROUP_NAME) or pod.annotations.get(labels.POD_GROUP_NAME)
-        return pod.uid in workload.owner_uids or workload.name == group
+        return pod.uid in workload.owner_uids or workload.name == cast(Pod, pod).group
 
     def by_pod_set(self, entries: Iterable[Mapping[str, Any]] | None) -> dict[str, Any]:
         """A Workload's pod sets, assignments or reclaimable Pods, by the names that the adapter gives its pod sets."""
@@ -87,9 +88,7 @@ class JobView(Track):
 
     def _is_child(self, item: Object) -> bool:
         """Directly, or as a batch Job further down that was made from one of its templates."""
-        return self._controls(item) or (
-            item.uid != self.stored.uid and item.get(f'spec.template.metadata.labels."{labels.JOB}"') == self.name
-        )
+        return self._controls(item) or (item.uid != self.stored.uid and self._adapter.is_made_from(item, self.stored))
 
     def _is_own(self, item: Object) -> bool:
         return self._controls(item) or item.name == self.name
@@ -104,8 +103,7 @@ class JobView(Track):
         return self._is_own(item) or item.name.startswith((f"{self.name}-", f"{self.name}.")) or about_its_gang
 
     def _has(self, pod: Object) -> bool:
-        """A Pod that no job can claim counts for every job, so that losing a label cannot hide it."""
-        return pod.labels.get(labels.JOB, self.name) == self.name
+        return self._adapter.is_pod_of(pod, self.stored)
 
     def _is_held(self, pod: Object) -> bool:
         return self._is_gated and labels.ADMISSION_GATE in cast(Pod, pod).gates

@@ -1,6 +1,6 @@
 """The nodes that a test's Pods run on: simulated ones of its own, or the cluster's real ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Any, cast
@@ -29,7 +29,12 @@ class Nodes:
         self._nudger = KubeletNudger(workspace.client, workspace.timeouts.step / 2)
         self.simulated: list[Object] = []
 
-    def add(self, node_labels: Mapping[str, str] | None = None, resources: Mapping[str, str] | None = None) -> Object:
+    def add(
+        self,
+        node_labels: Mapping[str, str] | None = None,
+        resources: Mapping[str, str] | None = None,
+        taints: Sequence[Mapping[str, str]] = (),
+    ) -> Object:
         """A simulated node that only this test's Pods can land on. The test must declare SIMULATED_NODES."""
         if self._real:
             raise HarnessError("a test that adds nodes must have needs=[Capability.SIMULATED_NODES]")
@@ -38,10 +43,18 @@ class Nodes:
         usual = {labels.SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}
         status = {"capacity": capacity, "allocatable": capacity}
         node = NODE.new(name, metadata={"labels": {**usual, **(node_labels or {})}}, status=status)
+        node["spec"] = {"taints": list(taints)}
         self.simulated.append(self._workspace.create(node))
         if self._workspace.cluster.real:
             self._await_untainted(name)
         return self.simulated[-1]
+
+    def await_ready(self) -> None:
+        def all_ready() -> bool:
+            return all(node.has("Ready") for node in self._workspace.client.find(NODE, selector=labels.SIMULATED))
+
+        if not poll(all_ready, timeout := self._workspace.timeouts.start, interval=0.1):
+            raise HarnessError(f"the simulated nodes are not ready after {timeout:g} s")
 
     def _await_untainted(self, name: str) -> None:
         """The node lifecycle controller taints a new node as not ready. A gang refused for that would prove nothing."""

@@ -49,6 +49,7 @@ class Scenario:
         acts: bool = True,
         *,
         restarter: Callable[[str], None] | None = None,
+        upgrader: Callable[[], None] = lambda: None,
         why_not: Mapping[str, str | None] | None = None,
     ) -> None:
         """`acts` is false where the gang scheduler does not run. `restarter` restarts the programs of a role.
@@ -74,6 +75,7 @@ class Scenario:
         self.waived: dict[str, str] = {}
         """The laws that are not checked at the test's end, with the reasons."""
         self.restarter = restarter
+        self.upgrader = upgrader
         self.job_fields: dict[str, Any] = {}
         """Set in every job, as a workaround for a known defect."""
         self._why_not = why_not or {}
@@ -170,6 +172,11 @@ class Scenario:
             self.require_scheduler()
         self.history.note(f"kills and restarts {role}", harmless=True)
         self.restarter(role)
+
+    def upgrade(self) -> None:
+        """Upgrades the components of --upgrade-from in place, in an exclusive test on BEFORE_UPGRADE."""
+        self.history.note("upgrades the stack", harmless=True)
+        self.upgrader()
 
     def waive(self, invariant: str, reason: str) -> None:
         """Does not check that law, or those that a glob matches, at the end of this test."""
@@ -415,7 +422,7 @@ class Scenario:
             self.workspace.create(companion)
         first, *others = self.manifests_of(draft)[len(draft.companions) :]
         if draft.companions:
-            poll(lambda: self._webhooks_find_companions(first), self.history.timeout)
+            self.await_companions(first)
         self.history.note(f"creates {Object(draft.job)}", harmless=True)
         job = self.adopt(self.workspace.create(first), draft)
         for manifest in others:
@@ -437,8 +444,11 @@ class Scenario:
         self.jobs.append(job_class(self.workspace, self.adapter, draft, stored, self.gang_setup))
         return self.jobs[-1]
 
+    def await_companions(self, job: Manifest) -> None:
+        """Until the webhooks find what the job refers to. They look in their caches, which lag behind a write."""
+        poll(lambda: self._webhooks_find_companions(job), self.history.timeout)
+
     def _webhooks_find_companions(self, job: Manifest) -> bool:
-        """They look in their caches, which lag behind the write."""
         try:
             self.workspace.client.create(job, dry_run=True)
         except ApiError as error:

@@ -37,7 +37,9 @@ class Workspace:
         id: str | None = None,
         simulated: bool = False,
         guard: Callable[[str], None] = lambda step: None,
+        namespace: str | None = None,
     ) -> None:
+        """`namespace` is a user's own, on a cluster that nothing else uses. It gets no label or sentinel of ours."""
         self.client = client
         self.cluster = cluster
         self.timeouts = timeouts
@@ -45,19 +47,23 @@ class Workspace:
         """Whether its Pods run on simulated nodes."""
         # Part of every name: coscheduling counts Pods across namespaces, and log lines are found by it.
         self.id = id or f"t{secrets.token_hex(4)}"
-        self.namespace = f"conformance-{self.id}"
-        self.labels = {labels.RUN: run, labels.TEST: self.id}
+        self.namespace = namespace or f"conformance-{self.id}"
+        self.labels = {} if namespace else {labels.RUN: run, labels.TEST: self.id}
+        self._is_users_own = bool(namespace)
         self.created: list[Object] = []
         self.lost_nodes: set[str] = set()
         """Those that the test has deleted."""
         self.user = NOBODY
         """The UID that its Pods run as on real nodes."""
         self._gang = gang
-        self._sentinels = self._new_sentinels()
-        self.recorder = Recorder(client, self.namespace, f"{labels.TEST}={self.id}", self._sentinels, timeouts, guard)
+        self._sentinels = {} if namespace else self._new_sentinels()
+        selector = "" if namespace else f"{labels.TEST}={self.id}"
+        self.recorder = Recorder(client, self.namespace, selector, self._sentinels, timeouts, guard)
         self.history = self.recorder.history
 
     def open(self) -> None:
+        if self._is_users_own:
+            return
         real = self.cluster.real
         marks = {
             **kueue_config.managed_namespace_labels(self.cluster.kueue_config),
@@ -107,7 +113,7 @@ class Workspace:
     def claim(self, manifest: Manifest) -> Manifest:
         """Gives it the test's labels and namespace."""
         metadata = manifest["metadata"]
-        metadata["labels"] = {**metadata.get("labels", {}), **self.labels}
+        metadata["labels"] = {**(metadata.get("labels") or {}), **self.labels}
         if self.client.namespaced(Kind.of(manifest)):
             metadata["namespace"] = self.namespace
         else:

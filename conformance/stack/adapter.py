@@ -102,6 +102,8 @@ class Finish(Model):
 
     succeed: list[Name] = []
     """The pod sets whose Pods must exit with 0 for the job to succeed. By default, all."""
+    otherwise: list[Name] = []
+    """For `check`: in a job that has none of those, the first of these that it has."""
     fail: Name | None = None
     """The pod set in which one failed Pod fails the job. By default, the first."""
     fail_seconds: NonNegativeFloat = 0
@@ -169,6 +171,8 @@ class AdapterFile(Model):
     """How long its controller may sleep before it looks at a job again. Waits allow for that."""
     pod_sets: list[PodSet] = Field(min_length=1)
     """In the Workload's order."""
+    run_first: Expression | None = None
+    """For `check`: the pod sets that must succeed before the others start, from a job and what it names, by kind."""
     injected: list[FieldPath] = []
     """Where Kueue writes what it adds on admission, if not into the Pod templates."""
     status: Status

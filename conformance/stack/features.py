@@ -58,7 +58,7 @@ _IMPLIED_OF_A_KIND = (
     "time-limit",
     "two-pod-sets",
 )
-_IMPLIED_OF_A_STACK = ("gang-scheduler", "min-resources", "native-gangs", "real-containers")
+_IMPLIED_OF_A_STACK = ("gang-scheduler", "min-resources", "native-gangs", "real-containers", "upgrade")
 IMPLIED = (*_IMPLIED_OF_A_KIND, *_IMPLIED_OF_A_STACK)
 OF_THE_STACK = frozenset({*GANG_FEATURES, *_IMPLIED_OF_A_STACK})
 ALL = frozenset({*JOB_FEATURES, *GANG_FEATURES, *get_args(Option), *IMPLIED})

@@ -46,8 +46,12 @@ def manages_all_jobs(config: Config) -> bool:
 
 def managed_namespace_labels(config: Config) -> dict[str, str]:
     """The labels that bring a namespace within managedJobsNamespaceSelector, as far as labels can."""
-    found = dict(get(config, "managedJobsNamespaceSelector.matchLabels", {}))
-    for term in get(config, "managedJobsNamespaceSelector.matchExpressions", []):
+    return labels_selected_by(config.get("managedJobsNamespaceSelector"))
+
+
+def labels_selected_by(selector: Config | None) -> dict[str, str]:
+    found = dict(get(selector, "matchLabels", {}))
+    for term in get(selector, "matchExpressions", []):
         if term["operator"] in ("In", "Exists"):
             found.setdefault(term["key"], term["values"][0] if term["operator"] == "In" else "true")
     return found

@@ -47,6 +47,7 @@ STACK_OPTIONS = (
     Option("--provider", "NAME", f"where the cluster comes from: {', '.join(get_args(ProviderName))} (default: local)"),
     Option("--stack", "FILE", "a stack file; the other options add to it"),
     Option("--use", "COMPONENT=VERSION|CHECKOUT", "test this version, branch or folder of a component", repeats=True),
+    Option("--upgrade-from", "COMPONENT=VERSION", "test an upgrade in place from this release", repeats=True),
     Option("--binary", "PROGRAM=PATH", "run this executable in place of the released one", repeats=True),
     Option("--manifests", "COMPONENT=PATH|URL", "install these in place of the shipped manifests", repeats=True),
     Option("--apply", "FILE", "apply these manifests after the components'", repeats=True),
@@ -89,6 +90,7 @@ def stack_from_options(values: Mapping[str, Any]) -> StackFile:
     for name, version in _pairs(values, "use"):
         checkout = is_folder(version) or Path(version, "go.mod").is_file()
         stack.use[name] = str(_existing("--use", version)) if checkout else version
+    stack.upgrade_from |= dict(_pairs(values, "upgrade_from"))
     stack.binaries |= {name: _existing("--binary", path) for name, path in _pairs(values, "binary")}
     for name, source in _pairs(values, "manifests"):
         stack.manifests[name] = source if "://" in source else str(_existing("--manifests", source))

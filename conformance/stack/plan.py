@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from conformance import locations
-from conformance.errors import UsageError, unknown
+from conformance.errors import UsageError, suggest, unknown
 from conformance.inputs.documents import Location, read_documents
 from conformance.inputs.fieldpaths import get, merge
 from conformance.inputs.manifests import Manifest, read_manifests
@@ -71,6 +71,11 @@ class Plan:
     gang_schedulers: dict[str, GangScheduler]
     applied: dict[str, list[Manifest]]
     """The objects of each --apply file."""
+    older: dict[str, StackComponent] = field(default_factory=dict)
+    """The components of --upgrade-from, as they are before the upgrade."""
+
+    def before_upgrade(self) -> "Plan":
+        return replace(self, parts=self.parts | self.older)
 
     @property
     def provider(self) -> ProviderTraits:
@@ -100,8 +105,10 @@ class Plan:
         return self.adapters[job].under(self.gang_schedulers[gang_scheduler])
 
     def claims(self, job: str, gang_scheduler: str) -> frozenset[str]:
-        of_provider: set[str] = {"real-containers"} if self.provider.real_nodes else set()
-        return self.adapter(job, gang_scheduler).claims | self.gang_schedulers[gang_scheduler].claims | of_provider
+        is_upgraded = self.older.keys() & self.involved(job, gang_scheduler) if self.older else False
+        implied = {"real-containers": self.provider.real_nodes, "upgrade": is_upgraded}
+        of_stack = {name for name, holds in implied.items() if holds}
+        return self.adapter(job, gang_scheduler).claims | self.gang_schedulers[gang_scheduler].claims | of_stack
 
     def involved(self, job: str, gang_scheduler: str) -> set[str]:
         """The components whose faults can touch a test: all but those that only other choices bring in."""
@@ -230,6 +237,10 @@ def resolve(stack: StackFile) -> Plan:
     for part in parts.values():
         _decide_crds_only(part, stack)
     plan = Plan(stack, parts, adapters, gangs, {str(path): _read_applied(path) for path in stack.apply})
+    for name, version in stack.upgrade_from.items():
+        with _locating_errors(stack, ("upgradeFrom", name)):
+            older = _older(name, version, parts, catalogue)
+        plan.older[older.name] = older
     for part in list(parts.values()):
         if not part.is_subject and part.name != "kubernetes" and not plan.runs_from_file(part, part.name):
             del parts[part.name]  # the cluster brings its own, or has no use for it
@@ -238,6 +249,26 @@ def resolve(stack: StackFile) -> Plan:
                 f"on kind, {next(iter(part.args))} takes no --arg; the control plane's go in --cluster-config"
             )
     return plan
+
+
+def _older(
+    name: str, version: str, parts: Mapping[str, StackComponent], catalogue: Mapping[str, Component]
+) -> StackComponent:
+    """The release as it is shipped, with the user's configuration and flags."""
+    subjects = {
+        alias: part
+        for part in parts.values()
+        if part.is_subject and not part.crds_only and not part.component.brought_by_user and part.component.source.go
+        for alias in (part.name, *part.component.aliases)
+    }
+    if name not in subjects:
+        raise UsageError(f"--upgrade-from: this stack has no {name} to upgrade; {suggest(name, subjects)}")
+    part, release = subjects[name], normalised(version)
+    if not is_release(release):
+        raise UsageError(f"--upgrade-from takes a release of {name}, like {part.component.version}, not {version!r}")
+    if is_release(part.version) and not part.binaries and within(part.version, f"<={release[1:]}"):
+        raise UsageError(f"--upgrade-from: {name} {release} is not older than {part.version}; --use names the new one")
+    return StackComponent(catalogue[part.name], release, config=part.config, args=part.args)
 
 
 def _apply_images(stack: StackFile, parts: Mapping[str, StackComponent]) -> None:

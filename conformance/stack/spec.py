@@ -21,6 +21,7 @@ PROVIDERS_OF: dict[str, tuple[ProviderName, ...]] = {
     **dict.fromkeys(_OF_OUR_CLUSTERS, ("local", "kind")),
     **dict.fromkeys(("images", "cluster_config", "into"), ("kind",)),
     "image": ("kind", "existing"),
+    "upgrade_from": ("local",),
     **dict.fromkeys(_OF_EXISTING, ("existing",)),
 }
 _TOLERATION = re.compile(r"([\w./-]+)(?:=([\w.-]*))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?")
@@ -89,6 +90,8 @@ class StackFile(Model):
     provider: ProviderName = "local"
     use: dict[str, Annotated[Text, AfterValidator(_version_or_folder)]] = {}
     """For each component: a version, `latest`, a branch, or the folder of a checkout."""
+    upgrade_from: dict[str, Text] = {}
+    """local: for each component, the release from which the `upgrade.` requirements and `check` upgrade it."""
     binaries: dict[str, ExistingPath] = {}
     """An executable to run in place of each program."""
     manifests: dict[str, Annotated[str, AfterValidator(_path_or_url)]] = {}

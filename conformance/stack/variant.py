@@ -19,6 +19,8 @@ class Variant:
     """A second cluster with the same stack, for MultiKueue."""
     second_worker: bool = False
     """A third one too."""
+    before_upgrade: bool = False
+    """A new cluster on the releases of --upgrade-from, for an exclusive test that has the feature `upgrade`."""
 
     @property
     def workers(self) -> int:
@@ -45,6 +47,7 @@ _NEWER_GATES = {
     "TASReplaceNodeDueToNotReadyOverFixedTime": False,
 }
 NEWER_GATES = Variant("newer-gates", {"kueue": {"featureGates": _NEWER_GATES}})
+BEFORE_UPGRADE = Variant("before-upgrade", before_upgrade=True)
 TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
 
 

@@ -29,6 +29,7 @@ class ClientSession:
             "begin_test": self._begin_test,
             "crashes": manager.crashes,
             "restart": manager.restart,
+            "upgrade": manager.upgrade,
             "sweep": manager.sweep,
             "status": manager.status,
             "export_logs": manager.export_logs,
@@ -58,7 +59,7 @@ class ClientSession:
         if not held or held.setting != setting or held.exclusive or exclusive:
             self._lease = None
             self._lease = self._manager.leases.acquire(setting, exclusive, giving_up=held)
-        return self._manager.begin_test()
+        return self._manager.begin_test(setting)
 
     def _release(self) -> None:
         if lease := self._lease:

@@ -39,11 +39,12 @@ class StackManager:
         self._blamed: set[int] = set()
         self._warmed: set[tuple[str, str]] = set()
         self._changing = threading.Lock()
+        self._was_upgraded = False
         self.leases = Leases(self._switch)
 
     def _switch(self, setting: Setting) -> None:
         self.check()
-        plan = self._request.plan
+        plan, self._was_upgraded = self._request.plan, False
         try:
             with self._changing:
                 self._provider = self._provider or provider_of(plan.stack)(
@@ -52,7 +53,7 @@ class StackManager:
                 if setting.variant.config:  # jobs left over would meet its rules, and could block its tests
                     self.sweep(labels.RUN, sweep_jobs)
                 self._clusters = self._provider.enter(setting)
-                for cluster in self._clusters.values():
+                for cluster in self._clusters.values() if self._request.runs_first_jobs else []:
                     # A process that a variant restarts has been waited for. A Pod's Service may still be on its way.
                     if (
                         plan.provider.runs_images
@@ -91,9 +92,11 @@ class StackManager:
         if failure := self._breakdown() or self._failure:
             raise (UsageError if isinstance(failure, UsageError) else HarnessError)(str(failure))
 
-    def begin_test(self) -> tuple[dict[str, Cluster], frozenset[int]]:
+    def begin_test(self, setting: Setting) -> tuple[dict[str, Cluster], frozenset[int]]:
         """The clusters, and the crashes that earlier tests have already answered for."""
         self.check()
+        if setting.variant.before_upgrade and self._was_upgraded:
+            self._switch(setting)
         with self._changing:
             excused = frozenset(self._blamed)
             if self._provider:
@@ -112,6 +115,13 @@ class StackManager:
         with self._changing:
             if self._provider:
                 self._provider.restart(programs)
+
+    def upgrade(self) -> None:
+        self.check()
+        with self._changing:
+            self._was_upgraded = True
+            if self._provider:
+                self._provider.upgrade()
 
     def sweep(self, selector: str, remove: Callable[[Client, str, list[Kind], float], object] = sweep) -> None:
         plan = self._request.plan
@@ -158,3 +168,6 @@ class _OwnLease:
 
     def restart(self, programs: list[str]) -> None:
         raise HarnessError("a first job restarts no controller")
+
+    def upgrade(self) -> None:
+        raise HarnessError("a first job upgrades no controller")

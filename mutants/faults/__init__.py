@@ -18,6 +18,7 @@ from mutants.faults import (
     replicas,
     shapes,
     topology,
+    upgrade,
 )
 
 _AREAS = (
@@ -37,6 +38,7 @@ _AREAS = (
     recovery,
     replicas,
     topology,
+    upgrade,
 )
 _OF_AREAS = [fault for area in _AREAS for fault in area.FAULTS]
 FAULTS = [*_OF_AREAS, *shapes.faults(_OF_AREAS)]

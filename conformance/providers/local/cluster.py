@@ -2,17 +2,17 @@
 
 import json
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
-from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
 from conformance.kube.endpoint import Endpoint
 from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
 from conformance.programs.prepare import PreparedStack
+from conformance.programs.preparer import PreparedComponent
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Cluster, Health
 from conformance.providers.install import applied, drop_descriptions, install
@@ -21,7 +21,7 @@ from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
 from conformance.providers.local.service import ClusterEnvironment, Service
 from conformance.providers.shipped import ShippedManifests
-from conformance.stack.plan import Plan
+from conformance.stack.plan import Plan, StackComponent
 from conformance.stack.variant import Setting
 
 _TOKEN_SECONDS = 30 * 24 * 3600
@@ -46,13 +46,14 @@ class LocalCluster:
         self.processes = Processes(stack_directory / "logs", prefix, stack_directory, plan.timeouts, health)
         self._client = Client(self.endpoint, plan.timeouts.request, self.processes.guard)
         self._shipped = [ShippedManifests(part, prepared[part.name], local=True) for part in plan.parts.values()]
-        self._validators = {name: owner for shipped in self._shipped for name, owner in shipped.validators.items()}
+        self._validators: dict[str, str] = {}
         self._services = self._environment.services
         for shipped in self._shipped:
             self._add_services(shipped)
         self._booted = False
 
     def _add_services(self, shipped: ShippedManifests) -> None:
+        self._validators |= shipped.validators
         self.deviations += shipped.deviations
         if crds := shipped.of_kind("CustomResourceDefinition"):
             self.deviations.append(f"{shipped.part.name}: its CRDs have no field descriptions")
@@ -106,6 +107,16 @@ class LocalCluster:
             self.processes.kill(service)
         self._start(launches)
 
+    def upgrade(self, part: StackComponent, prepared: PreparedComponent, setting: Setting) -> None:
+        """As applying a newer release's manifests does. What only the older one had stays, as it does then."""
+        for service in [service for service in self._services.values() if service.part.name == part.name]:
+            self.processes.kill(service)
+            del self._services[service.name]
+        shipped = ShippedManifests(part, prepared, local=True)
+        self._add_services(shipped)
+        self._install([shipped])
+        self._start({s: launch for s, launch in self.launches(setting).items() if s.part.name == part.name})
+
     def stop(self) -> None:
         self.processes.stop()
         self._environment.held.close()
@@ -149,18 +160,19 @@ class LocalCluster:
             self.processes.start(service, launches[service])
             self.processes.await_ready(service, self._api_is_ready)
         # The controller manager starts after this: its garbage collector looks for new kinds only every 30 s.
-        install(self._client, self._manifests(), self._plan.timeouts.start)
+        self._install(self._shipped)
+
+    def _install(self, components: Sequence[ShippedManifests]) -> None:
+        found = (manifest for shipped in components for manifest in shipped.manifests)
+        manifests = [m for m in found if m["kind"] != "Deployment" and not webhooks.is_for_cert_manager(m)]
+        install(self._client, manifests, self._plan.timeouts.start)
         install(self._client, applied(self._plan, late=False), self._plan.timeouts.start)
         for service in self._services.values():
-            if service.account:
+            if service.account and any(service.part is shipped.part for shipped in components):
                 self._write_kubeconfig(service, self._account_token(*service.account))
 
     def _in_phase(self, phase: str) -> Iterable[Service]:
         return (service for service in self._services.values() if service.program.phase == phase)
-
-    def _manifests(self) -> list[Manifest]:
-        found = (manifest for shipped in self._shipped for manifest in shipped.manifests)
-        return [m for m in found if m["kind"] != "Deployment" and not webhooks.is_for_cert_manager(m)]
 
     def _api_is_ready(self) -> bool:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from conformance.programs.prepare import PreparedStack, prepare
+from conformance.programs.prepare import PreparedStack, key_of_older, prepare
 from conformance.providers.base import MAIN, WORKERS, Cluster, Health, Provider
 from conformance.providers.local import isolation
 from conformance.providers.local.cluster import LocalCluster
@@ -24,6 +24,7 @@ class LocalProvider(Provider):
         self._clusters = {MAIN: LocalCluster(plan, prepared, directory, MAIN, "", self._health)}
         self.deviations = self._clusters[MAIN].deviations
         self.notes = self._clusters[MAIN].notes
+        self._setting = Setting(next(iter(plan.gang_schedulers)))
 
     @classmethod
     def get_ready(cls, plan: Plan) -> PreparedStack:
@@ -40,6 +41,9 @@ class LocalProvider(Provider):
         return f"it needs a second {fixed[0]}, and so namespaces, but {why}" if why else None
 
     def enter(self, setting: Setting) -> dict[str, Cluster]:
+        if setting.variant.before_upgrade or self._setting.variant.before_upgrade:
+            self._start_over(setting)
+        self._setting = setting
         for place, name in enumerate(WORKERS):
             if place >= setting.variant.workers:
                 self._stop(name)
@@ -50,6 +54,22 @@ class LocalProvider(Provider):
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda cluster: cluster.enter(setting), self._clusters.values()))
         return {name: cluster.for_tests(setting, self.directory / "logs") for name, cluster in self._clusters.items()}
+
+    def _start_over(self, setting: Setting) -> None:
+        """No project promises that a downgrade works, so the older releases get a cluster that has had no others."""
+        plan, prepared = self.plan, self.prepared
+        if setting.variant.before_upgrade:
+            prepared = prepared | {name: prepared[key_of_older(name)] for name in plan.older}
+            plan = plan.before_upgrade()
+        self._stop(MAIN)
+        cluster = self._clusters[MAIN] = LocalCluster(plan, prepared, self.directory, MAIN, "", self._health)
+        cluster.notes = self.notes
+
+    def upgrade(self) -> None:
+        if not self._setting.variant.before_upgrade:
+            super().upgrade()
+        for name in self.plan.older:
+            self._clusters[MAIN].upgrade(self.plan.parts[name], self.prepared[name], self._setting)
 
     def health(self) -> Health:
         for cluster in list(self._clusters.values()):

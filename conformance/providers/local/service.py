@@ -63,7 +63,7 @@ class Service:
         self.kubeconfig = self.home / "kubeconfig"
         # Where controller-runtime looks by default, given that TMPDIR is the program's home.
         self.cert_dir = self.home / "k8s-webhook-server" / "serving-certs"
-        self.cert_dir.mkdir(parents=True)
+        self.cert_dir.mkdir(parents=True, exist_ok=True)
         deployment = shipped.deployment(self.program)
         self.account = service_account(deployment) if deployment else None
         self._args = shipped.args(name, self.program)

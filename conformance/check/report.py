@@ -1,0 +1,77 @@
+"""check.json."""
+
+from typing import Literal
+
+from conformance.judging.results import Entry, Outcome
+from conformance.report.model import ComponentInfo
+
+
+class Stage(Entry):
+    """One stage of the job's life."""
+
+    name: str
+    outcome: Outcome
+    """`passed`, `failed` or `error`; `unsupported` if it does not apply, and `skipped` if it was not run."""
+    message: str
+    seconds: float = 0
+    defects: list[str] = []
+    """The IDs of the known defects that the job met here."""
+    errors: list[str] = []
+    """Of a stage that failed: the newest that the controllers logged about the job's namespace."""
+    timeline: list[str] = []
+
+
+class Defect(Entry):
+    """A known defect that this job met."""
+
+    id: str
+    title: str
+    stage: str
+    consequence: str
+    remedy: str
+    remedy_helped: bool | None = None
+    """Whether the job got through that stage without the defect once it had the remedy. Null if it was not tried."""
+    link: str | None = None
+
+    @property
+    def trial(self) -> str | None:
+        if self.remedy_helped is None:
+            return None
+        if self.remedy_helped:
+            return f"The remedy works: with it, the job gets through `{self.stage}` without {self.id}."
+        return f"The remedy did not help: with it, the job still does not get through `{self.stage}` unharmed."
+
+
+class Retry(Entry):
+    """A copy of the job, taken through its life with remedies in place."""
+
+    remedies: list[str]
+    """The IDs of their defects."""
+    stages: list[Stage]
+
+
+class CheckReport(Entry):
+    """The contents of check.json."""
+
+    schema_version: Literal[1]
+    command: str
+    job: str
+    exit_status: int
+    seconds: float
+    stages: list[Stage]
+    defects: list[Defect]
+    retries: list[Retry]
+    supplied: list[str]
+    """All that stood in for the user's cluster, or differs from their files."""
+    components: list[ComponentInfo]
+    deviations: list[str]
+    """How the stack differs from the shipped manifests."""
+
+    @property
+    def conclusion(self) -> str:
+        for outcome, words in ((Outcome.FAILED, "fails at"), (Outcome.ERROR, "could not be checked at")):
+            if names := [f"`{stage.name}`" for stage in self.stages if stage.outcome == outcome]:
+                return f"{self.job} {words} {', '.join(names)}"
+        if any(stage.outcome == Outcome.SKIPPED for stage in self.stages):
+            return f"{self.job} could not be taken through all its life"
+        return f"{self.job} gets through its life"

@@ -1,0 +1,129 @@
+"""One `conformance check`, from its options to its exit status."""
+
+import contextlib
+import json
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from conformance.check.attempt import Attempt
+from conformance.check.output import as_page, as_text
+from conformance.check.remedies import Remedies, for_any_job, remedy_in_words
+from conformance.check.report import CheckReport, Defect, Retry
+from conformance.check.request import read_request
+from conformance.check.stand_ins import StandIns
+from conformance.errors import HarnessError, UsageError
+from conformance.execution import stacks
+from conformance.execution.lease import Lease
+from conformance.execution.scenario_run import RunContext
+from conformance.execution.stack_handle import supervised
+from conformance.judging import exit_status
+from conformance.judging.known_failures import load_known_failures
+from conformance.judging.results import Outcome
+from conformance.programs import progress
+from conformance.programs.prepare import PreparedStack, builds
+from conformance.providers.choose import provider_of
+from conformance.registry import load_registry
+from conformance.report import stack_info
+from conformance.report.folder import ReportFolder, write
+from conformance.report.scrub import command_line, publishable, shown
+from conformance.report.terminal import printable
+from conformance.stack.variant import BEFORE_UPGRADE, Setting
+
+REPORT, PAGE = "check.json", "check.html"
+
+
+class Session:
+    """Starts a stack with the user's objects, and takes the job through its life: again for each new remedy."""
+
+    def __init__(self, options: Mapping[str, Any], command: Sequence[str]) -> None:
+        """Checks all that can be checked without a network."""
+        self._began = time.monotonic()
+        self._command = command
+        self._folder = ReportFolder(options["out"])
+        self._request = read_request(options)
+        self._plan = plan = self._request.plan
+        self._known = for_any_job(load_known_failures(plan, load_registry(plan.stack.suites)))
+        gang_scheduler = next(iter(plan.gang_schedulers))
+        self._setting = Setting(gang_scheduler, BEFORE_UPGRADE) if plan.older else Setting(gang_scheduler)
+        self._defects: dict[str, Defect] = {}
+        self._retries: list[Retry] = []
+
+    def run(self) -> int:
+        self._folder.claim()
+        for name in (REPORT, PAGE):  # so that a check which is cut short leaves no older verdict standing
+            (self._folder.path / name).unlink(missing_ok=True)
+        stacks.clear_abandoned()
+        try:
+            report = self._check(provider_of(self._plan.stack).get_ready(self._plan))
+        except (UsageError, HarnessError) as error:
+            error.args = (self._request.scrubber(str(error)),)
+            raise
+        data = publishable(report.model_dump(mode="json"))
+        report = CheckReport.model_validate(data)
+        write(self._folder.path, PAGE, as_page(report))
+        write(self._folder.path, REPORT, json.dumps(data, indent=1) + "\n")
+        self._folder.release()
+        print(printable(as_text(report)))
+        print(f"Report: {shown(self._folder.path / PAGE)}")
+        return report.exit_status
+
+    def _check(self, prepared: PreparedStack) -> CheckReport:
+        plan, run = self._plan, secrets.token_hex(4)
+        with contextlib.ExitStack() as stack:
+            supervisor = stack.enter_context(supervised(plan, prepared, self._setting, run, pristine=True))
+            lease = supervisor.lease(self._setting, exclusive=True)
+            context = stack.enter_context(
+                contextlib.closing(RunContext(plan, run, self._known, builds(plan, prepared)))
+            )
+            first = self._attempts(context, lease)
+            status = supervisor.status()
+        return CheckReport(
+            schema_version=1,
+            command=command_line(self._command),
+            job=str(self._request.job),
+            exit_status=exit_status.of_check([stage.outcome for stage in first.stages]),
+            seconds=round(time.monotonic() - self._began, 1),
+            stages=first.stages,
+            defects=list(self._defects.values()),
+            retries=self._retries,
+            supplied=self._request.supplied,
+            components=stack_info.components(plan, prepared),
+            deviations=[*status.deviations, *status.notes],
+        )
+
+    def _attempts(self, context: RunContext, lease: Lease) -> Attempt:
+        """Returns the first. A remedy can let the job go on to another defect, whose remedy is then tried too."""
+        stand_ins, remedies, attempts = StandIns(self._request), Remedies(), list[Attempt]()
+        on_trial: list[str] = []
+        while on_trial or not attempts:
+            progress.say(
+                f"With the remedies for {', '.join(remedies.entries)}:" if on_trial else f"{self._request.job}:"
+            )
+            upgrades = bool(self._plan.older) and not any(each.has_upgraded for each in attempts)
+            with contextlib.closing(Attempt(self._request, context, lease, self._setting, stand_ins)) as attempt:
+                attempt.run(remedies, upgrades)
+                attempts.append(attempt)
+                self._record(attempt, on_trial, list(remedies.entries))
+                if on_trial := remedies.add([entry for entry, _ in attempt.met.values()]):
+                    attempt.make_way()
+        return attempts[0]
+
+    def _record(self, attempt: Attempt, on_trial: Sequence[str], remedied: list[str]) -> None:
+        if on_trial:
+            self._retries.append(Retry(remedies=remedied, stages=attempt.stages))
+        outcomes = {stage.name: stage.outcome for stage in attempt.stages}
+        for defect in (self._defects[id] for id in remedied):
+            if (outcome := outcomes.get(defect.stage)) in (Outcome.PASSED, Outcome.FAILED):
+                defect.remedy_helped = outcome == Outcome.PASSED and defect.id not in attempt.met
+        for entry, stage in attempt.met.values():
+            found = Defect(
+                id=entry.id,
+                title=entry.title,
+                stage=stage,
+                consequence=entry.any_job.consequence if entry.any_job else entry.cause,
+                remedy=remedy_in_words(entry),
+                link=entry.link,
+            )
+            self._defects.setdefault(entry.id, found)

@@ -1,0 +1,131 @@
+"""The job in a user's file: its kind, and the copies that an upgrade or a remedy calls for."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from conformance import labels, locations
+from conformance.errors import UsageError
+from conformance.inputs.fieldpaths import get, maps_in, parse, put
+from conformance.inputs.manifests import Manifest
+from conformance.kube.objects import BATCH_JOB, POD, Kind, Object, Pod
+from conformance.stack.adapter import AdapterFile, split
+from conformance.stack.plan import load_adapter
+
+MAX_PODS = 2000
+_GENERATED_LABELS = ("controller-uid", "job-name")
+# A copy's name is no longer than the job's, or than this: each kind has a limit of its own.
+_SHORT_NAME = 24
+
+
+@dataclass(frozen=True)
+class UsersJob:
+    """A job as its user wrote it."""
+
+    adapter: AdapterFile
+    manifests: list[Manifest]
+    """One, or the Pods of a group."""
+    wrapped: list[AdapterFile]
+    """The adapters of the jobs that it holds inside."""
+    companions: list[Manifest] = field(default_factory=list)
+    """The objects of its own API group that it names, such as a runtime."""
+
+    def __str__(self) -> str:
+        group = Pod(self.manifests[0]).group
+        metadata = self.manifests[0]["metadata"]
+        name = metadata.get("name") or f"{metadata['generateName']}*"
+        return f"the group of Pods {group}" if group else f"{self.manifests[0]['kind']} {name}"
+
+    @property
+    def queue(self) -> str | None:
+        return Object(self.manifests[0]).labels.get(labels.QUEUE_NAME)
+
+    @property
+    def why_it_never_finishes(self) -> str | None:
+        if endless := next((each for each in (self.adapter, *self.wrapped) if not each.finishes), None):
+            return f"a {endless.job_sample['kind']} runs until it is deleted"
+        policies = {get(pod, "spec.restartPolicy", "Always") for pod in self.manifests if Kind.of(pod) == POD}
+        return "a Pod whose restartPolicy is Always runs until it is deleted" if "Always" in policies else None
+
+    def with_fields(self, fields: Mapping[str, Any]) -> "UsersJob":
+        manifests = copy.deepcopy(self.manifests)
+        for manifest in manifests:
+            for path, value in fields.items():
+                put(manifest, path, value)
+        return replace(self, manifests=manifests)
+
+    def renamed(self, suffix: str) -> "UsersJob":
+        """So that it can exist beside the original, and so can all that it wraps."""
+        manifests = copy.deepcopy(self.manifests)
+        for item in (item for manifest in manifests for item in _objects_in(manifest)):
+            for path in ("metadata.name", f'metadata.labels."{labels.POD_GROUP_NAME}"'):
+                if name := get(item, path):
+                    put(item, path, with_suffix(name, suffix))
+        return replace(self, manifests=manifests)
+
+
+def with_suffix(name: str, suffix: str) -> str:
+    """The end of a name is what tells a group's Pods apart, so it is the start that gives way."""
+    return f"{suffix}-{name[max(0, len(name) + len(suffix) + 1 - max(len(name), _SHORT_NAME)) :]}".replace("-.", "-")
+
+
+def find_job(source: str, manifests: Sequence[Manifest], chosen: Sequence[str]) -> UsersJob:
+    """`chosen` are the adapters that the user has named, which go before the shipped ones."""
+    own = [load_adapter(choice) for choice in chosen]
+    adapters = [*own, *(load_adapter(path.stem) for path in sorted(locations.ADAPTERS.glob("*.yaml")))]
+    jobs = [manifest for manifest in manifests if _adapter_of(manifest, adapters)]
+    if not jobs or not (adapter := _adapter_of(jobs[0], adapters)):
+        kinds = ", ".join(dict.fromkeys(f"{each['kind']} ({each['apiVersion']})" for each in manifests))
+        raise UsageError(f"{source} has no job of a known kind, only {kinds}; give your kind's adapter with --job")
+    if own and adapter not in own:
+        raise UsageError(f"--job: {own[0].name} does not describe the {jobs[0]['kind']} in {source}")
+    groups = {Pod(job).group if Kind.of(job) == POD else None for job in jobs}
+    if len(jobs) > 1 and (len(groups) > 1 or None in groups):
+        raise UsageError(f"{source} has {len(jobs)} jobs; check one at a time")
+    if not all(get(job, "metadata.name") or get(job, "metadata.generateName") for job in jobs):
+        raise UsageError(f"{source}: the {jobs[0]['kind']} has no metadata.name")
+    inner = [_adapter_of(item, adapters) for item in _objects_in(jobs[0]) if item is not jobs[0]]
+    job = UsersJob(adapter, jobs, [each for each in inner if each])
+    _check_size(source, job)
+    return job
+
+
+def _adapter_of(manifest: Manifest, adapters: Sequence[AdapterFile]) -> AdapterFile | None:
+    alike = (adapter for adapter in adapters if Kind.of(adapter.job_sample) == Kind.of(manifest))
+    is_alone = Kind.of(manifest) == POD and not Pod(manifest).group
+    return next((each for each in alike if not each.is_plain_pods or (each.workloads == "per-pod") == is_alone), None)
+
+
+def _objects_in(manifest: Manifest) -> Iterator[Manifest]:
+    """Itself, and those that it wraps. A template of a claim is none."""
+    found = (item for _, item in maps_in(manifest) if {"apiVersion", "kind", "metadata"} <= item.keys())
+    return (item for item in found if item["kind"] != "PersistentVolumeClaim")
+
+
+def _check_size(source: str, job: UsersJob) -> None:
+    """As far as one field tells. Only its Workload gives the whole number."""
+    adapters = [job.adapter, *job.wrapped]
+    paths = [path for each in adapters for pod_set in each.pod_sets for path in (pod_set.count, pod_set.times)]
+    keys = {parse(split(path)[1])[-1] for path in (*paths, *(each.replicas for each in adapters)) if path}
+    sizes = (value for _, item in maps_in(job.manifests) for key, value in item.items() if key in keys)
+    check_pod_limit(source, max([len(job.manifests), *(size for size in sizes if isinstance(size, int))]))
+
+
+def check_pod_limit(what: str, pods: int) -> None:
+    if pods > MAX_PODS:
+        raise UsageError(f"{what} asks for {pods:,} Pods, and the limit is {MAX_PODS:,}")
+
+
+def take_out_what_a_cluster_wrote(job: UsersJob) -> list[str]:
+    """From a job that was saved with kubectl, and could not be submitted again as it is. Returns the paths."""
+    found = []
+    for manifest in job.manifests:
+        paths = ["spec.nodeName"] if Kind.of(manifest) == POD else []
+        if Kind.of(manifest) == BATCH_JOB and not get(manifest, "spec.manualSelector"):
+            keys = [f'"{prefix}{key}"' for key in _GENERATED_LABELS for prefix in ("", "batch.kubernetes.io/")]
+            paths += ["spec.selector", *(f"spec.template.metadata.labels.{key}" for key in keys)]
+        for path in (path for path in paths if get(manifest, path)):
+            put(manifest, path, None)
+            found.append(path)
+    return list(dict.fromkeys(found))
