@@ -29,10 +29,10 @@ def show(title: str, value: float, unit: str = "s") -> None:
     print(f"{title:60} {value:8.2f} {unit}", flush=True)
 
 
-def timed(*argv: object) -> float:
+def timed(*argv: object, status: int = 0) -> float:
     began = timeit.default_timer()
     done = subprocess.run(list(map(str, argv)), cwd=ROOT, stdout=subprocess.PIPE, text=True)
-    if done.returncode:
+    if done.returncode != status:
         sys.exit(f"the command exited {done.returncode}, so its time means nothing:\n{done.stdout}")
     return timeit.default_timer() - began
 
@@ -94,13 +94,28 @@ def matrix() -> None:
     show(f"merging and rendering {len(merged['cells'])} cells", seconds)
 
 
+def check() -> None:
+    """The job meets D2, so this includes its second life, with the remedy."""
+    example = ROOT / "examples/check"
+    files = [
+        example / "llm.yaml",
+        f"--apply={example / 'queues.yaml'}",
+        f"--config=kueue={example / 'kueue-config.yaml'}",
+    ]
+    with tempfile.TemporaryDirectory() as out:
+        times = [timed(*CONFORMANCE, "check", *files, f"--out={out}", status=1) for _ in range(ROUNDS)]
+    show("`check` of the example", median(times))
+
+
 def cold() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         env = {name: f"{scratch}/{name}" for name in ("CONFORMANCE_CACHE_DIR", "GOCACHE", "GOMODCACHE")}
         show("the first run ever, with empty caches", measure(env=env | {"GOFLAGS": "-modcacherw"}).seconds)
 
 
-PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (whole, side_by_side, scale, matrix, cold)}
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, cold)
+}
 
 
 def main() -> None:

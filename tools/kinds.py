@@ -30,6 +30,7 @@ def runs() -> dict[str, list[str]]:
     native = ["--gang-scheduler=native", "--profile=gang", *(f"--job={name}" for name in linked)]
     return {
         **{each.name: [f"--job={each.name}"] for each in adapters},
+        "upgrade": ["--profile=upgrade", "--upgrade-from=kueue=v0.17.0", "--upgrade-from=mpi-operator=v0.8.0"],
         "native-1.37": native,
         "native-1.36": [*native, "--use=kubernetes=v1.36.3"],
     }
