@@ -162,7 +162,8 @@ def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario) -> None:
     if scenario.adapter.claims("suspend-field"):
         job.wait_until("[template.suspended-again] Kueue suspends the job again", scenario.adapter.is_suspended)
     job.wait_stopped()
-    assert not job.workload.now.has("Admitted"), "[workload.held] the Workload must not be admitted"
+    was_admitted = any(version.has("Admitted") for version in job.workload.versions())
+    assert not was_admitted, "[workload.held] the Workload must not be admitted"
 
 
 inject = requirement(

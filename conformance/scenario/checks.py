@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from conformance import labels
-from conformance.kube.objects import ADMISSION_CHECK, Object
+from conformance.kube.objects import ADMISSION_CHECK, WORKLOAD, Object
 from conformance.scenario.job import Job
 from conformance.scenario.workspace import Workspace
 
@@ -51,9 +51,14 @@ class AdmissionCheck:
     def answer(self, job: Job, state: str, updates: dict[str, Any] | None = None) -> None:
         """Once the job has quota, sets the check to Ready, Retry or Rejected. `updates` go to every pod set."""
         __tracebackhide__ = True
-        workload = job.workload.wait_until(
-            "[workload.awaits-check] the Workload has quota and waits for its admission check",
-            lambda now: now.has("QuotaReserved") and not now.has("Evicted") and self.state_in(now),
-        )
+
+        def awaiting() -> Object | None:
+            """As things are now: a Workload that goes with its Pod may get quota once more before it does."""
+            with_quota = (each for each in job.workload.all() if each.has("QuotaReserved") and not each.has("Evicted"))
+            return next((each for each in with_quota if self.state_in(each)), None)
+
+        step = "[workload.awaits-check] the Workload has quota and waits for its admission check"
+        workload = self._workspace.history.eventually(step, awaiting, job.workload.describe, about=WORKLOAD)
+        job.workload.skip_to(workload)
         more = {"podSetUpdates": [{"name": job.name_in_workload(n), **updates} for n in job.counts]} if updates else {}
         set_check(self._workspace, workload, self.name, state, **more)
