@@ -1212,7 +1212,7 @@ knownFailures:
       topology-aware scheduling can also send a worker to a node that has no room for it.
     component: training-operator
     status: open
-    remedy: Request at least 50m of CPU for each worker.
+    remedy: Request at least 50m of CPU and 10Mi of memory for each worker.
     requirements:
       - adapter.podsets
       - topology.group-placement
@@ -1234,7 +1234,11 @@ knownFailures:
       - stepId: always.charged-for-what-runs/larger-worker
         state: Workload[?status.admission] && Pod[?spec.initContainers[?name == 'init-pytorch']]
     anyJob:
-      consequence: The job uses more CPU than it is charged, and a worker may not fit the node that Kueue chose.
+      consequence: The job uses more than it is charged, and a worker may not fit the node that Kueue chose.
+      signatures:
+        - step: 'charged-for-what-runs: .* larger than'
+          state: >-
+            Pod[?spec.initContainers[?name == 'init-pytorch'] && !(spec.containers[?resources.requests.memory])]
 
   - id: D67
     title: An MPIJob that ends before it has run whole has no Running condition

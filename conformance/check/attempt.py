@@ -51,6 +51,9 @@ class Attempt:
             make_adapter=fitted_adapter_for,
         )
         self._scenario = self._run.scenario
+        for wrapped in request.job.wrapped:
+            of_wrapped = context.defects(wrapped.name, setting.gang_scheduler, setting.variant.before_upgrade)
+            self._run.defects += [entry for entry in of_wrapped if entry not in self._run.defects]
         cast(FittedAdapter, self._scenario.adapter).lineage = Lineage(self._scenario.workspace)
 
     def run(self, remedies: Remedies, upgrades: bool) -> None:
