@@ -1,10 +1,12 @@
 """Kueue's configuration, in any of the forms in which an admin keeps it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from conformance.errors import UsageError
+from conformance.execution.controller_logs import message_of
 from conformance.inputs.documents import MAX_MANIFEST_BYTES, parse_documents, read_documents
 from conformance.inputs.fieldpaths import get, maps_in, put
 
@@ -15,6 +17,7 @@ _OF_ITS_PROCESS = (
     *("namespace", "health", "metrics", "webhook", "pprofBindAddress", "internalCertManagement", "leaderElection"),
     *("clientConnection", "visibilityServer", "featureGates.VisibilityOnDemand"),
 )
+_REFUSAL = re.compile(r'"level":"error".*"logger":"setup".*(?i:configuration|gate|framework|integration)')
 
 
 def read_configuration(path: Path) -> dict[str, Any]:
@@ -45,3 +48,9 @@ def take_out_process_settings(configuration: dict[str, Any]) -> list[str]:
     for path in found:
         put(configuration, path, None)
     return found
+
+
+def why_kueue_refused(log: Path) -> str | None:
+    """Its own words, if it has ended over its configuration."""
+    lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    return next((" ".join(message_of(line).split()) for line in lines[-5:] if _REFUSAL.search(line)), None)

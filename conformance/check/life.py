@@ -91,8 +91,8 @@ class Life:
         parts = ", ".join(f"{count} {name}" for name, count in counts.items())
         return f"{_pods(self._job.job.size)} ready" + (f": {parts}" if len(counts) > 1 else "")
 
-    def _wait_in(self, queue: UsersQueue, suffix: str) -> Submission:
-        written = self._written.renamed(suffix).with_fields({f'metadata.labels."{labels.QUEUE_NAME}"': queue.name})
+    def _wait_in(self, queue: UsersQueue, prefix: str) -> Submission:
+        written = self._written.renamed(prefix).with_fields({f'metadata.labels."{labels.QUEUE_NAME}"': queue.name})
         submission = Submission(self._run, written)
         submission.wait_queued()
         return submission

@@ -60,7 +60,7 @@ def read_request(options: Mapping[str, Any]) -> Request:
     plan = _plan(stack, job)
     namespace = references.namespace_of(job, others)
     plan.applied = {"your files": _objects(plan, job, namespace, others, supplied)}
-    _add_controllers(plan, job)
+    supplied += _add_controllers(plan, job)
     return Request(plan, job, namespace, supplied + references.taken_to_exist(job), scrubber)
 
 
@@ -77,9 +77,9 @@ def _configure_kueue(stack: StackFile, files: Sequence[Path], others: Sequence[M
         notes.append(f"Kueue's configuration: {'the one among your objects' if found else 'the shipped one'}")
     for configuration in found:
         stack.config["kueue"] = merge(stack.config.get("kueue", {}), configuration)
-    if paths := take_out_process_settings(stack.config.get("kueue", {})):
-        notes.append(f"Kueue's configuration: ours, which listen on loopback alone, in place of {', '.join(paths)}")
-    return notes
+    replaced = ", ".join(take_out_process_settings(stack.config.get("kueue", {})))
+    ours = "Kueue's listen addresses, certificates, leader election and client limits: the harness's own"
+    return [*notes, ours + (f", in place of your {replaced}" if replaced else "")]
 
 
 def _plan(stack: StackFile, job: UsersJob) -> Plan:
@@ -122,7 +122,7 @@ def _objects(
     return [*objects, *(manifest for manifest, _ in stand_ins)]
 
 
-def _add_controllers(plan: Plan, job: UsersJob) -> None:
+def _add_controllers(plan: Plan, job: UsersJob) -> list[str]:
     """Those of Kubernetes that the suites can do without."""
     needed = {
         "ephemeral-volume": any("ephemeral" in item for _, item in maps_in([job.manifests, job.companions])),
@@ -130,3 +130,4 @@ def _add_controllers(plan: Plan, job: UsersJob) -> None:
     }
     if flags := [f"--controllers={name}" for name, is_needed in needed.items() if is_needed]:
         plan.parts["kubernetes"].args.setdefault("kube-controller-manager", []).extend(flags)
+    return [f"kube-controller-manager: runs with {flag}" for flag in flags]

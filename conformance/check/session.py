@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from conformance.check.attempt import Attempt
+from conformance.check.configuration import why_kueue_refused
 from conformance.check.output import as_page, as_text
 from conformance.check.remedies import Remedies, for_any_job, remedy_in_words
 from conformance.check.report import CheckReport, Defect, Retry
@@ -18,6 +19,7 @@ from conformance.execution import stacks
 from conformance.execution.lease import Lease
 from conformance.execution.scenario_run import RunContext
 from conformance.execution.stack_handle import supervised
+from conformance.execution.supervisor_client import SupervisorClient
 from conformance.judging import exit_status
 from conformance.judging.known_failures import load_known_failures
 from conformance.judging.results import Outcome
@@ -73,7 +75,7 @@ class Session:
         plan, run = self._plan, secrets.token_hex(4)
         with contextlib.ExitStack() as stack:
             supervisor = stack.enter_context(supervised(plan, prepared, self._setting, run, pristine=True))
-            lease = supervisor.lease(self._setting, exclusive=True)
+            lease = self._lease(supervisor)
             context = stack.enter_context(
                 contextlib.closing(RunContext(plan, run, self._known, builds(plan, prepared)))
             )
@@ -93,14 +95,21 @@ class Session:
             deviations=[*status.deviations, *status.notes],
         )
 
+    def _lease(self, supervisor: SupervisorClient) -> Lease:
+        try:
+            return supervisor.lease(self._setting, exclusive=True)
+        except HarnessError:
+            if why := why_kueue_refused(supervisor.directory / "logs/kueue.log"):
+                raise UsageError(f"Kueue refuses your configuration: {why}") from None
+            raise
+
     def _attempts(self, context: RunContext, lease: Lease) -> Attempt:
         """Returns the first. A remedy can let the job go on to another defect, whose remedy is then tried too."""
         stand_ins, remedies, attempts = StandIns(self._request), Remedies(), list[Attempt]()
         on_trial: list[str] = []
         while on_trial or not attempts:
-            progress.say(
-                f"With the remedies for {', '.join(remedies.entries)}:" if on_trial else f"{self._request.job}:"
-            )
+            if on_trial:
+                progress.say(f"Again, with the remedies for {', '.join(remedies.entries)}:")
             upgrades = bool(self._plan.older) and not any(each.has_upgraded for each in attempts)
             with contextlib.closing(Attempt(self._request, context, lease, self._setting, stand_ins)) as attempt:
                 attempt.run(remedies, upgrades)

@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 import jmespath
 
 from conformance.check.fitted_adapter import FittedAdapter
-from conformance.check.users_job import MAX_PODS, UsersJob, check_pod_limit, with_suffix
+from conformance.check.users_job import MAX_PODS, UsersJob, check_pod_limit, with_prefix
 from conformance.check.users_queue import UsersQueue
 from conformance.errors import NotRunnable, UsageError, Violation
 from conformance.execution.scenario_run import ScenarioRun
@@ -158,7 +158,7 @@ class Submission:
         for uid in [uid for uid in self._manifests if uid not in standing]:
             manifest = copy.deepcopy(self._manifests.pop(uid))
             if name := manifest["metadata"].get("name"):
-                manifest["metadata"]["name"] = with_suffix(name, f"r{uid[:4]}")
+                manifest["metadata"]["name"] = with_prefix(name, f"r{uid[:4]}")
             self._create(manifest, self.job.stored)
         return True
 

@@ -55,19 +55,19 @@ class UsersJob:
                 put(manifest, path, value)
         return replace(self, manifests=manifests)
 
-    def renamed(self, suffix: str) -> "UsersJob":
+    def renamed(self, prefix: str) -> "UsersJob":
         """So that it can exist beside the original, and so can all that it wraps."""
         manifests = copy.deepcopy(self.manifests)
         for item in (item for manifest in manifests for item in _objects_in(manifest)):
             for path in ("metadata.name", f'metadata.labels."{labels.POD_GROUP_NAME}"'):
                 if name := get(item, path):
-                    put(item, path, with_suffix(name, suffix))
+                    put(item, path, with_prefix(name, prefix))
         return replace(self, manifests=manifests)
 
 
-def with_suffix(name: str, suffix: str) -> str:
+def with_prefix(name: str, prefix: str) -> str:
     """The end of a name is what tells a group's Pods apart, so it is the start that gives way."""
-    return f"{suffix}-{name[max(0, len(name) + len(suffix) + 1 - max(len(name), _SHORT_NAME)) :]}".replace("-.", "-")
+    return f"{prefix}-{name[max(0, len(name) + len(prefix) + 1 - max(len(name), _SHORT_NAME)) :]}".replace("-.", "-")
 
 
 def find_job(source: str, manifests: Sequence[Manifest], chosen: Sequence[str]) -> UsersJob:

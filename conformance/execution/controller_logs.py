@@ -41,13 +41,13 @@ class LogReader:
 
     def errors(self, clean: Callable[[str], str] = str) -> list[str]:
         """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
-        errors = ((program, _message_of(line)) for program, line in self._read() if _ERROR.search(line))
+        errors = ((program, message_of(line)) for program, line in self._read() if _ERROR.search(line))
         found = [f"{program}: {clean(message)[:600]}" for program, message in errors]
         unusual = [line for line in found if not _ROUTINE.search(line)] or found
         return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in unusual}.values())[::-1][:6]
 
 
-def _message_of(line: str) -> str:
+def message_of(line: str) -> str:
     try:
         entry = json.loads(line)
         return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"

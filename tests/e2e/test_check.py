@@ -46,6 +46,21 @@ def test_job_that_its_queue_can_never_admit_gets_kueues_reason(check, user):
     assert "nvidia.com/gpu unavailable in ClusterQueue" in report["stages"][0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        ("kueue-config.yaml", "fairSharing", "fairSharin", "Kueue refuses your configuration"),
+        ("llm.yaml", "slotsPerWorker", "slotsPerWorkr", "slotsPerWorkr"),
+    ],
+)
+def test_what_only_the_cluster_can_refuse_gets_one_clear_line(check, user, file, old, new, said):
+    edit(user, file, old, new)
+    done = user.command("check", *EXAMPLE)
+    assert done.status == 2, done.output
+    assert said in done.output.splitlines()[-1]
+    assert new in done.output.splitlines()[-1]
+
+
 def test_defects_are_named_and_one_remedy_leads_to_the_next(check, user):
     edit(user, "llm.yaml", "    cleanPodPolicy: Running\n", "")
     edit(user, "llm.yaml", "train.py]", f"train.py]\n            env: [{{name: HF_TOKEN, value: {SECRET}}}]")

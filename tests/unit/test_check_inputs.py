@@ -10,7 +10,7 @@ from support import ROOT
 from conformance.check.configuration import read_configuration
 from conformance.check.request import read_request
 from conformance.check.secrets import Scrubber
-from conformance.check.users_job import with_suffix
+from conformance.check.users_job import with_prefix
 from conformance.cli import build_parser
 
 EXAMPLE = ROOT / "examples/check"
@@ -190,7 +190,7 @@ def test_wrapped_kind_brings_its_controller_and_is_renamed_with_its_wrapper(user
 
 def test_copies_of_long_names_are_no_longer_and_stay_apart():
     names = [f"{'a' * 60}-{number}" for number in range(10)]
-    copies = {with_suffix(name, "waiting") for name in names}
+    copies = {with_prefix(name, "waiting") for name in names}
     assert (len(copies), set(map(len, copies))) == (10, {62})
 
 
