@@ -195,7 +195,7 @@ def _has_not_started(state: JobState) -> Iterator[Party]:
         yield Party.OPERATOR if _gang_is_wrong(state) else Party.UNKNOWN
     elif len(standing) > len(state.live) or any(pod.ready != (wanted_state(pod) == "ready") for pod in state.live):
         yield Party.UNKNOWN
-    elif all(pod.ready for pod in state.live) and not state.adapter.reports(state.now, "running"):
+    elif state.live and all(pod.ready for pod in state.live) and not state.adapter.reports(state.now, "running"):
         yield Party.OPERATOR
 
 

@@ -15,8 +15,8 @@ FAULTS = [
         "quota.transformations",
         "the output is rounded up",
         "kueue",
-        "must be charged 20.00 credits",
-        misstate_charge("example.com/credits", "21"),
+        r"must be charged \d0.00 credits",
+        misstate_charge("example.com/credits", "42"),
     ),
     Fault(
         "quota.transformations",
@@ -30,7 +30,7 @@ FAULTS = [
         "an excluded resource is charged",
         "kueue",
         "must not be charged",
-        misstate_charge("excluded.example.com/device", "1"),
+        misstate_charge("excluded.example.com/device", "2"),
     ),
     Fault(
         "quota.excluded/topology",

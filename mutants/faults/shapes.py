@@ -14,7 +14,7 @@ from mutants.webhook import Write
 GATED, ENDLESS = "statefulset", "raycluster"
 # The first fault of each of these tests touches only what every kind has: queues, flavors, nodes and Workloads.
 _FOR_BOTH = """
-    adapter.delete-job adapter.priority/label adapter.queue-name adapter.priority-edit/change-and-remove
+    adapter.delete-job adapter.priority/label adapter.queue-name
     adapter.unmanaged/default-queue adapter.check-updates/conflict quota.transformations quota.excluded/quota
     quota.fair-sharing quota.over-quota quota.no-queue quota.flavor-taints/not-tolerated quota.strict-fifo/strict
     quota.priority-order quota.borrow quota.requests/two-containers quota.every-resource/memory quota.preempt
@@ -27,7 +27,8 @@ _FOR_BOTH = """
     topology.two-flavors
 """
 _FOR_ENDLESS = """
-    adapter.edit/pending-count adapter.active quota.max-exec quota.limit-range/outside multikueue.remote
+    adapter.priority-edit/change-and-remove adapter.edit/pending-count adapter.active
+    quota.max-exec quota.limit-range/outside multikueue.remote
     multikueue.sync/deleted multikueue.other-checks multikueue.namesake multikueue.dispatch-again/evicted
     multikueue.choice/second topology.group-placement/fits topology.exclusive/required-preferred
 """
@@ -46,14 +47,21 @@ def _suspends(write: Write) -> bool:
     return write.changes("spec.suspend") and bool(write.new.get("spec.suspend"))
 
 
-def _claim_pods_ready(scenario: Scenario, write: Write) -> None:
-    conditions = write.new.get("status.conditions", [])
-    write.put({"status.conditions": [c | {"status": "True"} if c["type"] == "PodsReady" else c for c in conditions]})
+def _claim_pods_ready(scenario: Scenario) -> None:
+    for pod in scenario.jobs[0].pods():
+        scenario.workspace.client.patch(
+            pod, {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}, "status"
+        )
+
+
+def _refuse_second_run(scenario: Scenario, write: Write) -> None:
+    if any(len(job.first_pods()) >= job.size for job in scenario.jobs):
+        write.deny()
 
 
 def _refuse_replacement(scenario: Scenario, write: Write) -> None:
-    if lifts_gate(write) and any(len(job.first_pods()) >= job.size for job in scenario.jobs):
-        write.deny()
+    if lifts_gate(write):
+        _refuse_second_run(scenario, write)
 
 
 def _keep_first_selector(scenario: Scenario, write: Write) -> None:
@@ -90,13 +98,6 @@ def _of_both(fault: "partial[Fault]", operator: str, resized: str) -> list[Fault
             "must not keep the first flavor's selector",
             on_write("CREATE pods", _keep_first_selector),
         ),
-        fault(
-            "readiness.block",
-            "a job whose Pods are pending counts as ready",
-            "kueue",
-            "the next job gets no quota",
-            on_write("workloads/status", _claim_pods_ready),
-        ),
     ]
 
 
@@ -120,6 +121,20 @@ def _of_gated() -> list[Fault]:
             "kueue",
             "must have Kueue's labels",
             alter("UPDATE pods", {f'metadata.labels."{KUEUE}/podset"': None}),
+        ),
+        fault(
+            "adapter.priority-edit/change-and-remove",
+            "the Workload has none of the label's priority",
+            "kueue",
+            "the Workload has priority 1",
+            alter("workloads", {"spec.priority": 0}),
+        ),
+        fault(
+            "readiness.block",
+            "pending Pods count as ready",
+            "kueue",
+            "the next job gets no quota",
+            once("CREATE JOB", _claim_pods_ready, after=1),
         ),
         fault(
             "adapter.active/gated",
@@ -203,10 +218,17 @@ def _of_endless() -> list[Fault]:
         ),
         fault(
             "suspend.resume",
-            "a resume has no effect",
+            "a resume brings no Pod",
             "kuberay",
             RUNS,
-            keep("JOB", "spec.suspend", lambda write: write.old.get("spec.suspend")),
+            on_write("CREATE pods", _refuse_second_run),
+        ),
+        fault(
+            "readiness.block",
+            "a cluster whose Pods are pending says that it is ready",
+            "kuberay",
+            "the next job gets no quota",
+            alter("JOB/status", {"status.state": "ready"}, lambda write: not write.new.get("spec.suspend")),
         ),
         fault("multikueue.default", "managedBy stays the operator", "kueue", "managed by MultiKueue", own_controller),
         fault(
