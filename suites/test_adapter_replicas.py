@@ -66,6 +66,7 @@ def test_job_without_pods_holds_no_quota(scenario: Scenario) -> None:
     queue = scenario.queue()
     job = scenario.submit(queue=queue)
     job.wait_running()
+    queue.wait_usage(cpu(job.size))
     scale, before = (job.scale, 1) if scenario.adapter.claims("replicas") else (job.resize, job.size)
     scale(0)
     job.wait_no_pods("[pod.none-at-zero] no Pod is left")
