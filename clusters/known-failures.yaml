@@ -1635,3 +1635,19 @@ knownFailures:
       state: >-
         PodGroup[?spec.schedulingPolicy.gang.minCount == `3`] && length(Workload[?status.admission && metadata.ownerReferences]) == `2`
         && !(Pod[?spec.nodeName])
+
+  - id: D92
+    title: A RayCluster or RayJob can leave its queue by dropping the label
+    cause: Kueue's webhooks validate an update only if the new version has a queue label. v0.18.6 has the fix too.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.2
+    link: https://github.com/kubernetes-sigs/kueue/pull/13293
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13293
+    remedy: Turn on manageJobsWithoutQueueName.
+    requirements: [adapter.validate-update/default-queue]
+    jobs: [raycluster, rayjob]
+    signature:
+      stepId: webhook.label
+      seen: '[RayCluster, RayJob][] | [?metadata.labels."kueue.x-k8s.io/queue-name"]'
+      state: '[RayCluster, RayJob][] | [?!(metadata.labels."kueue.x-k8s.io/queue-name") && !(metadata.ownerReferences)]'

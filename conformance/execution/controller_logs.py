@@ -48,10 +48,12 @@ class LogReader:
 
 
 def message_of(line: str) -> str:
+    """Of a line of JSON, of zap's console with its message before the JSON, or of klog."""
+    *before, fields = line.split("\t")
     try:
-        entry = json.loads(line)
-        return f"{entry['msg']}: {entry.get('error') or entry.get('err', '')}"
-    except (ValueError, KeyError, TypeError):
+        entry = json.loads(fields)
+        return f"{before[-1] if before else entry['msg']}: {entry.get('error') or entry.get('err', '')}"
+    except (ValueError, KeyError, TypeError, AttributeError):
         plain = re.sub(r'^[EF]\d{4} [^\]]*\] |"Unhandled Error" | logger="\w+"', "", line)
         return plain.replace('\\"', "'")
 

@@ -47,7 +47,8 @@ _NEWER_GATES = {
     "TASReplaceNodeDueToNotReadyOverFixedTime": False,
 }
 NEWER_GATES = Variant("newer-gates", {"kueue": {"featureGates": _NEWER_GATES}})
-BEFORE_UPGRADE = Variant("before-upgrade", before_upgrade=True)
+# A new CRD empties the watch cache of its kind. etcd still has the changes that a resumed watch asks for.
+BEFORE_UPGRADE = Variant("before-upgrade", args={"kube-apiserver": ["--watch-cache=false"]}, before_upgrade=True)
 TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
 
 
