@@ -1651,3 +1651,17 @@ knownFailures:
       stepId: webhook.label
       seen: '[RayCluster, RayJob][] | [?metadata.labels."kueue.x-k8s.io/queue-name"]'
       state: '[RayCluster, RayJob][] | [?!(metadata.labels."kueue.x-k8s.io/queue-name") && !(metadata.ownerReferences)]'
+
+  - id: D93
+    title: A priority-class label is accepted and ignored while an admitted LeaderWorkerSet is not yet ready
+    cause: >-
+      Kueue's webhook takes a LeaderWorkerSet with no ready replica for one that has no quota. The API server then refuses
+      each attempt to give its Workload the class.
+    component: kueue
+    status: open
+    remedy: Give the label when you create it.
+    requirements: [adapter.priority-edit/add-before-ready]
+    jobs: [lws]
+    signature:
+      step: ^the Workload has priority 1$
+      log: "kueue: .*priorityClassRef is immutable while workload quota reserved"

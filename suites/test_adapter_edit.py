@@ -108,9 +108,22 @@ def test_workload_follows_the_priority_label(scenario: Scenario) -> None:
 
 @priority_edit.case("add-while-running")
 def test_priority_label_added_while_running_is_not_ignored(scenario: Scenario) -> None:
-    name = scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)
     job = scenario.submit(queue=scenario.queue())
-    job.wait_created()
+    job.wait_running()
+    job.wait_reports("running")
+    add_priority_label(scenario, job)
+
+
+@priority_edit.case("add-before-ready", features=["scheduling-gate"])
+def test_priority_label_added_to_an_unready_job_is_not_ignored(scenario: Scenario) -> None:
+    """With no suspend field to go by, a webhook may take a job that is not ready for one that has no quota."""
+    job = scenario.submit(queue=scenario.queue(), pods="pending")
+    job.wait_placed()
+    add_priority_label(scenario, job)
+
+
+def add_priority_label(scenario: Scenario, job: Job) -> None:
+    name = scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)
     if accepts(lambda: job.label(PRIORITY_CLASS, name), naming="priority"):
         job.workload.wait_until("the Workload has priority 1", lambda now: now.get("spec.priority") == 1)
 

@@ -10,7 +10,7 @@ from conformance import labels
 from conformance.history.record import Change
 from conformance.judging.job_state import JobState, Symptoms
 from conformance.kube.client import FIELD_MANAGER
-from conformance.kube.objects import Object
+from conformance.kube.objects import Kind, Object
 
 # A retry or a stale cache repeats a write once or twice. Only a loop repeats it this often with nothing new to act on.
 _LOOP = 8
@@ -45,11 +45,24 @@ def _early_releases(state: JobState) -> Symptoms:
     created = {change.object.uid: change.object.version for change in reversed(job.pod_changes())}
     for start in job.starts():
         pod = start.object
-        if pod.deleting or labels.GATE_LIFTED in pod.annotations:
+        if pod.deleting or labels.GATE_LIFTED in pod.annotations or _is_let_go_with_its_controller(state, pod):
             continue
         own = {workload.uid for workload in versions if job.is_workload_of(workload, pod)}
         if not _was_admitted([each for each in versions if each.uid in own], created[pod.uid], pod.version):
             yield "[released-early] a Pod passes the gate without an admission", str(pod)
+
+
+def _is_let_go_with_its_controller(state: JobState, pod: Object) -> bool:
+    """Kueue takes its hands off the Pods of a child that is deleted. That is legal if none then gets a node."""
+    children = (Kind(child.api_version, child.kind) for child in state.adapter.file.children)
+    changes = (change for kind in children for change in state.history.changes(kind))
+    was_deleted = any(
+        change.object.uid == pod.controller_uid and change.object.version < pod.version
+        for change in changes
+        if change.type == "DELETED" or change.object.deleting
+    )
+    versions = (change.object for change in state.job.pod_changes() if change.object.uid == pod.uid)
+    return was_deleted and not any(each.get("spec.nodeName") for each in versions)
 
 
 def _was_admitted(workloads: list[Object], since: int, until: int) -> bool:
