@@ -740,7 +740,7 @@ knownFailures:
     jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
     signature:
       stepId: workload.not-yet-ready
-      state: >-
+      state: &ready-with-a-pending-pod >-
         Pod[?metadata.annotations."batch-conformance.test/state" == 'pending'] &&
         Workload[?status.conditions[?type == 'PodsReady' && status == 'True']]
 
@@ -1665,3 +1665,39 @@ knownFailures:
     signature:
       step: ^the Workload has priority 1$
       log: "kueue: .*priorityClassRef is immutable while workload quota reserved"
+
+  - id: D94
+    title: training-operator runs a JAXJob that MultiKueue manages
+    cause: Its controllers for the other kinds leave a job alone whose managedBy names another, and that for JAXJob does not.
+    component: training-operator
+    status: open
+    requirements: [multikueue.inert]
+    jobs: [jaxjob]
+    signature:
+      stepId: pod.none-on-manager
+      seen: JAXJob[?spec.runPolicy.managedBy == 'kueue.x-k8s.io/multikueue'] && Pod
+
+  - id: D95
+    title: Kueue takes a JAXJob for ready while its first worker is pending
+    cause: PodsReady mirrors the job's Running condition, which the operator sets as soon as any worker runs.
+    component: kueue
+    status: open
+    requirements: [readiness.pods-ready/all-but-first]
+    jobs: [jaxjob]
+    signature:
+      stepId: workload.not-yet-ready
+      state: *ready-with-a-pending-pod
+
+  - id: D96
+    title: On Kubernetes 1.36, a gang that is admitted in part keeps the quota and stays suspended
+    cause: Kueue lowers the Job's parallelism as it starts it, which the API server refuses for a gang.
+    component: kueue
+    status: open
+    remedy: Leave job-min-parallelism off a Job that is a gang, or use Kubernetes 1.37.
+    requirements: [native-gang.partial/follows]
+    jobs: [job]
+    versions: {kubernetes: "<1.37"}
+    signature:
+      stepId: [gang.runs-in-part, pods.running]
+      state: Job[?spec.suspend] && Workload[?status.admission]
+      log: kueue.*cannot change parallelism for a Job referencing gang-scheduled PodGroup

@@ -1,6 +1,6 @@
 """Volcano's queues and priorities."""
 
-from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Kind, Object, Scenario, requirement
+from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Kind, Object, Scenario, cpu, requirement
 
 VOLCANO = ["gang", "queues"]
 
@@ -87,12 +87,17 @@ def test_queue_is_the_annotations(scenario: Scenario) -> None:
 
 @volcano_queue.case("closed", level=SHOULD, features=["gangQueue"])
 def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
-    queue = full_queue(scenario)
+    """Volcano takes no new gang into a closed queue, and no edit of one that is closing. So another job makes room."""
+    scenario.require_scheduler()
+    queue = new_queue(scenario, capability={"cpu": cpu(scenario.job_size())})
+    first = scenario.submit(options={"gangQueue": queue.name})
+    first.wait_running()
     job = scenario.submit(options={"gangQueue": queue.name})
     job.pod_group.wait_until("the job has a PodGroup")
     operate(scenario, queue, "CloseQueue")
     wait_state(scenario, queue, "Closing", "Closed")
-    make_room(scenario, queue)
+    first.delete()
+    first.wait_no_pods("[pod.none-after-delete] the Pods of the deleted job go")
     job.assert_no_pods(
         "[binding.none-in-closed-queue] no Pod is bound while its queue is closed",
         predicate=lambda pod: pod.get("spec.nodeName"),

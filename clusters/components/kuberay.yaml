@@ -6,6 +6,18 @@ source:
 buildSeconds: 100
 manifests: [config/default]
 kueueFrameworks: [ray.io/raycluster, ray.io/rayjob]
+objects:
+  # Its chart grants this for a batch scheduler, and its kustomization does not.
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: {name: batch-conformance-kuberay-volcano}
+    rules:
+      - {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [get, list, watch, create, update, delete]}
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata: {name: batch-conformance-kuberay-volcano}
+    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: batch-conformance-kuberay-volcano}
+    subjects: [{kind: ServiceAccount, namespace: default, name: kuberay-operator}]
 programs:
   kuberay:
     package: .

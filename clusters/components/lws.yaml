@@ -7,6 +7,18 @@ source:
 buildSeconds: 80
 manifests: [config/default]
 kueueFrameworks: [leaderworkerset.x-k8s.io/leaderworkerset]
+objects:
+  # It needs this under Volcano, and its default manifests leave it out.
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: {name: batch-conformance-lws-volcano}
+    rules:
+      - {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [get, list, watch, create, update, delete]}
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata: {name: batch-conformance-lws-volcano}
+    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: batch-conformance-lws-volcano}
+    subjects: [{kind: ServiceAccount, namespace: lws-system, name: lws-controller-manager}]
 programs:
   lws:
     package: ./cmd

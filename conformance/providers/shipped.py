@@ -31,7 +31,8 @@ class ShippedManifests:
         )
         if part.crds_only:
             found = [manifest for manifest in found if manifest["kind"] == "CustomResourceDefinition"]
-        self.deviations: list[str] = []
+        added = [] if part.crds_only or not part.is_subject else part.component.objects
+        self.deviations = [f"{part.name}: also gets the {each['kind']} {_name(each)}" for each in added]
         omitted = (each for each in part.component.omit if each.unless not in part.programs)
         for omission in (each for each in omitted if local or not each.local_only):
             kept = [m for m in found if m["kind"] != omission.kind or omission.name not in (None, _name(m))]

@@ -139,9 +139,9 @@ class Plan:
         gang = self.gang_schedulers[gang_scheduler]
 
         def programs(components: list[str]) -> list[str]:
-            return [
-                name for component in components if component not in ALWAYS for name in self.parts[component].programs
-            ]
+            """Without an admission server: while that is down, others' writes are refused."""
+            found = (self.parts[component].programs for component in components if component not in ALWAYS)
+            return [name for each in found for name, program in each.items() if not program.starts_first]
 
         operator = self.operator_components(job)
         uses_default_scheduler = not gang.components and gang.scheduler_name in (None, "default-scheduler")

@@ -32,15 +32,15 @@ FAULTS = [
         "native-gang.multikueue",
         "the copy is no gang",
         "kueue",
-        "on the worker must name a PodGroup|must be a gang",
-        alter("CREATE JOB", {"spec.scheduling": None}, on_worker=True),
+        "must be a gang",
+        defect="D88",
     ),
     native(
         "native-gang.shapes",
         "a gang is larger than its job",
         "kubernetes",
         "the Pods of the shape",
-        alter("podgroups", {MIN_COUNT: 9}),
+        defect="D89",
     ),
     native(
         "native-gang.topology",

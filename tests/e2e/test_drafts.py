@@ -48,7 +48,8 @@ def test_drafts_run_unedited(user):
     jobs = [f"--job={draft(user, kind)}" for kind in ("mpijob", "tfjob", "jobset")]
     only = ["suspend.no-pods", "adapter.podsets", "adapter.inject", "adapter.restore", "adapter.finish"]
     run = user.run(*jobs, *(f"--only={id}" for id in only))
-    assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
+    assert (run.status, run.outcomes()) == (0, {"passed", "unsupported"}), run.output
+    assert all("passed" in run.outcomes(id, job) for id in only for job in ("mpijob", "tfjob", "jobset"))
 
 
 def test_probe_settles_the_guesses_about_a_kind_of_ones_own(user):
