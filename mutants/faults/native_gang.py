@@ -59,10 +59,10 @@ FAULTS = [
     ),
     native(
         "native-gang.partly-admitted/none-bound",
-        "gated Pods count towards the quorum",
+        "Pods lose their link",
         "kubernetes",
         "only 2 of 3 replicas",
-        alter("CREATE podgroups", {MIN_COUNT: 2}, lambda write: write.new.get(MIN_COUNT) == 3),
+        NO_LINK,
         job="deployment",
     ),
     native(
