@@ -10,16 +10,33 @@ from pathlib import Path
 from typing import Any
 
 from conformance import locations
+from conformance.judging.known_failures import load_known_failures
 from conformance.judging.results import Key
+from conformance.registry import load_registry
 from conformance.report.model import Report
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
 from mutants import fault
 from mutants.faults import FAULTS
+from tools import kinds
 from tools.recall import KINDS, tests_of_fixes
 
 ROOT = Path(__file__).resolve().parent.parent
 ARCHIVES = ROOT / "tests/histories"
 # D5 and D27 show in every test whose job finishes, so a healthy stack needs their remedy.
 CLEAN_UP = "set: {spec.runPolicy.cleanPodPolicy: Running}\n"
+
+# Of these kinds, only a few healthy histories are kept, and those of their own defects.
+OTHER_KINDS = (
+    *("pod", "podgroup", "deployment", "statefulset", "lws", "raycluster", "rayjob"),
+    *("appwrapper", "xgboostjob", "jaxjob", "paddlejob"),
+)
+SAMPLED = ("adapter.podsets", "adapter.inject", "adapter.restore", "adapter.default-suspend", "quota.preempt")
+
+
+def tests_about(kind: str) -> list[str]:
+    entries = load_known_failures(resolve(StackFile()), load_registry())
+    return sorted({name.partition("/")[0] for entry in entries if kind in entry.jobs for name in entry.requirements})
 
 
 def only(*globs: str) -> list[str]:
@@ -44,6 +61,9 @@ def runs(folder: Path) -> dict[str, list[str]]:
         ],
         "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes(), "adapter.elastic")],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
+        **{f"healthy-{kind}": ["--keep-histories", f"--job={kind}", *only(*SAMPLED)] for kind in OTHER_KINDS},
+        **{f"defects-{kind}": [f"--job={kind}", *only(*about)] for kind in OTHER_KINDS if (about := tests_about(kind))},
+        **{name: options for name, options in kinds.runs().items() if name.startswith("native")},
     }
 
 

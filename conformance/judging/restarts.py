@@ -25,7 +25,18 @@ def _stops(state: JobState, since: int = 0) -> list[tuple[Change, Change]]:
             stops.setdefault(pod.uid, change)
         elif pod.get("status.phase") == "Running":
             ran.add(pod.uid)
-    return [(firsts[uid], stop) for uid, stop in stops.items() if uid in ran]
+    leaders = _leaders(state)
+    return [
+        (firsts.get(leaders.get(stop.object.controller_uid or "", ""), firsts[uid]), stop)
+        for uid, stop in stops.items()
+        if uid in ran
+    ]
+
+
+def _leaders(state: JobState) -> dict[str, str]:
+    """The controller of each of the job's children, by UID. A Pod that goes with another is as old as that one."""
+    changes = (change for kind in state.adapter.child_kinds for change in state.history.changes(kind))
+    return {change.object.uid: change.object.controller_uid or "" for change in changes}
 
 
 def _unexplained_stops(state: JobState) -> tuple[int, list[tuple[Change, Change]]]:

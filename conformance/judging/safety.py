@@ -10,7 +10,7 @@ from conformance import labels
 from conformance.history.record import Change
 from conformance.judging.job_state import JobState, Symptoms
 from conformance.kube.client import FIELD_MANAGER
-from conformance.kube.objects import Kind, Object
+from conformance.kube.objects import Object
 
 # A retry or a stale cache repeats a write once or twice. Only a loop repeats it this often with nothing new to act on.
 _LOOP = 8
@@ -54,8 +54,7 @@ def _early_releases(state: JobState) -> Symptoms:
 
 def _is_let_go_with_its_controller(state: JobState, pod: Object) -> bool:
     """Kueue takes its hands off the Pods of a child that is deleted. That is legal if none then gets a node."""
-    children = (Kind(child.api_version, child.kind) for child in state.adapter.file.children)
-    changes = (change for kind in children for change in state.history.changes(kind))
+    changes = (change for kind in state.adapter.child_kinds for change in state.history.changes(kind))
     was_deleted = any(
         change.object.uid == pod.controller_uid and change.object.version < pod.version
         for change in changes

@@ -59,6 +59,7 @@ class Adapter:
         self.resizable = next((each for each in file.pod_sets if each.resize), file.pod_sets[0]).name
         self.early_pod_sets = [pod_set.name for pod_set in file.pod_sets if not pod_set.late]
         """Those whose Pods do not wait for others."""
+        self.child_kinds = [Kind(child.api_version, child.kind) for child in file.children]
         self._claims = file.claims
 
     def claims(self, feature: str) -> bool:

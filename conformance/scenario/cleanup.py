@@ -21,7 +21,7 @@ def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
     made, kinds = [*workspace.created, *workspace.recorder.sentinels()], (scenario.adapter.kind, WORKLOAD, POD)
     _delete(workspace.client, [item for item in made if item.kind in (*kinds, objects.BATCH_JOB)])
     if scenario.jobs:
-        children = [Kind(child.api_version, child.kind) for child in scenario.adapter.file.children]
+        children = scenario.adapter.child_kinds
         recorded = [item for kind in (*children, objects.BATCH_JOB, WORKLOAD, POD) for item in history.current(kind)]
         # No garbage collector removes an orphan, and no kubelet ends a Pod whose node is gone. A group's Pods keep
         # Kueue's finalizer for as long as their Workload, which has no controller, exists.

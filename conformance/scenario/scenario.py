@@ -87,8 +87,7 @@ class Scenario:
 
     def open(self) -> None:
         self.workspace.open()
-        children = [Kind(child.api_version, child.kind) for child in self.adapter.file.children]
-        self.watch(self.adapter.kind, objects.WORKLOAD, objects.BATCH_JOB, objects.POD, *children)
+        self.watch(self.adapter.kind, objects.WORKLOAD, objects.BATCH_JOB, objects.POD, *self.adapter.child_kinds)
         if self.adapter.claims("gang"):
             self.watch(self.pod_group_kind)
 
