@@ -1701,3 +1701,37 @@ knownFailures:
       stepId: [gang.runs-in-part, pods.running]
       state: Job[?spec.suspend] && Workload[?status.admission]
       log: kueue.*cannot change parallelism for a Job referencing gang-scheduled PodGroup
+
+  - id: D97
+    title: A LeaderWorkerSet's minResources leaves out containers that have only limits
+    cause: It sums the requests of the templates, in which the API server has not defaulted them from the limits.
+    component: lws
+    status: open
+    remedy: Give each container requests as well as limits.
+    requirements: [gang.min-resources/limits]
+    jobs: [lws]
+    signature: {stepId: podgroup.min-resources, state: *no-cpu}
+    invariants:
+      - stepId: always.gang-matches-job/less-resources
+        state: >-
+          PodGroup && (LeaderWorkerSet[].spec.leaderWorkerTemplate.*.spec.containers[][].resources |
+          [?length(keys(limits || `{}`)) > length(keys(requests || `{}`))])
+    anyJob:
+      consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.
+
+  - id: D98
+    title: KubeRay's minResources leaves out sidecar containers
+    cause: It sums a template's containers, and not the init containers that keep running.
+    component: kuberay
+    status: open
+    requirements: [gang.min-resources-sidecars]
+    jobs: [raycluster, rayjob]
+    signature:
+      stepId: podgroup.min-resources
+      state: &ray-with-sidecars >-
+        PodGroup[?spec.minResources] && ([RayCluster[].spec, RayJob[].spec.rayClusterSpec][][] |
+        [].[headGroupSpec, workerGroupSpecs][][].template.spec.initContainers[] | [?restartPolicy == 'Always'])
+    invariants:
+      - {stepId: always.gang-matches-job/without-sidecars, state: *ray-with-sidecars}
+    anyJob:
+      consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.

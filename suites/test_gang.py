@@ -4,7 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import Any
 
-from conformance import POD, SHOULD, Capability, Kind, Object, Scenario, amount, cpu, requirement
+from conformance import POD, SHOULD, Capability, Job, Kind, Object, Scenario, amount, cpu, requirement
 
 GANG = ["gang", "gang-scheduler"]
 
@@ -13,9 +13,14 @@ def wait_pod_group(scenario: Scenario, **job: Any) -> Object:
     return scenario.submit(**job).pod_group.wait_until("the job has a PodGroup")
 
 
+def is_controlled_by(job: Job, group: Object) -> bool:
+    """A LeaderWorkerSet leaves each group's to its leader."""
+    return group.controller_uid in {job.stored.uid, *(change.object.uid for change in job.pod_changes())}
+
+
 @requirement(
     "gang.podgroup-owner",
-    "A job controls one PodGroup; with no gang scheduler, none.",
+    "A job controls one PodGroup, itself or through one of its Pods; with no gang scheduler, none.",
     sources=[
         "https://github.com/kubeflow/trainer/blob/v2.3.0/proposals/2437-volcano-scheduler/README.md?plain=1#L200",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L73",
@@ -37,7 +42,7 @@ def test_job_controls_one_pod_group(scenario: Scenario) -> None:
         lambda other: other.name != group.name,
         until=job.wait_created,
     )
-    assert group.controller_uid == job.stored.uid, f"[podgroup.owner] the job must control {group}"
+    assert is_controlled_by(job, group), f"[podgroup.owner] the job must control {group}"
 
 
 @requirement(
@@ -58,7 +63,7 @@ def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
     scenario.watch(kind)
     job = scenario.submit()
     step = f"[podgroup.api] the job has a PodGroup of {wanted}"
-    scenario.history.ever(step, kind, lambda group: group.controller_uid == job.stored.uid)
+    scenario.history.ever(step, kind, lambda group: is_controlled_by(job, group))
 
 
 @requirement(
@@ -350,7 +355,7 @@ def test_pod_group_follows_suspension(scenario: Scenario) -> None:
 
 @requirement(
     "gang.podgroup-finish",
-    "The PodGroup of a finished job goes with its Pods.",
+    "The PodGroup of a finished job goes with its Pods, or is emptied.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L743-L755",
         "https://github.com/kubeflow/mpi-operator/pull/112",
@@ -364,4 +369,9 @@ def test_pod_group_goes_when_the_job_ends(scenario: Scenario) -> None:
     job.wait_running()
     job.pod_group.wait_until("the job has a PodGroup")
     job.finish()
-    job.pod_group.wait_gone("[podgroup.none-after-finish] the PodGroup of the finished job is deleted")
+    scenario.history.eventually(
+        "[podgroup.none-after-finish] the PodGroup of the finished job is deleted, or asks for nothing",
+        lambda: not any(job.min_member_of(group) or group.get("spec.minResources") for group in job.pod_group.all()),
+        job.pod_group.describe,
+        about=scenario.pod_group_kind,
+    )

@@ -63,6 +63,11 @@ def runs(folder: Path) -> dict[str, list[str]]:
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
         **{f"healthy-{kind}": ["--keep-histories", f"--job={kind}", *only(*SAMPLED)] for kind in OTHER_KINDS},
         **{f"defects-{kind}": [f"--job={kind}", *only(*about)] for kind in OTHER_KINDS if (about := tests_about(kind))},
+        # Volcano's scheduler is not built here, and these defects show without it.
+        "defects-volcano": [
+            *("--gang-scheduler=volcano", "--allow-skips", "--job=lws", "--job=raycluster", "--job=rayjob"),
+            *only("gang.min-resources*"),
+        ],
         **{name: options for name, options in kinds.runs().items() if name.startswith("native")},
     }
 

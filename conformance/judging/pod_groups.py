@@ -22,9 +22,16 @@ def gang_matches_job(state: JobState) -> Symptoms:
             yield "[min-member] minMember is not the gang's size", f"it is {size}, not {sizes[0]}"
         elif not scheduler.is_native and not state.option("minResources") and size <= len(running):
             stated = amounts(group.get("spec.minResources"))
-            if (wrong := _misstated(stated, running, size)) and _misstated(stated, at_peak, size):
+            reserves_for_late_pods = not min_available and not _misstated(stated, running, len(running))
+            if reserves_for_late_pods or not _misstated(stated, at_peak, size):
+                continue
+            if wrong := _misstated(stated, running, size):
                 how, facts = wrong
-                id = f"{how}-resources" if _misstated(stated, plain, size) else "without-sidecars"
+                id = (
+                    f"{how}-resources"
+                    if all(_misstated(stated, plain, n) for n in {size, *sizes})
+                    else "without-sidecars"
+                )
                 yield f"[{id}] minResources is {how} than the gang requests", facts
 
 
