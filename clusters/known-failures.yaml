@@ -1511,8 +1511,8 @@ knownFailures:
     title: An AppWrapper is not charged for sidecars, overhead or Pod-level resources
     cause: >-
       Kueue takes the pod sets from AppWrapper's library, which copies only some fields of each template. It leaves out
-      a container's restartPolicy, and the Pod's runtimeClassName and resources.
-    component: appwrapper
+      a container's restartPolicy, and the Pod's runtimeClassName and resources. That code runs inside Kueue.
+    component: kueue
     status: open
     requirements:
       - quota.requests/sidecar

@@ -154,6 +154,11 @@ def test_quota_is_kept_while_pods_are_active(scenario: Scenario, case: int | Non
     job.pin_pods()
     queue.drain()
     job.wait_until("the evicted job is suspended", scenario.adapter.is_suspended)
+    if scenario.adapter.file.poll_seconds:  # such an operator takes a stop step by step, and this one comes later
+        control = scenario.submit()
+        control.wait_created()
+        control.suspend()
+        control.wait_stopped()
     # Kueue takes a job's changes in turn: once it has copied this one, it has decided about the quota too.
     job.label(f"{KUEUE}/priority-class", high)
     workload = job.workload.wait_until("Kueue looks at the job again", lambda now: now.get("spec.priority") == 2)

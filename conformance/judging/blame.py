@@ -235,6 +235,8 @@ def _status_is_wrong(state: JobState) -> bool:
     }
     if state.finished:
         return state.adapter.reports(state.now, "succeeded") != ("succeeded" in ended) or not ended
+    if state.live and state.adapter.reports(state.now, "suspended") and not state.adapter.active(state.now):
+        return True
     return state.adapter.reports(state.now, "running") and (
         len(state.live) < state.job.size or not all(pod.ready for pod in state.live)
     )

@@ -22,10 +22,12 @@ OLD_ENTRIES = [
 ]
 # D16's step pinned a limit that upstream never promised, and is gone. The old file has no entry for a newer test.
 NEWER_CASES = ("after-running", "at-once", "conflict-annotation", "conflict-selector", "moves", "returns-late")
+RELEASED_KINDS = ("job", "jobset", "mpijob", "pytorchjob", "tfjob", "trainjob")
 OLD_FAILURES = [
     each
     for each in recorded("defective")
     if each.failure and each.result.known_failure != "D16" and each.result.case not in NEWER_CASES
+    if each.result.job in RELEASED_KINDS
     if any(entry.applies_to_test(each.result.id, each.result.case) for entry in OLD_ENTRIES)
 ]
 
