@@ -1215,6 +1215,8 @@ knownFailures:
     remedy: Request at least 50m of CPU and 10Mi of memory for each worker.
     requirements:
       - adapter.podsets
+      - quota.requests/pod-level-limit
+      - quota.requests/pod-level-request
       - topology.group-placement
       - topology.not-ready-node
       - topology.preferred
@@ -1229,6 +1231,9 @@ knownFailures:
       state: &worker-too-large-for-its-node >-
         Node[?ends_with(status.allocatable.cpu, 'm')] &&
         Pod[?spec.initContainers[?name == 'init-pytorch'] && status.conditions[?reason == 'Unschedulable']]
+    otherSignatures:
+      # The init container requests more than the whole Pod does.
+      - {stepId: pods.running, log: "training-operator: .*must be greater than or equal to aggregate container requests of 50m"}
     invariants:
       - {stepId: always.makes-progress/pod-not-started, state: *worker-too-large-for-its-node}
       - stepId: always.charged-for-what-runs/larger-worker
@@ -1352,7 +1357,8 @@ knownFailures:
     jobs: [raycluster]
     signature:
       stepId: workload.keeps-quota
-      seen: "!(RayCluster[?status.state == 'ready'])"
+      seen: >-
+        !(RayCluster[?status.state == 'ready' && metadata.labels."kueue.x-k8s.io/queue-name"])
       state: >-
         Pod[?status.phase == 'Running' && metadata.labels."batch-conformance.test/pinned"] &&
         Workload[?!(status.admission)]
@@ -1735,3 +1741,21 @@ knownFailures:
       - {stepId: always.gang-matches-job/without-sidecars, state: *ray-with-sidecars}
     anyJob:
       consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.
+
+  - id: D99
+    title: A job that is preempted just as it starts keeps its first Pods on their old flavor
+    cause: >-
+      Until training-operator has written a status, Kueue takes the job for one without Pods. It then admits and resumes
+      the job again before the operator has seen it suspended. This is a race, which most runs do not lose.
+    component: kueue
+    status: open
+    requirements: [quota.fungibility/preempt-stop]
+    jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
+    signature: &suspension-unseen
+      step: ^always\.pods-(on-their-flavor|match-template)
+      # Its third generation is the stop, and its fourth the second start.
+      seen: >-
+        Workload[?status.conditions[?type == 'Preempted' && status == 'True']] &&
+        ([TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] | [?metadata.generation > `2`] |
+        [?metadata.generation > `3`] && ![?status.conditions[?type == 'Suspended' && status == 'True']])
+    invariants: [*suspension-unseen]

@@ -29,7 +29,7 @@ def test_no_signatures_evidence_holds_on_a_healthy_history(entry):
 
 def test_every_defect_that_runs_here_has_a_history():
     unrecorded = {entry.id for entry in SHIPPED} - {each.result.known_failure for each in recorded("defective")}
-    assert unrecorded == {"D6", "D65"}, "Koordinator and Kueue's main branch are not built here"
+    assert unrecorded == {"D6", "D65", "D99"}, "Koordinator and Kueue's main branch are not built here; D99 is a race"
 
 
 @pytest.mark.parametrize("each", FAILED_TESTS, ids=name_of)
