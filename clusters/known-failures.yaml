@@ -1233,7 +1233,7 @@ knownFailures:
         Pod[?spec.initContainers[?name == 'init-pytorch'] && status.conditions[?reason == 'Unschedulable']]
     otherSignatures:
       # The init container requests more than the whole Pod does.
-      - {stepId: pods.running, log: "training-operator: .*must be greater than or equal to aggregate container requests of 50m"}
+      - {stepId: pods.running, log: "training-operator: .*worker.*is invalid: spec.resources.requests.*50m"}
     invariants:
       - {stepId: always.makes-progress/pod-not-started, state: *worker-too-large-for-its-node}
       - stepId: always.charged-for-what-runs/larger-worker
