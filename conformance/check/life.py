@@ -74,7 +74,10 @@ class Life:
             raise Violation("[workload.exists] Kueue makes the job's Workload", why)
 
     def _admit(self, written: UsersJob) -> None:
-        self._queue.hold()
+        if written.queue:
+            self._queue.hold()
+        else:
+            self._queue.hold_cluster_queue()
         self._job = Submission(self._run, written)
         self._job.wait_queued()
         job, adapter = self._job.job, self._scenario.adapter
@@ -147,8 +150,9 @@ class Life:
         return "a copy that has waited since before the upgrade runs whole"
 
     def _running_again(self) -> str:
-        made_anew = self._job.replace_plain_pods()
         self._queue.release()
+        self._queue.wait_active()
+        made_anew = self._job.replace_plain_pods()
         self._job.wait_admitted(self._queue)
         self._job.wait_whole()
         how = ", which its user has to make anew" if made_anew else ""

@@ -10,7 +10,7 @@ Usage = dict[tuple[str, str], Decimal]
 
 
 class UsersQueue:
-    """It changes only the LocalQueue's stopPolicy, and `release` puts back the user's own."""
+    """It changes only their stopPolicy, and `release` puts back the user's own."""
 
     def __init__(self, scenario: Scenario, name: str) -> None:
         self.name = name
@@ -20,6 +20,7 @@ class UsersQueue:
         self._policy = stored.get("spec.stopPolicy", "None")
         self._cluster = scenario.track(CLUSTER_QUEUE, stored.get("spec.clusterQueue"))
         self._cluster.wait_until("Kueue has seen the ClusterQueue", lambda now: now.condition("Active"))
+        self._policy_of_held_cluster_queue: str | None = None
 
     @property
     def cluster_queue(self) -> Object:
@@ -35,19 +36,31 @@ class UsersQueue:
         inactive = (queue for queue in (self._cluster.now, self._local.now) if queue.has("Active", False))
         return [f"{queue}: {queue.condition('Active')['message']}" for queue in inactive][:1]
 
-    def _set(self, action: str, policy: str) -> None:
-        queue, patch = self._local.now, {"spec": {"stopPolicy": policy}}
+    def _set(self, action: str, policy: str, queue: Object | None = None) -> None:
+        queue, patch = queue or self._local.now, {"spec": {"stopPolicy": policy}}
         self._scenario.workspace.patch(f"{action} {queue}", queue, patch, harmless=policy != "HoldAndDrain")
 
     def hold(self) -> None:
         self._set("holds", "Hold")
         self._local.wait("Active", False, "Stopped")
 
+    def hold_cluster_queue(self) -> None:
+        """For a job that names no queue: Kueue does not send it to a default LocalQueue that is held."""
+        self._policy_of_held_cluster_queue = self.cluster_queue.get("spec.stopPolicy", "None")
+        self._set("holds", "Hold", self.cluster_queue)
+        self._local.wait("Active", False)
+
+    def wait_active(self) -> None:
+        self._local.wait("Active")
+
     def drain(self) -> None:
         self._set("holds and drains", "HoldAndDrain")
 
     def release(self) -> None:
         self._set("releases", self._policy)
+        if policy := self._policy_of_held_cluster_queue:
+            self._set("releases", policy, self.cluster_queue)
+            self._policy_of_held_cluster_queue = None
 
     def held_copy(self) -> "UsersQueue":
         """A second LocalQueue for the same ClusterQueue, in which a job waits however much quota there is."""

@@ -92,13 +92,13 @@ def test_upgrade_that_restarts_a_pod_is_caught(check, user):
     assert "llm-pretrain-worker-1" in stage["message"]
 
 
-def test_stand_ins_carry_a_gated_job_that_never_finishes(check, user):
+def test_stand_ins_carry_a_gated_job_that_never_finishes_on_the_default_queue(check, user):
     user.write(
         "serving.yaml",
         """
         apiVersion: apps/v1
         kind: StatefulSet
-        metadata: {name: serving, labels: {kueue.x-k8s.io/queue-name: serving}}
+        metadata: {name: serving}
         spec:
           replicas: 3
           selector: {matchLabels: {app: serving}}
@@ -149,7 +149,7 @@ def test_stand_ins_carry_a_gated_job_that_never_finishes(check, user):
                     - {name: l4, resources: [{name: cpu, nominalQuota: 2}, {name: nvidia.com/gpu, nominalQuota: 3}]}
           - apiVersion: kueue.x-k8s.io/v1beta2
             kind: LocalQueue
-            metadata: {name: serving, namespace: models}
+            metadata: {name: default, namespace: models}
             spec: {clusterQueue: serving}
         """,
     )
