@@ -73,7 +73,6 @@ class Attempt:
         cleanup.stop_jobs(self._scenario, wait=True)
         if self._life.queue:
             self._life.queue.release()
-        self.close()
 
     def close(self) -> None:
         self._scenario.close()
