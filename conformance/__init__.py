@@ -30,21 +30,24 @@ from conformance.kube.objects import (
 from conformance.requirements import MUST, SHOULD, requirement
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.checks import AdmissionCheck
+from conformance.scenario.faults import Fault, Faults, Write
 from conformance.scenario.job import Job
 from conformance.scenario.multikueue import MultiKueue, WorkerCluster
 from conformance.scenario.pods import NEVER_SCHEDULED, cpu
 from conformance.scenario.queues import Flavor, Queue, Quota
 from conformance.scenario.racks import Racks, topology_request
 from conformance.scenario.refusals import accepts, denied
-from conformance.scenario.scenario import Role, Scenario
+from conformance.scenario.scenario import Scenario
 from conformance.scenario.track import Track
 from conformance.stack.providers import Capability
 from conformance.stack.variant import (
     BEFORE_UPGRADE,
+    BEHIND_PROXY,
     NEWER_GATES,
     PODS_READY_SECONDS,
     STRICT_KUEUE,
     TWO_CLUSTERS,
+    Role,
     Variant,
 )
 
@@ -52,6 +55,7 @@ __all__ = [
     "ADMISSION_CHECK",
     "BATCH_JOB",
     "BEFORE_UPGRADE",
+    "BEHIND_PROXY",
     "CLUSTER_QUEUE",
     "COHORT",
     "CONFIG_MAP",
@@ -79,6 +83,8 @@ __all__ = [
     "AdmissionCheck",
     "Capability",
     "Draft",
+    "Fault",
+    "Faults",
     "Flavor",
     "History",
     "Job",
@@ -95,6 +101,7 @@ __all__ = [
     "Variant",
     "Violation",
     "WorkerCluster",
+    "Write",
     "accepts",
     "amount",
     "cpu",

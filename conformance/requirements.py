@@ -150,7 +150,11 @@ def _as_tuple(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _needs_of(variant: Variant) -> list[Capability]:
-    changes = {Capability.VARIANTS: variant.config or variant.args, Capability.WORKER_CLUSTER: variant.workers}
+    changes = {
+        Capability.VARIANTS: variant.config or variant.args,
+        Capability.WORKER_CLUSTER: variant.workers,
+        Capability.PROXY: variant.proxied,
+    }
     return [capability for capability, needed in changes.items() if needed]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Set
 from typing import Protocol
 
 from conformance.providers.base import Cluster, Crash
+from conformance.providers.proxy.rules import ProxyControl
 
 
 class Lease(Protocol):
@@ -20,3 +21,5 @@ class Lease(Protocol):
 
     def upgrade(self) -> None:
         """Upgrades the components of --upgrade-from, and waits for their new programs."""
+
+    def proxy(self) -> ProxyControl: ...

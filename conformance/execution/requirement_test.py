@@ -70,6 +70,7 @@ class TestExecution:
             test.setting,
             simulated=Capability.SIMULATED_NODES in test.case.needs,
             may_restart=test.case.exclusive and Capability.RESTARTS in test.case.needs,
+            alone=test.case.exclusive,
             on_wait=self._end_wait_at_known_defect,
         )
         parties = Parties.of(context.plan, test.job, test.gang_scheduler)

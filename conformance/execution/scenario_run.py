@@ -16,6 +16,7 @@ from conformance.kube.client import Client
 from conformance.kube.objects import EVENT, POD
 from conformance.providers.base import MAIN, WORKERS, Cluster
 from conformance.scenario.adapter import Adapter, adapter_for
+from conformance.scenario.faults import ProxyAccess
 from conformance.scenario.scenario import Scenario
 from conformance.scenario.workspace import Workspace
 from conformance.stack import kueue_config
@@ -77,11 +78,13 @@ class ScenarioRun:
         *,
         simulated: bool = False,
         may_restart: bool = False,
+        alone: bool = False,
         on_wait: Callable[[str], None] = lambda step: None,
         namespace: str | None = None,
         make_adapter: Callable[[AdapterFile], Adapter] = adapter_for,
     ) -> None:
-        """`simulated` asks for simulated nodes even where the cluster has real ones.
+        """`simulated` asks for simulated nodes even where the cluster has real ones. `alone` says that no other
+        scenario runs meanwhile.
 
         `on_wait` is called with the step now and then during a wait, and may raise to end it. `namespace` is one of
         a user's own, in place of a new one.
@@ -95,6 +98,7 @@ class ScenarioRun:
         self._setting = setting
         self._simulated = simulated
         self._may_restart = may_restart
+        self._alone = alone
         self._on_wait = on_wait
         self._namespace = namespace
         self._make_adapter = make_adapter
@@ -118,6 +122,9 @@ class ScenarioRun:
             restarter=self._restart if self._may_restart else None,
             upgrader=self._lease.upgrade,
             why_not=self._why_not_submit(cluster.kueue_config),
+            proxy=None
+            if id
+            else ProxyAccess(self._lease.proxy, self._proxied_programs, self._lease.restart, self._alone),
         )
 
     def _why_not_submit(self, config: kueue_config.Config) -> dict[str, str | None]:
@@ -131,14 +138,23 @@ class ScenarioRun:
         return {"queued": queued, "unqueued": unqueued if held else None}
 
     def _restart(self, role: str) -> None:
+        self._lease.restart(self._programs(role))
+
+    def _proxied_programs(self, role: str) -> list[str]:
+        proxied = self._context.plan.proxied(self._setting)
+        if not (programs := [name for name in self._programs(role) if name in proxied]):
+            raise HarnessError(f"the {role} is not behind the proxy; give the test variant=BEHIND_PROXY, or its like")
+        return programs
+
+    def _programs(self, role: str) -> list[str]:
         if not (programs := self._context.plan.controllers(self._job, self._setting.gang_scheduler)[role]):
             where = (
                 f"the adapter {self._job}"
                 if role == "operator"
                 else f"the gang scheduler {self._setting.gang_scheduler}"
             )
-            raise NotRunnable(f"it kills the {role}, and {where} names none under `components`")
-        self._lease.restart(programs)
+            raise NotRunnable(f"it acts on the {role}, and {where} names none under `components`")
+        return programs
 
     def check_stack(self) -> None:
         """Raises if the infrastructure has broken, or a program that the scenario involves has ended."""
@@ -148,6 +164,7 @@ class ScenarioRun:
     def _during_wait(self, step: str) -> None:
         self.check_stack()
         self.scenario.nodes.check()
+        self.scenario.faults.follow_up()
         self._on_wait(step)
 
     def recording(self) -> Recording:
@@ -228,6 +245,7 @@ class ScenarioRun:
         """For removing the scenario's objects, which goes on whichever subject has crashed. It ends the recording."""
         self._watched = set()
         try:
+            self.scenario.faults.lift_all()
             yield
         finally:
             self.scenario.close()

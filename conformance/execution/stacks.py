@@ -96,6 +96,7 @@ def _fingerprint(plan: Plan, prepared: PreparedStack) -> list[str]:
         plan.stack.provider,
         list(plan.applied.values()),
         plan.stack.upgrade_from,
+        sorted(plan.stack.proxy),
     ]
     common += [
         plan.stack.images,

@@ -1,17 +1,18 @@
 """A connection to a supervisor."""
 
 import threading
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from conformance.errors import HarnessError
 from conformance.execution.protocol import Status, socket_of
 from conformance.kube.polling import poll
 from conformance.providers import logs, pidfiles
 from conformance.providers.base import Cluster, Crash
+from conformance.providers.proxy.rules import ProxyControl, Rule, RuleState, Traffic
 from conformance.stack.variant import Setting
 
 _CONNECT_SECONDS = 60
@@ -73,6 +74,9 @@ class SupervisorClient:
     def upgrade(self) -> None:
         self._call("upgrade")
 
+    def proxy(self) -> ProxyControl:
+        return _RemoteProxy(self._call)
+
     def sweep(self, selector: str) -> None:
         self._call("sweep", selector)
 
@@ -108,3 +112,23 @@ class RemoteLease:
 
     def upgrade(self) -> None:
         self.supervisor.upgrade()
+
+    def proxy(self) -> ProxyControl:
+        return self.supervisor.proxy()
+
+
+@dataclass(frozen=True)
+class _RemoteProxy:
+    call: Callable[..., Any]
+
+    def add(self, rule: Rule) -> int:
+        return int(self.call("add_rule", rule))
+
+    def lift(self, number: int) -> None:
+        self.call("lift_rule", number)
+
+    def state(self, number: int) -> RuleState:
+        return cast(RuleState, self.call("rule_state", number))
+
+    def traffic(self, scope: str) -> Traffic:
+        return cast(Traffic, self.call("traffic", scope))

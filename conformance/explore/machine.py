@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from conformance.explore.script import ON_A_POD, READMISSIONS, Script, Step
 from conformance.explore.settings import JobSetting, settings_of
 from conformance.scenario.adapter import Adapter
-from conformance.scenario.scenario import Role
+from conformance.stack.variant import Role
 
 MAX_STEPS = 6
 # Hypothesis follows an example with close variations of it, and playing all of those would waste the budget.

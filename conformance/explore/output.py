@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from conformance.explore.search import Finding
+from conformance.judging.end_state import SAME_END_STATE, SAME_END_STATE_TEXT
 from conformance.judging.laws import LAWS
 from conformance.judging.results import Entry
 from conformance.programs.cache import digest
+from conformance.providers.proxy.rules import FaultKind
 from conformance.report.folder import write
 from conformance.report.model import ComponentInfo
 from conformance.report.scrub import command_line, publishable
@@ -39,6 +41,21 @@ class FindingInfo(Entry):
     """Into the search."""
 
 
+class RaceTally(Entry):
+    """The plans of `--races` that have one kind of fault."""
+
+    fault: FaultKind
+    dropped: int
+    """Derived, and found unable to matter."""
+    plans: int
+    """The others."""
+    played: int
+    struck: int
+    """In the rest of those played, the controller did not make that request again."""
+    seconds_each: float | None
+    """From the namespace to the clean-up. Plans that are played side by side overlap."""
+
+
 class Exploration(Entry):
     """The contents of explore.json."""
 
@@ -53,6 +70,7 @@ class Exploration(Entry):
     findings: list[FindingInfo] = []
     unconfirmed: list[FindingInfo] = []
     """What did not come again on every replay, or came too late in the budget to be replayed."""
+    races: list[RaceTally] = []
 
 
 class Output:
@@ -73,7 +91,7 @@ class Output:
 
     def _save_finding(self, finding: Finding, secrets: list[str]) -> FindingInfo:
         seen, first = finding.observation, finding.observation.violations[0]
-        stem = f"findings/{first.law.removeprefix('always.')}-{digest(seen.script.key)[:6]}"
+        stem = f"findings/{first.law.partition('.')[2]}-{digest(seen.script.key)[:6]}"
         command = command_line(["conformance", "explore", *self._stack_words, "--replay", f"{Path(stem).name}.yaml"])
         heading = "".join(f"# {' '.join(line.split())}\n" for line in (first.title, command))
         texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": self._bug_report(finding, command)}
@@ -99,7 +117,7 @@ class Output:
         steps = [f"{number}. {step}" for number, step in enumerate(seen.script.describe_steps(), 1)]
         sections = {
             "What happened": [f"{violation.symptom}: {violation.facts}" for violation in seen.violations],
-            "What was expected": [LAWS[first.law].text],
+            "What was expected": [SAME_END_STATE_TEXT if first.law == SAME_END_STATE else LAWS[first.law].text],
             f"How to reproduce it ({finding.replays} times of {finding.tries})": [*steps, "", command],
             "Versions": [f"{info.name} {info.shown_version}" for info in self.report.components],
             "Controller errors": seen.log_lines,

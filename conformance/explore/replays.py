@@ -36,6 +36,10 @@ class Replay:
                     raise error((*location, name), f"unknown setting {name!r}; {suggest(name, job_settings)}")
                 if type(value) not in map(type, job_settings[name].values):
                     raise error((*location, name), f"{name} takes a value like {job_settings[name].values[0]!r}")
+        if script.fault and Capability.PROXY not in plan.provider.capabilities:
+            raise error(["fault"], "only --provider local can inject a fault")
+        if script.fault and not plan.controllers(script.job, script.gang_scheduler)[script.fault.role]:
+            raise error(["fault", "role"], f"in this stack, {script.job} has no {script.fault.role}")
         for index, step in enumerate(script.steps):
             if step.of and step.of not in adapter.pod_sets:
                 raise error(

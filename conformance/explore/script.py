@@ -7,8 +7,10 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import model_validator
 
+from conformance.explore.scripted_fault import ScriptedFault
 from conformance.inputs.models import InvalidValue, Model, Name
-from conformance.scenario.scenario import Role
+from conformance.providers.proxy.rules import DISTURB_NOBODY
+from conformance.stack.variant import Role
 
 Verb = Literal[
     "edit",
@@ -28,6 +30,7 @@ Verb = Literal[
     "evict-pod",
     "delete-pod",
     "finish",
+    "delete",
     "restart",
 ]
 # Each of these evicts the job, and has it admitted again.
@@ -69,12 +72,22 @@ class Script(Model):
     start: dict[str, Any] = {}
     """The settings with which the job is submitted."""
     steps: list[Step] = []
+    fault: ScriptedFault | None = None
 
     @model_validator(mode="after")
     def _has_its_queue(self) -> Self:
         for index, step in enumerate(self.steps):
             if step.do in ON_A_QUEUE and self.queue == "none":
                 raise InvalidValue(["steps", index, "do"], f"{step.do} needs a queue; add `queue: open`")
+        return self
+
+    @model_validator(mode="after")
+    def _steps_can_be_taken(self) -> Self:
+        if any(step.do == "delete" for step in self.steps[:-1]):
+            raise InvalidValue(["steps"], "no step can follow `delete`")
+        if self.fault and self.fault.last_step > len(self.steps) + 1:
+            message = f"there is no step {self.fault.last_step}; the submission is step 1"
+            raise InvalidValue(["fault", "until" if self.fault.until else "during"], message)
         return self
 
     @property
@@ -85,15 +98,32 @@ class Script(Model):
     def restarts(self) -> bool:
         return any(step.do == "restart" for step in self.steps)
 
+    @property
+    def disturbs_others(self) -> bool:
+        return self.restarts or bool(self.fault and self.fault.kind not in DISTURB_NOBODY)
+
+    def without_fault(self) -> "Script":
+        return self.model_copy(update={"fault": None})
+
+    def up_to(self, played: int) -> "Script":
+        """With so many steps after the submission, or as many as its fault lasts."""
+        return self.model_copy(
+            update={"steps": self.steps[: max(played, self.fault.last_step - 1 if self.fault else 0)]}
+        )
+
     def describe_steps(self) -> list[str]:
         """The submission is the first step."""
         where = {"none": "without a queue", "open": "to an open queue", "held": "to a held queue"}[self.queue]
         settings = f", with {format_settings(self.start)}" if self.start else ""
-        return [f"submit a job of kind {self.job} {where}{settings}", *map(str, self.steps)]
+        steps = [f"submit a job of kind {self.job} {where}{settings}", *map(str, self.steps)]
+        if self.fault:
+            steps[self.fault.during - 1] += f"; {self.fault}"
+        return steps
 
     def as_yaml(self) -> str:
         data = {"schemaVersion": 1} | self.model_dump(by_alias=True, exclude_defaults=True)
-        return yaml.safe_dump(data, sort_keys=False, default_flow_style=None if self.start or self.steps else False)
+        is_nested = self.start or self.steps or self.fault
+        return yaml.safe_dump(data, sort_keys=False, default_flow_style=None if is_nested else False, width=120)
 
     def parts(self) -> Iterator[tuple[int | None, str | None]]:
         """What can be left out: a step, a setting of a step or of the start, or (None, None) for the queue."""

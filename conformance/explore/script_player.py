@@ -47,20 +47,28 @@ class ScriptPlayer:
         self.missed = self.missed or f"{step} was not taken: {why}"
 
     def _pauses(self) -> Pauses:
-        self._submit()
-        yield 0
+        yield from self._pauses_of_step(self._submit())
         for step in self._script.steps:
             self.played += 1
-            yield from self._take(step)
+            self._begin_step()
+            yield from self._pauses_of_step(self._take(step))
 
-    def _submit(self) -> None:
+    def _begin_step(self) -> None:
+        """Called just before each step's first action."""
+
+    def _pauses_of_step(self, pauses: Pauses) -> Pauses:
+        return pauses
+
+    def _submit(self) -> Pauses:
         scenario, script = self._scenario, self._script
         if script.queue != "none":
             self._kueue = QueueActions(scenario, script.queue == "open", in_racks="topology" in script.start)
         draft = self._draft()
         settings.apply(scenario, script.start, draft)
+        self._begin_step()
         self.job = scenario.submit(draft)
         self.job.wait_acknowledged()
+        yield 0
 
     def _draft(self) -> Draft:
         kueue = self._kueue
@@ -80,6 +88,9 @@ class ScriptPlayer:
         elif step.do == "add-job":
             self._scenario.submit(self._draft()).wait_acknowledged()
             yield 0
+        elif step.do == "delete":
+            self.job.delete()
+            yield ANY
         elif step.do == "lose-node":
             self._lose_node()
             yield ANY

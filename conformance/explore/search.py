@@ -84,6 +84,10 @@ class Search:
         self._adapters = {(gang, job): adapter_for(runner.plan.adapter(job, gang)) for gang, job in pairs}
         self.began = time.monotonic()
 
+    @property
+    def has_new_finding(self) -> bool:
+        return any(each.confirmed and not each.observation.known for each in self.findings)
+
     def explore(self, seed: int, budget: float, fail_fast: bool = False) -> None:
         """Nothing is begun after `budget` seconds but the confirmation of what was being shrunk."""
         deadline = self.began + budget
@@ -92,7 +96,7 @@ class Search:
             for observation in sorted(seen, key=lambda each: len(list(each.script.parts()))):
                 if not self._merge(observation):
                     self._shrink_and_confirm(observation, deadline)
-                if fail_fast and any(each.confirmed and not each.observation.known for each in self.findings):
+                if fail_fast and self.has_new_finding:
                     return
             self._on_change(None)
             if time.monotonic() > deadline:

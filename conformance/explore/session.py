@@ -4,16 +4,20 @@ import contextlib
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from conformance.errors import HarnessError, UsageError
+from conformance.errors import HarnessError, UsageError, unknown
 from conformance.execution import stacks
 from conformance.execution.scenario_run import RunContext
 from conformance.execution.stack_handle import supervised
+from conformance.explore.lives import Life
 from conformance.explore.output import REPORT, Exploration, Output
+from conformance.explore.race_runner import RaceRunner
+from conformance.explore.race_search import RaceChoice, RaceSearch
 from conformance.explore.replays import Replay
 from conformance.explore.script_runner import ScriptRunner
 from conformance.explore.search import Finding, Search
@@ -22,6 +26,7 @@ from conformance.judging.known_failures import load_known_failures
 from conformance.programs import progress
 from conformance.programs.prepare import PreparedStack, builds, cores
 from conformance.providers.choose import provider_of
+from conformance.providers.proxy.rules import FaultKind
 from conformance.registry import load_registry
 from conformance.report import stack_info
 from conformance.report.folder import ReportFolder
@@ -29,7 +34,8 @@ from conformance.report.scrub import command_line, shown
 from conformance.report.terminal import printable
 from conformance.stack.options import STACK_OPTIONS, int_option, stack_from_options, words_of
 from conformance.stack.plan import resolve
-from conformance.stack.variant import Setting
+from conformance.stack.providers import Capability
+from conformance.stack.variant import BEHIND_PROXY, DEFAULT, Role, Setting
 
 DEFAULT_BUDGET = 600
 # More would keep the controllers so busy that a slow one passes for a stuck one.
@@ -49,12 +55,21 @@ class Session:
         self._replays = [Replay(Path(path)) for path in options["replay"] or []]
         if options["repeat"] and not self._replays:
             raise UsageError("--repeat is for --replay")
+        if options["races"] and self._replays:
+            raise UsageError("--replay takes no --races: a replay file names its own fault")
         scripts = [replay.script for replay in self._replays]
+        self._choice = RaceChoice(_chosen(options, "life", Life), _chosen(options, "fault", FaultKind))
+        roles = _chosen(options, "role", Role, BEHIND_PROXY.proxied)
+        if not options["races"]:
+            roles = tuple(sorted({script.fault.role for script in scripts if script.fault}))
+        self._variant = replace(BEHIND_PROXY, proxied=roles) if roles else DEFAULT
         implied = {key: sorted({getattr(script, key) for script in scripts}) for key in ("job", "gang_scheduler")}
         given = {key: value for key, value in options.items() if value}
         self._plan = resolve(stack_from_options({**options, **({} if options["stack"] else implied), **given}))
         if not self._plan.provider.owns_cluster:
             raise UsageError("explore needs a cluster of its own; use --provider local or kind")
+        if options["races"] and Capability.PROXY not in self._plan.provider.capabilities:
+            raise UsageError("--races is for --provider local")
         for replay in self._replays:
             replay.check(self._plan)
         self._known = load_known_failures(self._plan, load_registry(self._plan.stack.suites))
@@ -71,7 +86,7 @@ class Session:
         self._output = Output(folder.path, report, words_of(self._options, STACK_OPTIONS))
         (folder.path / REPORT).unlink(missing_ok=True)
         with self._open_runner(prepared) as self._runner:
-            self._search = Search(self._runner, self._on_change)
+            self._search = self._new_search(self._runner)
             try:
                 self._work()
             except (HarnessError, KeyboardInterrupt) as error:
@@ -80,10 +95,15 @@ class Session:
         folder.release()
         return self._conclude()
 
+    def _new_search(self, runner: ScriptRunner) -> Search:
+        if self._options["races"] and isinstance(runner, RaceRunner):
+            return RaceSearch(runner, self._on_change, self._choice)
+        return Search(runner, self._on_change)
+
     @contextlib.contextmanager
     def _open_runner(self, prepared: PreparedStack) -> Iterator[ScriptRunner]:
         plan, run = self._plan, secrets.token_hex(4)
-        first = Setting(next(iter(plan.gang_schedulers)))
+        first = Setting(next(iter(plan.gang_schedulers)), self._variant)
         with contextlib.ExitStack() as stack:
             supervisor = stack.enter_context(supervised(plan, prepared, first, run))
             set_hypothesis_home_dir(supervisor.directory / "hypothesis")
@@ -92,7 +112,8 @@ class Session:
             context = stack.enter_context(
                 contextlib.closing(RunContext(plan, run, self._known, builds(plan, prepared)))
             )
-            yield stack.enter_context(contextlib.closing(ScriptRunner(context, supervisor, width)))
+            runner = RaceRunner if self._variant.proxied else ScriptRunner
+            yield stack.enter_context(contextlib.closing(runner(context, supervisor, width, self._variant)))
 
     def _work(self) -> None:
         runner, errors = self._runner, self._output.report.errors
@@ -112,6 +133,8 @@ class Session:
     def _save(self) -> None:
         report = self._output.report
         report.seconds, report.scripts = round(time.monotonic() - self._search.began, 1), self._runner.played
+        if isinstance(self._search, RaceSearch):
+            report.races = self._search.tallies()
         self._output.save(self._search.findings, self._runner.secrets)
 
     def _on_change(self, finding: Finding | None) -> None:
@@ -135,6 +158,9 @@ class Session:
         report = self._output.report
         found = report.findings + (report.unconfirmed if self._replays else [])
         new = [finding for finding in found if not finding.known_failure]
+        for tally in report.races:
+            each = f", {tally.seconds_each} s each" if tally.played else ""
+            print(f"{tally.fault}: {tally.played} of {tally.plans} plans played{each}; {tally.struck} struck.")
         for error in report.errors:
             print(printable(f"Error: {error}"))
         print(
@@ -144,3 +170,13 @@ class Session:
         return exit_status.of_search(
             [bool(each.known_failure) for each in found], bool(report.errors), self._options["strict"]
         )
+
+
+def _chosen(options: Mapping[str, Any], key: str, choices: object, default: tuple[Any, ...] = ()) -> tuple[Any, ...]:
+    """The values of an option of --races, whose `choices` are a Literal. By default, all."""
+    if options[key] and not options["races"]:
+        raise UsageError(f"--{key} is for --races")
+    for value in options[key] or []:
+        if value not in get_args(choices):
+            raise unknown(key, value, get_args(choices))
+    return tuple(dict.fromkeys(options[key] or default or get_args(choices)))

@@ -88,6 +88,12 @@ class Record:
             self.last_action, self._last_activity = len(self.entries), self.age()
             self.entries.append(Action(len(self.entries), self.age(), action, harmless, target, may_stop))
 
+    def note_fault(self, action: str, at: float) -> None:
+        """What the proxy did, `at` a time of `time.monotonic`. No wait takes it for the test's last action."""
+        with self.changed:
+            self._last_activity = self.age()
+            self.entries.append(Action(len(self.entries), at - self._began, action, harmless=True))
+
     def report_gap(self, cause: str) -> None:
         with self.changed:
             self.gap = self.gap or cause

@@ -9,6 +9,7 @@ from typing import Any
 from conformance.errors import HarnessError
 from conformance.kube.endpoint import Endpoint
 from conformance.programs.prepare import PreparedStack
+from conformance.providers.proxy.rules import ProxyControl
 from conformance.providers.real_nodes import RealNodes
 from conformance.stack.plan import Plan, resolve
 from conformance.stack.providers import Capability
@@ -106,6 +107,10 @@ class Provider(ABC):
     def upgrade(self) -> None:
         """Replaces the CRDs, RBAC, webhooks and programs of --upgrade-from by those of the stack, in place."""
         raise HarnessError("a test that upgrades must have variant=BEFORE_UPGRADE and features=['upgrade']")
+
+    def proxy(self) -> ProxyControl:
+        """The one in front of the main cluster's API server."""
+        raise HarnessError("a test that injects faults must have variant=BEHIND_PROXY")
 
     def export_logs(self) -> None:  # noqa: B027
         """Adds to the logs those that are worth fetching only after a failure."""

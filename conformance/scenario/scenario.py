@@ -15,6 +15,7 @@ from conformance.kube.objects import Kind, Object
 from conformance.kube.polling import poll
 from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.checks import AdmissionCheck
+from conformance.scenario.faults import Faults, ProxyAccess
 from conformance.scenario.gang import Gang
 from conformance.scenario.gated_job import GatedJob
 from conformance.scenario.job import Job
@@ -29,9 +30,9 @@ from conformance.scenario.track import Track
 from conformance.scenario.workspace import DeletionPolicy, Workspace
 from conformance.stack import kueue_config
 from conformance.stack.gang import GangScheduler
+from conformance.stack.variant import Role
 
 DEFAULT_SIZE = 2
-Role = Literal["kueue", "operator", "gang-scheduler"]
 
 
 class Scenario:
@@ -51,6 +52,7 @@ class Scenario:
         restarter: Callable[[str], None] | None = None,
         upgrader: Callable[[], None] = lambda: None,
         why_not: Mapping[str, str | None] | None = None,
+        proxy: ProxyAccess | None = None,
     ) -> None:
         """`acts` is false where the gang scheduler does not run. `restarter` restarts the programs of a role.
 
@@ -62,6 +64,7 @@ class Scenario:
         self.id = workspace.id
         self.history = workspace.history
         self.nodes = Nodes(workspace)
+        self.faults = Faults(workspace, proxy)
         self.gang_setup = Gang(gang, adapter, acts)
         self.pod_group_kind = self.gang_setup.pod_group_kind
         self.workers: list[Scenario] = []
@@ -94,6 +97,7 @@ class Scenario:
     def conclude(self) -> None:
         """No test passes on a job that its controller ignored."""
         __tracebackhide__ = True
+        self.faults.conclude()
         for job in self.active_jobs:
             job.wait_acknowledged()
         self.history.check_no_gap()

@@ -53,6 +53,7 @@ STACK_OPTIONS = (
     Option("--apply", "FILE", "apply these manifests after the components'", repeats=True),
     Option("--config", "COMPONENT=PATCH.yaml", "merge a patch into a component's configuration", repeats=True),
     Option("--arg", "PROGRAM=FLAG", "pass a further flag to a program", repeats=True),
+    Option("--proxy", "PROGRAM", "local: put it behind the proxy of the races, in every test", repeats=True),
     Option("--gang-scheduler", "NAME|FILE", "run under this gang scheduler (default: coscheduling)", repeats=True),
     Option("--job", "NAME|ADAPTER.yaml", "test this job kind (default: mpijob)", repeats=True),
     Option("--suite", "DIR", "add the requirements in this folder", repeats=True),
@@ -98,6 +99,7 @@ def stack_from_options(values: Mapping[str, Any]) -> StackFile:
         stack.config[name] = _combine(stack.config.get(name, {}), read_patch(_existing("--config", path)))
     for name, flag in _pairs(values, "arg"):
         stack.args.setdefault(name, []).append(flag)
+    stack.proxy += values["proxy"] or []
     stack.apply += [_existing("--apply", path) for path in values["apply"] or []]
     stack.suites += [_existing("--suite", path) for path in values["suite"] or []]
     stack.known_failures += [_existing("--known-failures", path) for path in values["known_failures"] or []]

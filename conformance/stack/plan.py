@@ -153,6 +153,14 @@ class Plan:
             else programs(_closure(gang.components, catalogue)),
         }
 
+    def proxied(self, setting: Setting) -> set[str]:
+        """The programs that reach the API server through the proxy in a setting."""
+        by_role = [self.controllers(job, setting.gang_scheduler) for job in self.adapters]
+        return {
+            *self.stack.proxy,
+            *(name for each in by_role for role in setting.variant.proxied for name in each[role]),
+        }
+
     def workers(self, cores: int) -> int:
         """How many tests at a time the stack bears on so many cores."""
         released = [part for part in self.parts.values() if is_release(part.version)]
@@ -390,6 +398,11 @@ def _apply_choices(stack: StackFile, parts: dict[str, StackComponent], catalogue
                 raise UsageError(f"{name} is not in this stack; give it with --binary {name}=PATH")
             part.programs[name].split_flags(args)  # refuses malformed feature gates before anything is built
             part.args[name] = args
+    for index, name in enumerate(stack.proxy):
+        with _locating_errors(stack, ("proxy", index)):
+            program = part_of("program", name, by_program).programs.get(name)
+            if not program or not program.command or program.phase != "controller":
+                raise UsageError(f"--proxy takes a controller that runs in this stack, and {name} is none")
 
 
 def _choose_version(part: StackComponent, version: str) -> None:

@@ -15,6 +15,7 @@ class Capability(StrEnum):
     SIMULATED_NODES = "nodes of its own"
     WORKER_CLUSTER = "a second cluster"
     RESTARTS = "to kill a controller"
+    PROXY = "a proxy between a controller and the API server"
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ PROVIDERS_OF: dict[str, tuple[ProviderName, ...]] = {
     **dict.fromkeys(_OF_OUR_CLUSTERS, ("local", "kind")),
     **dict.fromkeys(("images", "cluster_config", "into"), ("kind",)),
     "image": ("kind", "existing"),
-    "upgrade_from": ("local",),
+    **dict.fromkeys(("upgrade_from", "proxy"), ("local",)),
     **dict.fromkeys(_OF_EXISTING, ("existing",)),
 }
 _TOLERATION = re.compile(r"([\w./-]+)(?:=([\w.-]*))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?")
@@ -102,6 +102,8 @@ class StackFile(Model):
     """A merge patch, or a file with one, for each component's configuration."""
     args: dict[str, list[Text]] = {}
     """Further flags for each program."""
+    proxy: list[Text] = []
+    """local: the programs that reach the API server through the proxy in every test."""
     gang_schedulers: list[NameOrPath] = []
     """Names or description files. By default, coscheduling."""
     jobs: list[NameOrPath] = []

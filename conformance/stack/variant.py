@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+Role = Literal["kueue", "operator", "gang-scheduler"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Variant:
     """A third one too."""
     before_upgrade: bool = False
     """A new cluster on the releases of --upgrade-from, for an exclusive test that has the feature `upgrade`."""
+    proxied: tuple[Role, ...] = ()
+    """The programs in these roles reach the API server through a proxy, so that `Scenario.faults` can strike them."""
 
     @property
     def workers(self) -> int:
@@ -49,6 +53,7 @@ _NEWER_GATES = {
 NEWER_GATES = Variant("newer-gates", {"kueue": {"featureGates": _NEWER_GATES}})
 # A new CRD empties the watch cache of its kind. etcd still has the changes that a resumed watch asks for.
 BEFORE_UPGRADE = Variant("before-upgrade", args={"kube-apiserver": ["--watch-cache=false"]}, before_upgrade=True)
+BEHIND_PROXY = Variant("behind-proxy", proxied=("kueue", "operator"))
 TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
 
 

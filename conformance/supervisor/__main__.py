@@ -14,22 +14,28 @@ from typing import Any
 from conformance.errors import HarnessError, UsageError
 from conformance.execution.protocol import StackRequest, socket_of
 from conformance.providers import pidfiles
+from conformance.providers.proxy.rules import Rule
 from conformance.stack.variant import Setting
 from conformance.supervisor.leases import Lease
 from conformance.supervisor.stack_manager import StackManager
 
 
 class ClientSession:
-    """One client. Its lease ends with its connection, so a killed worker blocks nobody."""
+    """One client. Its lease and its faults end with its connection, so a killed worker blocks nobody."""
 
     def __init__(self, manager: StackManager, done: threading.Event) -> None:
         self._manager = manager
         self._lease: Lease | None = None
+        self._rules: set[int] = set()
         self._calls: dict[str, Any] = {
             "begin_test": self._begin_test,
             "crashes": manager.crashes,
             "restart": manager.restart,
             "upgrade": manager.upgrade,
+            "add_rule": self._add_rule,
+            "lift_rule": self._lift_rule,
+            "rule_state": lambda number: manager.proxy().state(number),
+            "traffic": lambda scope: manager.proxy().traffic(scope),
             "sweep": manager.sweep,
             "status": manager.status,
             "export_logs": manager.export_logs,
@@ -61,7 +67,18 @@ class ClientSession:
             self._lease = self._manager.leases.acquire(setting, exclusive, giving_up=held)
         return self._manager.begin_test(setting)
 
+    def _add_rule(self, rule: Rule) -> int:
+        self._rules.add(number := self._manager.proxy().add(rule))
+        return number
+
+    def _lift_rule(self, number: int) -> None:
+        self._rules.discard(number)
+        self._manager.proxy().lift(number)
+
     def _release(self) -> None:
+        with contextlib.suppress(HarnessError, UsageError):  # the proxy of a stack that has broken holds up nobody
+            for number in list(self._rules):
+                self._lift_rule(number)
         if lease := self._lease:
             self._lease = None
             self._manager.leases.release(lease)

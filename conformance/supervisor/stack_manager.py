@@ -15,6 +15,7 @@ from conformance.kube.client import Client
 from conformance.kube.objects import Kind
 from conformance.providers.base import MAIN, Cluster, Crash, Provider
 from conformance.providers.choose import provider_of
+from conformance.providers.proxy.rules import ProxyControl
 from conformance.scenario.cleanup import sweep, sweep_jobs
 from conformance.stack.variant import Setting
 from conformance.supervisor.first_job import is_users_own, run_first_jobs
@@ -123,6 +124,12 @@ class StackManager:
             if self._provider:
                 self._provider.upgrade()
 
+    def proxy(self) -> ProxyControl:
+        self.check()
+        if not self._provider:
+            raise HarnessError("the stack has not been started")
+        return self._provider.proxy()
+
     def sweep(self, selector: str, remove: Callable[[Client, str, list[Kind], float], object] = sweep) -> None:
         plan = self._request.plan
         if self._clusters and plan.provider.owns_cluster:
@@ -171,3 +178,6 @@ class _OwnLease:
 
     def upgrade(self) -> None:
         raise HarnessError("a first job upgrades no controller")
+
+    def proxy(self) -> ProxyControl:
+        raise HarnessError("a first job injects no fault")

@@ -3,9 +3,11 @@
 import json
 import secrets
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conformance.errors import HarnessError, UsageError
 from conformance.kube.client import Client
@@ -23,6 +25,9 @@ from conformance.providers.local.service import ClusterEnvironment, Service
 from conformance.providers.shipped import ShippedManifests
 from conformance.stack.plan import Plan, StackComponent
 from conformance.stack.variant import Setting
+
+if TYPE_CHECKING:
+    from conformance.providers.proxy.server import Proxy
 
 _TOKEN_SECONDS = 30 * 24 * 3600
 
@@ -68,10 +73,20 @@ class LocalCluster:
                 self.deviations.append(f"{name}: its webhooks are called on loopback, with a certificate of ours")
             if "${rayDashboard}" in program.model_dump_json():
                 self.deviations.append(f"{name}: a server of ours plays the Ray dashboard of each head Pod")
+            if name in self._plan.stack.proxy:
+                self.deviations.append(f"{name}: it reaches the API server through a proxy of ours")
             if service.account:
                 self.deviations.append(f"{name}: a process with its Deployment's ServiceAccount, not a Pod")
         if next(webhooks.client_configs(shipped.manifests), None) and not shipped.part.crds_only:
             raise UsageError(f"{shipped.part.name} has webhooks; give the program that serves them ${{port.webhook}}")
+
+    @cached_property
+    def proxy(self) -> "Proxy":
+        """It runs from when it is first asked for."""
+        from conformance.providers.proxy.server import Proxy  # aiohttp takes too long to load for runs without it
+
+        environment = self._environment
+        return environment.held.enter_context(closing(Proxy(self.endpoint, environment.directory / "serving")))
 
     def launches(self, setting: Setting) -> dict[Service, Launch]:
         running = {part.name for part in self._plan.running(setting)}
@@ -128,6 +143,7 @@ class LocalCluster:
     def _start_together(self, launches: dict[Service, Launch]) -> None:
         for service, launch in launches.items():
             self._drop_leases(service)
+            self._route(service, launch.api_port)
             self.processes.start(service, launch)
         ready = True
         for service in launches:
@@ -137,6 +153,14 @@ class LocalCluster:
                 ready = False
         if ready and any(service.webhook_port and not service.program.starts_first for service in launches):
             self._await_webhooks()
+
+    def _route(self, service: Service, port: int) -> None:
+        """Points its kubeconfig at the API server or at the proxy. Either way it signs in as itself."""
+        if port != self._environment.api_port:
+            self.proxy.serve(service.name, port)
+        if service.token:
+            endpoint = replace(self.endpoint, server=f"https://127.0.0.1:{port}", token=service.token)
+            service.kubeconfig.write_text(json.dumps(endpoint.kubeconfig()))
 
     def _await_webhooks(self) -> None:
         if not webhooks.await_answers(self._client, self._plan, lambda: bool(self.processes.crashed())):
@@ -169,7 +193,7 @@ class LocalCluster:
         install(self._client, applied(self._plan, late=False), self._plan.timeouts.start)
         for service in self._services.values():
             if service.account and any(service.part is shipped.part for shipped in components):
-                self._write_kubeconfig(service, self._account_token(*service.account))
+                service.token = self._account_token(*service.account)
 
     def _in_phase(self, phase: str) -> Iterable[Service]:
         return (service for service in self._services.values() if service.program.phase == phase)
@@ -188,14 +212,10 @@ class LocalCluster:
         lines = [f"{self.endpoint.token},batch-conformance,batch-conformance,system:masters"]
         for service in self._services.values():
             if user := service.program.user:
-                token = _token()
-                lines.append(f"{token},{user},{user}" + (",system:masters" if not service.is_subject else ""))
-                self._write_kubeconfig(service, token)
+                service.token = _token()
+                lines.append(f"{service.token},{user},{user}" + (",system:masters" if not service.is_subject else ""))
         (directory / "tokens.csv").write_text("\n".join(lines) + "\n")
         (directory / "kubeconfig").write_text(json.dumps(self.endpoint.kubeconfig()))
-
-    def _write_kubeconfig(self, service: Service, token: str) -> None:
-        service.kubeconfig.write_text(json.dumps(replace(self.endpoint, token=token).kubeconfig()))
 
     def _account_token(self, namespace: str, name: str) -> str:
         if not self._client.get(SERVICE_ACCOUNT, name, namespace):

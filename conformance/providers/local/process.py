@@ -22,8 +22,10 @@ class Launch:
     env: dict[str, str]
     cwd: Path
     files: dict[Path, str]
-    own_network: int | None = None
-    """The port of the API server, which is all that the program can then reach."""
+    api_port: int = 0
+    """On `local`: that of the API server, or of the proxy in front of it."""
+    own_network: bool = False
+    """That port is then all that the program can reach."""
     own_tmp: tuple[tuple[Path, Path], ...] = ()
     inbound: tuple[int, int] | None = None
     """A port on the machine's loopback, and the port in the program's own network that it leads to."""
@@ -49,7 +51,7 @@ class Process:
             pidfiles.record(stack_directory, self._popen.pid)
         if launch.own_network:
             for descriptor in socket.recv_fds(self._channel, 1, 1)[1]:
-                self._forwarders.append(Forwarder(socket.socket(fileno=descriptor), launch.own_network))
+                self._forwarders.append(Forwarder(socket.socket(fileno=descriptor), launch.api_port))
         if launch.inbound:
             outer, inner = launch.inbound
             self._forwarders.append(Forwarder(socket.create_server(("127.0.0.1", outer)), inner, self._inner_socket))
@@ -63,7 +65,7 @@ class Process:
 
     def _spawn(self, output: int, channel: int) -> subprocess.Popen[bytes]:
         launch = self.launch
-        wrapper = [f"--port={launch.own_network}", f"--channel={channel}"] if launch.own_network else []
+        wrapper = [f"--port={launch.api_port}", f"--channel={channel}"] if launch.own_network else []
         wrapper += ["--inbound"] if launch.inbound else []
         wrapper += [str(word) for mount in launch.own_tmp for word in ("--mount", *mount)]
         try:

@@ -10,6 +10,7 @@ from conformance.programs.prepare import PreparedStack, key_of_older, prepare
 from conformance.providers.base import MAIN, WORKERS, Cluster, Health, Provider
 from conformance.providers.local import isolation
 from conformance.providers.local.cluster import LocalCluster
+from conformance.providers.proxy.rules import ProxyControl
 from conformance.stack.plan import Plan
 from conformance.stack.providers import Capability
 from conformance.stack.variant import Setting
@@ -82,6 +83,9 @@ class LocalProvider(Provider):
 
     def restart(self, programs: Collection[str]) -> None:
         self._clusters[MAIN].restart(programs)
+
+    def proxy(self) -> ProxyControl:
+        return self._clusters[MAIN].proxy
 
     def stop(self) -> None:
         for cluster in list(self._clusters.values()):

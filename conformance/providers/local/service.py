@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,7 @@ class Service:
         """A port that it insists on and that the API server must reach, so that no namespace can help."""
         self.home = environment.directory / name
         self.kubeconfig = self.home / "kubeconfig"
+        self.token: str | None = None
         # Where controller-runtime looks by default, given that TMPDIR is the program's home.
         self.cert_dir = self.home / "k8s-webhook-server" / "serving-certs"
         self.cert_dir.mkdir(parents=True, exist_ok=True)
@@ -115,14 +116,16 @@ class Service:
         env |= {"HOME": str(self.home), "TMPDIR": str(self.home), "KUBECONFIG": str(self.kubeconfig)}
         env |= {key: self._fill(value, readers) for key, value in self.program.env.items()}
         files = {service.home / "config.yaml": json.dumps(service.config(setting)) for service in readers}
+        is_proxied = self.name in self._environment.plan.proxied(setting)
+        api_port = self.port("api-proxy") if is_proxied else self._environment.api_port
+        launch = Launch(tuple(argv), env, self._environment.directory, files, api_port)
         fixed = self.program.fixed_port or self.program.fixed_cert_dir
         if not fixed or isolation.why_no_namespaces():
-            return Launch(tuple(argv), env, self._environment.directory, files)
-        network = self._environment.api_port if self.program.fixed_port else None
+            return launch
         outer = self._serves_webhooks_inside and self.webhook_port
         inbound = (outer, self.program.webhook.port) if outer else None
         mounts = self._mounts(Path(argv[0]))
-        return Launch(tuple(argv), env, self._environment.directory, files, network, mounts, inbound)
+        return replace(launch, own_network=bool(self.program.fixed_port), own_tmp=mounts, inbound=inbound)
 
     def _mounts(self, executable: Path) -> tuple[tuple[Path, Path], ...]:
         if not self.program.fixed_cert_dir:

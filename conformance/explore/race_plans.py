@@ -1,0 +1,85 @@
+"""From what the controllers did without a fault, the faults that are worth playing."""
+
+import itertools
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import or_
+
+from conformance.explore.fault_free import FaultFree, StepTrace
+from conformance.explore.script import Script
+from conformance.explore.scripted_fault import ScriptedFault
+from conformance.providers.proxy.rules import ON_A_WATCH
+
+_READ_BY_NO_CONTROLLER = ("events", "leases")
+_QUEUES = ("clusterqueues", "localqueues", "resourceflavors")
+
+
+@dataclass(frozen=True)
+class RacePlan:
+    """A script with a fault."""
+
+    script: Script
+    fault: ScriptedFault
+    can_matter: bool
+
+    @property
+    def key(self) -> str:
+        """The same for the plans of two lives that have not parted by the time that the fault ends."""
+        return self.script.model_copy(update={"steps": self.script.steps[: self.fault.last_step - 1]}).key
+
+
+def plans_of(run: FaultFree) -> Iterator[RacePlan]:
+    for during in range(1, len(run.script.steps) + 2):
+        for fault, can_matter in itertools.chain(_on_writes(run, during), _on_watches(run, during)):
+            yield RacePlan(run.script.model_copy(update={"fault": fault}), fault, can_matter)
+
+
+def _ends(run: FaultFree, during: int) -> list[int | None]:
+    """A hold ends with its own step, or with the next."""
+    return [None, during + 1] if during <= len(run.script.steps) else [None]
+
+
+def _on_writes(run: FaultFree, during: int) -> Iterator[tuple[ScriptedFault, bool]]:
+    steps = [trace.steps[during - 1] for trace in run.traces]
+    for write, count in sorted(reduce(or_, (Counter(step.writes) for step in steps)).items()):
+        role, verb, resource = write
+        is_read = not resource.startswith(_READ_BY_NO_CONTROLLER)
+        is_of_job = is_read and not resource.startswith(_QUEUES)
+        for nth in range(1, count + 1):
+            fault = partial(ScriptedFault, role=role, verb=verb, resource=resource, nth=nth, during=during)
+            yield fault(kind="failed-write"), is_read
+            yield fault(kind="failed-write", status=409), is_of_job and verb in ("update", "patch")
+            yield fault(kind="lost-reply"), is_of_job
+            yield fault(kind="crash"), is_read
+            later = (step.writes[place:] for step in steps for place, each in enumerate(step.writes) if each == write)
+            is_overtaken = any(other != role for rest in later for other, _, _ in rest)
+            for until in _ends(run, during):
+                yield fault(kind="late-write", until=until), is_of_job and bool(until or is_overtaken)
+
+
+def _on_watches(run: FaultFree, during: int) -> Iterator[tuple[ScriptedFault, bool]]:
+    trace = run.traces[0]
+    changing = {resource for resource, _, _ in trace.steps[during - 1].changes if not resource.startswith(_QUEUES)}
+    for (role, resource), kind, until in itertools.product(sorted(trace.watches), ON_A_WATCH, _ends(run, during)):
+        span = trace.steps[during - 1 : until or during]
+        can_matter = resource in changing and (kind == "lag" or _has_passing_state(span, resource))
+        yield ScriptedFault(kind=kind, role=role, resource=resource, during=during, until=until), can_matter
+
+
+def _has_passing_state(steps: Sequence[StepTrace], resource: str) -> bool:
+    """Whether a list at the end shows less than the watch would have."""
+    events = [(uid, type) for step in steps for of, uid, type in step.changes if of == resource]
+    return len({uid for uid, _ in events}) < len(events) or any(type == "DELETED" for _, type in events)
+
+
+def in_playing_order(plans: Sequence[RacePlan], seed: int) -> list[RacePlan]:
+    """Writes that fail outright come first, since they are the cheapest. Then the faults and job kinds take turns."""
+    groups: dict[tuple[bool, str, str], list[RacePlan]] = defaultdict(list)
+    for plan in random.Random(seed).sample(plans, len(plans)):
+        is_later = (plan.fault.kind, plan.fault.status) != ("failed-write", 500)
+        groups[is_later, plan.fault.kind, plan.script.job].append(plan)
+    turns = [((key[0], turn), plan) for key, group in groups.items() for turn, plan in enumerate(group)]
+    return [plan for _, plan in sorted(turns, key=lambda each: each[0])]
