@@ -6,6 +6,7 @@ import socket
 import socketserver
 import ssl
 import threading
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from conformance.providers.pki import Authority, write_certificate
@@ -36,24 +37,24 @@ def _serving(server):
 
 class _Api(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(self)
         status, body, *headers = self.server.answer(self)
         self.send_response(status)
         for header in headers:
             self.send_header(*header)
         self.end_headers()
-        self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+        for part in body if isinstance(body, Iterator) else [body]:
+            self.wfile.write((part if isinstance(part, str) else json.dumps(part)).encode())
 
-    def do_POST(self):
-        self.do_GET()
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass
 
 
 def api_server(folder):
-    """Set its `answer` to a function from a request to a status, a body and any headers."""
+    """Set its `answer` to a function from a request to a status, a body or an iterator of parts, and headers."""
     authority, context = Authority(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     write_certificate(authority.issue("127.0.0.1", SERVER_NAME), folder)
     context.load_cert_chain(folder / "tls.crt", folder / "tls.key")

@@ -62,12 +62,18 @@ class Proxy:
         return self._call(self._interceptor.traffic, scope)
 
     def close(self) -> None:
-        self._await(self._session.close())
-        for runner in self._runners.values():
-            self._await(runner.cleanup())
+        self._await(self._hang_up())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    async def _hang_up(self) -> None:
+        """Without the goodbye of TLS, for which an idle client keeps the proxy waiting."""
+        for runner in self._runners.values():
+            for connection in runner.server.connections if runner.server else []:
+                _cut(connection.transport)
+            await runner.cleanup()
+        await self._session.close()
 
     def _await(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -94,7 +100,7 @@ class Proxy:
                 return await self._list_or_watch(program, incoming, request)
             return await self._forward(incoming, b"")
         except (aiohttp.ClientError, ConnectionError):  # the program meets a broken connection, as it would have
-            _cut(incoming)
+            _cut(incoming.transport)
             return web.Response()
 
     def _send(self, incoming: web.BaseRequest, body: bytes) -> contextlib.AbstractAsyncContextManager[Any]:
@@ -125,7 +131,7 @@ class Proxy:
             return await self._forward(incoming, b"")
         if expired and query.get("sendInitialEvents") != "true":
             return _refusal(410)
-        watch = OpenWatch(program, request, selection, partial(_cut, incoming))
+        watch = OpenWatch(program, request, selection, partial(_cut, incoming.transport))
         async with self._send(incoming, b"") as reply:
             stream = web.StreamResponse(status=reply.status, headers=_end_to_end(reply.headers))
             await stream.prepare(incoming)
@@ -151,9 +157,9 @@ def _end_to_end(headers: Mapping[str, str]) -> list[tuple[str, str]]:
     return [(name, value) for name, value in headers.items() if name.lower() not in _OF_ONE_CONNECTION]
 
 
-def _cut(incoming: web.BaseRequest) -> None:
-    if incoming.transport:
-        incoming.transport.close()
+def _cut(connection: asyncio.Transport | None) -> None:
+    if connection:
+        connection.abort()
 
 
 def _refusal(status: int) -> web.Response:
