@@ -1759,3 +1759,29 @@ knownFailures:
         ([TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] | [?metadata.generation > `2`] |
         [?metadata.generation > `3`] && ![?status.conditions[?type == 'Suspended' && status == 'True']])
     invariants: [*suspension-unseen]
+
+  - id: D100
+    title: After a burst of changes and one conflict, mpi-operator leaves a job alone for minutes
+    cause: >-
+      It puts every watch event through its failure back-off, which starts at 5 ms and doubles until a sync succeeds.
+      After 12 events the next attempt is 20 s away, and each further event is put off for longer.
+    component: mpi-operator
+    status: open
+    remedy: Restart the operator.
+    requirements: [recovery.burst]
+    jobs: [mpijob]
+    signature:
+      stepId: pods.running
+      state: "MPIJob && !Job"
+      log: error syncing.*creating launcher Pod.*Conflict, injected
+    stall:
+      attempt: (?:Successfully synced|error syncing) '([^']+)'
+      passingError: error syncing.*(the object has been modified|Conflict, injected)
+      maxErrors: 9
+      quietSeconds: 10
+      laws:
+        - always.makes-progress
+        - always.suspended-means-no-pods
+        - always.pods-have-quota
+        - always.gang-matches-job
+        - race.same-end-state

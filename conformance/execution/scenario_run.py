@@ -56,7 +56,7 @@ class RunContext:
         """
         older = {name: Build(part.version) for name, part in self.plan.older.items() if before_upgrade}
         return [
-            each
+            each.on_builds(self.builds)
             for each in self.known_failures
             if any(each.applies_to_stack(self.plan, job, gang_scheduler, {**self.builds, **b}) for b in ({}, older))
         ]
@@ -188,6 +188,7 @@ class ScenarioRun:
             self._context.plan.provider.owns_cluster,
             [job.data for history in workers for job in history.current(kind)],
             [change.object.data for history in workers for change in history.changes(kind)],
+            scenario.history.quiet_for(),
         )
 
     def is_at_rest(self, share: float = _QUIET_SHARE) -> bool:

@@ -3,18 +3,20 @@
 import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from operator import or_
+from operator import itemgetter, or_
 
 from conformance.explore.fault_free import FaultFree, StepTrace
 from conformance.explore.script import Script
 from conformance.explore.scripted_fault import ScriptedFault
-from conformance.providers.proxy.rules import ON_A_WATCH
+from conformance.providers.proxy.rules import DISTURB_NOBODY, ON_A_WATCH, FaultKind
 
 _READ_BY_NO_CONTROLLER = ("events", "leases")
 _QUEUES = ("clusterqueues", "localqueues", "resourceflavors")
+# So many plans that can share the stack take about as long as one that cannot.
+_SIDE_BY_SIDE = 6
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def _on_writes(run: FaultFree, during: int) -> Iterator[tuple[ScriptedFault, boo
         is_of_job = is_read and not resource.startswith(_QUEUES)
         for nth in range(1, count + 1):
             fault = partial(ScriptedFault, role=role, verb=verb, resource=resource, nth=nth, during=during)
-            yield fault(kind="failed-write"), is_read
+            # A queue's status is written whole, so its next write makes up for any but the last.
+            yield fault(kind="failed-write"), is_of_job or (is_read and nth == count)
             yield fault(kind="failed-write", status=409), is_of_job and verb in ("update", "patch")
             yield fault(kind="lost-reply"), is_of_job
             yield fault(kind="crash"), is_read
@@ -76,10 +79,19 @@ def _has_passing_state(steps: Sequence[StepTrace], resource: str) -> bool:
 
 
 def in_playing_order(plans: Sequence[RacePlan], seed: int) -> list[RacePlan]:
-    """Writes that fail outright come first, since they are the cheapest. Then the faults and job kinds take turns."""
-    groups: dict[tuple[bool, str, str], list[RacePlan]] = defaultdict(list)
-    for plan in random.Random(seed).sample(plans, len(plans)):
-        is_later = (plan.fault.kind, plan.fault.status) != ("failed-write", 500)
-        groups[is_later, plan.fault.kind, plan.script.job].append(plan)
-    turns = [((key[0], turn), plan) for key, group in groups.items() for turn, plan in enumerate(group)]
-    return [plan for _, plan in sorted(turns, key=lambda each: each[0])]
+    """The faults and job kinds take turns, and each tries every sort of request before it comes back to one."""
+    groups: dict[tuple[FaultKind, str], list[RacePlan]] = defaultdict(list)
+    shuffled = random.Random(seed).sample(plans, len(plans))
+    for plan in _taking_turns(shuffled, lambda plan: (plan.script.job, plan.fault.sort)):
+        groups[plan.fault.kind, plan.script.job].append(plan)
+    turns = [
+        (place // _SIDE_BY_SIDE if kind in DISTURB_NOBODY else place, plan)
+        for (kind, _), group in groups.items()
+        for place, plan in enumerate(group)
+    ]
+    return [plan for _, plan in sorted(turns, key=itemgetter(0))]
+
+
+def _taking_turns(plans: Sequence[RacePlan], sort_of: Callable[[RacePlan], Hashable]) -> list[RacePlan]:
+    counters: dict[Hashable, Iterator[int]] = defaultdict(itertools.count)
+    return sorted(plans, key=lambda plan: next(counters[sort_of(plan)]))

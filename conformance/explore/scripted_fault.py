@@ -59,6 +59,11 @@ class ScriptedFault(Model):
     def last_step(self) -> int:
         return self.until or self.during
 
+    @property
+    def sort(self) -> tuple[object, ...]:
+        """What it does to which request, whenever that is."""
+        return self.kind, self.status, self.role, self.verb, self.resource
+
     def __str__(self) -> str:
         who = "Kueue" if self.role == "kueue" else f"the {self.role.replace('-', ' ')}"
         return _WORDING[self.kind].format(

@@ -13,23 +13,16 @@ from conformance import locations
 from conformance.errors import split_step, suggest
 from conformance.inputs.documents import Document, read_document
 from conformance.inputs.manifests import Manifest, as_written
-from conformance.inputs.models import Expression, InvalidValue, Model, Name, Text, validate
+from conformance.inputs.models import Expression, InvalidValue, Model, Name, Pattern, Text, validate
 from conformance.judging.edits import edits_in
 from conformance.judging.failures import Failure
 from conformance.judging.recording import Recording
 from conformance.judging.results import DefectStatus
+from conformance.judging.stalls import Stall
 from conformance.registry import Registry
 from conformance.stack.adapter import FieldPath
 from conformance.stack.plan import Plan, shipped_components
 from conformance.stack.versions import Build, Release, Specifiers, within
-
-
-def _pattern(text: str) -> str:
-    try:
-        re.compile(text)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    return text
 
 
 def _as_list(value: object) -> object:
@@ -41,9 +34,6 @@ def _named_manifest(data: Manifest) -> Manifest:
     if not manifest["metadata"].get("name"):
         raise ValueError(f"the {manifest['kind']} has no metadata.name")
     return manifest
-
-
-Pattern = Annotated[str, AfterValidator(_pattern)]
 
 
 class Signature(Model):
@@ -164,6 +154,7 @@ class KnownFailure(Model):
     """For a defect that fails tests in more than one way."""
     invariants: list[Signature] = []
     """How it shows as a broken law. Each `stepId` is like `LAW/SYMPTOM-ID`, and each `step` matches `LAW: SYMPTOM`."""
+    stall: Stall | None = None
     any_job: InAnyJob | None = None
 
     @model_validator(mode="after")
@@ -172,6 +163,8 @@ class KnownFailure(Model):
             raise InvalidValue(["fixedIn"], "fixedIn is a release of the entry's `component`, which is missing")
         if self.workaround and self.workaround.grant and not self.component:
             raise InvalidValue(["workaround", "grant"], "these rules are for the entry's `component`, which is missing")
+        if self.stall and not self.component:
+            raise InvalidValue(["stall"], "what stalls is the entry's `component`, which is missing")
         if self.fixed_in and "status" not in self.model_fields_set:
             self.status = "fixed"
         if (self.status == "fixed") != bool(self.fixed_in):
@@ -204,7 +197,14 @@ class KnownFailure(Model):
         return crash.component == self.component and any(each.matches(crash.step, recording) for each in by_id)
 
     def matches_law(self, step: str, recording: Recording) -> bool:
+        if self.stall and step.lstrip("[").startswith(tuple(self.stall.laws)) and self.stall.shows_in(recording):
+            return True
         return any(signature.matches(step, recording) for signature in self.invariants)
+
+    def on_builds(self, builds: Mapping[str, Build]) -> "KnownFailure":
+        """Without its stall, where that could be a regression."""
+        is_unsure = self.stall and self.component and builds[self.component].may_have_new_fixes
+        return self.model_copy(update={"stall": None}) if is_unsure else self
 
     def applies_to_stack(self, plan: Plan, job: str, gang_scheduler: str, builds: Mapping[str, Build]) -> bool:
         involved = plan.involved(job, gang_scheduler)

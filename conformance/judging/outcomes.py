@@ -58,6 +58,8 @@ class Judge:
         if entry and entry not in self.expected:
             why = f"{entry.id} keeps it from reaching its assertions, and its workaround could not be applied here"
             return result_for(self.test, Outcome.SKIPPED, f"{why}: {entry.title}")
+        if failure.kind == "timeout" and not entry:
+            entry = next((each for each in self.defects if each.stall and each.stall.shows_in(recording)), None)
         result = self._result(self.test, failure, entry)
         if entry and entry.component:
             return result

@@ -36,6 +36,8 @@ class Recording:
     worker_jobs: Sequence[Mapping[str, Any]] = ()
     """The jobs on the worker clusters, as they are now."""
     worker_job_versions: Sequence[Mapping[str, Any]] = ()
+    quiet_seconds: float = 0
+    """Since the history's last entry."""
 
     def up_to(self, mark: int) -> "Recording":
         """As it stood before that entry of the history."""

@@ -32,8 +32,8 @@ def test_seed_decides_the_scripts(drawn):
     assert draw_scripts(MPIJOB, "coscheduling", 1, 240) == drawn != draw_scripts(MPIJOB, "coscheduling", 2, 240)
 
 
-def test_every_action_is_drawn(drawn):
-    assert {step.do for each in drawn for step in each.steps} == set(Verb.__args__)
+def test_every_action_is_drawn_that_leaves_a_job_to_act_on(drawn):
+    assert {step.do for each in drawn for step in each.steps} == set(Verb.__args__) - {"delete"}
 
 
 def test_every_script_survives_its_file(drawn, tmp_path):
@@ -73,6 +73,13 @@ def test_ways_of_stopping_a_job_are_one_ingredient():
         ("steps: [{do: fail-pod, of: wroker}]", "did you mean 'worker'"),
         ("start: {szie: 1}", "did you mean 'size'"),
         ("start: {size: many}", "size takes a value like 1"),
+        ("steps: [{do: delete}, {do: finish}]", "no step can follow `delete`"),
+        ("fault: {kind: crahs, role: kueue, resource: pods, during: 1}", "did you mean 'crash'"),
+        ("fault: {kind: crash, role: kueue, resource: pods, during: 1}", "crash needs `verb`"),
+        ("fault: {kind: lag, role: kueue, verb: patch, resource: pods, during: 1}", "lag takes no `verb`"),
+        ("fault: {kind: lag, role: kueue, resource: pods, during: 2}", "there is no step 2"),
+        ("fault: {kind: lag, role: kueue, resource: pods, during: 2, until: 1}", "step 1 comes before step 2"),
+        ("fault: {kind: failed-write, role: kueue, verb: patch, resource: pods, during: 1, status: 404}", "409"),
     ],
 )
 def test_bad_replay_names_its_line(tmp_path, text, message):
