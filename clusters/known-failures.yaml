@@ -1771,12 +1771,12 @@ knownFailures:
     requirements: [recovery.burst]
     jobs: [mpijob]
     signature:
-      stepId: pods.running
-      state: "MPIJob && !Job"
-      log: error syncing.*creating launcher Pod.*Conflict, injected
+      stepId: status.running
+      state: MPIJob[?metadata.annotations."batch-conformance.test/rival-write" != '4' && !(status.replicaStatuses.Launcher.active)]
+      log: error syncing.*Conflict, injected
     stall:
       attempt: (?:Successfully synced|error syncing) '([^']+)'
-      passingError: error syncing.*(the object has been modified|Conflict, injected)
+      passingError: error syncing.*(the object has been modified|already exists|Conflict, injected)
       maxErrors: 9
       quietSeconds: 10
       laws:

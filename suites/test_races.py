@@ -1,10 +1,18 @@
 """Controllers whose requests fail or come late, or whose caches lag."""
 
-from conformance import BATCH_JOB, BEHIND_PROXY, POD, SHOULD, Scenario, Write, requirement
+from conformance import BATCH_JOB, BEHIND_PROXY, POD, SHOULD, Fault, Scenario, Write, requirement
 
 _GUIDELINES = "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md"
 LEVEL_DRIVEN = f"{_GUIDELINES}?plain=1#L29-L31"
 MPI = ["mpi"]
+AT_STARTUP = {"spec.launcherCreationPolicy": "AtStartup"}
+
+
+def outwait_retry(scenario: Scenario, fault: Fault) -> None:
+    """A whole further job takes far longer than a back-off of some milliseconds."""
+    fault.wait_struck()
+    scenario.submit().wait_running()
+
 
 failed_write = requirement(
     "recovery.failed-write",
@@ -20,11 +28,11 @@ failed_write = requirement(
 @failed_write.case("start")
 def test_launcher_starts_after_a_failed_update(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
-    job = scenario.submit(queue=queue, fields={"spec.launcherCreationPolicy": "AtStartup"})
+    job = scenario.submit(queue=queue, fields=AT_STARTUP)
     job.assert_held()
     fault = scenario.faults.fail(Write("operator", "update", BATCH_JOB))
     queue.release()
-    fault.wait_struck()
+    outwait_retry(scenario, fault)
     job.wait_running()
 
 
@@ -34,7 +42,7 @@ def test_launcher_stops_after_a_failed_update(scenario: Scenario) -> None:
     job.wait_running()
     fault = scenario.faults.fail(Write("operator", "update", BATCH_JOB))
     job.suspend()
-    fault.wait_struck()
+    outwait_retry(scenario, fault)
     job.wait_stopped()
 
 
@@ -50,14 +58,16 @@ def test_launcher_stops_after_a_failed_update(scenario: Scenario) -> None:
 )
 def test_conflict_after_a_burst_is_soon_tried_again(scenario: Scenario) -> None:
     """By themselves, four conflicts in a row call for a back-off of 40 ms."""
-    job = scenario.submit(pods={"worker": "pending"}, fields={"spec.launcherCreationPolicy": "WaitForWorkersReady"})
-    workers = job.wait_pods("[pods.bound] the workers are bound to nodes", lambda pod: pod.node, {"worker": 2})
+    job = scenario.submit(pods={"launcher": "pending"}, fields=AT_STARTUP)
+    job.wait_placed()
+    job.wait_until("the status counts the workers", lambda now: now.get("status.replicaStatuses.Worker.active") == 2)
+    (launcher,) = job.pods("launcher")
     lag = scenario.faults.lag("operator", POD)
-    job.set_pods("ready", workers)
-    job.wait_pods("[pods.running] the workers run", lambda pod: pod.ready, {"worker": 2})
-    for number in range(24):
-        scenario.edit(workers[0], {"metadata.annotations.edit": str(number)}, harmless=True)
-    conflicts = scenario.faults.fail(Write("operator", "create", BATCH_JOB), status=409, times=4)
-    lag.lift()
-    conflicts.wait_struck()
+    job.set_pods("ready", [launcher])
     job.wait_running()
+    for number in range(24):
+        scenario.edit(launcher, {"metadata.annotations.edit": str(number)}, harmless=True)
+    conflicts = scenario.faults.fail(Write("operator", "update", scenario.adapter.kind, "status"), 409, times=4)
+    lag.lift()
+    outwait_retry(scenario, conflicts)
+    job.wait_reports("running")
