@@ -18,8 +18,9 @@ def lives_of(adapter: Adapter, gang_scheduler: str) -> Iterator[tuple[Life, Scri
     yield "admit", script()
     yield "admit", script(Step(do="release"), queue="held")
     yield "evict", script(Step(do="drain"), Step(do="release"))
-    yield "evict", script(Step(do="change-flavor"))
-    yield "preempt", script(Step(do="preempt"))
+    # From a held queue, a fault can begin with the admission, when every controller has seen the job.
+    yield "evict", script(Step(do="release"), Step(do="change-flavor"), queue="held")
+    yield "preempt", script(Step(do="release"), Step(do="preempt"), queue="held")
     if "size" in settings and settings["size"].editable:
         grow_and_shrink = [Step(do="edit", set={"size": size}) for size in (3, 1)]
         yield "resize", script(*grow_and_shrink)

@@ -20,8 +20,10 @@ _RIVAL_PRIORITY = 1000
 class QueueActions:
     """A queue with room for every job, on one of two flavors."""
 
-    def __init__(self, scenario: Scenario, is_open: bool, in_racks: bool) -> None:
+    def __init__(self, scenario: Scenario, is_open: bool, in_racks: bool, is_held_back: Callable[[], bool]) -> None:
+        """`is_held_back` says whether a fault may keep a controller from acting just now."""
         self._scenario = scenario
+        self._is_held_back = is_held_back
         scenario.watch(RESOURCE_FLAVOR)
         self._flavors = [self._new_flavor(in_racks) for _ in range(2)]
         preemption = {"withinClusterQueue": "LowerPriority"}
@@ -135,6 +137,8 @@ class QueueActions:
     def _await_eviction(self, job: Job) -> None:
         """Every law holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
         adapter, since = self._scenario.adapter, self._scenario.history.last_action
+        if self._is_held_back():
+            return
         if adapter.claims("scheduling-gate"):
             if job.workload.versions() and (now := job.present()) and not adapter.is_finished(now):
                 job.counts.update(adapter.counts(job.intent))

@@ -28,6 +28,11 @@ class ScriptPlayer:
         self.missed: str | None = None
         """The first step that could not be taken, and why. An edit that is denied has been taken."""
 
+    @property
+    def is_holding(self) -> bool:
+        """Whether a fault is set that holds back a write or a watch."""
+        return False
+
     def play(self) -> Iterator[Expectation]:
         """Stops for each pause. It goes on after a step that finds no Pod, and ends at any other that it misses."""
         since = 0
@@ -62,7 +67,8 @@ class ScriptPlayer:
     def _submit(self) -> Pauses:
         scenario, script = self._scenario, self._script
         if script.queue != "none":
-            self._kueue = QueueActions(scenario, script.queue == "open", in_racks="topology" in script.start)
+            is_open, in_racks = script.queue == "open", "topology" in script.start
+            self._kueue = QueueActions(scenario, is_open, in_racks, lambda: self.is_holding)
         draft = self._draft()
         settings.apply(scenario, script.start, draft)
         self._begin_step()

@@ -26,7 +26,7 @@ from conformance.stack.variant import Role
 
 _STRIKES: dict[FaultKind, str] = {
     "failed-write": "answers {status} to {program}'s {request}, and does not forward it",
-    "lost-reply": "forwards {program}'s {request}, and answers 504",
+    "lost-reply": "forwards {program}'s {request}, and withholds the reply",
     "crash": "forwards {program}'s {request}, withholds the reply, and kills and restarts {program}",
     "late-write": "holds back {program}'s {request}",
     "lag": "holds back {program}'s watch of {request.resource}",
@@ -116,6 +116,8 @@ class Fault:
             if self.rule.kind == "crash":
                 self._proxy.restart([sent.program])
                 self._await_recovery()
+            elif self.rule.kind == "lost-reply":
+                self._await_recovery("answers 504 to {program}'s {request}")
             elif self.rule.kind == "failed-write" and self.rule.status == 409 and sent.request.name:
                 self._be_the_rival_writer(sent)
 
@@ -123,7 +125,7 @@ class Fault:
         text = template.format(program=sent.program, request=sent.request, status=self.rule.status)
         self._workspace.history.note_fault(text, sent.at)
 
-    def _await_recovery(self) -> None:
+    def _await_recovery(self, outcome: str = "sees {program} watch again") -> None:
         def has_recovered() -> bool:
             self._workspace.client.guard()
             self.follow_up()
@@ -131,8 +133,8 @@ class Fault:
 
         if self._is_recovering:
             if not poll(has_recovered, self._workspace.timeouts.start):
-                raise HarnessError(f"the controller does not watch again after the {self}")
-            self._note("sees {program} watch again", replace(self.struck[0], at=time.monotonic()))
+                raise HarnessError(f"the controller has not recovered from the {self}")
+            self._note(outcome, replace(self.struck[0], at=time.monotonic()))
 
     def _be_the_rival_writer(self, sent: Sent) -> None:
         """A real conflict comes from another write, and a controller may rely on that one's event to try again."""
@@ -162,7 +164,7 @@ class Faults:
         return self.set(replace(self._on_write("failed-write", write), status=status, times=times))
 
     def lose_reply(self, write: Write) -> Fault:
-        """The write is made, and the controller is told 504."""
+        """The write is made, and half a second later the controller is told 504."""
         return self.set(self._on_write("lost-reply", write))
 
     def crash_after(self, write: Write) -> Fault:

@@ -13,6 +13,8 @@ from conformance.providers.proxy.rules import FaultKind, Rule, RuleState, Sent, 
 _REMEMBERED_WRITES = 20_000
 # A program that starts opens its watches in a burst, which is over once it has opened none for this long.
 _BURST_SECONDS = 0.3
+# A 504 is a timeout, so the write's own watch event comes well before it.
+_LOST_REPLY_SECONDS = 0.5
 
 
 @dataclass(eq=False)
@@ -32,6 +34,7 @@ class _SetRule:
     rule: Rule
     struck: list[Sent] = field(default_factory=list)
     accepted: int = 0
+    unanswered: int = 0
     lifted: asyncio.Event = field(default_factory=asyncio.Event)
     expired: list[OpenWatch] = field(default_factory=list)
 
@@ -77,7 +80,9 @@ class Interceptor:
     def state(self, number: int) -> RuleState:
         found = self._rules[number]
         reopened = {(watch.program, watch.selection) for watch in self._watches}
-        recovering = any((watch.program, watch.selection) not in reopened for watch in found.expired)
+        recovering = found.unanswered > 0 or any(
+            (watch.program, watch.selection) not in reopened for watch in found.expired
+        )
         if found.rule.kind == "crash" and found.struck:
             crash = found.struck[0]
             newest = self._newest_watch.get(crash.program, 0)
@@ -120,7 +125,14 @@ class Interceptor:
         if crash:  # until it is killed, it writes nothing more
             self._crashed[program] = crash
             await crash.lifted.wait()
-        return 504 if lost else None
+        if not lost:
+            return None
+        lost.unanswered += 1
+        try:
+            await asyncio.sleep(_LOST_REPLY_SECONDS)
+        finally:
+            lost.unanswered -= 1
+        return 504
 
     def has_expired(self, program: str, selection: Hashable) -> bool:
         """Whether that is the first list or watch since the watch of that selection was ended."""

@@ -46,7 +46,7 @@ class RuleState:
 
     struck: list[Sent] = field(default_factory=list)
     recovering: bool = False
-    """The program has yet to fill its caches again, after a crash or an expired watch."""
+    """The program has yet to get its 504, or to fill its caches again after a crash or an expired watch."""
 
 
 @dataclass(frozen=True)
