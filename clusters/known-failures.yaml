@@ -1785,3 +1785,74 @@ knownFailures:
         - always.pods-have-quota
         - always.gang-matches-job
         - race.same-end-state
+
+  - id: D101
+    title: When the reply to an admission is lost, Kueue forgets the admitted Workload and gives its quota away again
+    cause: >-
+      On any error from that write, the scheduler removes the Workload from its cache, although the watch may have
+      confirmed it already. It is counted again only when it next changes, or Kueue restarts.
+    component: kueue
+    status: open
+    remedy: Restart Kueue after the API server has timed out on its writes.
+    requirements: [recovery.lost-reply]
+    signature:
+      stepId: quota.exceeded
+      log: &admission-timed-out Could not admit Workload.*Timeout, injected
+    invariants:
+      - {stepId: race.same-end-state/clusterqueue, log: *admission-timed-out}
+
+  - id: D102
+    title: A job that is evicted before Kueue's cache shows its start is never stopped, and keeps its old flavor
+    cause: >-
+      Kueue writes nothing to a job that it takes for suspended, so no conflict tells it that its cache is stale. It frees
+      the quota and admits the job again. A running job's nodeSelector is never compared with its admission.
+    component: kueue
+    status: open
+    requirements: [recovery.stale-job]
+    jobs: ["!job"]
+    signature:
+      stepId: pods.new-flavor
+      state: Workload[?status.admission && status.schedulingStats.evictions]
+      log: &start-conflicts Unsuspending job.*the object has been modified
+    invariants:
+      - step: ^always\.pods-(on-their-flavor|match-template)
+        # Its second generation is the start, and a stop would have been its third.
+        state: >-
+          Workload[?status.admission && status.schedulingStats.evictions] &&
+          (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !metadata.ownerReferences && metadata.generation == `2`])
+        log: *start-conflicts
+
+  - id: D103
+    title: An MPIJob that is evicted just as it starts keeps its first Pods on their old flavor
+    cause: >-
+      Until mpi-operator has written a status that counts a running Pod, Kueue takes the job for one without Pods. It then
+      admits and resumes the job again before the operator has seen it suspended.
+    component: kueue
+    status: open
+    requirements: [recovery.late-status]
+    jobs: [mpijob]
+    signature:
+      stepId: pods.new-flavor
+      # Its third generation is the stop, and its fourth the second start. The launcher's Job was only ever started.
+      state: &stop-unseen >-
+        Workload[?status.admission && status.schedulingStats.evictions] && MPIJob[?metadata.generation > `3`] &&
+        Job[?metadata.generation == `2` && !spec.suspend] && !(Job[?metadata.generation > `2`])
+    invariants:
+      - {step: ^always\.pods-(on-their-flavor|match-template), state: *stop-unseen}
+
+  - id: D104
+    title: mpi-operator never repeats an update of the launcher's Job that has failed
+    cause: It changes the Job in its cache before the write, so the next sync finds nothing left to do.
+    component: mpi-operator
+    fixedIn: v0.8.1
+    fix: https://github.com/kubeflow/mpi-operator/pull/819
+    requirements: [recovery.failed-write]
+    jobs: [mpijob]
+    signature:
+      stepId: [pods.running, job.children-follow]
+      state: &launcher-out-of-step length(MPIJob[?spec.runPolicy.suspend]) != length(Job[?spec.suspend])
+      log: &launcher-update-failed error syncing.*injected by
+    invariants:
+      - step: ^always\.(makes-progress|suspended-means-no-pods|pods-have-quota|quota-is-returned)
+        state: *launcher-out-of-step
+        log: *launcher-update-failed

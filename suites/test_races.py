@@ -1,9 +1,23 @@
 """Controllers whose requests fail or come late, or whose caches lag."""
 
-from conformance import BATCH_JOB, BEHIND_PROXY, POD, SHOULD, Fault, Scenario, Write, requirement
+from conformance import (
+    BATCH_JOB,
+    BEHIND_PROXY,
+    POD,
+    SHOULD,
+    WORKLOAD,
+    Fault,
+    Job,
+    Queue,
+    Quota,
+    Scenario,
+    Write,
+    requirement,
+)
 
 _GUIDELINES = "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md"
-LEVEL_DRIVEN = f"{_GUIDELINES}?plain=1#L29-L31"
+ANY_ORDER, LEVEL_DRIVEN, REQUEUE = (f"{_GUIDELINES}?plain=1#{lines}" for lines in ("L25-L27", "L29-L31", "L53-L55"))
+FLAVOR_LABELS = "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L32-L43"
 MPI = ["mpi"]
 AT_STARTUP = {"spec.launcherCreationPolicy": "AtStartup"}
 
@@ -17,7 +31,7 @@ def outwait_retry(scenario: Scenario, fault: Fault) -> None:
 failed_write = requirement(
     "recovery.failed-write",
     "If the operator's update of the launcher Job fails once, it is made again: the job still starts, or stops.",
-    sources=[_GUIDELINES, "https://github.com/kubeflow/mpi-operator/pull/819"],
+    sources=[REQUEUE, "https://github.com/kubeflow/mpi-operator/pull/819"],
     level=SHOULD,
     profile="mpijob",
     features=MPI,
@@ -49,7 +63,7 @@ def test_launcher_stops_after_a_failed_update(scenario: Scenario) -> None:
 @requirement(
     "recovery.burst",
     "Changes that reach the operator in a burst do not put off its next attempt at a write that met a conflict.",
-    sources=[_GUIDELINES, "https://github.com/kubernetes/sample-controller/blob/v0.34.3/controller.go"],
+    sources=[REQUEUE],
     level=SHOULD,
     profile="mpijob",
     features=MPI,
@@ -71,3 +85,85 @@ def test_conflict_after_a_burst_is_soon_tried_again(scenario: Scenario) -> None:
     lag.lift()
     outwait_retry(scenario, conflicts)
     job.wait_reports("running")
+
+
+@requirement(
+    "recovery.lost-reply",
+    "A Workload counts against its quota even if Kueue never gets the reply to the write that admitted it.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
+        LEVEL_DRIVEN,
+    ],
+    level=SHOULD,
+    profile="queueing",
+    features=["suspend-field"],
+    variant=BEHIND_PROXY,
+)
+def test_admission_counts_without_its_reply(scenario: Scenario) -> None:
+    """Its Pods stay pending: Kueue would count the Workload again on any later change to it."""
+    queue = scenario.queue(pods=scenario.job_size(), held=True)
+    first = scenario.submit(queue=queue, pods="pending")
+    first.assert_held()
+    lost = scenario.faults.lose_reply(Write("kueue", "patch", WORKLOAD, "status"), times=5)
+    queue.release()
+    first.wait_created()
+    lost.lift()
+    second = scenario.submit(queue=queue)
+    second.assert_unadmitted("[quota.exceeded] a second job gets none of the quota that the first holds", "quota")
+
+
+def move_to_another_flavor(scenario: Scenario, queue: Queue, job: Job, fault: Fault) -> None:
+    """Kueue gets as far as it can with the eviction and the next admission, and then the fault ends."""
+    other = scenario.flavor()
+    queue.drain()
+    job.workload.wait("Evicted")
+    queue.set_quotas(Quota(other), release=True)
+    scenario.outwait_retries()
+    fault.lift()
+    scenario.submit().wait_running()  # by now the controllers have worked off what was held back
+    job.wait_pods(
+        "[pods.new-flavor] the job runs on the flavor of its second admission",
+        lambda pod: pod.ready and other.node_labels.items() <= pod.node_selector.items(),
+    )
+
+
+@requirement(
+    "recovery.stale-job",
+    "A job that is evicted while Kueue's cache still shows it suspended is stopped before it runs on another flavor.",
+    sources=[ANY_ORDER, FLAVOR_LABELS],
+    level=SHOULD,
+    profile="job-contract",
+    features=["suspend-field", "requeues"],
+    variant=BEHIND_PROXY,
+    exclusive=True,
+)
+def test_eviction_stops_a_job_whose_start_kueue_has_not_seen(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue)
+    job.assert_held()
+    scenario.outwait_retries()  # Kueue cannot start a job of which it has an outdated version
+    lag = scenario.faults.lag("kueue", scenario.adapter.kind)
+    queue.release()
+    job.wait_admitted()
+    scenario.outwait_retries()
+    move_to_another_flavor(scenario, queue, job, lag)
+
+
+@requirement(
+    "recovery.late-status",
+    "A job that is evicted before its status shows a Pod keeps no Pod on the old flavor once it has another.",
+    sources=[LEVEL_DRIVEN, FLAVOR_LABELS],
+    level=SHOULD,
+    profile="job-contract",
+    features=MPI,
+    variant=BEHIND_PROXY,
+    exclusive=True,
+)
+def test_eviction_stops_pods_that_the_status_does_not_show_yet(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue)
+    job.assert_held()
+    late = scenario.faults.delay(Write("operator", "update", scenario.adapter.kind, "status"))
+    queue.release()
+    late.wait_struck()
+    move_to_another_flavor(scenario, queue, job, late)

@@ -163,9 +163,9 @@ class Faults:
             raise HarnessError(f"a write fails with 409, 429 or 500, not with {status}")
         return self.set(replace(self._on_write("failed-write", write), status=status, times=times))
 
-    def lose_reply(self, write: Write) -> Fault:
+    def lose_reply(self, write: Write, times: int = 1) -> Fault:
         """The write is made, and half a second later the controller is told 504."""
-        return self.set(self._on_write("lost-reply", write))
+        return self.set(replace(self._on_write("lost-reply", write), times=times))
 
     def crash_after(self, write: Write) -> Fault:
         """The write is made, and the controller makes no other. The test's next wait kills and restarts it."""
