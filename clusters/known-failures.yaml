@@ -1819,7 +1819,7 @@ knownFailures:
         # Its second generation is the start, and a stop would have been its third.
         state: >-
           Workload[?status.admission && status.schedulingStats.evictions] &&
-          (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !metadata.ownerReferences && metadata.generation == `2`])
+          (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences) && metadata.generation == `2`])
         log: *start-conflicts
 
   - id: D103
@@ -1833,12 +1833,12 @@ knownFailures:
     jobs: [mpijob]
     signature:
       stepId: pods.new-flavor
-      # Its third generation is the stop, and its fourth the second start. The launcher's Job was only ever started.
-      state: &stop-unseen >-
-        Workload[?status.admission && status.schedulingStats.evictions] && MPIJob[?metadata.generation > `3`] &&
-        Job[?metadata.generation == `2` && !spec.suspend] && !(Job[?metadata.generation > `2`])
+      # Its third generation is the stop, during which the operator wrote no status, and its fourth the second start.
+      seen: &stop-unseen >-
+        Workload[?status.admission && status.schedulingStats.evictions] && MPIJob[?metadata.generation == `4`] &&
+        (MPIJob[?metadata.generation == `3`] | length(@) == `1` && [?spec.runPolicy.suspend && !(status.replicaStatuses.Worker.active)])
     invariants:
-      - {step: ^always\.pods-(on-their-flavor|match-template), state: *stop-unseen}
+      - {step: ^always\.pods-(on-their-flavor|match-template), seen: *stop-unseen}
 
   - id: D104
     title: mpi-operator never repeats an update of the launcher's Job that has failed

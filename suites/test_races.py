@@ -117,6 +117,7 @@ def move_to_another_flavor(scenario: Scenario, queue: Queue, job: Job, fault: Fa
     other = scenario.flavor()
     queue.drain()
     job.workload.wait("Evicted")
+    scenario.outwait_retries()
     queue.set_quotas(Quota(other), release=True)
     scenario.outwait_retries()
     fault.lift()
@@ -163,6 +164,7 @@ def test_eviction_stops_pods_that_the_status_does_not_show_yet(scenario: Scenari
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue)
     job.assert_held()
+    scenario.outwait_retries()  # or the write that is held back might be one about the held job
     late = scenario.faults.delay(Write("operator", "update", scenario.adapter.kind, "status"))
     queue.release()
     late.wait_struck()

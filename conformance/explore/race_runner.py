@@ -21,8 +21,9 @@ from conformance.judging.recording import Recording
 from conformance.kube.client import ApiError
 from conformance.stack.variant import Role, Variant
 
-# Kueue and the Job controller gather their status writes for a second, and a play without a fault must outwait that.
-_WITHOUT_FAULT = QuietPeriods(0.075, 0.5)
+# Kueue and the Job controller gather their status writes for a second. A hold must outwait that, and a play without a
+# fault must do so on a busy machine too: it is what the others are compared with.
+_WHILE_HOLDING, _WITHOUT_FAULT = QuietPeriods(0.075, 0.5), QuietPeriods(0.125, 0.5)
 _PLAYS_WITHOUT_FAULT = 2
 
 
@@ -45,6 +46,13 @@ class RaceRunner(ScriptRunner):
             traces = [trace for future in futures if (trace := future.result())]
             self._fault_free[key] = FaultFree(new[key], traces) if traces else None
         return [run for script in scripts if (run := self._fault_free[script.key])]
+
+    def record_again(self, script: Script) -> None:
+        """Adds plays without the fault. Whatever differs among them and the earlier ones is compared no longer."""
+        plain = script.without_fault()
+        earlier = self._fault_free.pop(plain.key, None)
+        traces = [trace for run in (earlier, *self.record([plain])) if run for trace in run.traces]
+        self._fault_free[plain.key] = FaultFree(plain, traces) if traces else None
 
     def play_all(
         self,
@@ -146,7 +154,7 @@ class RaceRunner(ScriptRunner):
         found, crash = list[LawViolation](), False
         try:
             for expectation in player.play():
-                periods = _WITHOUT_FAULT if player.is_holding else quiet_periods
+                periods = _WHILE_HOLDING if player.is_holding else quiet_periods
                 if found := lasting_violations(run, partial(look, expectation), periods):
                     break
         except (Violation, ApiError) as error:

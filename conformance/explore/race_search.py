@@ -11,6 +11,7 @@ from conformance.explore.race_plans import RacePlan, in_playing_order, plans_of
 from conformance.explore.race_runner import RaceRunner
 from conformance.explore.script_runner import QUICK, THOROUGH, Observation, QuietPeriods
 from conformance.explore.search import CONFIRMATIONS, Finding, Search
+from conformance.judging.end_state import SAME_END_STATE
 from conformance.programs import progress
 from conformance.providers.proxy.rules import FaultKind
 
@@ -82,7 +83,10 @@ class RaceSearch(Search):
         """One replay first: most sightings that do not come again at once never do."""
         if time.monotonic() > deadline:
             self._record(seen, 0, 0)
-        elif not (again := self._play_again(seen, 1, THOROUGH)):
+            return
+        if seen.violations[0].law == SAME_END_STATE:
+            self._races.record_again(seen.script)
+        if not (again := self._play_again(seen, 1, THOROUGH)):
             self._record(seen, 0, 1)
         else:
             again += self._play_again(seen, CONFIRMATIONS - 1, THOROUGH)
