@@ -137,12 +137,12 @@ class QueueActions:
     def _await_eviction(self, job: Job) -> None:
         """Every law holds of a job that Kueue has yet to evict, so a busy Kueue would pass for a settled one."""
         adapter, since = self._scenario.adapter, self._scenario.history.last_action
-        if self._is_held_back():
-            return
         if adapter.claims("scheduling-gate"):
             if job.workload.versions() and (now := job.present()) and not adapter.is_finished(now):
                 job.counts.update(adapter.counts(job.intent))
-                job.wait_stopped()
+                job.wait_stopped()  # even during a hold, since it also replaces plain Pods
+            return
+        if self._is_held_back():
             return
 
         def has_stopped(now: Object) -> bool:

@@ -82,6 +82,7 @@ def in_playing_order(plans: Sequence[RacePlan], seed: int) -> list[RacePlan]:
     """The faults and job kinds take turns, and each tries every sort of request before it comes back to one."""
     groups: dict[tuple[FaultKind, str], list[RacePlan]] = defaultdict(list)
     shuffled = random.Random(seed).sample(plans, len(plans))
+    shuffled.sort(key=lambda plan: not plan.fault.until)  # a hold that outlasts its step lets more overtake it
     for plan in _taking_turns(shuffled, lambda plan: (plan.script.job, plan.fault.sort)):
         groups[plan.fault.kind, plan.script.job].append(plan)
     turns = [

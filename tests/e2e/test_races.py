@@ -12,6 +12,13 @@ SURVIVED = [
     "kind: late-write, role: kueue, verb: patch, resource: mpijobs.kubeflow.org",
     f"kind: missed-state, role: kueue, resource: {WORKLOADS}",
 ]
+HOLD_OVER_AN_EVICTION = """
+    job: podgroup
+    gangScheduler: coscheduling
+    queue: open
+    steps: [{do: drain}]
+    fault: {kind: late-write, role: kueue, verb: patch, resource: pods/status, during: 2}
+"""
 OWN_SUITE = """
     from conformance import BEHIND_PROXY, POD, SECRET, Write, requirement
 
@@ -66,8 +73,10 @@ def test_search_finds_the_update_that_an_old_operator_never_repeats(user):
 
 
 def test_no_alarm_where_the_controllers_get_over_a_fault(user):
-    run, report = explore(user, *(replay(user, number, fault) for number, fault in enumerate(SURVIVED)), "--strict")
-    assert (run.status, report["errors"], run.output.count("every law held")) == (0, [], len(SURVIVED)), run.output
+    replays = [replay(user, number, fault) for number, fault in enumerate(SURVIVED)]
+    replays.append(f"--replay={user.write('group.yaml', HOLD_OVER_AN_EVICTION)}")
+    run, report = explore(user, *replays, "--strict")
+    assert (run.status, report["errors"], run.output.count("every law held")) == (0, [], len(replays)), run.output
 
 
 def test_end_state_shows_a_forgotten_admission_and_an_unstruck_fault_is_no_pass(user):
