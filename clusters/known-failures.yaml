@@ -1811,16 +1811,13 @@ knownFailures:
     requirements: [recovery.stale-job]
     jobs: ["!job"]
     signature:
-      stepId: pods.new-flavor
-      state: Workload[?status.admission && status.schedulingStats.evictions]
-      log: &start-conflicts Unsuspending job.*the object has been modified
+      stepId: injected.new-flavor
+      # Its second generation is the start, and a stop would have been its third.
+      state: &never-stopped >-
+        Workload[?status.admission && status.accumulatedPastExecutionTimeSeconds != null] &&
+        (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences) && metadata.generation == `2`])
     invariants:
-      - step: ^always\.pods-(on-their-flavor|match-template)
-        # Its second generation is the start, and a stop would have been its third.
-        state: >-
-          Workload[?status.admission && status.schedulingStats.evictions] &&
-          (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences) && metadata.generation == `2`])
-        log: *start-conflicts
+      - {step: ^always\.pods-(on-their-flavor|match-template), state: *never-stopped}
 
   - id: D103
     title: An MPIJob that is evicted just as it starts keeps its first Pods on their old flavor
@@ -1832,7 +1829,7 @@ knownFailures:
     requirements: [recovery.late-status]
     jobs: [mpijob]
     signature:
-      stepId: pods.new-flavor
+      stepId: injected.new-flavor
       # Its third generation is the stop, during which the operator wrote no status, and its fourth the second start.
       seen: &stop-unseen >-
         Workload[?status.admission && status.schedulingStats.evictions] && MPIJob[?metadata.generation == `4`] &&

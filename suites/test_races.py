@@ -123,7 +123,7 @@ def move_to_another_flavor(scenario: Scenario, queue: Queue, job: Job, fault: Fa
     fault.lift()
     scenario.submit().wait_running()  # by now the controllers have worked off what was held back
     job.wait_pods(
-        "[pods.new-flavor] the job runs on the flavor of its second admission",
+        "[injected.new-flavor] the job runs on the flavor of its second admission",
         lambda pod: pod.ready and other.node_labels.items() <= pod.node_selector.items(),
     )
 

@@ -49,7 +49,8 @@ def runs(folder: Path) -> dict[str, list[str]]:
         (folder / f"{name}.yaml").write_text((locations.ADAPTERS / f"{name}.yaml").read_text() + CLEAN_UP)
     jobs = [f"--job={job}" for job in (folder / "mpijob.yaml", folder / "tfjob.yaml", "job", "jobset")]
     old = only(
-        "adapter.inject", "topology.rank", "mpijob.workers", "mpijob.outcome", "mpijob.names", "mpijob.no-workers"
+        *("adapter.inject", "topology.rank", "recovery.failed-write"),
+        *("mpijob.workers", "mpijob.outcome", "mpijob.names", "mpijob.no-workers"),
     )
     return {
         "healthy": ["--keep-histories", *jobs, f"--apply={ROOT / 'examples/grant-jobs-status.yaml'}"],

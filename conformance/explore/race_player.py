@@ -3,8 +3,9 @@
 import time
 from dataclasses import replace
 
+from conformance.errors import NotRunnable
 from conformance.explore.queue_actions import ANY, Pauses
-from conformance.explore.script import Script
+from conformance.explore.script import Script, Step
 from conformance.explore.script_player import ScriptPlayer
 from conformance.providers.proxy.rules import HOLDS
 from conformance.scenario.faults import Fault
@@ -39,6 +40,15 @@ class RacePlayer(ScriptPlayer):
         if wanted and wanted.during == self.played + 1:
             rule = faults.rule(wanted.kind, wanted.role, wanted.resource)
             self.fault = faults.set(replace(rule, verb=wanted.verb, nth=wanted.nth, status=wanted.status))
+
+    def _take(self, step: Step) -> Pauses:
+        """A step that would mean something else to a job that is held back is not taken."""
+        job, is_group = self.job, self._scenario.adapter.claims("plain-pods")
+        if self.is_holding and step.do == "finish" and sum(pod.ready for pod in job.pods()) < job.size:
+            raise NotRunnable("the fault keeps the job from running")
+        if self.is_holding and step.do == "delete" and is_group and not job.workload.all():
+            raise NotRunnable("the fault keeps the Pods from getting the Workload by which they are deleted")
+        return super()._take(step)
 
     def _pauses_of_step(self, pauses: Pauses) -> Pauses:
         for may_stop in pauses:

@@ -149,7 +149,9 @@ class RaceRunner(ScriptRunner):
             if player.is_holding:
                 return []
             broken = [each for each in violations(recording, expectation) if not fault_free.breaks(each.step)]
-            return broken or fault_free.end_state(player.pause).violations(recording)
+            if broken or player.missed:
+                return broken
+            return fault_free.end_state(player.pause).violations(recording)
 
         found, crash = list[LawViolation](), False
         try:

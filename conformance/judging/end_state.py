@@ -68,7 +68,9 @@ def _described(recording: Recording) -> Iterator[tuple[Object, list[str]]]:
         held = "suspended" if adapter.is_suspended(job) else "not suspended"
         yield job, [held, f"reporting {reported}", "with active Pods" if adapter.active(job) else "with no active Pod"]
     for workload in history.current(WORKLOAD):
-        conditions = [name for name in ("QuotaReserved", "Admitted", "Evicted", "Finished") if workload.has(name)]
+        # One that waits is the same whether it was evicted, or a fault kept it from being admitted in the first place.
+        of_quota = ("QuotaReserved", "Admitted", "Evicted") if workload.has("QuotaReserved") else ()
+        conditions = [name for name in (*of_quota, "Finished") if workload.has(name)]
         sizes = "+".join(sorted(str(each.get("count")) for each in workload.get("spec.podSets", [])))
         yield workload, [f"of {sizes} Pods", *conditions, workload.condition("Finished").get("reason", "")]
     for pod in cast(list[Pod], history.current(POD)):

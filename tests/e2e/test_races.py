@@ -17,7 +17,7 @@ HOLD_OVER_AN_EVICTION = """
     gangScheduler: coscheduling
     queue: open
     steps: [{do: drain}]
-    fault: {kind: late-write, role: kueue, verb: patch, resource: pods/status, during: 2}
+    fault: {kind: late-write, role: kueue, verb: create, resource: workloads.kueue.x-k8s.io, during: 1, until: 2}
 """
 OWN_SUITE = """
     from conformance import BEHIND_PROXY, POD, SECRET, Write, requirement
