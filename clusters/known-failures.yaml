@@ -1809,13 +1809,14 @@ knownFailures:
     component: kueue
     status: open
     requirements: [recovery.stale-job]
-    jobs: ["!job"]
+    jobs: ["!job", "!trainjob", "!pod", "!podgroup", "!deployment", "!statefulset", "!lws"]
     signature:
       stepId: injected.new-flavor
       # Its second generation is the start, and a stop would have been its third.
       state: &never-stopped >-
-        Workload[?status.admission && status.accumulatedPastExecutionTimeSeconds != null] &&
-        (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences) && metadata.generation == `2`])
+        Workload[?status.admission && status.accumulatedPastExecutionTimeSeconds != null && !(status.admissionChecks)] &&
+        (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences)].metadata.generation |
+        max(@) == `2`)
     invariants:
       - {step: ^always\.pods-(on-their-flavor|match-template), state: *never-stopped}
 

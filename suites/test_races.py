@@ -113,7 +113,7 @@ def test_admission_counts_without_its_reply(scenario: Scenario) -> None:
 
 
 def move_to_another_flavor(scenario: Scenario, queue: Queue, job: Job, fault: Fault) -> None:
-    """Kueue gets as far as it can with the eviction and the next admission, and then the fault ends."""
+    """Kueue gets as far as it can with the eviction and the next admission, and the others once the fault has ended."""
     other = scenario.flavor()
     queue.drain()
     job.workload.wait("Evicted")
@@ -121,7 +121,7 @@ def move_to_another_flavor(scenario: Scenario, queue: Queue, job: Job, fault: Fa
     queue.set_quotas(Quota(other), release=True)
     scenario.outwait_retries()
     fault.lift()
-    scenario.submit().wait_running()  # by now the controllers have worked off what was held back
+    scenario.outwait_retries()
     job.wait_pods(
         "[injected.new-flavor] the job runs on the flavor of its second admission",
         lambda pod: pod.ready and other.node_labels.items() <= pod.node_selector.items(),
