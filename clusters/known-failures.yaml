@@ -1823,9 +1823,9 @@ knownFailures:
   - id: D103
     title: An MPIJob that is evicted just as it starts keeps its first Pods on their old flavor
     cause: >-
-      Until mpi-operator has written a status that counts a running Pod, Kueue takes the job for one without Pods. It then
-      admits and resumes the job again before the operator has seen it suspended.
-    component: kueue
+      The operator replaces workers only if it sees the job suspended. Until it has written a status that counts a running
+      Pod, Kueue takes the job for one without Pods, and may admit and resume it again first.
+    component: mpi-operator
     status: open
     requirements: [recovery.late-status]
     jobs: [mpijob]

@@ -155,7 +155,7 @@ def test_eviction_stops_a_job_whose_start_kueue_has_not_seen(scenario: Scenario)
     "A job that is evicted before its status shows a Pod keeps no Pod on the old flavor once it has another.",
     sources=[LEVEL_DRIVEN, FLAVOR_LABELS],
     level=SHOULD,
-    profile="job-contract",
+    profile="operator",
     features=MPI,
     variant=BEHIND_PROXY,
     exclusive=True,
