@@ -1812,11 +1812,11 @@ knownFailures:
     jobs: ["!job", "!trainjob", "!pod", "!podgroup", "!deployment", "!statefulset", "!lws"]
     signature:
       stepId: injected.new-flavor
-      # Its second generation is the start, and a stop would have been its third.
+      # Its second generation is the start, and a stop would have been its third. KubeRay adds one to a RayJob.
       state: &never-stopped >-
         Workload[?status.admission && status.accumulatedPastExecutionTimeSeconds != null && !(status.admissionChecks)] &&
-        (*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences)].metadata.generation |
-        max(@) == `2`)
+        max((*[] | [?metadata.labels."kueue.x-k8s.io/queue-name" && !(metadata.ownerReferences)].metadata.generation)) ==
+        (RayJob && `3` || `2`)
     invariants:
       - {step: ^always\.pods-(on-their-flavor|match-template), state: *never-stopped}
 
@@ -1854,3 +1854,21 @@ knownFailures:
       - step: ^always\.(makes-progress|suspended-means-no-pods|pods-have-quota|quota-is-returned)
         state: *launcher-out-of-step
         log: *launcher-update-failed
+
+  - id: D105
+    title: A Job that is evicted while the Job controller's cache lacks its Pods keeps them, on their old flavor
+    cause: >-
+      Until it has seen the Pods that it created, the Job controller deletes none, and yet reports none as active. Kueue
+      then frees the quota, and admits and resumes the Job again.
+    component: kubernetes
+    status: open
+    requirements: [recovery.stale-pods]
+    jobs: [job]
+    signature:
+      stepId: injected.new-flavor
+      # Kueue has stopped and resumed it, and none of its Pods was ever deleted.
+      seen: &pods-outlive-the-stop >-
+        Workload[?status.admission && status.accumulatedPastExecutionTimeSeconds != null] &&
+        Job[?metadata.generation > `4` && !(spec.suspend)] && Pod && !(Pod[?metadata.deletionTimestamp])
+    invariants:
+      - {step: ^always\.pods-(on-their-flavor|match-template), seen: *pods-outlive-the-stop}

@@ -169,3 +169,24 @@ def test_eviction_stops_pods_that_the_status_does_not_show_yet(scenario: Scenari
     queue.release()
     late.wait_struck()
     move_to_another_flavor(scenario, queue, job, late)
+
+
+@requirement(
+    "recovery.stale-pods",
+    "A job that is evicted before its controller has seen its Pods keeps none on the old flavor once it has another.",
+    sources=[ANY_ORDER, FLAVOR_LABELS],
+    level=SHOULD,
+    profile="operator",
+    features=["custom-stop"],
+    variant=BEHIND_PROXY,
+    exclusive=True,
+)
+def test_eviction_stops_pods_that_their_controller_has_not_seen(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue)
+    job.assert_held()
+    lag = scenario.faults.lag("operator", POD)
+    queue.release()
+    lag.wait_struck()
+    scenario.outwait_retries()  # the Job controller syncs again a second after it has made the Pods
+    move_to_another_flavor(scenario, queue, job, lag)
