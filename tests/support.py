@@ -109,7 +109,11 @@ class User:
         return found
 
     def leftovers(self):
-        return [process.cmdline() for process in self.processes()] + list(self.state.glob("run-*"))
+        commands = []
+        for process in self.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):  # it has ended since it was listed
+                commands.append(process.cmdline())
+        return commands + list(self.state.glob("run-*"))
 
     def end_all(self):
         for process in self.processes():

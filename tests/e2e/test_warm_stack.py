@@ -86,8 +86,8 @@ def test_credentials_are_private_and_never_in_a_report(warm):
 
 def test_plain_pytest_runs_in_parallel(warm):
     run = warm.pytest("suites/", "-n", "auto", "--only", "adapter.inject", "--only", "suspend.resume")
-    assert (run.status, run.outcomes()) == (0, {"passed", "known-failure"}), run.output
-    assert {result["job"] for result in run.results()} == {"mpijob", "job"}
+    assert (run.status, run.outcomes(job="mpijob")) == (0, {"passed", "known-failure"}), run.output
+    assert run.outcomes(job="job") == {"passed", "unsupported"}
 
 
 def test_plain_pytest_runs_one_test(warm):
