@@ -1872,3 +1872,19 @@ knownFailures:
         Job[?metadata.generation > `4` && !(spec.suspend)] && Pod && !(Pod[?metadata.deletionTimestamp])
     invariants:
       - {step: ^always\.pods-(on-their-flavor|match-template), seen: *pods-outlive-the-stop}
+
+  - id: D106
+    title: A job that grows while its admission is on the way runs at its new size, and is charged for the old one
+    cause: >-
+      The scheduler applies the admission without a resourceVersion, so it lands on a Workload that has changed. The job is
+      then compared with the Workload's spec, and never with the counts that were admitted.
+    component: kueue
+    status: open
+    requirements: [recovery.late-admission]
+    signature:
+      stepId: workload.unadmitted
+      state: &outgrew-its-admission >-
+        Workload[?status.admission && metadata.generation > `1` && !(spec.podSets[?minCount]) && !(status.reclaimablePods)] |
+        [?sum(spec.podSets[].count) > sum(status.admission.podSetAssignments[].count)]
+    invariants:
+      - {step: ^always\.charged-for-what-runs, state: *outgrew-its-admission}

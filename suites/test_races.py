@@ -16,8 +16,13 @@ from conformance import (
 )
 
 _GUIDELINES = "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md"
-ANY_ORDER, LEVEL_DRIVEN, REQUEUE = (f"{_GUIDELINES}?plain=1#{lines}" for lines in ("L25-L27", "L29-L31", "L53-L55"))
+ANY_ORDER, LEVEL_DRIVEN, OTHER_ACTORS, REQUEUE = (
+    f"{_GUIDELINES}?plain=1#{lines}" for lines in ("L25-L27", "L29-L31", "L49-L51", "L53-L55")
+)
 FLAVOR_LABELS = "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/resource_flavor.md?plain=1#L32-L43"
+ADMISSION = (
+    "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84"
+)
 MPI = ["mpi"]
 AT_STARTUP = {"spec.launcherCreationPolicy": "AtStartup"}
 
@@ -90,10 +95,7 @@ def test_conflict_after_a_burst_is_soon_tried_again(scenario: Scenario) -> None:
 @requirement(
     "recovery.lost-reply",
     "A Workload counts against its quota even if Kueue never gets the reply to the write that admitted it.",
-    sources=[
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
-        LEVEL_DRIVEN,
-    ],
+    sources=[ADMISSION, LEVEL_DRIVEN],
     level=SHOULD,
     profile="queueing",
     features=["suspend-field"],
@@ -110,6 +112,34 @@ def test_admission_counts_without_its_reply(scenario: Scenario) -> None:
     lost.lift()
     second = scenario.submit(queue=queue)
     second.assert_unadmitted("[quota.exceeded] a second job gets none of the quota that the first holds", "quota")
+
+
+@requirement(
+    "recovery.late-admission",
+    "A job that outgrows its quota while its admission is on the way does not run on that admission.",
+    sources=[ADMISSION, OTHER_ACTORS],
+    level=SHOULD,
+    profile="queueing",
+    features=["suspend-field", "resize-held"],
+    variant=BEHIND_PROXY,
+    exclusive=True,
+)
+def test_admission_is_not_applied_to_a_larger_job(scenario: Scenario) -> None:
+    queue = scenario.queue(pods=scenario.job_size(2), held=True)
+    job = scenario.submit(queue=queue, size=2)
+    job.assert_held()
+    late = scenario.faults.delay(Write("kueue", "patch", WORKLOAD, "status"), times=5)
+    queue.release()
+    late.wait_struck()
+    job.resize(3)
+    job.workload.wait_until(
+        "[workload.resized] its Workload has the new size",
+        lambda now: sum(each["count"] for each in now.get("spec.podSets")) == job.size,
+    )
+    late.lift()
+    scenario.outwait_retries()
+    job.wait_unadmitted("quota")
+    job.wait_stopped()
 
 
 def move_to_another_flavor(scenario: Scenario, queue: Queue, job: Job, fault: Fault) -> None:

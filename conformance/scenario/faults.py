@@ -171,9 +171,9 @@ class Faults:
         """The write is made, and the controller makes no other. The test's next wait kills and restarts it."""
         return self.set(self._on_write("crash", write))
 
-    def delay(self, write: Write) -> Fault:
+    def delay(self, write: Write, times: int = 1) -> Fault:
         """The write is made when the fault is lifted."""
-        return self.set(self._on_write("late-write", write))
+        return self.set(replace(self._on_write("late-write", write), times=times))
 
     def lag(self, role: Role, kind: Kind) -> Fault:
         """The controller learns nothing of that kind until the fault is lifted, and then of every change, in order."""
