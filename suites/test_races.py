@@ -128,6 +128,7 @@ def test_admission_is_not_applied_to_a_larger_job(scenario: Scenario) -> None:
     queue = scenario.queue(pods=scenario.job_size(2), held=True)
     job = scenario.submit(queue=queue, size=2)
     job.assert_held()
+    scenario.outwait_retries()  # a write about the held job would hold up the controller that must see the edit
     late = scenario.faults.delay(Write("kueue", "patch", WORKLOAD, "status"), times=5)
     queue.release()
     late.wait_struck()
