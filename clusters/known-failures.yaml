@@ -1827,7 +1827,7 @@ knownFailures:
       Pod, Kueue takes the job for one without Pods, and may admit and resume it again first.
     component: mpi-operator
     status: open
-    requirements: [recovery.late-status]
+    requirements: [recovery.late-status/status-write]
     jobs: [mpijob]
     signature:
       stepId: injected.new-flavor
@@ -1888,3 +1888,21 @@ knownFailures:
         [?sum(spec.podSets[].count) > sum(status.admission.podSetAssignments[].count)]
     invariants:
       - {step: ^always\.charged-for-what-runs, state: *outgrew-its-admission}
+
+  - id: D107
+    title: A JobSet that is evicted just as it starts runs its Jobs on their old flavor
+    cause: >-
+      Its controller gives a Job the JobSet's template only as it resumes that Job. Until the status counts an active one,
+      Kueue takes the JobSet for one without Pods, and may admit and resume it again before the controller has seen the stop.
+    component: jobset
+    status: open
+    requirements: [recovery.late-status/child-job]
+    jobs: [jobset]
+    signature:
+      stepId: injected.new-flavor
+      # Its third generation is the stop, during which the controller wrote no status, and its fourth the second start.
+      seen: &jobset-stop-unseen >-
+        Workload[?status.admission && status.schedulingStats.evictions] && JobSet[?metadata.generation == `4`] &&
+        (JobSet[?metadata.generation == `3`] | length(@) == `1` && [?spec.suspend && !(status.replicatedJobsStatus[?active > `0`])])
+    invariants:
+      - {step: ^always\.pods-(on-their-flavor|match-template), seen: *jobset-stop-unseen}

@@ -181,24 +181,29 @@ def test_eviction_stops_a_job_whose_start_kueue_has_not_seen(scenario: Scenario)
     move_to_another_flavor(scenario, queue, job, lag)
 
 
-@requirement(
+late_status = requirement(
     "recovery.late-status",
     "A job that is evicted before its status shows a Pod keeps no Pod on the old flavor once it has another.",
     sources=[LEVEL_DRIVEN, FLAVOR_LABELS],
     level=SHOULD,
     profile="operator",
-    features=MPI,
     variant=BEHIND_PROXY,
     exclusive=True,
 )
-def test_eviction_stops_pods_that_the_status_does_not_show_yet(scenario: Scenario) -> None:
+
+
+@late_status.case("", features=MPI, cases={"status-write": "status"})
+@late_status.case("", features=["suspend-field", "two-pod-sets", "reclaim"], cases={"child-job": "child"})
+def test_eviction_stops_pods_that_the_status_does_not_show_yet(scenario: Scenario, case: str) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue)
     job.assert_held()
     scenario.outwait_retries()  # or the write that is held back might be one about the held job
-    late = scenario.faults.delay(Write("operator", "update", scenario.adapter.kind, "status"))
+    kind, subresource = (scenario.adapter.kind, "status") if case == "status" else (BATCH_JOB, "")
+    late = scenario.faults.delay(Write("operator", "update", kind, subresource))
     queue.release()
-    late.wait_struck()
+    job.wait_admitted()
+    scenario.outwait_retries()
     move_to_another_flavor(scenario, queue, job, late)
 
 

@@ -24,6 +24,16 @@ FAULTS = [
     Fault("recovery.lost-reply", "the quota is given away again", "kueue", "none of the quota", defect="D101"),
     Fault("recovery.late-admission", "the larger job is admitted", "kueue", "QuotaReserved=False", defect="D106"),
     Fault("recovery.stale-job", "the job is never stopped", "kueue", NEW_FLAVOR, defect="D102"),
-    Fault("recovery.late-status", "the workers keep their flavor", "mpi-operator", NEW_FLAVOR, defect="D103"),
+    Fault(
+        "recovery.late-status/status-write", "the workers keep their flavor", "mpi-operator", NEW_FLAVOR, defect="D103"
+    ),
+    Fault(
+        "recovery.late-status/child-job",
+        "the Jobs keep their flavor",
+        "jobset",
+        NEW_FLAVOR,
+        job="jobset",
+        defect="D107",
+    ),
     Fault("recovery.stale-pods", "the Pods keep their flavor", "kubernetes", NEW_FLAVOR, job="job", defect="D105"),
 ]
