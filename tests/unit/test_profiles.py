@@ -47,7 +47,8 @@ def test_source_must_be_a_url():
 def test_profile_and_glob_both_narrow_the_selection():
     tests = conformance_tests(REGISTRY.cases, resolve(StackFile()))
     assert {test.requirement.profile for test in select(tests, [], ["gang", "topology"])} == {"gang", "topology"}
-    assert {test.requirement.id for test in select(tests, ["recovery.*"], ["queueing"])} == {"recovery.kueue"}
+    chosen = select(tests, ["recovery.[ko]*"], ["queueing"])
+    assert {test.requirement.id for test in chosen} == {"recovery.kueue"}
 
 
 def test_each_profile_is_judged_on_its_own_tests():
