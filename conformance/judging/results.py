@@ -82,6 +82,17 @@ class Moment(Entry):
     violation: bool = False
 
 
+class TimedStep(Entry):
+    """Something that a test did, or checked. Its times are seconds from the test's start."""
+
+    kind: Literal["action", "check"]
+    text: str
+    began: float
+    ended: float
+    failed: bool = False
+    """The test ended here."""
+
+
 class Result(Key):
     """The outcome of one test or one broken law, with its evidence."""
 
@@ -110,6 +121,8 @@ class Result(Key):
     """More of it, by lane."""
     steps: list[str] = []
     """What the test did."""
+    timed_steps: list[TimedStep] = []
+    """What it did and what it checked, in the order in which they began."""
     log_lines: list[str] = []
     """The controllers' errors about this test's objects."""
     history: str | None = None

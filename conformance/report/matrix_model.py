@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from conformance.judging.results import Entry, Outcome, ProfileVerdict, Result, Verdict
+from conformance.judging.results import Comparison, Entry, Outcome, ProfileVerdict, Result, Verdict
 from conformance.report.model import ComponentInfo, KnownFailureInfo, RequirementInfo
 
 
@@ -41,6 +41,10 @@ class MatrixReport(Entry):
     """A digest of the matrix file and the tests chosen. Only shards that agree on it can be merged."""
     only: list[str] = []
     started: str
+    previous: str | None = None
+    """When the matrix started that `changes` compares this one with."""
+    changes: Comparison | None = None
+    """Since that one. A change's `test` is `CELL TEST`. It has no effect on the exit status."""
     requirements: list[RequirementInfo] = []
     known_failures: list[KnownFailureInfo] = []
     cells: list[Cell]

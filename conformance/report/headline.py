@@ -1,0 +1,101 @@
+"""What every form of a report opens with: whether the run passed, and why."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from conformance.judging import exit_status
+from conformance.judging.compare import got_worse
+from conformance.judging.results import Outcome, Result
+from conformance.report.matrix_model import MatrixReport
+from conformance.report.model import Report
+from conformance.report.reading import AnyReport
+from conformance.requirements import MUST
+
+UNATTRIBUTED = "the record does not tell whose"
+
+
+@dataclass(frozen=True)
+class Headline:
+    """It follows the exit status, which a gate acts on, and not the verdict, which known defects decide too."""
+
+    state: Literal["passed", "failed", "unproven"]
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.state.capitalize()}: {self.reason}"
+
+
+def headline(report: AnyReport) -> Headline:
+    if isinstance(report, MatrixReport):
+        return _of_matrix(report)
+    if report.exit_status == exit_status.OK:
+        return Headline("passed", _why_passed(report))
+    if report.exit_status == exit_status.BROKEN_PROMISE:
+        return Headline("failed", _why_failed(report))
+    return Headline("unproven", _why_unproven(report))
+
+
+def new_failures(report: Report) -> list[Result]:
+    """Those that no known defect explains or, against a baseline, those that got worse."""
+    if not report.baseline:
+        return _with(report, Outcome.FAILED)
+    worse = {change.test for change in report.baseline.regressions}
+    return [result for result in report.results if result.name in worse]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _with(report: Report, outcome: Outcome) -> list[Result]:
+    return [result for result in report.results if result.outcome == outcome]
+
+
+def _why_passed(report: Report) -> str:
+    if report.baseline:
+        return "nothing got worse than the baseline"
+    if known := _with(report, Outcome.KNOWN_FAILURE):
+        defects = counted(len({result.known_failure for result in known}), "known defect")
+        return f"no new failure; {counted(len(known), 'test')} met {defects}"
+    return f"no failure in {counted(len(_with(report, Outcome.PASSED)), 'test')}"
+
+
+def _why_failed(report: Report) -> str:
+    reasons = []
+    if new := new_failures(report):
+        owners = Counter(result.component or UNATTRIBUTED for result in new).most_common()
+        whose = ", ".join(owner if len(owners) == 1 else f"{owner}: {number}" for owner, number in owners)
+        reasons.append(f"{counted(len(new), 'new failure')} ({whose})")
+    if report.baseline and (lost := len(got_worse(report.baseline, bool(report.errors))) - len(new)):
+        reasons.append(f"{counted(lost, 'test')} passed in the baseline and did not run")
+    if report.strict:
+        old = len(_with(report, Outcome.KNOWN_FAILURE)) + len(_with(report, Outcome.FAILED)) - len(new)
+        if old:
+            reasons.append(f"--strict counts {counted(old, 'known failure')}")
+    return "; ".join(reasons) or "a promise was broken"
+
+
+def _why_unproven(report: Report) -> str:
+    if report.errors:
+        return report.errors[0].partition("\n")[0]
+    if errors := _with(report, Outcome.ERROR):
+        return f"{counted(len(errors), 'test')} ended in an error, which says nothing about a subject"
+    if skipped := [result for result in _with(report, Outcome.SKIPPED) if result.level == MUST]:
+        return f"{counted(len(skipped), 'test')} of a MUST did not run"
+    if failed := _with(report, Outcome.FAILED):
+        return f"{counted(len(failed), 'test')} failed that the baseline did not judge"
+    return "no test was judged"
+
+
+def _of_matrix(report: MatrixReport) -> Headline:
+    cells = [cell for cell in report.cells if cell.status != "unsupported"]
+    ran = [cell for cell in cells if cell.status == "ran"]
+    if report.exit_status == exit_status.OK:
+        return Headline("passed", f"no new failure in {counted(len(ran), 'combination')}")
+    of_all = f"of {counted(len(cells), 'combination')}"
+    if report.exit_status == exit_status.BROKEN_PROMISE:
+        failed = sum(cell.exit_status == exit_status.BROKEN_PROMISE for cell in ran)
+        return Headline("failed", f"a failure in {failed} {of_all}")
+    unproven = len(cells) - sum(cell.exit_status == exit_status.OK for cell in ran)
+    return Headline("unproven", f"{unproven} {of_all} did not run to the end" if cells else "no combination ran")
