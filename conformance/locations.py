@@ -26,7 +26,10 @@ def state_dir() -> Path:
     path = Path(os.environ.get("CONFORMANCE_STATE_DIR") or f"/tmp/batch-conformance-{os.getuid()}").absolute()
     if len(os.fsencode(path)) > 70:
         raise HarnessError(f"{path} is too long to hold sockets; set CONFORMANCE_STATE_DIR to 70 bytes or fewer")
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise HarnessError(f"cannot make {path}: {error.strerror}; set CONFORMANCE_STATE_DIR to another folder") from None
     found = path.lstat()
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o022:
         raise HarnessError(f"others can write to {path}; remove it, or set CONFORMANCE_STATE_DIR to a private folder")

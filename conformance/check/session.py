@@ -28,9 +28,10 @@ from conformance.programs.prepare import PreparedStack, builds
 from conformance.providers.choose import provider_of
 from conformance.registry import load_registry
 from conformance.report import stack_info
-from conformance.report.folder import ReportFolder, write
-from conformance.report.scrub import command_line, publishable, shown
-from conformance.report.terminal import printable
+from conformance.report.folder import Layout, ReportFolder
+from conformance.report.own_files import write
+from conformance.report.secrets import secrets_of
+from conformance.report.scrub import command_line, openable, printable, publishable
 from conformance.stack.variant import BEFORE_UPGRADE, Setting
 
 REPORT, PAGE = "check.json", "check.html"
@@ -54,21 +55,20 @@ class Session:
 
     def run(self) -> int:
         self._folder.claim()
-        for name in (REPORT, PAGE):  # so that a check which is cut short leaves no older verdict standing
-            (self._folder.path / name).unlink(missing_ok=True)
+        self._folder.remove_previous(Layout(REPORT, (PAGE,)))
         stacks.clear_abandoned()
         try:
             report = self._check(provider_of(self._plan.stack).get_ready(self._plan))
         except (UsageError, HarnessError) as error:
             error.args = (self._request.scrubber(str(error)),)
             raise
-        data = publishable(report.model_dump(mode="json"))
+        data = publishable(report.model_dump(mode="json"), secrets_of(self._plan))
         report = CheckReport.model_validate(data)
         write(self._folder.path, PAGE, as_page(report))
         write(self._folder.path, REPORT, json.dumps(data, indent=1) + "\n")
         self._folder.release()
         print(printable(as_text(report)))
-        print(f"Report: {shown(self._folder.path / PAGE)}")
+        print(f"Report: {openable(self._folder.path / PAGE)}")
         return report.exit_status
 
     def _check(self, prepared: PreparedStack) -> CheckReport:

@@ -13,7 +13,7 @@ from conformance.drafting.adapter import DraftFile, draft_adapter, job_among, sh
 from conformance.drafting.probe import probe
 from conformance.drafting.stack import draft_stack
 from conformance.errors import UsageError
-from conformance.inputs.documents import decode, read_document
+from conformance.inputs.documents import read_document, read_text
 from conformance.inputs.manifests import read_manifests
 from conformance.kube.objects import Object
 from conformance.registry import load_registry
@@ -52,7 +52,7 @@ def init(options: argparse.Namespace) -> int:
     own_stack = StackFile.read(options.stack) if options.stack else None
     files = {adapter_path: adapter} if own_stack else {adapter_path: adapter, stack_path: stack}
     for path in files:
-        if path.exists():
+        if os.path.lexists(path):
             raise UsageError(f"{path} exists; move it, or choose another folder with --out")
     _write(files)
     if options.probe:
@@ -73,7 +73,7 @@ def _write(files: dict[Path, DraftFile]) -> None:
     for path, draft in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(_text(draft))
+            path.write_text(_text(draft), encoding="utf-8")
         except OSError as error:
             raise UsageError(f"--out: cannot write to {path.parent}: {error.strerror}") from None
         print(f"Wrote {path}" + (f", with {len(draft.todos)} {TODO_MARK[2:]} to look at" if draft.todos else ""))
@@ -130,5 +130,5 @@ def _validate_on_sample(choice: str, file: AdapterFile) -> str:
 
 
 def _todo_lines(choice: str) -> list[tuple[int, str]]:
-    lines = decode(Path(choice).read_bytes(), choice).splitlines() if is_path(choice) else []
+    lines = read_text(Path(choice)).splitlines() if is_path(choice) else []
     return [(number, line.strip("# ")) for number, line in enumerate(lines, 1) if line.lstrip().startswith(TODO_MARK)]

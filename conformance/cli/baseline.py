@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance.errors import HarnessError, UsageError
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs import git, progress, releases
-from conformance.report.folder import REPORT, ReportFolder
+from conformance.report.folder import REPORT, RUN, ReportFolder
 from conformance.report.model import Report
 from conformance.report.reading import read_report
 from conformance.stack.options import words_of
@@ -24,8 +24,9 @@ def run_baseline(options: argparse.Namespace, plan: Plan) -> Path:
         raise UsageError("--baseline-ref needs a checkout, as in --use kueue=PATH, and no --baseline")
     commits = {name: git.base_commit(folder, options.baseline_ref) for name, folder in checkouts.items()}
     out = ReportFolder(options.out).path / "baseline"
+    ReportFolder(options.out).refuse_others(RUN)
     ReportFolder(str(out)).remove_previous()
-    shared = [option for option in RUN_OPTIONS if option.flag != "--out"]
+    shared = [option for option in RUN_OPTIONS if option.flag not in ("--out", "--pause-on-failure")]
     argv = [sys.executable, "-m", "conformance", "run", *words_of(vars(options), shared), f"-n={options.workers}"]
     with tempfile.TemporaryDirectory() as scratch:
         for name, commit in commits.items():

@@ -6,14 +6,14 @@ import re
 from pathlib import Path
 
 from conformance.cli.common import Commands, add_command
-from conformance.cli.report import finish_matrix
+from conformance.cli.report import PREVIOUS, finish_matrix, previous_matrix
 from conformance.errors import UsageError, unknown
 from conformance.matrix.runner import MatrixRunner
 from conformance.matrix.spec import CellPlan, Matrix, load_matrix
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs.prepare import cores
 from conformance.registry import conformance_tests, load_registry, select
-from conformance.report.folder import ReportFolder
+from conformance.report.folder import MATRIX, ReportFolder
 from conformance.stack.plan import resolve
 
 # One run keeps this many busy. With fewer, controllers starve and tests run out of time.
@@ -23,7 +23,7 @@ CORES_PER_CELL = 2
 def add_commands(commands: Commands) -> None:
     flags = ("--only", "--profile", "--strict", "--allow-skips", "--out")
     shared = [option for option in RUN_OPTIONS if option.flag in flags]
-    parser = add_command(commands, "matrix", matrix, shared)
+    parser = add_command(commands, "matrix", matrix, [*shared, PREVIOUS])
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument("--shard", metavar="I/N", help="run the I-th of N shares of the cells")
     parser.add_argument("--cell", metavar="NAME", help="run this cell alone")
@@ -48,9 +48,11 @@ def matrix(options: argparse.Namespace) -> int:
     with contextlib.ExitStack() as stack:
         stack.callback(out.release)
         out.claim()
-        (out.path / "matrix.json").unlink(missing_ok=True)
         runner = MatrixRunner(found, out.path, flags, ["conformance", "matrix", str(options.file)], parallel)
-        return finish_matrix(runner.run(own), out.path)
+        runner.refuse_others(own)
+        previous = previous_matrix(options.baseline, out.path)
+        out.remove_previous(MATRIX)
+        return finish_matrix(runner.run(own), out.path, previous)
 
 
 def _own_cells(found: Matrix, options: argparse.Namespace) -> list[CellPlan]:

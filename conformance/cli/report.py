@@ -1,7 +1,8 @@
 """`conformance report merge`, `diff` and `render`."""
 
 import argparse
-from collections import Counter
+import contextlib
+import glob
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,18 +11,20 @@ from conformance.errors import HarnessError, UsageError
 from conformance.judging import exit_status
 from conformance.judging.compare import compare
 from conformance.judging.results import Outcome
-from conformance.matrix.combine import merge_shards
-from conformance.report import folder
-from conformance.report.allure import allure_files
+from conformance.matrix.combine import compare_with, merge_shards
+from conformance.report import folder, own_files
 from conformance.report.compact import compact
 from conformance.report.html import page
 from conformance.report.markdown import annotations, markdown
 from conformance.report.matrix_model import MatrixReport
 from conformance.report.model import Report
 from conformance.report.reading import AnyReport, locate, mismatch, outcomes_of, read_report
-from conformance.report.scrub import shown
-from conformance.report.terminal import printable
+from conformance.report.scrub import openable, printable
+from conformance.report.terminal import matrix_summary
+from conformance.stack.options import Option
 
+PREVIOUS = Option("--baseline", "REPORT", "show what changed since this matrix (default: the one in --out)")
+_SUFFIXES = {"html": "html", "markdown": "md", "annotations": "annotations.txt", "compact": "compact.json"}
 _FORMATS: dict[str, Callable[[AnyReport], str]] = {
     "html": page,
     "markdown": markdown,
@@ -33,7 +36,7 @@ _FORMATS: dict[str, Callable[[AnyReport], str]] = {
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("report", help="Merge, compare or render reports.")
     actions = parser.add_subparsers(required=True, metavar="ACTION")
-    merging = add_command(actions, "merge", merge)
+    merging = add_command(actions, "merge", merge, [PREVIOUS])
     merging.add_argument("shards", nargs="+", metavar="SHARD", type=Path)
     merging.add_argument("--out", metavar="DIR", type=Path, default=folder.DEFAULT, help="(default: reports/latest)")
     comparing = add_command(actions, "diff", diff)
@@ -42,7 +45,7 @@ def add_commands(commands: Commands) -> None:
     rendering = add_command(actions, "render", render)
     rendering.add_argument("report", metavar="REPORT", type=Path)
     rendering.add_argument("--format", required=True, choices=[*_FORMATS, "allure"])
-    rendering.add_argument("--out", metavar="DIR", type=Path, help="for allure (default: allure-results beside REPORT)")
+    rendering.add_argument("--out", metavar="FILE|DIR", type=Path, help="(default: print it; for allure, allure-results beside REPORT)")
 
 
 def merge(options: argparse.Namespace) -> int:
@@ -52,20 +55,32 @@ def merge(options: argparse.Namespace) -> int:
         if not isinstance(shard := read_report(path), MatrixReport):
             raise UsageError(f"{path} is the report of one run, not of a matrix's shard")
         shards.append(shard)
-    return finish_matrix(merge_shards(shards), options.out)
+    merged, out = merge_shards(shards), folder.ReportFolder(str(options.out))
+    with contextlib.ExitStack() as stack:
+        stack.callback(out.release)
+        out.claim()
+        out.refuse_others(folder.MATRIX)
+        return finish_matrix(merged, out.path, previous_matrix(options.baseline, out.path))
 
 
-def finish_matrix(report: MatrixReport, out: Path) -> int:
+def previous_matrix(chosen: str | None, out: Path) -> MatrixReport | None:
+    if not chosen and not (out / folder.MATRIX.index).exists():
+        return None
+    if not isinstance(report := read_report(Path(chosen or out / folder.MATRIX.index)), MatrixReport):
+        raise UsageError(f"--baseline: {chosen} is the report of one run; give that of a matrix")
+    return report
+
+
+def finish_matrix(report: MatrixReport, out: Path, previous: MatrixReport | None) -> int:
+    if previous and previous.started < report.started:
+        compare_with(previous, report)
     try:
-        folder.write(out, "matrix.json", report.model_dump_json(exclude_defaults=True) + "\n")
-        folder.write(out, "matrix.html", page(report))
-        folder.write(out, "matrix.md", markdown(report))
+        own_files.write(out, "matrix.json", report.model_dump_json(exclude_defaults=True) + "\n")
+        own_files.write(out, "matrix.html", page(report))
+        own_files.write(out, "matrix.md", markdown(report))
     except OSError as error:
         raise HarnessError(f"cannot write the report to {out}: {error.strerror}") from error
-    statuses = Counter(cell.status for cell in report.cells)
-    print(f"Cells:   {', '.join(f'{count} {status}' for status, count in statuses.items())}")
-    print(f"Report:  {shown(out / 'matrix.html')}")
-    print(f"Verdict: {report.verdict}" + ("" if report.complete else " (not every MUST was judged in every cell)"))
+    print(matrix_summary(report, openable(out / "matrix.html")))
     return report.exit_status
 
 
@@ -89,16 +104,37 @@ def diff(options: argparse.Namespace) -> int:
 
 
 def render(options: argparse.Namespace) -> int:
-    """Print a report in another form, or write it as Allure results."""
-    report = read_report(options.report)
-    if options.format in _FORMATS:
+    """Give a report in another form."""
+    source = locate(options.report)
+    report = read_report(source)
+    if options.format in _FORMATS and not options.out:
         print(_FORMATS[options.format](report), end="")
         return 0
+    out = options.out or source.parent / "allure-results"
+    try:
+        if options.format in _FORMATS:
+            _write_form(report, options.format, out)
+        else:
+            _write_allure(report, source.parent, out)
+    except OSError as error:
+        raise UsageError(f"--out: cannot write to {out}: {error.strerror}") from None
+    return 0
+
+
+def _write_form(report: AnyReport, format: str, out: Path) -> None:
+    if out.is_dir() or not (out.suffix or out.exists()):
+        out /= f"{'report' if isinstance(report, Report) else 'matrix'}.{_SUFFIXES[format]}"
+    own_files.refuse_others(out.parent, [glob.escape(out.name)])
+    if out.name in (folder.RUN.index, folder.MATRIX.index) and format != "compact":
+        raise UsageError(f"--out: {out.name} is the name of a report itself; choose another")
+    own_files.write(out.parent, out.name, _FORMATS[format](report))
+    print(f"Wrote {out}")
+
+
+def _write_allure(report: AnyReport, source: Path, out: Path) -> None:
+    from conformance.report.allure import write_results
+
     if not isinstance(report, Report):
         raise UsageError("--format allure is for one run; a matrix has one in each folder under cells/")
-    source = locate(options.report).parent
-    out = options.out or source / "allure-results"
-    for name, text in allure_files(report, source):
-        folder.write(out, name, text)
+    write_results(report, source, out)
     print(f"Wrote {out}. View it with: allure serve {out}")
-    return 0

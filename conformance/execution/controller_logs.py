@@ -8,6 +8,8 @@ from pathlib import Path
 _ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
 # Controllers lose write races all the time, and try again.
 _ROUTINE = re.compile(r"the object has been modified|already exists|not found|^kwok: ")
+# A scheduler logs each attempt at a Pod that does not fit yet. The Pod's own condition has the last reason.
+_SCHEDULING_ATTEMPT = re.compile(r"(?i)(PreFilter|PostFilter|Permit) failed|Error scheduling pod|Error selecting node")
 
 
 class LogReader:
@@ -43,6 +45,7 @@ class LogReader:
         """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
         errors = ((program, message_of(line)) for program, line in self._read() if _ERROR.search(line))
         found = [f"{program}: {clean(message)[:600]}" for program, message in errors]
+        found = [line for line in found if not _SCHEDULING_ATTEMPT.search(line)]
         unusual = [line for line in found if not _ROUTINE.search(line)] or found
         return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in unusual}.values())[::-1][:6]
 

@@ -218,6 +218,8 @@ class ScenarioRun:
         except Violation as late:
             if late.step != step:
                 raise
+        if found:
+            history.checks = [check for check in history.checks if check.step != step]
         return found
 
     def read_warnings(self) -> None:

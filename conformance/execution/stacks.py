@@ -12,6 +12,7 @@ from filelock import FileLock
 
 import conformance
 from conformance import locations
+from conformance.inputs.documents import read_text
 from conformance.errors import HarnessError
 from conformance.execution.protocol import StackRequest
 from conformance.execution.supervisor_client import SupervisorClient
@@ -102,7 +103,7 @@ def _fingerprint(plan: Plan, prepared: PreparedStack) -> list[str]:
         plan.stack.images,
         plan.stack.into,
         plan.stack.image,
-        plan.stack.cluster_config and plan.stack.cluster_config.read_text(),
+        plan.stack.cluster_config and read_text(plan.stack.cluster_config),
     ]
     items: list[object] = [[*common, sorted(set(plan.parts) - shipped)]]
     items += [adapter.model_dump() for adapter in plan.adapters.values()]

@@ -1,6 +1,7 @@
 """A connection to a supervisor."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from multiprocessing.connection import Client, Connection
@@ -16,6 +17,8 @@ from conformance.providers.proxy.rules import ProxyControl, Rule, RuleState, Tra
 from conformance.stack.variant import Setting
 
 _CONNECT_SECONDS = 60
+# A call may wait for a cluster to start, or for other tests. Meanwhile the supervisor must show that it lives.
+_CALL_SECONDS, _PING_SECONDS = 2 * 3600, 30
 
 
 class SupervisorClient:
@@ -47,6 +50,7 @@ class SupervisorClient:
                 if not self._connection:
                     raise TimeoutError
                 self._connection.send((name, arguments))
+                self._await_answer(self._connection, name)
                 answer = self._connection.recv()
             except (EOFError, OSError) as error:
                 self.close()
@@ -59,6 +63,16 @@ class SupervisorClient:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _await_answer(self, connection: Connection, name: str) -> None:
+        deadline = time.monotonic() + _CALL_SECONDS
+        while not connection.poll(_PING_SECONDS):
+            if time.monotonic() > deadline:
+                raise HarnessError(f"the stack's supervisor has not answered `{name}` in {_CALL_SECONDS} s")
+            with Client(socket_of(self.directory), "AF_UNIX") as second:
+                second.send(("ping", ()))
+                if not second.poll(_PING_SECONDS):
+                    raise HarnessError(f"the stack's supervisor has stopped answering, for {_PING_SECONDS} s")
 
     def lease(self, setting: Setting, exclusive: bool) -> "RemoteLease":
         """Takes a lease, or keeps the one held. It ends with this connection."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from conformance.errors import RAISED_VIOLATIONS, HarnessError, Violation
-from conformance.history.assertions import History
+from conformance.history.assertions import HISTORY_UNDER_TEST, History
 
 # Calls that assert something without waiting on the history.
 _ASSERTING = ("denied", "accepts", "raises", "fail", "Violation", "AssertionError", "assert_on_flavor")
@@ -17,11 +17,12 @@ def call_test(function: Callable[..., object], arguments: Mapping[str, Any], his
     """Raises a HarnessError for a function that returns normally and yet has shown nothing."""
     __tracebackhide__ = True
     raised: list[Violation] = []
-    token = RAISED_VIOLATIONS.set(raised)
+    violations_token, history_token = RAISED_VIOLATIONS.set(raised), HISTORY_UNDER_TEST.set(history)
     try:
         returned = function(**arguments)
     finally:
-        RAISED_VIOLATIONS.reset(token)
+        RAISED_VIOLATIONS.reset(violations_token)
+        HISTORY_UNDER_TEST.reset(history_token)
     if inspect.iscoroutine(returned) or inspect.isgenerator(returned):
         returned.close()
         raise HarnessError("the test's body did not run; write it without `async` or `yield`")

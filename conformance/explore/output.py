@@ -11,11 +11,13 @@ from conformance.judging.laws import LAWS
 from conformance.judging.results import Entry
 from conformance.programs.cache import digest
 from conformance.providers.proxy.rules import FaultKind
-from conformance.report.folder import write
+from conformance.report.folder import Layout
+from conformance.report.own_files import is_free, write
 from conformance.report.model import ComponentInfo
 from conformance.report.scrub import command_line, publishable
 
 REPORT = "explore.json"
+LAYOUT = Layout(REPORT, (), ("findings/*",))
 
 
 class FindingInfo(Entry):
@@ -92,8 +94,11 @@ class Output:
     def _save_finding(self, finding: Finding, secrets: list[str]) -> FindingInfo:
         seen, first = finding.observation, finding.observation.violations[0]
         stem = f"findings/{first.law.partition('.')[2]}-{digest(seen.script.key)[:6]}"
+        while not all(is_free(self.folder, f"{stem}.{end}") for end in ("yaml", "md", "timeline.txt")):
+            stem += "-again"  # the user has edited an earlier search's files
         command = command_line(["conformance", "explore", *self._stack_words, "--replay", f"{Path(stem).name}.yaml"])
-        heading = "".join(f"# {' '.join(line.split())}\n" for line in (first.title, command))
+        command = publishable(command, secrets)
+        heading = "".join(f"# {' '.join(line.split())}\n" for line in (publishable(first.title, secrets), command))
         texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": self._bug_report(finding, command)}
         files = [write(self.folder, f"{stem}.{end}", publishable(text, secrets)) for end, text in texts.items()]
         return FindingInfo(

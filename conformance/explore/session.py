@@ -15,7 +15,7 @@ from conformance.execution import stacks
 from conformance.execution.scenario_run import RunContext
 from conformance.execution.stack_handle import supervised
 from conformance.explore.lives import Life
-from conformance.explore.output import REPORT, Exploration, Output
+from conformance.explore.output import LAYOUT, REPORT, Exploration, Output
 from conformance.explore.race_runner import RaceRunner
 from conformance.explore.race_search import RaceChoice, RaceSearch
 from conformance.explore.replays import Replay
@@ -28,10 +28,10 @@ from conformance.programs.prepare import PreparedStack, builds, cores
 from conformance.providers.choose import provider_of
 from conformance.providers.proxy.rules import FaultKind
 from conformance.registry import load_registry
-from conformance.report import stack_info
+from conformance.report import own_files, stack_info
 from conformance.report.folder import ReportFolder
-from conformance.report.scrub import command_line, shown
-from conformance.report.terminal import printable
+from conformance.report.scrub import command_line, openable, printable, shown
+from conformance.report.secrets import secrets_of
 from conformance.stack.options import STACK_OPTIONS, int_option, stack_from_options, words_of
 from conformance.stack.plan import resolve
 from conformance.stack.providers import Capability
@@ -77,6 +77,7 @@ class Session:
     def run(self) -> int:
         folder = ReportFolder(self._options["out"])
         folder.claim()
+        folder.refuse_others(LAYOUT)
         stacks.clear_abandoned()
         prepared = provider_of(self._plan.stack).get_ready(self._plan)
         components = stack_info.components(self._plan, prepared)
@@ -84,7 +85,7 @@ class Session:
             schema_version=1, command=command_line(self._command), seed=self._seed, components=components
         )
         self._output = Output(folder.path, report, words_of(self._options, STACK_OPTIONS))
-        (folder.path / REPORT).unlink(missing_ok=True)
+        own_files.remove(folder.path, [REPORT])  # earlier findings stay, to be replayed
         with self._open_runner(prepared) as self._runner:
             self._search = self._new_search(self._runner)
             try:
@@ -135,7 +136,7 @@ class Session:
         report.seconds, report.scripts = round(time.monotonic() - self._search.began, 1), self._runner.played
         if isinstance(self._search, RaceSearch):
             report.races = self._search.tallies()
-        self._output.save(self._search.findings, self._runner.secrets)
+        self._output.save(self._search.findings, [*self._runner.secrets, *secrets_of(self._plan)])
 
     def _on_change(self, finding: Finding | None) -> None:
         self._save()
@@ -166,7 +167,7 @@ class Session:
         print(
             f"Findings: {len(found)}, of which not known: {len(new)}. {report.scripts} scripts in {report.seconds} s."
         )
-        print(f"Report: {shown(self._output.folder / REPORT)}")
+        print(f"Report: {openable(self._output.folder / REPORT)}")
         return exit_status.of_search(
             [bool(each.known_failure) for each in found], bool(report.errors), self._options["strict"]
         )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -52,6 +53,15 @@ class _NeverAssertion:
     since: int
 
 
+@dataclass(frozen=True)
+class Check:
+    """An assertion that held. Its times are those of the history."""
+
+    step: str
+    began: float
+    ended: float
+
+
 class History(Record):
     """Each assertion takes a `step`: what should hold, in words that a failure's reader will see."""
 
@@ -64,6 +74,10 @@ class History(Record):
         self._never_assertions: list[_NeverAssertion] = []
         self.assertions_made = 0
         """The waits and bans so far. A test that has made none has observed nothing."""
+        self.checks: list[Check] = []
+
+    def note_check(self, step: str, began: float | None = None) -> None:
+        self.checks.append(Check(step, self.age() if began is None else began, self.age()))
 
     def up_to(self, mark: int) -> "History":
         """A copy, for reading, that ends before that entry."""
@@ -93,10 +107,12 @@ class History(Record):
         """
         __tracebackhide__ = True
         self.assertions_made += 1
+        age = self.age()
         began = guarded = time.monotonic()
         while True:
             seen, spent = self.mark(), time.thread_time()
             if result := self._try(probe):
+                self.note_check(step, age)
                 return result
             if (cost := time.thread_time() - spent) > _CHEAP_SECONDS:
                 time.sleep(min(cost * _REST_PER_WORK, _GUARD_SECONDS))
@@ -112,6 +128,7 @@ class History(Record):
         self._feed.catch_up()  # a subject is late only if the record is not
         deadline = self.mark()
         if result := self._try(probe):
+            self.note_check(step, age)
             return result
         raise Violation(
             step,
@@ -148,7 +165,7 @@ class History(Record):
         "not yet". A match during that wait fails at once.
         """
         __tracebackhide__ = True
-        assertion = _NeverAssertion(step, kind, predicate, since)
+        assertion, began = _NeverAssertion(step, kind, predicate, since), self.age()
         self._never_assertions.append(assertion)
         self.assertions_made += 1
         try:
@@ -158,6 +175,7 @@ class History(Record):
         self._feed.barrier(kind)
         self.check_no_gap()
         self._enforce(assertion)
+        self.note_check(step, began)
 
     def _enforce(self, assertion: _NeverAssertion) -> None:
         __tracebackhide__ = True
@@ -178,3 +196,12 @@ class History(Record):
                 raise Violation(step, f"stage {position} came too early: {summary(first.object)}", first.index)
             firsts.append(first)
         return firsts
+
+
+# Set while a test's body runs, for the assertions that need no history of their own.
+HISTORY_UNDER_TEST: ContextVar[History | None] = ContextVar("history_under_test", default=None)
+
+
+def note_check(step: str) -> None:
+    if history := HISTORY_UNDER_TEST.get():
+        history.note_check(step)

@@ -15,7 +15,9 @@ _NOISE = ("metadata.resourceVersion", "metadata.generation", "status.conditions"
 
 def _condition(condition: dict[str, Any]) -> str:
     reason = f" ({condition['reason']})" if condition.get("reason") else ""
-    return f"{condition.get('type')}={condition.get('status')}{reason}"
+    is_pending = (condition.get("type"), condition.get("status")) == ("QuotaReserved", "False")
+    why = f": {condition['message'][:300]}" if is_pending and condition.get("message") else ""
+    return f"{condition.get('type')}={condition.get('status')}{reason}{why}"
 
 
 def summary(item: Object) -> str:

@@ -1,6 +1,6 @@
 """YAML and JSON as people save them, within limits, with the line of every value."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,20 +15,24 @@ MAX_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 32 << 20
 MAX_DEPTH = 100
 MAX_ALIASED_NODES = 100_000
+# Towards that limit, a long text counts as several values.
+_CHARACTERS_PER_VALUE = 100
 
 Location = Sequence[str | int]
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _MERGE = "tag:yaml.org,2002:merge"
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# JSON writes a character such as an emoji as two escapes, which YAML takes only as one.
+_BACKSLASH_OR_PAIR = re.compile(r"\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})")
 
 
-class Written(float):
+class WrittenFloat(float):
     """A number that remembers its spelling, so that the version 1.30 is not read as 1.3."""
+
+    text: str
+
+
+class WrittenInt(int):
+    """Likewise: 0644 is octal as a file's mode, but 0123456 may be a commit."""
 
     text: str
 
@@ -36,8 +40,18 @@ class Written(float):
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """A safe YAML loader that yields only what JSON can hold."""
 
-    def construct_written(self, node: yaml.ScalarNode) -> Written:
-        number = Written(self.construct_yaml_float(node))
+    def construct_typed(self, node: yaml.ScalarNode) -> Any:
+        """A number or a boolean, as Kubernetes reads it: 1:30 is text, and not 90."""
+        if ":" in node.value:
+            return node.value
+        try:
+            value = yaml.SafeLoader.yaml_constructors[node.tag](self, node)
+        except (LookupError, ValueError):
+            problem = f"{node.value[:40]!r} is no {node.tag.rpartition(':')[2]}"
+            raise yaml.constructor.ConstructorError(problem=problem, problem_mark=node.start_mark) from None
+        if isinstance(value, bool) or (isinstance(value, int) and str(value) == node.value):
+            return value
+        number = WrittenInt(value) if isinstance(value, int) else WrittenFloat(value)
         number.text = node.value
         return number
 
@@ -47,7 +61,8 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         return {self.construct_scalar(key): self.construct_object(value, deep=deep) for key, value in node.value}
 
 
-_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_written)
+for _tag in ("bool", "int", "float"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_typed)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
 _Loader.add_constructor("tag:yaml.org,2002:value", _Loader.construct_scalar)
 for _tag in ("binary", "set", "omap", "pairs"):  # nothing that JSON cannot hold
@@ -86,8 +101,7 @@ class Document:
         return UsageError(f"{self.source}:{self.line(location)}: {message}")
 
 
-def read_documents(path: Path, max_bytes: int = MAX_BYTES) -> list[Document]:
-    """Every document of the file that is not empty."""
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     try:
         with path.open("rb") as file:
             raw = file.read(max_bytes + 1)
@@ -95,7 +109,12 @@ def read_documents(path: Path, max_bytes: int = MAX_BYTES) -> list[Document]:
         raise UsageError(f"{path}: cannot read it: {error.strerror}") from None
     if len(raw) > max_bytes:
         raise UsageError(f"{path}: larger than the limit of {max_bytes >> 20} MiB")
-    return parse_documents(decode(raw, str(path)), str(path))
+    return decode(raw, str(path))
+
+
+def read_documents(path: Path, max_bytes: int = MAX_BYTES) -> list[Document]:
+    """Every document of the file that is not empty."""
+    return parse_documents(read_text(path, max_bytes), str(path))
 
 
 def read_document(path: Path) -> Document:
@@ -111,6 +130,7 @@ def parse_documents(text: str, source: str) -> list[Document]:
     if re.match(r"\s*[{\[]", text):
         # JSON allows a tab wherever it allows a space and never inside a string; YAML does not.
         text = re.sub(r"(?m)^[ \t]+", lambda indent: " " * len(indent[0]), text)
+        text = _BACKSLASH_OR_PAIR.sub(_as_one_escape, text)
     try:
         _check_limits(text, source)
         return [document for document in _construct(text, source) if document.data is not None]
@@ -122,12 +142,14 @@ def parse_documents(text: str, source: str) -> list[Document]:
         raise UsageError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
 
 
+def _as_one_escape(found: re.Match[str]) -> str:
+    character = json.loads(f'"{found[0]}"')
+    return found[0] if character == "\\" else f"\\U{ord(character):08x}"
+
+
 def decode(raw: bytes, source: str) -> str:
-    encoding = next((name for bom, name in _BOMS if raw.startswith(bom)), None)
-    if encoding is None and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
     try:
-        return raw.decode(encoding or "utf-8-sig")
+        return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{source}:{line}: not UTF-8 or UTF-16 text; save the file as UTF-8") from None
@@ -161,7 +183,7 @@ def _check_limits(text: str, source: str) -> None:
             size, height = anchors[event.anchor]
             aliased += size
         elif isinstance(event, yaml.ScalarEvent):
-            anchor = event.anchor
+            anchor, size = event.anchor, 1 + len(event.value) // _CHARACTERS_PER_VALUE
         if anchor:
             anchors[anchor] = (size, height)
         open_nodes[-1][1] += size

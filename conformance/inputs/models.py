@@ -8,11 +8,12 @@ from typing import Annotated, Any, TypeVar
 import jmespath
 import pydantic
 from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, StringConstraints, ValidationInfo, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
 from conformance.errors import suggest
-from conformance.inputs.documents import Document, Location, Written, read_document
+from conformance.inputs.documents import Document, Location, WrittenFloat, WrittenInt, read_document
 
 
 class InvalidValue(ValueError):
@@ -39,10 +40,12 @@ class Model(pydantic.BaseModel):
     def _check_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        keys = {field.alias or name for name, field in cls.model_fields.items()}
-        for key in data:
-            if key not in keys and key not in cls.model_fields:
-                raise InvalidValue([key], f"unknown key {key!r}; {suggest(key, keys)}")
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        for key, value in data.items():
+            if not (field := fields.get(key) or cls.model_fields.get(key)):
+                raise InvalidValue([key], f"unknown key {key!r}; {suggest(key, fields)}")
+            if isinstance(value, bool) and field.annotation in (int, float, int | None, float | None):
+                raise InvalidValue([key], f"{key}: expected a number, not yes or no")  # pydantic would read 1 or 0
         return {key: value for key, value in data.items() if value is not None}
 
 
@@ -92,23 +95,37 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
 
 
 def _as_written(value: Any) -> Any:
-    if isinstance(value, Written):
+    if isinstance(value, WrittenFloat | WrittenInt):
         return value.text
     return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
 
 
 def _expression(text: str) -> str:
     try:
-        jmespath.compile(text)
-    except JMESPathError as error:
+        _check_functions(jmespath.compile(text).parsed)
+    except (JMESPathError, RecursionError) as error:
         raise ValueError(f"not a JMESPath expression: {str(error).splitlines()[0].rstrip(':')}") from None
     return text
+
+
+def _check_functions(node: Any) -> None:
+    """JMESPath looks a function up only once it reaches the call, which a healthy history may never make it do."""
+    if node["type"] == "function_expression":
+        name, table = node["value"], Functions.FUNCTION_TABLE
+        if name not in table:
+            raise ValueError(f"JMESPath has no function {name!r}; {suggest(name, table)}")
+        wanted, given = table[name]["signature"], len(node["children"])
+        if given < len(wanted) or (given > len(wanted) and not wanted[-1].get("variadic")):
+            raise ValueError(f"JMESPath's {name}() takes {len(wanted)} argument(s), not {given}")
+    for child in node["children"]:
+        if isinstance(child, dict):
+            _check_functions(child)
 
 
 def _pattern(text: str) -> str:
     try:
         re.compile(text)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"not a regular expression: {error}") from None
     return text
 

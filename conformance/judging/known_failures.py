@@ -1,5 +1,6 @@
 """Known failures: defects that are recognised by what they leave in the history and the logs."""
 
+import difflib
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,7 +22,7 @@ from conformance.judging.results import DefectStatus
 from conformance.judging.stalls import Stall
 from conformance.registry import Registry
 from conformance.stack.adapter import FieldPath
-from conformance.stack.plan import Plan, shipped_components
+from conformance.stack.plan import Plan, shipped_adapters, shipped_components, shipped_gang_schedulers
 from conformance.stack.versions import Build, Release, Specifiers, within
 
 
@@ -234,20 +235,37 @@ class KnownFailuresFile(Model):
 def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
     names = {*registry.requirements, *(f"{case.requirement.id}/{case.name}" for case in registry.cases if case.name)}
     components = {*shipped_components(), *plan.parts}
-    shipped = locations.CLUSTERS / "known-failures.yaml"
+    kinds = (adapter.job_sample["kind"].lower() for adapter in plan.adapters.values())
+    stack_names = {
+        "jobs": {*shipped_adapters(), *plan.adapters, *kinds},
+        "gangSchedulers": {*shipped_gang_schedulers(), *plan.gang_schedulers},
+    }
+
+    def read(paths: Sequence[Path]) -> dict[str, KnownFailure]:
+        found: dict[str, KnownFailure] = {}
+        for path in dict.fromkeys(paths):
+            document = read_document(path)
+            for index, entry in enumerate(validate(KnownFailuresFile, document, Path()).known_failures):
+                _check_names(document, index, entry, names, components)
+                _check_spelling(document, index, entry, stack_names)
+                if found.setdefault(entry.id, entry) is not entry:
+                    message = f"the ID {entry.id!r} is taken; choose another"
+                    raise document.error(("knownFailures", index, "id"), message)
+        return found
+
     # The user's entry replaces a shipped one of its ID: a later release may ship an ID that their file already has.
-    return list((_read([shipped], names, components) | _read(plan.stack.known_failures, names, components)).values())
+    return list((read([locations.CLUSTERS / "known-failures.yaml"]) | read(plan.stack.known_failures)).values())
 
 
-def _read(paths: Sequence[Path], names: set[str], components: set[str]) -> dict[str, KnownFailure]:
-    found: dict[str, KnownFailure] = {}
-    for path in dict.fromkeys(paths):
-        document = read_document(path)
-        for index, entry in enumerate(validate(KnownFailuresFile, document, Path()).known_failures):
-            _check_names(document, index, entry, names, components)
-            if found.setdefault(entry.id, entry) is not entry:
-                raise document.error(("knownFailures", index, "id"), f"the ID {entry.id!r} is taken; choose another")
-    return found
+def _check_spelling(document: Document, index: int, entry: KnownFailure, known: Mapping[str, set[str]]) -> None:
+    """A file may name an adapter that this run lacks, such as `mpijob-v1`, so only a near miss is refused."""
+    for key, listed in (("jobs", entry.jobs), ("gangSchedulers", entry.gang_schedulers)):
+        for position, name in enumerate(each.removeprefix("!").lower() for each in listed):
+            if known[key].isdisjoint([name, *re.findall("[a-z]+", name)]) and (
+                close := difflib.get_close_matches(name, sorted(known[key]), 1, cutoff=0.8)
+            ):
+                message = f"{key}: unknown name {name!r}; did you mean {close[0]!r}?"
+                raise document.error(("knownFailures", index, key, position), message)
 
 
 def _check_names(document: Document, index: int, entry: KnownFailure, names: set[str], components: set[str]) -> None:

@@ -97,6 +97,7 @@ class Result(Key):
     """The outcome of one test or one broken law, with its evidence."""
 
     outcome: Outcome
+    started: str | None = None
     seconds: float = 0
     message: str = ""
     step: str | None = None

@@ -2,12 +2,17 @@
 
 import functools
 import logging
+import multiprocessing
 import threading
+from multiprocessing.pool import ThreadPool
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
 from conformance.errors import UsageError
+
+# It may wait for the user to sign in.
+_PLUGIN_SECONDS = 600
 
 
 def load_configuration(kubeconfig: Path, context: str) -> Any:
@@ -21,8 +26,12 @@ def load_configuration(kubeconfig: Path, context: str) -> Any:
     errors.addFilter(lambda record: record.module == "kube_config")
     logging.root.addHandler(errors)
     try:
-        load_kube_config(str(kubeconfig), context, found, persist_config=False)
+        with ThreadPool(1) as pool:  # the client sets a plugin no time limit
+            loading = pool.apply_async(load_kube_config, (str(kubeconfig), context, found), {"persist_config": False})
+            loading.get(_PLUGIN_SECONDS)
         cause = errors.buffer and f"its credential plugin failed: {errors.buffer[0].getMessage()}"
+    except multiprocessing.TimeoutError:
+        cause = f"its credential plugin did not end in {_PLUGIN_SECONDS} s"
     except Exception as error:  # it lets the errors of YAML and base64 through
         cause = str(error)
     finally:

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from conformance.errors import UsageError, unknown
-from conformance.inputs.documents import read_document
+from conformance.inputs.documents import read_document, read_text
 from conformance.inputs.fieldpaths import get
 from conformance.kube.credentials import load_configuration, token_of
 from conformance.kube.endpoint import Endpoint
@@ -34,9 +34,9 @@ def read_kubeconfig(path: Path, context: str | None = None) -> Context:
     token = token_of(found)
     try:
         ca, certificate, key = (
-            Path(f).read_text() if f else "" for f in (found.ssl_ca_cert, found.cert_file, found.key_file)
+            read_text(Path(f)) if f else "" for f in (found.ssl_ca_cert, found.cert_file, found.key_file)
         )
-    except (OSError, UnicodeError) as error:
+    except UsageError as error:
         raise UsageError(f"{path}: cannot read a certificate of the context {name}: {error}") from None
     endpoint = Endpoint(
         found.host.rstrip("/"),

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from conformance.errors import UsageError
 from conformance.judging import exit_status, verdict
+from conformance.report.reading import outcomes_of
+from conformance.judging.compare import compare
 from conformance.judging.results import Outcome
 from conformance.report.matrix_model import Cell, MatrixReport, short_name
 from conformance.report.model import Report
@@ -54,3 +56,16 @@ def merge_shards(shards: Sequence[MatrixReport]) -> MatrixReport:
             raise UsageError(f"two shards have different results for the cell {cell.name}; give each shard once")
     merged = shards[0].model_copy(update={"cells": list(cells.values()), "started": min(s.started for s in shards)})
     return judge(merged, shards)
+
+
+def compare_with(previous: MatrixReport, report: MatrixReport) -> None:
+    """Sets what changed in the cells that both have run. A test that was not chosen this time is no loss."""
+    both = set.intersection(*({cell.name for cell in each.cells if cell.status == "ran"} for each in (previous, report)))
+    old, new = (
+        outcomes_of(each.model_copy(update={"cells": [cell for cell in each.cells if cell.name in both]}))
+        for each in (previous, report)
+    )
+    if both:
+        report.previous, report.changes = previous.started, compare(old, new)
+        if previous.definition != report.definition:
+            report.changes.lost_coverage = [change for change in report.changes.lost_coverage if change.after]

@@ -8,25 +8,31 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
+from conformance.inputs.documents import read_text
 from conformance.judging.results import Verdict
 from conformance.matrix.combine import fill_cell, judge
 from conformance.matrix.spec import CellPlan, Matrix
 from conformance.programs import progress
 from conformance.programs.cache import digest
 from conformance.programs.prepare import PreparedStack, cores, prepare
-from conformance.report import folder, stack_info
+from conformance.report import folder, own_files, stack_info
 from conformance.report.matrix_model import Cell, MatrixReport
 from conformance.report.model import Report
 from conformance.report.reading import read_report
 from conformance.report.scrub import command_line, publishable
+from conformance.report.secrets import secrets_of
 from conformance.stack.plan import resolve
 
 # Lists the finished cells for as long as the matrix as a whole is not.
 _PROGRESS = "progress.json"
+_OUTPUT = "output.txt"
+# All but the cells' own reports.
+_LAYOUT = replace(folder.MATRIX, globs=(_PROGRESS, f"cells/*/{_OUTPUT}"))
 
 
 class MatrixRunner:
@@ -50,9 +56,16 @@ class MatrixRunner:
 
     def _read_progress(self) -> dict[str, str]:
         try:
-            return dict(json.loads((self._out / _PROGRESS).read_text()))
-        except (OSError, ValueError, TypeError):
+            return dict(json.loads(read_text(self._out / _PROGRESS)))
+        except (UsageError, ValueError, TypeError):
             return {}
+
+    def refuse_others(self, own: Sequence[CellPlan]) -> None:
+        """Raises if a file of the user's would be overwritten."""
+        outputs = [f"cells/{plan.folder}/{_OUTPUT}" for plan in own]
+        folder.ReportFolder(str(self._out)).refuse_others(_LAYOUT, [_PROGRESS, *outputs])
+        for plan in own:
+            folder.ReportFolder(str(self._out / "cells" / plan.folder)).refuse_others(folder.RUN)
 
     def run(self, own: Sequence[CellPlan]) -> MatrixReport:
         """After an interrupt, the cells that did not finish are `missing`."""
@@ -62,7 +75,7 @@ class MatrixRunner:
                 # All builds come first: one beside a running cell would starve its controllers.
                 ready = [(plan, fingerprint) for plan in wanted if (fingerprint := self._prepare(plan))]
                 list(pool.map(lambda item: self._run_cell(*item), ready))
-                (self._out / _PROGRESS).unlink(missing_ok=True)
+                own_files.remove(self._out, [_PROGRESS])
             except KeyboardInterrupt:
                 progress.say("Interrupted. The same command resumes without repeating finished cells.")
             finally:
@@ -103,13 +116,13 @@ class MatrixRunner:
         except UsageError:
             report = None
         if not isinstance(report, Report) or status not in (None, report.exit_status):
-            self._mark_broken(plan, f"the run exited {status}: {(out / 'output.txt').read_text()[-600:].strip()}")
+            output = (out / _OUTPUT).read_text(encoding="utf-8")
+            self._mark_broken(plan, f"the run exited {status}: {output[-600:].strip()}")
             return
         self._record(plan, fingerprint, report, resumed)
 
     def _execute(self, plan: CellPlan, out: Path) -> int | None:
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory() as scratch, (out / "output.txt").open("wb") as output:
+        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+", errors="replace") as output:
             stack = Path(scratch, "stack.json")
             stack.write_text(plan.stack.model_dump_json(by_alias=True, exclude_defaults=True))
             argv = [sys.executable, "-m", "conformance", "run", f"--stack={stack}", f"--out={out}", *self._flags]
@@ -122,8 +135,11 @@ class MatrixRunner:
                 process = subprocess.Popen(argv, stdout=output, stderr=output, start_new_session=True)
                 self._running.add(process)
             status = process.wait()
+            output.seek(0)
+            text = publishable(output.read(), secrets_of(resolve(plan.stack)))
         with self._lock:
             self._running.discard(process)
+            own_files.write(self._out, f"cells/{plan.folder}/{_OUTPUT}", text)
         return status
 
     def _record(self, plan: CellPlan, fingerprint: str, report: Report, resumed: bool) -> None:
@@ -135,7 +151,7 @@ class MatrixRunner:
             self._reports.append(report)
             if cell.status == "ran":
                 self._finished[plan.name] = fingerprint
-                folder.write(self._out, _PROGRESS, json.dumps(self._finished))
+                own_files.write(self._out, _PROGRESS, json.dumps(self._finished))
         took = "from the interrupted run" if resumed else f"in {progress.duration(cell.seconds)}"
         progress.say(
             f"{plan.name}: {cell.verdict if cell.status == 'ran' else cell.status}, exit {cell.exit_status}, {took}"

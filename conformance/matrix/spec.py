@@ -53,8 +53,10 @@ class MatrixFile(Model):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        own = [component.get("name") for component in self.base.get("components") or [] if isinstance(component, dict)]
-        known = {*shipped_components(), *_OTHER_AXES, *filter(None, own)}
+        if not isinstance(components := self.base.get("components") or [], list):
+            raise InvalidValue(["base", "components"], "base.components: expected a list")
+        own = [str(component.get("name")) for component in components if isinstance(component, dict)]
+        known = {*shipped_components(), *_OTHER_AXES, *own}
         for axis, values in self.axes.items():
             if not values:
                 raise InvalidValue(["axes", axis], f"the axis {axis} has no values")

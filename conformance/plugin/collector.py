@@ -19,7 +19,7 @@ from conformance.programs.prepare import PreparedStack
 from conformance.registry import ConformanceTest, Registry
 from conformance.report import stack_info
 from conformance.report.model import KnownFailureInfo, Report, RequirementInfo
-from conformance.report.reading import mismatch, outcomes_of, read_report
+from conformance.plugin.earlier_run import read_baseline
 from conformance.report.scrub import command_line, publishable
 from conformance.requirements import Requirement
 from conformance.stack.options import STACK_OPTIONS, words_of
@@ -49,7 +49,7 @@ class ResultCollector:
         self._results: dict[str, Result] = {}
         self._executions: dict[str, dict[str, Outcome]] = defaultdict(dict)
         self._failures_seen = 0
-        self._baseline = _read_baseline(Path(options["baseline"]), plan) if options["baseline"] else None
+        self._baseline = read_baseline(Path(options["baseline"]), plan) if options["baseline"] else None
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._began = time.monotonic()
 
@@ -74,15 +74,16 @@ class ResultCollector:
         """Whether pytest's failures are all ours, and none is of some other test in the same session."""
         return failures <= self._failures_seen
 
-    def _repeat(self, result: Result) -> str:
-        return command_line(["conformance", "run", *words_of(self._options, STACK_OPTIONS), "--only", result.test_name])
+    def repeat_words(self, result: Result) -> list[str]:
+        return ["conformance", "run", *words_of(self._options, STACK_OPTIONS), "--only", result.test_name]
 
     def report(self, prepared: PreparedStack, status: Status, tests: Sequence[ConformanceTest]) -> Report:
+        """It still has secrets and the machine's paths."""
         plan, order = self._plan, {test.name: position for position, test in enumerate(tests)}
         results = sorted(self._results.values(), key=lambda result: order.get(result.test_name, len(order)))
         for result in results:
             if result.outcome in (*verdict.BROKEN, Outcome.ERROR):
-                result.repeat = self._repeat(result)
+                result.repeat = command_line(self.repeat_words(result))
             if len(executions := self._executions[result.name]) > 1 and result.name == result.test_name:
                 result.executions = dict(Counter(executions.values()))
         left_out = [test for test in tests if test.name not in self._results and not test.unsupported(plan)]
@@ -95,7 +96,7 @@ class ResultCollector:
         requirements = self._requirements(results)
         profiles = {id: requirement.profile for id, requirement in self._registry.requirements.items()}
         profiles |= {id: law.profile for id, law in LAWS.items()}
-        report = Report(
+        return Report(
             schema_version=1,
             verdict=verdict.verdict(results, complete),
             complete=complete,
@@ -129,23 +130,11 @@ class ResultCollector:
             deselected=deselected,
             files=[result.history for result in results if result.history],
         )
-        return Report.model_validate(publishable(report.model_dump(mode="json"), status.secrets))
 
     def _requirements(self, results: Sequence[Result]) -> list[RequirementInfo]:
         ids = {result.id for result in results}
         promises: list[Requirement | Law] = [*self._registry.requirements.values(), *LAWS.values()]
-        return [
-            RequirementInfo(
-                id=each.id,
-                text=each.text,
-                level=each.level,
-                method=getattr(each, "method", None),
-                profile=each.profile,
-                sources=each.sources,
-            )
-            for each in promises
-            if each.id in ids
-        ]
+        return [RequirementInfo.of(each) for each in promises if each.id in ids]
 
     def _run_errors(self, results: Sequence[Result], status: Status) -> list[str]:
         errors = [*self.errors, *status.errors, *verdict.unstable(results)]
@@ -157,15 +146,7 @@ class ResultCollector:
         met = {(result.known_failure, result.job) for result in results}
         stale = {id for result in results for id in result.stale if (id, result.job) not in met}
         return [
-            KnownFailureInfo(**entry.model_dump(include=set(KnownFailureInfo.model_fields)), stale=entry.id in stale)
+            KnownFailureInfo.of(entry, stale=entry.id in stale)
             for entry in self._known_failures
             if entry.id in stale or any(entry.id in (result.known_failure, *result.workarounds) for result in results)
         ]
-
-
-def _read_baseline(path: Path, plan: Plan) -> Outcomes:
-    if not isinstance(report := read_report(path), Report):
-        raise UsageError(f"--baseline: {path} is a matrix's report; give that of one run")
-    if why := mismatch(report, {(job, gang) for job in plan.adapters for gang in plan.gang_schedulers}):
-        raise UsageError(f"--baseline: {path} has no test in common with this run: {why}")
-    return outcomes_of(report)

@@ -3,10 +3,12 @@
 import contextlib
 import pickle
 import secrets
+import shlex
 import shutil
 import signal
 import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -27,13 +29,19 @@ from conformance.providers import pidfiles
 from conformance.providers.choose import provider_of
 from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
 from conformance.report import stack_info
-from conformance.report.folder import REPORT, ReportFolder
+from conformance.report.folder import PAGE, RUN, ReportFolder, history_file
 from conformance.report.model import Report
-from conformance.report.scrub import shown
+from conformance.report.scrub import openable, publishable, without_credentials
+from conformance.report.secrets import secrets_of
+from conformance.plugin.earlier_run import only_failed, read_failed, with_kinds_of
+from conformance.plugin.progress import RunProgress
 from conformance.scenario.adapter import adapter_for
 from conformance.stack.options import int_option, stack_from_options
 
 _LETTERS = {Outcome.KNOWN_FAILURE: "k", Outcome.UNSUPPORTED: "-", Outcome.ERROR: "E"}
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_LONGEST_TIMER = 10**8
+_INTERRUPTED = "the run was interrupted"
 
 
 class ControllerPlugin:
@@ -41,6 +49,8 @@ class ControllerPlugin:
 
     def __init__(self, options: Mapping[str, Any], command: Sequence[str]) -> None:
         """Checks all that can be checked without a network."""
+        failed = read_failed(Path(options["failed"]), options["strict"]) if options["failed"] else []
+        options = with_kinds_of(failed, options) if failed else options
         stack = stack_from_options(options)
         plan = provider_of(stack).plan_for(stack)
         for adapter in plan.adapters.values():
@@ -48,6 +58,8 @@ class ControllerPlugin:
         self.registry = load_registry(plan.stack.suites)
         self._tests = {test.name: test for test in conformance_tests(self.registry.cases, plan)}
         self.selected = select(list(self._tests.values()), options["only"] or [], options["profile"] or [])
+        if failed:
+            self.selected = only_failed(self.selected, failed, is_narrowed=bool(options["only"] or options["profile"]))
         known_failures = load_known_failures(plan, self.registry)
         self._options = options
         self._folder = ReportFolder(options["out"])
@@ -56,8 +68,13 @@ class ControllerPlugin:
         self._stack: StackHandle | None = None
         self._collected: list[ConformanceTest] | None = None
         self._eager = False
-        self._previous_handler: Any = None
+        self._previous_handlers: dict[signal.Signals, Any] = {}
+        self._progress: RunProgress | None = None
+        self._shows_progress = False
+        self._secrets = secrets_of(plan)
         self.report: Report | None = None
+        """With its paths, for the terminal."""
+        test_seconds = int_option(options, "test_timeout", round(plan.timeouts.test), least=1)
         repetition = int_option(options, "repeat", 1, least=1), int_option(options, "seed", 0)
         self.run_config = RunConfig(
             plan,
@@ -67,6 +84,9 @@ class ControllerPlugin:
             pidfiles.new_directory(),
             *repetition,
             bool(options["keep_histories"]),
+            bool(options["strict"]),
+            min(test_seconds, _LONGEST_TIMER),
+            _pause_on(options),
         )
 
     def runnable(self, tests: Sequence[ConformanceTest]) -> list[ConformanceTest]:
@@ -76,6 +96,7 @@ class ControllerPlugin:
         """With `eager`, the stack starts while pytest does, and every selected test is owed a result."""
         self._eager = eager
         self._folder.claim()
+        self._folder.refuse_others(RUN, self._expected_files())
         stacks.clear_abandoned()
         self._prepared = provider_of(self.run_config.plan.stack).get_ready(self.run_config.plan)
         for pair in stack_info.unsupported_pairs(self.run_config.plan, self._prepared):
@@ -83,15 +104,21 @@ class ControllerPlugin:
         self._folder.remove_previous()
         self._collector.restart_clock()
 
+    def _expected_files(self) -> list[str]:
+        programs = [name for part in self.run_config.plan.parts.values() for name in part.programs]
+        logs = [f"logs/{name}.log" for name in (*programs, "supervisor", "kind")]
+        return [*logs, history_file("always.*"), *(history_file(test.name) for test in self.runnable(self.selected))]
+
     def _acquire_stack(self, tests: Sequence[ConformanceTest]) -> None:
         plan, directory = self.run_config.plan, self.run_config.directory
         if self._stack or not (runnable := self.runnable(tests)):
             return
         first = min(runnable, key=lambda test: test.rank).setting
         self._stack = stack_handle = StackHandle(plan, self._prepared, first, directory, self.run_config.run)
-        RunTarget(
-            stack_handle.directory, stack_handle.disposable, builds(plan, self._prepared), self._folder.path
-        ).save(directory)
+        target = RunTarget(stack_handle.directory, stack_handle.disposable, builds(plan, self._prepared), self._folder.path)
+        if kubernetes := self._prepared.get("kubernetes"):
+            target.kubectl = kubernetes.programs.get("kubectl", target.kubectl)
+        target.save(directory)
 
     def close(self) -> None:
         with _ignoring_interrupts():
@@ -105,10 +132,19 @@ class ControllerPlugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
+        if self.run_config.pause_on and session.config.getoption("numprocesses", None):
+            pytest.exit("--pause-on-failure runs one test at a time; leave out -n", returncode=exit_status.BAD_INPUT)
         if threading.current_thread() is threading.main_thread():
-            self._previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            self._previous_handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}
+        self._shows_progress = self._eager and session.config.get_verbosity() < 0
         if self._eager and not session.config.option.collectonly:
             self._acquire_stack(self.selected)
+
+    def _on_signal(self, *_: object) -> None:
+        """A second one would cut short pytest's way from the first to the report."""
+        if _INTERRUPTED not in self._collector.errors:
+            self._collector.errors.append(_INTERRUPTED)
+            raise KeyboardInterrupt
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -129,6 +165,8 @@ class ControllerPlugin:
         if self._collected is not None:
             return
         self._collected = collected = [test for test in map(self._test_of, node_ids) if test]
+        if self._shows_progress and (runnable := self.runnable(collected)):
+            self._progress = RunProgress(len(runnable))
         try:
             if collected and not self._eager:
                 self.prepare(eager=False)
@@ -143,8 +181,11 @@ class ControllerPlugin:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if data := getattr(report, "conformance", None):
-            for result in data["results"]:
-                self._collector.add(Result.model_validate(result), report.nodeid)
+            results = [Result.model_validate(result) for result in data["results"]]
+            for result in results:
+                self._collector.add(result, report.nodeid)
+            if self._progress and (test := self._test_of(report.nodeid)) and self.runnable([test]):
+                self._progress.add(report.nodeid, results)
         elif report.failed and (test := self._test_of(report.nodeid)):
             lost = result_for(key_of(test), Outcome.ERROR, f"its xdist worker died: {report.longreprtext}")
             self._collector.add(lost, report.nodeid)
@@ -159,10 +200,12 @@ class ControllerPlugin:
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         if excinfo.type is KeyboardInterrupt or "keyboard-interrupt" in str(excinfo.value):
-            self._collector.errors.append("the run was interrupted")
+            self._collector.errors.append(_INTERRUPTED)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        if self._shows_progress:
+            return "", "", ""
         outcome: Outcome | None = getattr(report, "conformance", {}).get("outcome")
         return (outcome, _LETTERS[outcome], outcome.upper()) if outcome and outcome in _LETTERS else None
 
@@ -172,26 +215,34 @@ class ControllerPlugin:
             yield
             return
         with _ignoring_interrupts():
+            if self._progress:
+                self._progress.clear()
             # Before xdist waits for its workers: with the stack gone, they end at once.
             stack_handle = self._stack
             status = stack_handle.finish(session.testsfailed > 0) if stack_handle else Status([], [], [], [], None)
-            self.report = self._write_report(status)
+            self.report = self._write_report(status, session.config.getoption("allure_report_dir", None))
             if session.exitstatus != pytest.ExitCode.TESTS_FAILED or self._collector.accounts_for(session.testsfailed):
                 session.exitstatus = self.report.exit_status
             yield
 
-    def _write_report(self, status: Status) -> Report:
+    def _write_report(self, status: Status, allure_folder: str | None) -> Report:
         selected = (
             self.selected if self._collected is None or (self._collector.errors and self._eager) else self._collected
         )
         for test in selected:
             unrun = result_for(key_of(test), Outcome.SKIPPED, UNFINISHED)
             self._collector.add_if_missing(result_without_running(test, self.run_config.plan) or unrun)
-        report = self._collector.report(self._prepared, status, list(self._tests.values()))
+        found = self._collector.report(self._prepared, status, list(self._tests.values())).model_dump(mode="json")
+        hidden = [*status.secrets, *self._secrets]
+        published, report = (Report.model_validate(publishable(found, hidden, keep_paths)) for keep_paths in (False, True))
+        for result in report.results:
+            result.repeat = result.repeat and without_credentials(shlex.join(self._collector.repeat_words(result)), hidden)
         try:
             if stack_handle := self._stack:
-                report.files += self._folder.add_logs(stack_handle.logs, stack_handle.log_offsets, status.secrets)
-            self._folder.add_report(report, self._options["strict"])
+                published.files += self._folder.add_logs(stack_handle.logs, stack_handle.log_offsets, hidden)
+            self._folder.add_report(published, self._options["strict"])
+            if allure_folder:
+                _write_allure_environment(Path(allure_folder), published)
         except OSError as error:
             report.errors.append(f"cannot write the report: {error}")
             report.exit_status = report.exit_status or exit_status.UNPROVEN
@@ -199,21 +250,36 @@ class ControllerPlugin:
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
         self.close()
-        if self._previous_handler is not None:
-            signal.signal(signal.SIGTERM, self._previous_handler)
+        for number, handler in self._previous_handlers.items():
+            signal.signal(number, handler)
         if self.report:
             from rich.console import Console
 
             from conformance.report.terminal import Summary
 
-            Summary(self.report, Console(highlight=False)).print(shown(self._folder.path / REPORT))
+            Summary(self.report, Console(highlight=False)).print(openable(self._folder.path / PAGE))
+
+
+def _pause_on(options: Mapping[str, Any]) -> tuple[Outcome, ...]:
+    """A known failure is worth a look where it counts, or where the user has picked its test."""
+    if not options["pause_on_failure"]:
+        return ()
+    known = [Outcome.KNOWN_FAILURE] if options["strict"] or options["only"] or options["failed"] else []
+    return (Outcome.FAILED, Outcome.ERROR, *known)
+
+
+def _write_allure_environment(folder: Path, report: Report) -> None:
+    from conformance.report.allure import write_environment
+
+    with contextlib.suppress(FileExistsError):  # the user's own
+        write_environment(folder, report.components)
 
 
 @contextlib.contextmanager
 def _ignoring_interrupts() -> Iterator[None]:
     """A second Ctrl-C must not cut the clean-up short."""
     main = threading.current_thread() is threading.main_thread()
-    previous = {number: signal.signal(number, lambda *_: None) for number in (signal.SIGINT, signal.SIGTERM) if main}
+    previous = {number: signal.signal(number, lambda *_: None) for number in _SIGNALS if main}
     try:
         yield
     finally:

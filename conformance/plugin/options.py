@@ -6,11 +6,15 @@ import pytest
 
 from conformance.profiles import PROFILES
 from conformance.stack.options import STACK_OPTIONS, Option
+from conformance.stack.timeouts import Timeouts
 
 RUN_OPTIONS = (
     *STACK_OPTIONS,
     Option("--only", "GLOB", "run the requirements, or the ID/JOB/SCHEDULER/CASE tests, that match", repeats=True),
     Option("--profile", "NAME", f"run the requirements of this profile: {', '.join(PROFILES)}", repeats=True),
+    Option("--failed", "REPORT", "run only what failed or broke in this report"),
+    Option("--pause-on-failure", None, "keep a failed test's objects, print the kubeconfig, and wait for Enter"),
+    Option("--test-timeout", "SECONDS", f"end a test that takes longer, as an error (default: {Timeouts.test:g})"),
     Option("--strict", None, "count known failures as failures"),
     Option("--allow-skips", None, "exit 0 even if a selected MUST was skipped"),
     Option("--baseline", "REPORT", "fail only on what got worse since this report"),

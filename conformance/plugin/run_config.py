@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.judging.known_failures import KnownFailure
+from conformance.judging.results import Outcome
 from conformance.stack.plan import Plan
+from conformance.stack.timeouts import Timeouts
 from conformance.stack.versions import Build
 
 
@@ -23,6 +25,9 @@ class RunConfig:
     repeat: int = 1
     seed: int = 0
     keep_histories: bool = False
+    strict: bool = False
+    test_seconds: float = Timeouts.test
+    pause_on: tuple[Outcome, ...] = ()
 
 
 @dataclass
@@ -33,6 +38,7 @@ class RunTarget:
     disposable: bool
     builds: dict[str, Build]
     out: Path
+    kubectl: Path = Path("kubectl")
 
     def save(self, directory: Path) -> None:
         (directory / "target").write_bytes(pickle.dumps(self))

@@ -7,6 +7,10 @@ import random
 import time
 from collections.abc import Generator, Iterator
 
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import pytest
 
 from conformance import locations
@@ -14,6 +18,10 @@ from conformance.errors import HarnessError, UsageError
 from conformance.execution.requirement_test import TestExecution, result_of_error, result_without_running
 from conformance.execution.scenario_run import RunContext
 from conformance.execution.supervisor_client import SupervisorClient
+from conformance.history.assertions import note_check
+from conformance.plugin.pause import pause
+from conformance.plugin.time_limit import OutOfTime, not_counted, time_limit
+from conformance.report.secrets import secrets_of
 from conformance.inputs.python import import_file
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.judging.verdict import worst
@@ -23,8 +31,12 @@ from conformance.report import evidence
 from conformance.requirements import cases_of
 from conformance.scenario.scenario import Scenario
 
+if TYPE_CHECKING:
+    from conformance.plugin.allure import AllurePlugin
+
 _EXECUTION = pytest.StashKey[TestExecution]()
 _BEGAN = pytest.StashKey[float]()
+_PAUSE_AT = pytest.StashKey[Result]()
 PARAMETER = "conformance_check"
 
 
@@ -38,6 +50,7 @@ class WorkerPlugin:
 
     def __init__(self, run_config: RunConfig) -> None:
         self._run_config = run_config
+        self._allure: AllurePlugin | None = None
         make_importable(run_config.plan.stack.suites)
 
     @functools.cached_property
@@ -55,6 +68,11 @@ class WorkerPlugin:
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         """`conformance run` looks for no conftest.py, except at the top of each --suite folder."""
+        if session.config.getoption("allure_report_dir", None):
+            from conformance.plugin.allure import AllurePlugin
+
+            run = self._run_config
+            self._allure = AllurePlugin(session.config, run.known_failures, run.strict, secrets_of(run.plan))
         if session.config.option.noconftest:
             for conftest in (folder / "conftest.py" for folder in self._run_config.plan.stack.suites):
                 if conftest.is_file():
@@ -97,17 +115,37 @@ class WorkerPlugin:
     def _not_run(self, test: ConformanceTest) -> Result | None:
         return result_without_running(test, self._run_config.plan)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+    def _time_limit(self, item: pytest.Item) -> contextlib.AbstractContextManager[None]:
+        """For each of set-up, call and teardown. A debugger gets all the time that it wants."""
+        is_debugged = item.config.getoption("usepdb", False) or item.config.getoption("trace", False)
+        is_limited = conformance_test_of(item) and not is_debugged
+        return time_limit(self._run_config.test_seconds) if is_limited else contextlib.nullcontext()
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        with self._time_limit(item):
+            yield
+
+    @pytest.hookimpl(tryfirst=True, specname="pytest_runtest_setup")
+    def pytest_skip_what_cannot_run(self, item: pytest.Item) -> None:
         if (test := conformance_test_of(item)) and (result := self._not_run(test)):
             pytest.skip(f"{result.outcome}: {result.message}")
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        with self._time_limit(item):
+            yield
+
+    def pytest_assertion_pass(self, orig: str) -> None:
+        note_check(f"assert {' '.join(orig.split())}")
 
     def scenario_for(self, item: pytest.Item) -> Iterator[Scenario]:
         test = conformance_test_of(item)
         if test is None:
             pytest.fail("only a test with @requirement gets a scenario", pytrace=False)
         keeps_stack = not self._target.disposable or not self._run_config.plan.provider.owns_cluster
-        execution = item.stash[_EXECUTION] = TestExecution(test, self._context, self._supervisor, keeps_stack)
+        with not_counted():
+            execution = item.stash[_EXECUTION] = TestExecution(test, self._context, self._supervisor, keeps_stack)
         item.addfinalizer(execution.close)
         scenario = execution.open()
         item.stash[_BEGAN] = time.monotonic() - scenario.history.age()
@@ -122,10 +160,14 @@ class WorkerPlugin:
         execution.call(pyfuncitem.obj, {name: value for name, value in pyfuncitem.funcargs.items() if name in wanted})
         return True
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, None, None]:
         try:
-            yield
+            if _PAUSE_AT in item.stash:
+                workspace = item.stash[_EXECUTION].run.scenario.workspace
+                pause(item.config, self._run_config, self._target.kubectl, workspace, item.stash[_PAUSE_AT])
+            with self._time_limit(item):
+                yield
         finally:
             if _EXECUTION in item.stash:  # pytest keeps its items to the end, and with this their histories
                 del item.stash[_EXECUTION]
@@ -145,15 +187,27 @@ class WorkerPlugin:
         test = conformance_test_of(item)
         if test and (call.when == "call" or call.excinfo):
             results = self._results(item, test, call)
-            results[0].seconds = round(time.monotonic() - item.stash[_BEGAN], 3) if _BEGAN in item.stash else 0
+            if _BEGAN in item.stash:
+                results[0].seconds = round(time.monotonic() - item.stash[_BEGAN], 3)
+                started = datetime.now(UTC) - timedelta(seconds=results[0].seconds)
+                for result in results:
+                    result.started = started.isoformat(timespec="milliseconds")
             shown = next(each for each in results if each.outcome == worst(result.outcome for result in results))
             _show_as(report, item, shown)
+            execution = item.stash.get(_EXECUTION, None)
+            if execution and shown.outcome in self._run_config.pause_on:
+                item.stash[_PAUSE_AT] = shown
+            if self._allure:
+                tokens = execution.run.scenario.workspace.cluster.endpoint.secrets() if execution else []
+                self._allure.add(results, test.requirement, self._target.out if execution else Path(), tokens)
             data = [result.model_dump(mode="json") for result in results]
             report.conformance = {"outcome": shown.outcome.value, "results": data}  # type: ignore[attr-defined]
         return report
 
     def _results(self, item: pytest.Item, test: ConformanceTest, call: pytest.CallInfo[None]) -> list[Result]:
         error, execution = call.excinfo.value if call.excinfo else None, item.stash.get(_EXECUTION, None)
+        if isinstance(error, OutOfTime):
+            error = HarnessError(str(error))
         if isinstance(error, pytest.skip.Exception):
             return [self._not_run(test) or result_for(key_of(test), Outcome.SKIPPED, str(error))]
         if isinstance(error, HarnessError | UsageError) and execution is None and call.when == "setup":
@@ -166,11 +220,10 @@ class WorkerPlugin:
             )
         except Exception as broken:  # inside this hook it would end the whole session
             return [result_of_error(test, broken)]
+        run = self._run_config
         for result in results:
             with contextlib.suppress(OSError, HarnessError):  # a full disk must not cost the outcome
-                evidence.attach(
-                    result, execution.run, execution.failure, self._target.out, self._run_config.keep_histories
-                )
+                evidence.attach(result, execution.run, execution.failure, run.plan, self._target.out, run.keep_histories)
         return results
 
     def pytest_unconfigure(self) -> None:

@@ -8,6 +8,8 @@ from pathlib import Path
 from conformance.errors import HarnessError
 from conformance.programs import cache
 
+_INSTALL_SECONDS = 3600
+
 
 class NotOffered(Exception):
     """The channel answered, and has no such package or version."""
@@ -29,7 +31,9 @@ def install(specs: Sequence[str], prefix: Path) -> dict[str, str]:
         return {record.name.normalized: str(record.version) for record in records}
 
     try:
-        return asyncio.run(solve_and_install())
+        return asyncio.run(asyncio.wait_for(solve_and_install(), _INSTALL_SECONDS))
+    except TimeoutError:
+        raise HarnessError(f"conda-forge did not deliver {', '.join(specs)} in {_INSTALL_SECONDS} s") from None
     except SolverError as error:
         raise NotOffered(str(error)) from error
     except Exception as error:  # rattler's exceptions share no base class

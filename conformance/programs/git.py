@@ -11,6 +11,8 @@ def git(folder: Path, *args: str | Path) -> str | None:
     """What it prints, or None if it fails."""
     try:
         return commands.run(["git", *args], {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}, folder).strip()
+    except commands.CommandTimedOut:
+        raise
     except HarnessError:
         return None
 

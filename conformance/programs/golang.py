@@ -106,7 +106,7 @@ class Go:
 
     def run(self, *args: str | Path, cwd: Path | None = None) -> str:
         executable, env = self._command
-        return commands.run([executable, *args], env, cwd)
+        return commands.run([executable, *args], env, cwd, seconds=commands.BUILD_SECONDS)
 
     def environment(self) -> dict[str, str]:
         """For a tool that runs `go` itself."""
@@ -136,7 +136,7 @@ class Go:
             with progress.counting(title, len(packages), "packages") as advance:
                 for output, package in outputs.items():
                     argv: list[str | Path] = [executable, "build", "-v", *flags, f"-ldflags={ldflags}", "-o", output]
-                    commands.run([*argv, package], env, module.directory, lambda _: advance())
+                    commands.run([*argv, package], env, module.directory, lambda _: advance(), commands.BUILD_SECONDS)
 
     @contextmanager
     def dependency_flags(self, module: Module, source: GoSource | None) -> Iterator[list[str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from conformance.errors import HarnessError, UsageError
+from conformance.inputs.documents import read_text
 from conformance.programs import cache, conda, crds, folders, git, progress, releases
 from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
 from conformance.programs.render import render, render_together
@@ -65,7 +66,10 @@ class ComponentPreparer:
         folder = self._source.path
         if folder and not self._content:
             self._content = folders.fingerprint(self._go, folder, self._source.go, [p for p in packages.values() if p])
-        return self._entry("programs", packages, BUILD_FLAGS, self._content)
+        # An entry that also has the programs which the user replaces serves as well.
+        released = {name: each.package for name, each in self.part.programs.items() if each.package or self._source.conda}
+        whole = self._entry("programs", released, BUILD_FLAGS, self._content)
+        return whole if whole.is_dir() else self._entry("programs", packages, BUILD_FLAGS, self._content)
 
     def _files_entry(self) -> Path:
         return self._entry("manifests", self._shipped, self._config_files, self._crds, self.part.component.namespace)
@@ -174,4 +178,4 @@ class ComponentPreparer:
             manifests = [manifest for path in paths for manifest in render(path, kubectl)]
         if self._crds:
             manifests += crds.generate(self._go, self._get_module(), self._crds)
-        return orjson.dumps(manifests), {name: (root / name).read_text() for name in self._config_files}
+        return orjson.dumps(manifests), {name: read_text(root / name) for name in self._config_files}

@@ -1,70 +1,110 @@
-"""Allure results, made from the report so that they agree with it and are as clean."""
+"""A result in Allure's model, for allure-pytest during a run and for `report render` after one."""
 
 import hashlib
 import html
-import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
+from allure_commons.logger import AllureFileLogger
+from allure_commons.model2 import Attachment, Label, Link, Parameter, Status, StatusDetails, TestResult, TestStepResult
+
+from conformance.inputs.documents import read_text
 from conformance.judging.results import Outcome, Result
-from conformance.report.model import Report
+from conformance.report import own_files
+from conformance.report.model import ComponentInfo, KnownFailureInfo, Report, RequirementInfo
+from conformance.report.reading import MAX_REPORT_BYTES
 from conformance.requirements import MUST
 
-_STATUS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "broken"}
+ENVIRONMENT = "environment.properties"
+_STATUS = {Outcome.PASSED: Status.PASSED, Outcome.FAILED: Status.FAILED, Outcome.ERROR: Status.BROKEN}
 
 
-def allure_files(report: Report, folder: Path) -> Iterator[tuple[str, str]]:
-    """The name and text of each file. `folder` is the report's, which has the histories."""
-    for result in report.results:
-        id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{report.started}/{result.name}"))
-        attachments = {"Timeline.txt": "\n".join(result.timeline), "Controller errors.txt": "\n".join(result.log_lines)}
-        history = (folder / (result.history or "")).resolve()
-        if history.is_file() and history.is_relative_to(folder.resolve()):
-            attachments["History.json"] = history.read_text()
-        listed = []
-        for number, (name, text) in enumerate(item for item in attachments.items() if item[1]):
-            stem, _, extension = name.partition(".")
-            source = f"{id}-{number}-attachment.{extension}"
-            listed.append(
-                {"name": stem, "source": source, "type": "text/plain" if extension == "txt" else "application/json"}
-            )
-            yield source, text
-        yield f"{id}-result.json", json.dumps(_result(report, result) | {"uuid": id, "attachments": listed})
-    yield "environment.properties", "".join(f"{info.name}={info.shown_version}\n" for info in report.components)
+@dataclass
+class AllureResults:
+    """Fills in Allure's results with what a run knows of them."""
+
+    requirements: Sequence[RequirementInfo]
+    known_failures: Sequence[KnownFailureInfo]
+    strict: bool
+    folder: Path
+    """The report's, which has the histories."""
+    save_attachment: Callable[..., object]
+
+    def fill(self, test: TestResult, result: Result, began: float) -> TestResult:
+        """`began` is in seconds since the epoch."""
+        known = next((entry for entry in self.known_failures if entry.id == result.known_failure), None)
+        promise = next((info for info in self.requirements if info.id == result.id), None)
+        test.name = test.fullName = result.name
+        test.historyId = test.testCaseId = hashlib.sha256(result.name.encode()).hexdigest()
+        test.titlePath = [result.id.partition(".")[0], result.id]
+        test.description, test.descriptionHtml = None, html.escape(promise.text if promise else "")
+        test.status = _STATUS.get(result.outcome, Status.FAILED if known and self.strict else Status.SKIPPED)
+        trace = [result.attribution, known and known.remedy and f"Remedy: {known.remedy}", result.repeat]
+        test.statusDetails = StatusDetails(known=bool(known), message=result.message, trace="\n".join(filter(None, trace)))
+        test.stage = "finished"
+        test.steps = list(_steps(result, began))
+        test.start = _milliseconds(began)
+        test.stop = max([_milliseconds(began + result.seconds), *(step.stop or 0 for step in test.steps)])
+        test.labels = [*_labels(result), *(label for label in test.labels if label.name == "thread")]
+        parameters = {"job": result.job, "gang scheduler": result.gang_scheduler, "case": result.case}
+        test.parameters = [Parameter(name, value) for name, value in parameters.items() if value]
+        test.links = [Link("issue", known.safe_link, known.id)] if known and known.safe_link else []
+        sources = promise.sources if promise else []
+        test.links += [Link("link", url, url.removeprefix("https://")) for url in sources if url.startswith("https://")]
+        test.attachments += self._attachments(result)
+        return test
+
+    def _attachments(self, result: Result) -> Iterator[Attachment]:
+        texts = {"Timeline": "\n".join(result.timeline), "Controller errors": "\n".join(result.log_lines)}
+        history = (self.folder / (result.history or "")).resolve()
+        if history.is_file() and history.is_relative_to(self.folder.resolve()):
+            texts["History"] = read_text(history, MAX_REPORT_BYTES)
+        for name, text in texts.items():
+            extension, type = ("json", "application/json") if name == "History" else ("txt", "text/plain")
+            if text:
+                source = f"{uuid.uuid4()}-attachment.{extension}"
+                self.save_attachment(body=text.encode(errors="replace"), file_name=source)
+                yield Attachment(name, source, type)
 
 
-def _result(report: Report, result: Result) -> dict[str, Any]:
-    known = next((entry for entry in report.known_failures if entry.id == result.known_failure), None)
-    status = _STATUS.get(result.outcome, "failed" if known and report.strict else "skipped")
-    start = int(datetime.fromisoformat(report.started).timestamp() * 1000)
+def _milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def _steps(result: Result, began: float) -> Iterator[TestStepResult]:
+    for step in result.timed_steps:
+        yield TestStepResult(
+            name=f"The test {step.text}" if step.kind == "action" else f"Check: {step.text}",
+            status=Status.FAILED if step.failed else Status.PASSED,
+            stage="finished",
+            start=_milliseconds(began + step.began),
+            stop=_milliseconds(began + step.ended),
+        )
+    if not result.timed_steps:  # an earlier release's report has only the actions
+        yield from (TestStepResult(f"The test {step}", Status.PASSED, stage="finished") for step in result.steps)
+
+
+def _labels(result: Result) -> list[Label]:
     area = result.id.partition(".")[0]
     labels = [("parentSuite", area), ("suite", result.id), ("feature", area), ("story", result.id)]
-    labels += [
-        ("severity", "critical" if result.level == MUST else "minor"),
-        ("tag", result.level),
-        ("tag", result.outcome),
-    ]
-    parameters = {"job": result.job, "gang scheduler": result.gang_scheduler, "case": result.case}
-    promise = next((info.text for info in report.requirements if info.id == result.id), "")
-    sources = [url for info in report.requirements if info.id == result.id for url in info.sources]
-    links = [{"type": "link", "name": "source", "url": url} for url in sources if url.startswith("https://")]
-    if known and known.safe_link:
-        links.insert(0, {"type": "issue", "name": known.id, "url": known.safe_link})
-    return {
-        "historyId": hashlib.sha256(result.name.encode()).hexdigest(),
-        "name": result.name,
-        "fullName": result.name,
-        "descriptionHtml": html.escape(promise),
-        "status": status,
-        "statusDetails": {"message": result.message, "trace": result.repeat or "", "known": bool(known)},
-        "stage": "finished",
-        "start": start,
-        "stop": start + int(result.seconds * 1000),
-        "labels": [{"name": name, "value": value} for name, value in labels],
-        "parameters": [{"name": name, "value": value} for name, value in parameters.items() if value],
-        "links": links,
-        "steps": [{"name": f"The test {step}", "status": "passed", "stage": "finished"} for step in result.steps],
-    }
+    labels += [("severity", "critical" if result.level == MUST else "minor"), ("tag", result.level)]
+    labels += [("tag", result.outcome.value), ("framework", "pytest")]
+    return [Label(name, value) for name, value in [*labels, ("owner", result.component)] if value]
+
+
+def write_environment(out: Path, components: Sequence[ComponentInfo]) -> None:
+    own_files.write(out, ENVIRONMENT, "".join(f"{info.name}={info.shown_version}\n" for info in components))
+
+
+def write_results(report: Report, folder: Path, out: Path) -> None:
+    """Of a finished run, whose report is in `folder`. Allure names each file anew, so none is replaced."""
+    own_files.refuse_others(out, [ENVIRONMENT])
+    logger = AllureFileLogger(out)
+    results = AllureResults(report.requirements, report.known_failures, report.strict, folder, logger.report_attached_data)
+    for result in report.results:
+        began = datetime.fromisoformat(result.started or report.started).timestamp()
+        logger.report_result(results.fill(TestResult(uuid=str(uuid.uuid4())), result, began))
+    write_environment(out, report.components)

@@ -4,7 +4,8 @@ from conformance.judging.results import Result
 from conformance.report.model import Report
 from conformance.report.reading import AnyReport
 
-_EVIDENCE: dict[str, object] = {"moments": [], "timeline": [], "log_lines": [], "steps": [], "history": None}
+_EVIDENCE: dict[str, object] = {"moments": [], "timeline": [], "log_lines": [], "steps": [], "timed_steps": []}
+_EVIDENCE |= {"history": None, "started": None}
 _MESSAGE_LENGTH = 240
 
 

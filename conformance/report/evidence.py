@@ -12,34 +12,41 @@ from conformance.history.record import Action, Change
 from conformance.judging.failures import Failure
 from conformance.judging.recording import Recording
 from conformance.judging.results import Outcome, Result
-from conformance.report import folder
-from conformance.report.moments import moments, steps
+from conformance.judging.verdict import BROKEN
+from conformance.report import own_files
+from conformance.report.folder import history_file
+from conformance.report.secrets import secrets_of, without_variables
+from conformance.stack.plan import Plan
+from conformance.report.moments import moments, steps, timed_steps
 from conformance.report.scrub import publishable
 
 _AROUND = 14
 _LOG_LINES = 40
 
 
-def attach(result: Result, run: ScenarioRun, failure: Failure | None, out: Path, keep_history: bool) -> None:
+def attach(result: Result, run: ScenarioRun, failure: Failure | None, plan: Plan, out: Path, keep_history: bool) -> None:
     """A test that passed gets only its steps and, with `keep_history`, its history file."""
     history, id = run.scenario.history, run.scenario.id
-    result.steps = steps(history, id)
     went_wrong = result.outcome not in (Outcome.PASSED, Outcome.SKIPPED)
+    expected = split_step(failure.step)[1] if failure else result.message.partition("\n")[0]
+    expected = expected.removeprefix("expected: ")
+    result.steps = steps(history, id)
+    result.timed_steps = timed_steps(history, expected if result.outcome in BROKEN else None, id)
     if not history.entries or not (went_wrong or keep_history):
         return
     moment = failure.moment if failure else None
     entries = history.entries[: None if failure else run.judged_at]
     lines = timeline(entries, moment)
     if went_wrong:
-        expected = split_step(failure.step)[1] if failure else result.message.partition("\n")[0]
-        result.moments = moments(history, moment, expected.removeprefix("expected: "), id)
+        result.moments = moments(history, moment, expected, id)
         marked = next((number for number, line in enumerate(lines) if line.startswith(">")), len(lines) - 3)
         result.timeline = [line[:400] for line in lines[max(0, marked + 3 - _AROUND) : marked + 3]]
         result.log_lines = run.log.errors()
     document = {"schemaVersion": 1, "test": result.name, "message": result.message, "timeline": lines}
     document |= _replayable(run.recording(), entries, failure, run.log.error_lines()[-_LOG_LINES:])
-    text = json.dumps(publishable(document, run.scenario.workspace.cluster.endpoint.secrets()), indent=1)
-    result.history = folder.write(out, f"history/{result.name.replace('/', '_')}.json", text + "\n")
+    secrets = [*run.scenario.workspace.cluster.endpoint.secrets(), *secrets_of(plan)]
+    text = json.dumps(publishable(without_variables(document, plan), secrets), indent=1)
+    result.history = own_files.write(out, history_file(result.name), text + "\n")
 
 
 def _replayable(

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +12,37 @@ from filelock import FileLock, Timeout
 from conformance import locations
 from conformance.errors import UsageError
 from conformance.programs.cache import digest
+from conformance.report import own_files
 from conformance.report.html import page
 from conformance.report.junit import junit
 from conformance.report.markdown import markdown
 from conformance.report.model import Report
+from conformance.report.own_files import write
 from conformance.report.scrub import without_credentials
 
 DEFAULT = Path("reports", "latest")
 REPORT = "report.json"
+PAGE = "report.html"
 _JUNIT = "junit.xml"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The files that one command writes."""
+
+    index: str
+    """The JSON file."""
+    others: tuple[str, ...]
+    globs: tuple[str, ...] = ()
+    """For those whose names vary. A file of the user's that matches one is in no command's way by that alone."""
+
+
+RUN = Layout(REPORT, (PAGE, "report.md", _JUNIT), ("history/*.json", "logs/*.log"))
+MATRIX = Layout("matrix.json", ("matrix.html", "matrix.md"))
+
+
+def history_file(test: str) -> str:
+    return f"history/{test.replace('/', '_')}.json"
 
 
 class ReportFolder:
@@ -56,24 +80,23 @@ class ReportFolder:
         if self._lock:
             self._lock.release()
 
-    def remove_previous(self) -> None:
-        """So that a run that is killed cannot leave an older verdict standing. Only files of that report go."""
-        previous = self.path / REPORT
-        if not previous.exists():
-            return
+    def refuse_others(self, layout: Layout, expected: Sequence[str] = ()) -> None:
+        """Raises if a file of the user's would be overwritten. `expected` narrows the layout's globs."""
         try:
-            data = json.loads(previous.read_text())
-            files = [self.path / name for name in data["files"]] if data["verdict"] else []
-        except (ValueError, KeyError, TypeError, OSError):
-            raise UsageError(f"{previous} is not a report of ours; move it, or choose another --out") from None
-        for file in [*files, previous]:
-            if file.resolve().is_relative_to(self.path.resolve()):
-                file.unlink(missing_ok=True)
+            own_files.adopt(self.path, layout.index, [layout.index, *layout.others, *layout.globs])
+            own_files.refuse_others(self.path, [layout.index, *layout.others, *expected])
+        except OSError as error:
+            raise UsageError(f"--out: cannot use {error.filename}: {error.strerror}") from None
+
+    def remove_previous(self, layout: Layout = RUN) -> None:
+        """So that a command that is killed cannot leave an older verdict standing."""
+        self.refuse_others(layout)
+        own_files.remove(self.path, [layout.index, *layout.others, *layout.globs])
 
     def remove_junit(self) -> None:
-        (self.path / _JUNIT).unlink(missing_ok=True)
+        own_files.remove(self.path, [_JUNIT])
         if (self.path / REPORT).exists():
-            data = json.loads((self.path / REPORT).read_text())
+            data = json.loads((self.path / REPORT).read_bytes())
             data["files"] = [name for name in data["files"] if name != _JUNIT]
             write(self.path, REPORT, json.dumps(data, indent=1) + "\n")
 
@@ -88,7 +111,7 @@ class ReportFolder:
 
     def add_report(self, report: Report, strict: bool) -> None:
         report.files.append(write(self.path, _JUNIT, junit(report, strict)))
-        report.files += [write(self.path, "report.html", page(report)), write(self.path, "report.md", markdown(report))]
+        report.files += [write(self.path, PAGE, page(report)), write(self.path, "report.md", markdown(report))]
         data = report.model_dump(mode="json")
         data["results"] = [_without_empty_fields(result) for result in data["results"]]
         write(self.path, REPORT, json.dumps(data, indent=1) + "\n")
@@ -97,16 +120,3 @@ class ReportFolder:
 def _without_empty_fields(result: dict[str, Any]) -> dict[str, Any]:
     kept = ["workarounds"] if result["outcome"] == "passed" else ["workarounds", "component", "failure"]
     return {key: value for key, value in result.items() if value not in (None, []) or key in kept}
-
-
-def write(folder: Path, name: str, text: str) -> str:
-    """Whole or not at all. Returns `name`."""
-    target = folder / name
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        scratch.write_text(text, encoding="utf-8", errors="replace")
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
-    return name

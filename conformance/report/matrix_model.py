@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from conformance.judging.results import Comparison, Entry, Outcome, ProfileVerdict, Result, Verdict
 from conformance.report.model import ComponentInfo, KnownFailureInfo, RequirementInfo
 
@@ -47,7 +49,7 @@ class MatrixReport(Entry):
     """Since that one. A change's `test` is `CELL TEST`. It has no effect on the exit status."""
     requirements: list[RequirementInfo] = []
     known_failures: list[KnownFailureInfo] = []
-    cells: list[Cell]
+    cells: list[Cell] = Field(min_length=1)
 
 
 def short_name(result: Result) -> str:

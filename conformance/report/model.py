@@ -1,9 +1,11 @@
 """report.json."""
 
-from typing import Literal
+from typing import Literal, Self
 
+from conformance.judging.known_failures import KnownFailure
+from conformance.judging.laws import Law
 from conformance.judging.results import Comparison, DefectStatus, Entry, Key, MethodRow, ProfileVerdict, Result, Verdict
-from conformance.requirements import Level
+from conformance.requirements import Level, Requirement
 
 
 class RequirementInfo(Entry):
@@ -17,6 +19,10 @@ class RequirementInfo(Entry):
     profile: str | None = None
     sources: list[str] = []
     """The URLs at which upstream makes the promise."""
+
+    @classmethod
+    def of(cls, promise: Requirement | Law) -> Self:
+        return cls(**{name: getattr(promise, name, None) for name in cls.model_fields})
 
 
 class ComponentInfo(Entry):
@@ -58,6 +64,10 @@ class KnownFailureInfo(Entry):
     """The URL of the merged fix."""
     stale: bool = False
     """For some job kind, tests that it expected to fail passed, and none showed it."""
+
+    @classmethod
+    def of(cls, entry: KnownFailure, stale: bool = False) -> Self:
+        return cls(**entry.model_dump(include=set(cls.model_fields)), stale=stale)
 
     @property
     def standing(self) -> str:

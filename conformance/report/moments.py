@@ -1,11 +1,14 @@
-"""A test's history as lanes for the report's timeline."""
+"""A test's history for the report: as lanes for its timeline, and as steps."""
 
 import re
+from typing import Literal
 
 from conformance import labels
+from conformance.errors import split_step
+from conformance.history.assertions import History
 from conformance.history.describe import narrate
 from conformance.history.record import Action, Change, Record
-from conformance.judging.results import Moment
+from conformance.judging.results import Moment, TimedStep
 
 _LANES = {"Workload": "Workload", "PodGroup": "PodGroup", "Pod": "Pods"}
 _ELSEWHERE = ("Event", "Node", "ClusterQueue", "LocalQueue", "Queue")
@@ -57,3 +60,25 @@ def _plain(text: str, test_id: str) -> str:
 
 def steps(record: Record, test_id: str) -> list[str]:
     return [_plain(entry.text, test_id) for entry in list(record.entries) if isinstance(entry, Action)]
+
+
+def timed_steps(history: History, failed_step: str | None, test_id: str) -> list[TimedStep]:
+    """A check that is made again before the next action, as in a loop, is there once."""
+    actions = [entry for entry in list(history.entries) if isinstance(entry, Action)]
+    found = [_step("action", entry.text, entry.seconds, entry.seconds, test_id) for entry in actions]
+    found += [_step("check", check.step, check.began, check.ended, test_id) for check in history.checks]
+    kept, since_action = [], set[str]()
+    for step in sorted(found, key=lambda step: step.began):
+        if step.kind == "action":
+            since_action.clear()
+        if step.text not in since_action:
+            kept.append(step)
+            since_action.add(step.text)
+    if failed_step:
+        began = max((step.ended for step in found), default=0)
+        kept.append(_step("check", failed_step, began, history.age(), test_id).model_copy(update={"failed": True}))
+    return kept
+
+
+def _step(kind: Literal["action", "check"], text: str, began: float, ended: float, test_id: str) -> TimedStep:
+    return TimedStep(kind=kind, text=_plain(split_step(text)[1], test_id), began=round(began, 4), ended=round(ended, 4))

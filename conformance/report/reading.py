@@ -6,7 +6,7 @@ from pathlib import Path
 import pydantic
 
 from conformance.errors import UsageError
-from conformance.inputs.documents import decode
+from conformance.inputs.documents import read_text
 from conformance.judging.compare import Outcomes
 from conformance.judging.results import Result
 from conformance.report.matrix_model import MatrixReport, short_name
@@ -14,20 +14,27 @@ from conformance.report.model import Report
 from conformance.requirements import MUST
 
 AnyReport = Report | MatrixReport
+MAX_REPORT_BYTES = 256 << 20
 
 
 def locate(path: Path) -> Path:
-    """A folder stands for the report in it."""
-    return next((path / name for name in ("matrix.json", "report.json") if (path / name).is_file()), path)
+    """A folder stands for the report in it or, if it has a run's and a matrix's, for the later one."""
+    found = [path / name for name in ("matrix.json", "report.json") if (path / name).is_file()]
+    if len(found) > 1:
+        return max(found, key=lambda file: read_report(file).started)
+    return found[0] if found else path
 
 
 def read_report(path: Path) -> AnyReport:
     path = locate(path)
+    if path.is_dir() or not path.exists():
+        raise UsageError(f"{path}: there is no report there")
     try:
-        data = json.loads(decode(path.read_bytes(), str(path)))
+        data = json.loads(read_text(path, MAX_REPORT_BYTES))
+        version = data.get("schemaVersion") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > 1:
+            raise UsageError(f"{path}: its format, version {version}, is a later release's; upgrade batch-conformance")
         return (MatrixReport if isinstance(data, dict) and "cells" in data else Report).model_validate(data)
-    except OSError as error:
-        raise UsageError(f"{path}: cannot read a report there: {error.strerror}") from None
     except json.JSONDecodeError as error:
         raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except RecursionError:
@@ -35,6 +42,8 @@ def read_report(path: Path) -> AnyReport:
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"{path}: not a report: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    except ValueError as error:  # a number of thousands of digits
+        raise UsageError(f"{path}: not a report: {error}") from None
 
 
 def outcomes_of(report: AnyReport) -> Outcomes:

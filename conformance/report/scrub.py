@@ -2,43 +2,72 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-_REDACTED = "<redacted>"
+REDACTED = "<redacted>"
 _CREDENTIALS = (
-    (re.compile(r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"), _REDACTED),
-    (re.compile(r"(?i)(bearer\s+)[\w.~+/=-]{8,}"), rf"\1{_REDACTED}"),
-    (re.compile(r"(?i)(--?[\w-]*(?:token|password|secret|api-key)=)[^\s'\"]+"), rf"\1{_REDACTED}"),
+    (re.compile(r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"), REDACTED),
+    (re.compile(r"(?i)(bearer\s+)[\w.~+/=-]{8,}"), rf"\1{REDACTED}"),
+    (re.compile(r"(?i)(--?[\w-]*(?:token|password|secret|(?:api|access|secret|private)-key)=)[^\s'\"]+"), rf"\1{REDACTED}"),
     (re.compile(r"(?<=://)[^/\s@]+@"), ""),
-    (re.compile(r"(?i)([?&][\w-]*(?:token|key|sig|signature|credential)=)[^\s&'\"]+"), rf"\1{_REDACTED}"),
-    (re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----", re.DOTALL), _REDACTED),
+    (re.compile(r"(?i)([?&][\w-]*(?:token|key|sig|signature|credential)=)[^\s&'\"]+"), rf"\1{REDACTED}"),
+    (re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----", re.DOTALL), REDACTED),
 )
-# Two steps or more, and neither part of a URL nor a path of the Kubernetes API.
-_ABSOLUTE = re.compile(r"(?<![\w.:/~\]*<>-])/(?!apis?/)(?:[\w.@+-]+/)+(?=[\w.@+-])")
+# Two steps or more, and neither part of a URL, nor a path of the Kubernetes API, nor the same on every machine.
+_ABSOLUTE = re.compile(r"(?<![\w.:/~\]*<>-])/(?!(?:apis?|dev|proc|sys|etc|bin|usr/s?bin|var/run)/)(?:[\w.@+-]+/)+(?=[\w.@+-])")
+# Their values are names and choices of the harness's, which a secret such as `job` or `failed` must not alter.
+_IDENTIFIERS = frozenset(
+    {"id", "job", "gangScheduler", "case", "level", "outcome", "verdict", "failure", "component", "provider", "lane"}
+    | {"kind", "apiVersion", "status", "profile", "name", "before", "after", "test", "history", "files", "sources"}
+)
+# A text that is cut short may end within a secret. Fewer of its characters than these give little away.
+_TELLING_START = 8
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal or a viewer would act on."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def without_credentials(text: str, secrets: Iterable[str] = ()) -> str:
     for secret in filter(None, secrets):
-        text = text.replace(secret, _REDACTED)
+        if secret[:_TELLING_START] in text:
+            text = _without_start_of(secret, text.replace(secret, REDACTED))
     for pattern, replacement in _CREDENTIALS:
         text = pattern.sub(replacement, text)
     return text
 
 
-def publishable(value: Any, secrets: Iterable[str] = ()) -> Any:
+def _without_start_of(secret: str, text: str) -> str:
+    up_to_a_cut = re.escape(secret[:_TELLING_START]) + rf".{{0,{len(secret)}}}?(?=$|; |\.\.\.)"
+    return re.sub(up_to_a_cut, lambda found: REDACTED if secret.startswith(found[0]) else found[0], text, flags=re.M)
+
+
+def publishable(value: Any, secrets: Sequence[str] = (), keep_paths: bool = False) -> Any:
     """JSON data with every string cleaned. A path keeps its part below the working folder, or else its last name."""
     if isinstance(value, dict):
-        return {key: publishable(item, secrets) for key, item in value.items()}
+        return {key: publishable(item, _for(key, item, secrets), keep_paths) for key, item in value.items()}
     if isinstance(value, list):
-        return [publishable(item, secrets) for item in value]
+        return [publishable(item, secrets, keep_paths) for item in value]
     if not isinstance(value, str):
         return value
     text = without_credentials(value, secrets)
-    if "/" in text and Path.cwd() != Path("/"):
+    if keep_paths or "/" not in text:
+        return text
+    if Path.cwd() != Path("/"):
         text = re.sub(rf"(?<![\w./-]){re.escape(str(Path.cwd()))}/", "", text)
     return _ABSOLUTE.sub(".../", text)
+
+
+def _for(key: str, item: object, secrets: Sequence[str]) -> Sequence[str]:
+    return () if key in _IDENTIFIERS and not isinstance(item, dict) else secrets
+
+
+def openable(path: Path) -> str:
+    """For the terminal, which is not published."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def shown(path: Path | str) -> str:

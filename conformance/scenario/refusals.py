@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from conformance.errors import Violation
+from conformance.history.assertions import note_check
 from conformance.kube.client import ApiError
 
 
@@ -34,5 +35,6 @@ def denied(step: str, attempt: Callable[[], object], naming: str = "") -> None:
             raise
         if naming not in error.message:
             raise Violation(step, f"it was refused for another reason: {error.message}") from None
+        note_check(step)
     else:
         raise Violation(step, "the API server accepted it")

@@ -175,8 +175,8 @@ def _name_or_path(text: str) -> str:
 
 def int_option(values: Mapping[str, Any], key: str, default: int, least: int = 0) -> int:
     text = values[key]
-    if text is not None and not (text.isdecimal() and int(text) >= least):
-        raise UsageError(f"--{key} takes a whole number of {least} or more, not {text!r}")
+    if text is not None and not (text.isdecimal() and len(text) < 100 and int(text) >= least):
+        raise UsageError(f"--{key.replace('_', '-')} takes a whole number of {least} or more, not {text!r}")
     return default if text is None else int(text)
 
 

@@ -215,6 +215,14 @@ def shipped_components() -> dict[str, Component]:
     return {component.name: component for component in found}
 
 
+def shipped_adapters() -> list[str]:
+    return [path.stem for path in locations.ADAPTERS.glob("*.yaml")]
+
+
+def shipped_gang_schedulers() -> list[str]:
+    return [path.stem for path in (locations.CLUSTERS / "gang-schedulers").glob("*.yaml")]
+
+
 def load_adapter(choice: str) -> AdapterFile:
     return _load_named(AdapterFile, "job kind", choice, locations.ADAPTERS)
 

@@ -9,6 +9,8 @@ class Timeouts:
 
     step: float = 20
     """For a subject to do what a test waits for. Running out of it is a failure."""
+    test: float = 300
+    """For a whole test, once it has its stack. Running out of it is an error."""
     request: float = 20
     """For the API server to answer, or to come back."""
     barrier: float = 20

@@ -40,6 +40,7 @@ class ClientSession:
             "status": manager.status,
             "export_logs": manager.export_logs,
             "stop": manager.stop,
+            "ping": lambda: None,
             "exit": done.set,
         }
 

@@ -59,7 +59,7 @@ def debian(title: str, variant: str, packages: Sequence[str], then: str = "") ->
         if then:
             options.append(f"--customize-hook=chroot \"$1\" sh -ec '{then}'")
         mirror = os.environ.get("CONFORMANCE_DEBIAN_MIRROR", "http://deb.debian.org/debian")
-        commands.run(["mmdebstrap", *options, DEBIAN, scratch / "root.tar", mirror])
+        commands.run(["mmdebstrap", *options, DEBIAN, scratch / "root.tar", mirror], seconds=commands.BUILD_SECONDS)
 
     entry = cache.entry("debian", f"{title}-{cache.digest(DEBIAN, variant, packages, then)}")
     return cache.fill(entry, bootstrap) / "root.tar"

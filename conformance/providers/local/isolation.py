@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from conformance import locations
+from conformance.programs import commands
 from conformance.errors import HarnessError
 from conformance.kube.polling import poll
 from conformance.stack.component import Program
@@ -26,8 +27,11 @@ def why_no_namespaces() -> str | None:
         return "CONFORMANCE_NO_NAMESPACES is set"
     if sys.platform != "linux":
         return "this is not Linux"
-    trial = subprocess.run([*SCRIPT, "--port=1024", "--mount", "/tmp", "/tmp/trial"], capture_output=True, text=True)
-    return f"this host forbids them ({trial.stderr.strip().rpartition('] ')[2]})" if trial.returncode else None
+    try:
+        commands.run([*SCRIPT, "--port=1024", "--mount", "/tmp", "/tmp/trial"])
+    except commands.CommandFailed as error:
+        return f"this host forbids them ({error.stderr.strip().rpartition('] ')[2]})"
+    return None
 
 
 def port_is_free(port: int) -> bool:

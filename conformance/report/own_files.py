@@ -1,0 +1,119 @@
+"""Writing into a user's folder. Only a file that the harness wrote, and that is as it was, is replaced or removed.
+
+A hidden list in the folder has the checksum of each. It is appended to before the file appears, so it is right after
+a kill too, and several workers can share it.
+"""
+
+import contextlib
+import errno
+import hashlib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from conformance.errors import UsageError
+from conformance.inputs.documents import read_text
+from conformance.report.reading import MAX_REPORT_BYTES
+
+LIST = ".conformance-files"
+_NOT_OURS = "batch-conformance did not write it, or it has been edited since"
+
+
+def write(folder: Path, name: str, text: str) -> str:
+    """Whole or not at all. Returns `name`."""
+    target, content = folder / name, text.encode(errors="replace")
+    if not is_free(folder, name):
+        raise FileExistsError(errno.EEXIST, f"{name} is in the way: {_NOT_OURS}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _append(folder, name, hashlib.sha256(content).hexdigest())
+    scratch = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        scratch.write_bytes(content)
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+    return name
+
+
+def is_free(folder: Path, name: str) -> bool:
+    return not os.path.lexists(folder / name) or _is_ours(folder, name, _listed(folder))
+
+
+def refuse_others(folder: Path, patterns: Iterable[str]) -> None:
+    """Raises if something of the user's stands where a file that matches one of the globs may go."""
+    listed = _listed(folder)
+    for pattern in patterns:
+        for parent in Path(pattern).parents:
+            if os.path.lexists(folder / parent) and not (folder / parent).is_dir():
+                raise UsageError(f"{folder / parent} is not a folder; move it, or choose another --out")
+        for path in {*folder.glob(pattern), *filter(os.path.lexists, [folder / pattern])}:
+            if not _is_ours(folder, str(path.relative_to(folder)), listed):
+                raise UsageError(f"{path} would be overwritten, and {_NOT_OURS}; move it, or choose another --out")
+
+
+def remove(folder: Path, patterns: Sequence[str]) -> None:
+    """Those of the harness's own files that match one of the globs."""
+    listed, kept = _listed(folder), []
+    for name, checksums in listed.items():
+        if not any(fnmatchcase(name, pattern) for pattern in patterns):
+            kept += [json.dumps([name, checksum]) + "\n" for checksum in checksums]
+        elif _is_ours(folder, name, listed):
+            (folder / name).unlink()
+    if listed:
+        (folder / LIST).write_text("".join(kept))
+
+
+def adopt(folder: Path, index: str, patterns: Sequence[str]) -> None:
+    """Lists the files of a report that has no list: an earlier release's, or one copied without hidden files.
+
+    `index` is the report's JSON file, which names its maker and its other files.
+    """
+    listed = _listed(folder)
+    if not (folder / index).is_file() or _is_ours(folder, index, listed):
+        return
+    with contextlib.suppress(UsageError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        data = json.loads(read_text(folder / index, MAX_REPORT_BYTES))
+        if data["schemaVersion"] != 1 or not _is_by_us(data):
+            return
+        findings = [*data.get("findings", []), *data.get("unconfirmed", [])]
+        named = [*data.get("files", []), *(each[key] for each in findings for key in ("replay", "timeline", "bugReport"))]
+        if "files" not in data and "results" not in data and "findings" not in data:  # their names are fixed
+            named = [str(path.relative_to(folder)) for pattern in patterns for path in folder.glob(pattern)]
+        for name in [index, *(name for name in named if name not in listed)]:
+            if any(fnmatchcase(name, pattern) for pattern in patterns) and (checksum := _checksum(folder, name)):
+                _append(folder, name, checksum)
+
+
+def _is_by_us(data: dict[str, str]) -> bool:
+    return data.get("harness", "").startswith("batch-conformance ") or data["command"].startswith("conformance ")
+
+
+def _listed(folder: Path) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    if (folder / LIST).is_file():
+        for line in read_text(folder / LIST, MAX_REPORT_BYTES).splitlines():
+            with contextlib.suppress(ValueError, TypeError):  # a line that a full disk cut short
+                name, checksum = json.loads(line)
+                found[str(name)].add(checksum)
+    return dict(found)
+
+
+def _append(folder: Path, name: str, checksum: str) -> None:
+    with (folder / LIST).open("a") as file:
+        file.write(json.dumps([name, checksum]) + "\n")
+
+
+def _is_ours(folder: Path, name: str, listed: dict[str, set[str]]) -> bool:
+    return name in listed and _checksum(folder, name) in listed[name]
+
+
+def _checksum(folder: Path, name: str) -> str | None:
+    """None for a link, a folder, and whatever lies outside."""
+    path = folder / name
+    if ".." in Path(name).parts or Path(name).is_absolute() or path.is_symlink() or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
