@@ -29,7 +29,9 @@ def state_dir() -> Path:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise HarnessError(f"cannot make {path}: {error.strerror}; set CONFORMANCE_STATE_DIR to another folder") from None
+        raise HarnessError(
+            f"cannot make {path}: {error.strerror}; set CONFORMANCE_STATE_DIR to another folder"
+        ) from None
     found = path.lstat()
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o022:
         raise HarnessError(f"others can write to {path}; remove it, or set CONFORMANCE_STATE_DIR to a private folder")

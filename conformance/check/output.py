@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from conformance.check.report import CheckReport, Defect, Stage
-from conformance.report.html import STYLE
+from conformance.report.html import style
 
 _NAME_WIDTH, _OUTCOME_WIDTH = 21, 13
 
@@ -59,7 +59,7 @@ def as_page(report: CheckReport) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{escape(report.conclusion)}</title>
-<style>{STYLE.read_text()}</style>
+<style>{style()}</style>
 <main>
 {body}
 </main>

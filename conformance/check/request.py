@@ -8,13 +8,13 @@ from typing import Any
 
 from conformance.check import references
 from conformance.check.configuration import configurations_in, read_configuration, take_out_process_settings
-from conformance.report.secrets import Scrubber
 from conformance.check.users_files import can_be_applied, group_of, of_kind, read_objects
 from conformance.check.users_job import UsersJob, find_job, take_out_what_a_cluster_wrote
 from conformance.errors import UsageError
 from conformance.inputs.fieldpaths import maps_in, merge, texts_under
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import Kind, Object
+from conformance.report.secrets import Scrubber
 from conformance.scenario import checks
 from conformance.stack.options import stack_from_options
 from conformance.stack.plan import Plan, resolve

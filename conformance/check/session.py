@@ -30,8 +30,8 @@ from conformance.registry import load_registry
 from conformance.report import stack_info
 from conformance.report.folder import Layout, ReportFolder
 from conformance.report.own_files import write
-from conformance.report.secrets import secrets_of
 from conformance.report.scrub import command_line, openable, printable, publishable
+from conformance.report.secrets import secrets_of
 from conformance.stack.variant import BEFORE_UPGRADE, Setting
 
 REPORT, PAGE = "check.json", "check.html"

@@ -1,6 +1,8 @@
 """The `conformance` command."""
 
 import argparse
+import io
+import os
 import signal
 import sys
 import traceback
@@ -10,6 +12,7 @@ from typing import NoReturn
 from conformance.cli import adapter, catalogue, check, clean, explore, machine, matrix, report, run, warm
 from conformance.errors import HarnessError, UsageError, suggest
 from conformance.judging import exit_status
+from conformance.report.scrub import printable
 
 
 class Parser(argparse.ArgumentParser):
@@ -22,6 +25,7 @@ class Parser(argparse.ArgumentParser):
 def build_parser() -> Parser:
     description = "Tests whether Kueue, a job operator and a gang scheduler keep their promises together."
     parser = Parser(prog="conformance", description=description, allow_abbrev=False)
+    parser.epilog = "`conformance COMMAND --help` shows a command's options, with examples."
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, check, warm, clean, catalogue, machine, adapter, matrix, report, explore):
         module.add_commands(commands)
@@ -32,19 +36,36 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     for number in (signal.SIGINT, signal.SIGTERM):  # also where a shell has started it with SIGINT ignored
         signal.signal(number, signal.default_int_handler)
+    sys.stdout = sys.stdout or open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115 - it was closed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _dispatch(words)
+        try:
+            return _dispatch(words)
+        finally:
+            _flush()
     except (UsageError, HarnessError) as error:
-        print(f"conformance: {error}", file=sys.stderr)
+        print(f"conformance: {printable(str(error))}", file=sys.stderr)
         return exit_status.of_error(error)
     except KeyboardInterrupt:
         print("conformance: interrupted", file=sys.stderr)
         return exit_status.UNPROVEN
     except BrokenPipeError:
         return exit_status.UNPROVEN
+    except OSError as error:  # a full disk, for one
+        print(f"conformance: {error.filename or 'cannot write'}: {error.strerror or error}", file=sys.stderr)
+        return exit_status.UNPROVEN
     except Exception:  # Python's own status for this is 1, which would read as a failed requirement
         traceback.print_exc()
         return exit_status.UNPROVEN
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        raise
 
 
 def _dispatch(words: list[str]) -> int:

@@ -29,6 +29,8 @@ def run_baseline(options: argparse.Namespace, plan: Plan) -> Path:
     shared = [option for option in RUN_OPTIONS if option.flag not in ("--out", "--pause-on-failure")]
     argv = [sys.executable, "-m", "conformance", "run", *words_of(vars(options), shared), f"-n={options.workers}"]
     with tempfile.TemporaryDirectory() as scratch:
+        # Allure would show the base commit's results as earlier tries of this run's.
+        no_allure = [f"--alluredir={scratch}/allure" for word in options.pytest_args if word.startswith("--alluredir")]
         for name, commit in commits.items():
             progress.say(f"Baseline: {name} at {commit[:12]}")
             git.export(checkouts[name], commit, Path(scratch, name))
@@ -36,7 +38,7 @@ def run_baseline(options: argparse.Namespace, plan: Plan) -> Path:
             releases.note_release(Path(scratch, name), release)
             argv.append(f"--use={name}={Path(scratch, name)}")
         try:
-            status = _call([*argv, f"--out={out}", "--", *options.pytest_args])
+            status = _call([*argv, f"--out={out}", "--", *options.pytest_args, *no_allure])
         finally:  # Prow would show the base commit's results as this run's
             ReportFolder(str(out)).remove_junit()
     # A baseline that broke would excuse nothing, or, by lacking tests, everything.

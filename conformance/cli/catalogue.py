@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 from conformance.cli.common import Commands, add_command, plan_of
 from conformance.errors import UsageError, suggest
-from conformance.judging.known_failures import load_known_failures
+from conformance.judging.known_failures import KnownFailure, load_known_failures
 from conformance.judging.laws import LAWS
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
+from conformance.report.scrub import printable
 from conformance.requirements import Case, Requirement
 from conformance.stack.options import STACK_OPTIONS
 
@@ -20,7 +21,9 @@ def add_commands(commands: Commands) -> None:
     selecting = [option for option in RUN_OPTIONS if option.flag in ("--only", "--profile")]
     parser = add_command(commands, "list", list_requirements, [*STACK_OPTIONS, *selecting])
     parser.add_argument("--json", action="store_true", help="print JSON")
-    add_command(commands, "explain", explain, STACK_OPTIONS).add_argument("id", metavar="ID")
+    parser = add_command(commands, "explain", explain, STACK_OPTIONS)
+    parser.usage = "%(prog)s ID [options]"
+    parser.add_argument("id", metavar="ID", help="of a requirement, a law or a known defect")
 
 
 def list_requirements(options: argparse.Namespace) -> int:
@@ -51,7 +54,7 @@ def _case_names(requirement: Requirement, tests: Sequence[ConformanceTest]) -> l
 
 
 def explain(options: argparse.Namespace) -> int:
-    """Show a requirement, its known failures and its test."""
+    """Show a requirement with its test, or a known defect with its remedy."""
     plan = plan_of(options)
     registry = load_registry(plan.stack.suites)
     if law := LAWS.get(options.id):
@@ -59,11 +62,14 @@ def explain(options: argparse.Namespace) -> int:
         _print_sources(law.sources)
         print("It is checked at the end of every test, and after each action of `conformance explore`.")
         return 0
+    known_failures = load_known_failures(plan, registry)
     if not (requirement := registry.requirements.get(options.id)):
-        hint = suggest(options.id, [*registry.requirements, *LAWS])
-        raise UsageError(
-            f"unknown requirement {options.id!r}; {hint if hint.endswith('?') else 'see `conformance list`'}"
-        )
+        if entry := next((each for each in known_failures if each.id.lower() == options.id.lower()), None):
+            _explain_defect(entry)
+            return 0
+        hint = suggest(options.id, [*registry.requirements, *LAWS, *(entry.id for entry in known_failures)])
+        hint = hint if hint.endswith("?") else "see `conformance list`"
+        raise UsageError(f"unknown requirement or defect {options.id!r}; {hint}")
     print(f"{requirement.id} ({requirement.level})\n{requirement.text}")
     _print_sources(requirement.sources)
     print(f"Profile: {requirement.profile}")
@@ -72,17 +78,32 @@ def explain(options: argparse.Namespace) -> int:
     cases = [case for case in registry.cases if case.requirement is requirement]
     for case in cases:
         print(f"Case {case.name or '(the only one)'}: {_conditions(case)}")
-    for entry in load_known_failures(plan, registry):
+    for entry in known_failures:
         if any(name.partition("/")[0] == requirement.id for name in entry.requirements):
-            print(f"\nKnown failure {entry.id} ({entry.status}; {entry.affected_versions}): {entry.title}")
-            facts = [textwrap.fill(entry.cause, 100), entry.link, entry.fix and f"Fix: {entry.fix}"]
-            facts.append(entry.remedy and textwrap.fill(f"Remedy: {entry.remedy}", 100))
-            print(textwrap.indent("\n".join(filter(None, facts)), "  "))
+            print(f"\n{_describe(entry)}")
     for function in dict.fromkeys(registry.functions[requirement.id, case.name] for case in cases):
         source = inspect.getsource(function)
         print(f"\n{source[source.index('def test_') :].rstrip()}")
     print(f"\nRun it: conformance run --only {requirement.id}")
     return 0
+
+
+def _describe(entry: KnownFailure) -> str:
+    facts = [textwrap.fill(entry.cause, 100), entry.link, entry.fix and f"Fix: {entry.fix}"]
+    facts.append(textwrap.fill(f"Remedy: {entry.remedy or 'none is known.'}", 100))
+    title = f"Known failure {entry.id} ({entry.status}; {entry.affected_versions}): {entry.title}"
+    return printable("\n".join([title, *(textwrap.indent(fact, "  ") for fact in facts if fact)]))
+
+
+def _explain_defect(entry: KnownFailure) -> None:
+    print(_describe(entry))
+    for title, names in (("Breaks", entry.requirements), ("Job kinds", entry.jobs), ("Gangs", entry.gang_schedulers)):
+        if names:
+            print(printable(f"{title}: {', '.join(names)}"))
+    if entry.any_job:
+        print(printable(textwrap.fill(f"In your own job: {entry.any_job.consequence}", 100)))
+    if entry.workaround:
+        print("Tests that are not about it work around it.")
 
 
 def _print_sources(sources: Sequence[str]) -> None:

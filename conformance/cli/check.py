@@ -19,6 +19,7 @@ _WORDED_FOR_CHECK = (
 def add_commands(commands: Commands) -> None:
     options = {option.flag: option for option in (*STACK_OPTIONS, *_WORDED_FOR_CHECK)}
     parser = add_command(commands, "check", check, list(options.values()))
+    parser.usage = "%(prog)s JOB.yaml [options]"
     parser.add_argument("manifest", metavar="JOB.yaml", help="the job, as you would submit it")
 
 

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import glob
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,7 +21,6 @@ from conformance.report.matrix_model import MatrixReport
 from conformance.report.model import Report
 from conformance.report.reading import AnyReport, locate, mismatch, outcomes_of, read_report
 from conformance.report.scrub import openable, printable
-from conformance.report.terminal import matrix_summary
 from conformance.stack.options import Option
 
 PREVIOUS = Option("--baseline", "REPORT", "show what changed since this matrix (default: the one in --out)")
@@ -45,7 +45,9 @@ def add_commands(commands: Commands) -> None:
     rendering = add_command(actions, "render", render)
     rendering.add_argument("report", metavar="REPORT", type=Path)
     rendering.add_argument("--format", required=True, choices=[*_FORMATS, "allure"])
-    rendering.add_argument("--out", metavar="FILE|DIR", type=Path, help="(default: print it; for allure, allure-results beside REPORT)")
+    rendering.add_argument(
+        "--out", metavar="FILE|DIR", type=Path, help="(default: print it; for allure, allure-results beside REPORT)"
+    )
 
 
 def merge(options: argparse.Namespace) -> int:
@@ -72,6 +74,10 @@ def previous_matrix(chosen: str | None, out: Path) -> MatrixReport | None:
 
 
 def finish_matrix(report: MatrixReport, out: Path, previous: MatrixReport | None) -> int:
+    from rich.console import Console
+
+    from conformance.report.terminal import MatrixSummary
+
     if previous and previous.started < report.started:
         compare_with(previous, report)
     try:
@@ -80,7 +86,7 @@ def finish_matrix(report: MatrixReport, out: Path, previous: MatrixReport | None
         own_files.write(out, "matrix.md", markdown(report))
     except OSError as error:
         raise HarnessError(f"cannot write the report to {out}: {error.strerror}") from error
-    print(matrix_summary(report, openable(out / "matrix.html")))
+    MatrixSummary(report, Console(highlight=False)).print(openable(out / "matrix.html"))
     return report.exit_status
 
 
@@ -108,7 +114,7 @@ def render(options: argparse.Namespace) -> int:
     source = locate(options.report)
     report = read_report(source)
     if options.format in _FORMATS and not options.out:
-        print(_FORMATS[options.format](report), end="")
+        sys.stdout.buffer.write(_FORMATS[options.format](report).encode(errors="replace"))
         return 0
     out = options.out or source.parent / "allure-results"
     try:

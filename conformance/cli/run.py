@@ -19,22 +19,29 @@ from conformance.plugin.controller import ControllerPlugin
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs.prepare import cores
 from conformance.providers.choose import provider_of
+from conformance.stack.options import Option
 
 TESTS_PER_WORKER = 2
+# Plain pytest has none of these.
+_OWN_OPTIONS = (
+    Option("-n", "WORKERS", "tests at a time (default: auto)"),
+    Option("--dry-run", None, "existing: show what would be created, and stop"),
+    Option("--baseline-ref", "GITREF", "make the baseline from the checkout's base commit"),
+)
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "run", run, RUN_OPTIONS)
-    parser.add_argument("-n", dest="workers", metavar="WORKERS", default="auto", help="tests at a time (default: auto)")
-    parser.add_argument("--dry-run", action="store_true", help="existing: show what would be created, and stop")
-    parser.add_argument("--baseline-ref", metavar="GITREF", help="make the baseline from the checkout's base commit")
-    parser.epilog = "Arguments after -- go to pytest."
+    parser = add_command(commands, "run", run, [*RUN_OPTIONS, *_OWN_OPTIONS])
+    parser.usage = "%(prog)s [options] [-- pytest's options]"
 
 
 def run(options: argparse.Namespace) -> int:
     """Start the stack, run the suites and give a verdict."""
-    if options.workers != "auto" and not options.workers.isdecimal():
-        raise UsageError(f"-n takes a number of workers or auto, not {options.workers!r}")
+    options.workers = options.n or ("0" if options.pause_on_failure else "auto")
+    if options.workers != "auto" and not (options.workers.isdecimal() and len(options.workers) < 4):
+        raise UsageError(f"-n takes a number of workers below 1000, or auto, not {options.workers!r}")
+    if options.pause_on_failure and options.workers not in ("0", "1"):
+        raise UsageError("--pause-on-failure runs one test at a time; leave out -n")
     if options.baseline_ref:
         with contextlib.closing(
             ControllerPlugin(vars(options), options.words)
@@ -70,6 +77,7 @@ def _pytest_arguments(controller: ControllerPlugin, options: argparse.Namespace)
     tests = len(controller.runnable(controller.selected)) * controller.run_config.repeat
     automatic = min(controller.run_config.plan.workers(cores()), tests // TESTS_PER_WORKER)
     workers = automatic if options.workers == "auto" else int(options.workers)
+    wants_allure = any(word.startswith("--alluredir") for word in options.pytest_args)
     return [
         *(
             "-c",
@@ -81,6 +89,7 @@ def _pytest_arguments(controller: ControllerPlugin, options: argparse.Namespace)
         *("-p", "no:unraisableexception"),  # it has each worker collect its garbage several times before it exits
         *("-q", "--tb=no", "--no-summary", "--no-header"),
         *(["-n", str(workers), "--maxschedchunk=1"] if workers > 1 else []),
+        *(["-p", "allure_pytest.plugin"] if wants_allure else []),
         *map(str, files),
         *options.pytest_args,
     ]

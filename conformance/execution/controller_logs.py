@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 _ERROR = re.compile(r'^[EF]\d{4} |"level":"error"|\bERROR\b|level=error|\berr(or)?="')
-# Controllers lose write races all the time, and try again.
-_ROUTINE = re.compile(r"the object has been modified|already exists|not found|^kwok: ")
-# A scheduler logs each attempt at a Pod that does not fit yet. The Pod's own condition has the last reason.
-_SCHEDULING_ATTEMPT = re.compile(r"(?i)(PreFilter|PostFilter|Permit) failed|Error scheduling pod|Error selecting node")
+# Controllers lose write races all the time, and try again. A scheduler logs each attempt at a Pod that does not fit
+# yet, and the Pod's own condition has the last reason.
+_ROUTINE = re.compile(
+    r"the object has been modified|^kwok: "
+    r"|(?i:(PreFilter|PostFilter|Permit) failed|Error scheduling pod|Error selecting node)"
+)
+_OFTEN_HARMLESS = re.compile(r"already exists|not found")
 
 
 class LogReader:
@@ -42,11 +45,11 @@ class LogReader:
         return [f"{program}: {line}" for program, line in self._read() if _ERROR.search(line)]
 
     def errors(self, clean: Callable[[str], str] = str) -> list[str]:
-        """The newest few, each once however often it was repeated. Routine ones only if there are no others."""
+        """The newest few, each once however often it was repeated. Routine ones are left out."""
         errors = ((program, message_of(line)) for program, line in self._read() if _ERROR.search(line))
         found = [f"{program}: {clean(message)[:600]}" for program, message in errors]
-        found = [line for line in found if not _SCHEDULING_ATTEMPT.search(line)]
-        unusual = [line for line in found if not _ROUTINE.search(line)] or found
+        found = [line for line in found if not _ROUTINE.search(line)]
+        unusual = [line for line in found if not _OFTEN_HARMLESS.search(line)] or found
         return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in unusual}.values())[::-1][:6]
 
 

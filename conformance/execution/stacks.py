@@ -12,10 +12,10 @@ from filelock import FileLock
 
 import conformance
 from conformance import locations
-from conformance.inputs.documents import read_text
 from conformance.errors import HarnessError
 from conformance.execution.protocol import StackRequest
 from conformance.execution.supervisor_client import SupervisorClient
+from conformance.inputs.documents import read_text
 from conformance.kube.polling import poll
 from conformance.programs import cache
 from conformance.programs.prepare import PreparedStack

@@ -12,8 +12,8 @@ from conformance.judging.results import Entry
 from conformance.programs.cache import digest
 from conformance.providers.proxy.rules import FaultKind
 from conformance.report.folder import Layout
-from conformance.report.own_files import is_free, write
 from conformance.report.model import ComponentInfo
+from conformance.report.own_files import is_free, write
 from conformance.report.scrub import command_line, publishable
 
 REPORT = "explore.json"

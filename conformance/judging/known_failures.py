@@ -157,6 +157,7 @@ class KnownFailure(Model):
     """How it shows as a broken law. Each `stepId` is like `LAW/SYMPTOM-ID`, and each `step` matches `LAW: SYMPTOM`."""
     stall: Stall | None = None
     any_job: InAnyJob | None = None
+    _is_shipped: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -173,6 +174,10 @@ class KnownFailure(Model):
                 ["status"], "the status `fixed` goes with `fixedIn`; an unreleased fix is `open`, with `fix`"
             )
         return self
+
+    @property
+    def is_shipped(self) -> bool:
+        return self._is_shipped
 
     @property
     def affected_versions(self) -> str:
@@ -253,8 +258,11 @@ def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
                     raise document.error(("knownFailures", index, "id"), message)
         return found
 
+    shipped = read([locations.CLUSTERS / "known-failures.yaml"])
+    for entry in shipped.values():
+        entry._is_shipped = True
     # The user's entry replaces a shipped one of its ID: a later release may ship an ID that their file already has.
-    return list((read([locations.CLUSTERS / "known-failures.yaml"]) | read(plan.stack.known_failures)).values())
+    return list((shipped | read(plan.stack.known_failures)).values())
 
 
 def _check_spelling(document: Document, index: int, entry: KnownFailure, known: Mapping[str, set[str]]) -> None:

@@ -4,8 +4,8 @@ import functools
 import logging
 import multiprocessing
 import threading
-from multiprocessing.pool import ThreadPool
 from logging.handlers import BufferingHandler
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 

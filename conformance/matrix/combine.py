@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from conformance.errors import UsageError
 from conformance.judging import exit_status, verdict
-from conformance.report.reading import outcomes_of
 from conformance.judging.compare import compare
 from conformance.judging.results import Outcome
 from conformance.report.matrix_model import Cell, MatrixReport, short_name
 from conformance.report.model import Report
+from conformance.report.reading import outcomes_of
 
 
 def fill_cell(cell: Cell, report: Report) -> Cell:
@@ -60,7 +60,9 @@ def merge_shards(shards: Sequence[MatrixReport]) -> MatrixReport:
 
 def compare_with(previous: MatrixReport, report: MatrixReport) -> None:
     """Sets what changed in the cells that both have run. A test that was not chosen this time is no loss."""
-    both = set.intersection(*({cell.name for cell in each.cells if cell.status == "ran"} for each in (previous, report)))
+    both = set.intersection(
+        *({cell.name for cell in each.cells if cell.status == "ran"} for each in (previous, report))
+    )
     old, new = (
         outcomes_of(each.model_copy(update={"cells": [cell for cell in each.cells if cell.name in both]}))
         for each in (previous, report)

@@ -39,7 +39,7 @@ class AllurePlugin:
             return
         cleaned = (publishable(result.model_dump(mode="json"), [*secrets, *self._secrets]) for result in results)
         self._results[:1] = map(Result.model_validate, cleaned)
-        promises = [RequirementInfo.of(each) for each in (requirement, *LAWS.values())]
+        promises = [RequirementInfo.of(requirement), *map(RequirementInfo.of, LAWS.values())]
         self._filler = AllureResults(promises, self._known_failures, self._strict, out, self._hook.report_attached_data)
 
     @allure_commons.hookimpl(tryfirst=True)  # type: ignore[untyped-decorator]

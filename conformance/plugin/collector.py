@@ -8,19 +8,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from conformance.errors import UsageError
 from conformance.execution.protocol import Status
 from conformance.judging import exit_status, verdict
 from conformance.judging.compare import Outcomes, compare
 from conformance.judging.known_failures import KnownFailure
 from conformance.judging.laws import LAWS, Law
 from conformance.judging.results import Outcome, Result, key_of
+from conformance.plugin.earlier_run import read_baseline
 from conformance.programs.prepare import PreparedStack
 from conformance.registry import ConformanceTest, Registry
 from conformance.report import stack_info
 from conformance.report.model import KnownFailureInfo, Report, RequirementInfo
-from conformance.plugin.earlier_run import read_baseline
-from conformance.report.scrub import command_line, publishable
+from conformance.report.scrub import command_line
 from conformance.requirements import Requirement
 from conformance.stack.options import STACK_OPTIONS, words_of
 from conformance.stack.plan import Plan
@@ -143,10 +142,15 @@ class ResultCollector:
         return list(dict.fromkeys(errors))
 
     def _known_failures_met(self, results: Sequence[Result]) -> list[KnownFailureInfo]:
-        met = {(result.known_failure, result.job) for result in results}
-        stale = {id for result in results for id in result.stale if (id, result.job) not in met}
-        return [
-            KnownFailureInfo.of(entry, stale=entry.id in stale)
-            for entry in self._known_failures
-            if entry.id in stale or any(entry.id in (result.known_failure, *result.workarounds) for result in results)
-        ]
+        met, found = {(result.known_failure, result.job) for result in results}, []
+        for entry in self._known_failures:
+            info = KnownFailureInfo.of(entry)
+            if passed := [
+                result for result in results if entry.id in result.stale and (entry.id, result.job) not in met
+            ]:
+                causes = [stack_info.what_may_avoid(entry, result, self._plan) for result in passed]
+                info.stale = not all(causes)
+                info.avoided_by = [] if info.stale else list(dict.fromkeys(each for own in causes for each in own))
+            if passed or any(entry.id in (result.known_failure, *result.workarounds) for result in results):
+                found.append(info)
+        return found

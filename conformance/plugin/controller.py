@@ -22,6 +22,9 @@ from conformance.judging import exit_status
 from conformance.judging.known_failures import load_known_failures
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.plugin.collector import UNFINISHED, ResultCollector
+from conformance.plugin.earlier_run import only_failed, read_failed, with_kinds_of
+from conformance.plugin.progress import RunProgress
+from conformance.plugin.publishing import publish
 from conformance.plugin.run_config import RunConfig, RunTarget
 from conformance.programs import progress
 from conformance.programs.prepare import PreparedStack, builds
@@ -31,10 +34,8 @@ from conformance.registry import ConformanceTest, conformance_tests, load_regist
 from conformance.report import stack_info
 from conformance.report.folder import PAGE, RUN, ReportFolder, history_file
 from conformance.report.model import Report
-from conformance.report.scrub import openable, publishable, without_credentials
+from conformance.report.scrub import openable, without_credentials
 from conformance.report.secrets import secrets_of
-from conformance.plugin.earlier_run import only_failed, read_failed, with_kinds_of
-from conformance.plugin.progress import RunProgress
 from conformance.scenario.adapter import adapter_for
 from conformance.stack.options import int_option, stack_from_options
 
@@ -115,7 +116,9 @@ class ControllerPlugin:
             return
         first = min(runnable, key=lambda test: test.rank).setting
         self._stack = stack_handle = StackHandle(plan, self._prepared, first, directory, self.run_config.run)
-        target = RunTarget(stack_handle.directory, stack_handle.disposable, builds(plan, self._prepared), self._folder.path)
+        target = RunTarget(
+            stack_handle.directory, stack_handle.disposable, builds(plan, self._prepared), self._folder.path
+        )
         if kubernetes := self._prepared.get("kubernetes"):
             target.kubectl = kubernetes.programs.get("kubectl", target.kubectl)
         target.save(directory)
@@ -232,20 +235,11 @@ class ControllerPlugin:
         for test in selected:
             unrun = result_for(key_of(test), Outcome.SKIPPED, UNFINISHED)
             self._collector.add_if_missing(result_without_running(test, self.run_config.plan) or unrun)
-        found = self._collector.report(self._prepared, status, list(self._tests.values())).model_dump(mode="json")
+        report = self._collector.report(self._prepared, status, list(self._tests.values()))
         hidden = [*status.secrets, *self._secrets]
-        published, report = (Report.model_validate(publishable(found, hidden, keep_paths)) for keep_paths in (False, True))
-        for result in report.results:
-            result.repeat = result.repeat and without_credentials(shlex.join(self._collector.repeat_words(result)), hidden)
-        try:
-            if stack_handle := self._stack:
-                published.files += self._folder.add_logs(stack_handle.logs, stack_handle.log_offsets, hidden)
-            self._folder.add_report(published, self._options["strict"])
-            if allure_folder:
-                _write_allure_environment(Path(allure_folder), published)
-        except OSError as error:
-            report.errors.append(f"cannot write the report: {error}")
-            report.exit_status = report.exit_status or exit_status.UNPROVEN
+        report = publish(report, hidden, self._folder, self._stack, allure_folder)
+        for result in (result for result in report.results if result.repeat):
+            result.repeat = without_credentials(shlex.join(self._collector.repeat_words(result)), hidden)
         return report
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
@@ -266,13 +260,6 @@ def _pause_on(options: Mapping[str, Any]) -> tuple[Outcome, ...]:
         return ()
     known = [Outcome.KNOWN_FAILURE] if options["strict"] or options["only"] or options["failed"] else []
     return (Outcome.FAILED, Outcome.ERROR, *known)
-
-
-def _write_allure_environment(folder: Path, report: Report) -> None:
-    from conformance.report.allure import write_environment
-
-    with contextlib.suppress(FileExistsError):  # the user's own
-        write_environment(folder, report.components)
 
 
 @contextlib.contextmanager

@@ -6,7 +6,6 @@ import inspect
 import random
 import time
 from collections.abc import Generator, Iterator
-
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,15 +18,15 @@ from conformance.execution.requirement_test import TestExecution, result_of_erro
 from conformance.execution.scenario_run import RunContext
 from conformance.execution.supervisor_client import SupervisorClient
 from conformance.history.assertions import note_check
-from conformance.plugin.pause import pause
-from conformance.plugin.time_limit import OutOfTime, not_counted, time_limit
-from conformance.report.secrets import secrets_of
 from conformance.inputs.python import import_file
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.judging.verdict import worst
+from conformance.plugin.pause import pause
 from conformance.plugin.run_config import RunConfig, RunTarget
+from conformance.plugin.time_limit import OutOfTime, not_counted, time_limit
 from conformance.registry import ConformanceTest, conformance_tests, make_importable
 from conformance.report import evidence
+from conformance.report.secrets import secrets_of
 from conformance.requirements import cases_of
 from conformance.scenario.scenario import Scenario
 
@@ -71,6 +70,7 @@ class WorkerPlugin:
         if session.config.getoption("allure_report_dir", None):
             from conformance.plugin.allure import AllurePlugin
 
+            session.config.option.attach_capture = False  # what a test prints has not been cleared of secrets
             run = self._run_config
             self._allure = AllurePlugin(session.config, run.known_failures, run.strict, secrets_of(run.plan))
         if session.config.option.noconftest:
@@ -223,7 +223,9 @@ class WorkerPlugin:
         run = self._run_config
         for result in results:
             with contextlib.suppress(OSError, HarnessError):  # a full disk must not cost the outcome
-                evidence.attach(result, execution.run, execution.failure, run.plan, self._target.out, run.keep_histories)
+                evidence.attach(
+                    result, execution.run, execution.failure, run.plan, self._target.out, run.keep_histories
+                )
         return results
 
     def pytest_unconfigure(self) -> None:

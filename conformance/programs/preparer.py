@@ -67,7 +67,9 @@ class ComponentPreparer:
         if folder and not self._content:
             self._content = folders.fingerprint(self._go, folder, self._source.go, [p for p in packages.values() if p])
         # An entry that also has the programs which the user replaces serves as well.
-        released = {name: each.package for name, each in self.part.programs.items() if each.package or self._source.conda}
+        released = {
+            name: each.package for name, each in self.part.programs.items() if each.package or self._source.conda
+        }
         whole = self._entry("programs", released, BUILD_FLAGS, self._content)
         return whole if whole.is_dir() else self._entry("programs", packages, BUILD_FLAGS, self._content)
 

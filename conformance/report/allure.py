@@ -42,8 +42,10 @@ class AllureResults:
         test.titlePath = [result.id.partition(".")[0], result.id]
         test.description, test.descriptionHtml = None, html.escape(promise.text if promise else "")
         test.status = _STATUS.get(result.outcome, Status.FAILED if known and self.strict else Status.SKIPPED)
-        trace = [result.attribution, known and known.remedy and f"Remedy: {known.remedy}", result.repeat]
-        test.statusDetails = StatusDetails(known=bool(known), message=result.message, trace="\n".join(filter(None, trace)))
+        trace = [result.attribution, f"Remedy: {known.remedy}" if known and known.remedy else "", result.repeat]
+        test.statusDetails = StatusDetails(
+            known=bool(known), message=result.message, trace="\n".join(filter(None, trace))
+        )
         test.stage = "finished"
         test.steps = list(_steps(result, began))
         test.start = _milliseconds(began)
@@ -103,7 +105,9 @@ def write_results(report: Report, folder: Path, out: Path) -> None:
     """Of a finished run, whose report is in `folder`. Allure names each file anew, so none is replaced."""
     own_files.refuse_others(out, [ENVIRONMENT])
     logger = AllureFileLogger(out)
-    results = AllureResults(report.requirements, report.known_failures, report.strict, folder, logger.report_attached_data)
+    results = AllureResults(
+        report.requirements, report.known_failures, report.strict, folder, logger.report_attached_data
+    )
     for result in report.results:
         began = datetime.fromisoformat(result.started or report.started).timestamp()
         logger.report_result(results.fill(TestResult(uuid=str(uuid.uuid4())), result, began))

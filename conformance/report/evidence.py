@@ -15,16 +15,18 @@ from conformance.judging.results import Outcome, Result
 from conformance.judging.verdict import BROKEN
 from conformance.report import own_files
 from conformance.report.folder import history_file
-from conformance.report.secrets import secrets_of, without_variables
-from conformance.stack.plan import Plan
 from conformance.report.moments import moments, steps, timed_steps
 from conformance.report.scrub import publishable
+from conformance.report.secrets import secrets_of, without_variables
+from conformance.stack.plan import Plan
 
 _AROUND = 14
 _LOG_LINES = 40
 
 
-def attach(result: Result, run: ScenarioRun, failure: Failure | None, plan: Plan, out: Path, keep_history: bool) -> None:
+def attach(
+    result: Result, run: ScenarioRun, failure: Failure | None, plan: Plan, out: Path, keep_history: bool
+) -> None:
     """A test that passed gets only its steps and, with `keep_history`, its history file."""
     history, id = run.scenario.history, run.scenario.id
     went_wrong = result.outcome not in (Outcome.PASSED, Outcome.SKIPPED)

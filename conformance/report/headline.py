@@ -7,6 +7,7 @@ from typing import Literal
 from conformance.judging import exit_status
 from conformance.judging.compare import got_worse
 from conformance.judging.results import Outcome, Result
+from conformance.judging.verdict import BROKEN
 from conformance.report.matrix_model import MatrixReport
 from conformance.report.model import Report
 from conformance.report.reading import AnyReport
@@ -42,6 +43,29 @@ def new_failures(report: Report) -> list[Result]:
         return _with(report, Outcome.FAILED)
     worse = {change.test for change in report.baseline.regressions}
     return [result for result in report.results if result.name in worse]
+
+
+def needing_attention(report: MatrixReport) -> list[str]:
+    """A line for each combination that did not run, and for each test that failed or broke."""
+    lines = [
+        f"{cell.name} is {cell.status}: {cell.note}" for cell in report.cells if cell.status in ("broken", "missing")
+    ]
+    for cell in report.cells:
+        for result in cell.details:
+            if result.outcome in (Outcome.FAILED, Outcome.ERROR):
+                lines.append(f"{cell.name} {result.name} {result.outcome}. {result.attribution}".strip())
+    return lines
+
+
+def verdict_in_words(report: AnyReport) -> str:
+    results = report.results if isinstance(report, Report) else [r for cell in report.cells for r in cell.details]
+    broken = [result for result in results if result.level == MUST and result.outcome in BROKEN]
+    if not broken:
+        why = "every MUST that applies was seen to hold" if report.complete else "not every MUST was judged"
+        return f"{report.verdict} ({why})"
+    total, new = {result.id for result in broken}, {r.id for r in broken if r.outcome == Outcome.FAILED}
+    how = f"{len(new)} not by a known defect" if new else "by known defects alone"
+    return f"{report.verdict} ({counted(len(total), 'MUST')} broken, {how})"
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,18 +3,37 @@
 import base64
 import hashlib
 import json
+from html import escape
 from pathlib import Path
 
+from conformance.report.headline import headline, new_failures, verdict_in_words
+from conformance.report.model import Report
+from conformance.report.ranking import RANKING_HEAD, ranking
 from conformance.report.reading import AnyReport
 
 _PARTS = Path(__file__).with_name("page")
-STYLE = _PARTS / "page.css"
+# Each uses only those before it.
+_SCRIPTS = ("elements", "results", "address", "keyboard", "summary", "ranking", "grid", "test", "main")
+
+
+def style() -> str:
+    return (_PARTS / "page.css").read_text(encoding="utf-8")
+
+
+def _conclusions(report: AnyReport) -> dict[str, object]:
+    """What the page says as the other forms do, and so does not work out again."""
+    found: dict[str, object] = {"headline": vars(headline(report)), "verdict": verdict_in_words(report)}
+    found["defects"] = {e.id: {"standing": e.standing, "absence": e.absence} for e in report.known_failures}
+    if isinstance(report, Report):
+        return found | {"newFailures": [result.name for result in new_failures(report)]}
+    return found | {"ranking": {"head": RANKING_HEAD, "rows": [standing.row for standing in ranking(report)]}}
 
 
 def page(report: AnyReport) -> str:
     """The report goes in as data, and the script puts it on the page as text alone."""
-    script, style = (_PARTS / "page.js").read_text(), STYLE.read_text()
-    data = json.dumps(report.model_dump(mode="json"), separators=(",", ":")).replace("<", "\\u003c")
+    script = "".join((_PARTS / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    content = {"report": report.model_dump(mode="json"), "conclusions": _conclusions(report)}
+    data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
     return f"""<!doctype html>
@@ -23,11 +42,12 @@ def page(report: AnyReport) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>Batch conformance: {report.verdict}</title>
-<style>{style}</style>
+<title>Batch conformance: {headline(report).state}</title>
+<style>{style()}</style>
 <main></main>
-<dialog></dialog>
-<noscript>The verdict is {report.verdict}. The rest of this page needs JavaScript.</noscript>
+<dialog aria-labelledby="test-name"></dialog>
+<noscript>{escape(str(headline(report)))}.
+The verdict is {report.verdict}. The rest of this page needs JavaScript.</noscript>
 <script type="application/json" id="report">{data}</script>
 <script>{script}</script>
 </html>

@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from conformance.judging import compare
-from conformance.judging.results import Outcome, Result
+from conformance.judging.results import Comparison, Outcome, Result
+from conformance.report.headline import headline, needing_attention, new_failures, verdict_in_words
 from conformance.report.matrix_model import Cell, MatrixReport
-from conformance.report.model import Report
+from conformance.report.model import Report, RequirementInfo
+from conformance.report.ranking import RANKING_HEAD, ranking
 from conformance.report.reading import AnyReport
+from conformance.report.scrub import printable
 
 # A comment holds 65,536 characters, so only so many failures are shown in full.
 _IN_FULL = 10
+_BLOCK_LENGTH = 3000
 _LISTED = 100
 _WEB = ("https://", "http://")
 _BAD = (Outcome.FAILED, Outcome.ERROR)
@@ -20,9 +24,8 @@ _BAD = (Outcome.FAILED, Outcome.ERROR)
 
 def text(value: object) -> str:
     """One line in which nothing is markup, a link or a mention."""
-    return re.sub(
-        r"[\\`*_\[\]<>|&#!~@$:]|(?<=www)\.", lambda found: f"&#{ord(found[0])};", " ".join(str(value).split())
-    )
+    line = printable(" ".join(str(value).split()))
+    return re.sub(r"[\\`*_\[\]<>|&#!~@$:]|(?<=www)\.", lambda found: f"&#{ord(found[0])};", line)
 
 
 def _link(url: str) -> str:
@@ -30,7 +33,8 @@ def _link(url: str) -> str:
 
 
 def _fenced(lines: list[str]) -> str:
-    body = "\n".join(lines)[:4000]
+    body = printable("\n".join(lines))
+    body = body if len(body) <= _BLOCK_LENGTH else f"{body[:_BLOCK_LENGTH]} [cut]"
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}text\n{body}\n{fence}"
 
@@ -51,15 +55,10 @@ def _list(items: list[str]) -> str:
 
 
 def markdown(report: AnyReport) -> str:
-    blocks = [f"## Batch conformance: {report.verdict}"]
+    found = headline(report)
+    blocks = [f"## Batch conformance: {found.state}", f"**{text(found.reason[:1].upper() + found.reason[1:])}.**"]
     blocks += _run(report) if isinstance(report, Report) else _matrix(report)
-    if report.known_failures:
-        rows: list[list[object]] = [
-            [entry.id, entry.title + (" (stale)" if entry.stale else ""), entry.standing]
-            for entry in report.known_failures
-        ]
-        blocks += ["### Known failures", _table(["ID", "Defect", "Upstream"], rows)]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join([*blocks, *_known_defects(report)]) + "\n"
 
 
 def _run(report: Report) -> Iterator[str]:
@@ -67,61 +66,69 @@ def _run(report: Report) -> Iterator[str]:
     yield text(f"{_count_outcomes([result.outcome for result in report.results])}. {stack}, on {report.provider}.")
     for pair in report.unsupported_pairs:
         yield text(f"Unsupported pair: {pair}.")
-    if report.profiles:
-        yield _table(["Profile", "Verdict"], [[profile.name, profile.verdict] for profile in report.profiles])
-    for title, lines in report.baseline.sections.items() if report.baseline else ():
-        yield f"### {title} against the baseline\n\n{_list(lines or ['none'])}"
+    new = new_failures(report)
+    bad = [*new, *(result for result in report.results if result.outcome == Outcome.ERROR)]
+    promises = {info.id: info for info in report.requirements}
+    for result in bad[:_IN_FULL]:
+        yield from _failure(result, promises.get(result.id))
+    if rest := bad[_IN_FULL:]:
+        yield f"### Also\n\n{_list([f'{result.name} {result.outcome}. {result.attribution}' for result in rest])}"
     if report.errors:
         yield f"### Errors\n\n{_fenced(report.errors)}"
-    bad = [result for result in report.results if result.outcome in _BAD]
-    promises = {info.id: info.text for info in report.requirements}
-    sources = {info.id: info.sources for info in report.requirements}
-    for result in bad[:_IN_FULL]:
-        links = [f"[source]({_link(url)})" for url in sources.get(result.id, []) if url.startswith(_WEB)]
-        yield f"### {result.outcome.capitalize()}: {text(result.name)}"
-        yield " ".join([f"{result.level}: {text(promises.get(result.id, ''))}", *links])
-        if result.attribution:
-            yield text(result.attribution)
-        yield _fenced([result.message, *result.log_lines, f"repeat: {result.repeat}"])
-    if rest := bad[_IN_FULL:]:
-        yield f"### Also\n\n{_list([f'{result.name} {result.outcome}' for result in rest])}"
+    if report.baseline:
+        yield from _changes(report.baseline, "against the baseline")
+    if old := [result.name for result in report.results if result.outcome == Outcome.FAILED and result not in new]:
+        yield f"### Failed, and no worse than in the baseline\n\n{_list(old)}"
+    yield f"### Verdict: {text(verdict_in_words(report))}"
+    if report.profiles:
+        yield _table(["Profile", "Verdict"], [[profile.name, profile.verdict] for profile in report.profiles])
+
+
+def _failure(result: Result, promise: RequirementInfo | None) -> Iterator[str]:
+    yield f"### {'Error' if result.outcome == Outcome.ERROR else 'Failed'}: {text(result.name)}"
+    if result.attribution:
+        yield f"**{text(result.attribution)}**"
+    if promise:
+        links = [f"[source]({_link(url)})" for url in promise.sources if url.startswith(_WEB)]
+        yield " ".join([f"{result.level}: {text(promise.text)}", *links])
+    yield _fenced([result.message, *([f"repeat: {result.repeat}"] if result.repeat else []), *result.log_lines])
+
+
+def _changes(comparison: Comparison, since: str) -> Iterator[str]:
+    for title, lines in comparison.sections.items():
+        yield f"### {title} {text(since)}\n\n{_list(lines or ['none'])}"
+
+
+def _known_defects(report: AnyReport) -> Iterator[str]:
+    results = report.results if isinstance(report, Report) else [r for cell in report.cells for r in cell.details]
+    met = Counter(result.known_failure for result in results)
+    rows: list[list[object]] = [
+        [entry.id, entry.title, met[entry.id], entry.standing, entry.remedy or "None is known."]
+        for entry in report.known_failures
+        if met[entry.id]
+    ]
+    if rows:
+        yield f"### Known defects\n\n{_table(['ID', 'Defect', 'Tests', 'Upstream', 'Remedy'], rows)}"
+    if absent := [f"{entry.id} ({entry.title}). {entry.absence}" for entry in report.known_failures if entry.absence]:
+        yield f"### Known defects that did not show\n\n{_list(absent)}"
 
 
 def _matrix(report: MatrixReport) -> Iterator[str]:
     if report.only:
         yield text(f"Only {', '.join(report.only)} ran.")
-    yield grid(report)
-    bad = [f"{cell.name} {result.name} {result.outcome}" for cell in report.cells for result in _bad_in(cell)]
-    bad += [
-        f"{cell.name} is {cell.status}: {cell.note}" for cell in report.cells if cell.status in ("broken", "missing")
-    ]
-    if bad:
-        yield f"### Needs attention\n\n{_list(bad)}"
+    standings = ranking(report)
+    yield _table(list(RANKING_HEAD), [[*standing.row] for standing in standings[:_LISTED]])
+    if len(standings) > _LISTED:
+        yield f"The page has {len(standings) - _LISTED} more."
+    if report.changes:
+        yield from _changes(report.changes, f"since {report.previous}")
+    if lines := needing_attention(report):
+        yield f"### Needs attention\n\n{_list(lines)}"
+    yield f"### Verdict: {text(verdict_in_words(report))}"
 
 
 def _bad_in(cell: Cell) -> list[Result]:
     return [result for result in cell.details if result.outcome in _BAD]
-
-
-def grid(report: MatrixReport) -> str:
-    """The first axis across, and the others down."""
-    across = next(iter(report.cells[0].axes))
-    columns = list(dict.fromkeys(cell.axes.get(across, "default") for cell in report.cells))
-    down = list(dict.fromkeys(axis for cell in report.cells for axis in cell.axes if axis != across))
-    rows: dict[tuple[str, ...], dict[str, str]] = {}
-    for cell in report.cells:
-        row = rows.setdefault(tuple(cell.axes.get(axis, "") for axis in down), {})
-        row[cell.axes.get(across, "default")] = _summary(cell)
-    head = [*down, *(f"{across} {column}" for column in columns)]
-    return _table(head, [[*key, *(row.get(column, "") for column in columns)] for key, row in rows.items()])
-
-
-def _summary(cell: Cell) -> str:
-    if cell.status != "ran":
-        return cell.status
-    known = sorted({result.known_failure for result in cell.details if result.known_failure}, key=lambda i: (len(i), i))
-    facts = [_count_outcomes([result.outcome for result in _bad_in(cell)]), " ".join(known)]
-    return (", ".join(filter(None, facts)) or "no failure") + (" (unsupported pair)" if cell.note else "")
 
 
 def annotations(report: AnyReport) -> str:
@@ -144,4 +151,4 @@ def annotations(report: AnyReport) -> str:
 
 
 def _escape(value: str, also: str = "") -> str:
-    return re.sub(f"[%\r\n{also}]", lambda found: f"%{ord(found[0]):02X}", value)
+    return re.sub(f"[%\r\n{also}]", lambda found: f"%{ord(found[0]):02X}", printable(value))

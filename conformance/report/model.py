@@ -63,11 +63,20 @@ class KnownFailureInfo(Entry):
     fix: str | None = None
     """The URL of the merged fix."""
     stale: bool = False
-    """For some job kind, tests that it expected to fail passed, and none showed it."""
+    """For some job kind, tests that it expected to fail passed, none showed it, and nothing was there to avoid it."""
+    avoided_by: list[str] = []
+    """In place of `stale`: what the run had that may have kept it away."""
 
     @classmethod
-    def of(cls, entry: KnownFailure, stale: bool = False) -> Self:
-        return cls(**entry.model_dump(include=set(cls.model_fields)), stale=stale)
+    def of(cls, entry: KnownFailure) -> Self:
+        return cls(**entry.model_dump(include=set(cls.model_fields)))
+
+    @property
+    def absence(self) -> str:
+        """Why tests that are about it passed, if some did."""
+        if self.stale:
+            return "Its tests passed for some job kind, so this build may have the fix, and the entry be out of date."
+        return f"Its tests passed, with {' and '.join(self.avoided_by)} in place." if self.avoided_by else ""
 
     @property
     def standing(self) -> str:

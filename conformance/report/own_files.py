@@ -79,7 +79,10 @@ def adopt(folder: Path, index: str, patterns: Sequence[str]) -> None:
         if data["schemaVersion"] != 1 or not _is_by_us(data):
             return
         findings = [*data.get("findings", []), *data.get("unconfirmed", [])]
-        named = [*data.get("files", []), *(each[key] for each in findings for key in ("replay", "timeline", "bugReport"))]
+        named = [
+            *data.get("files", []),
+            *(each[key] for each in findings for key in ("replay", "timeline", "bugReport")),
+        ]
         if "files" not in data and "results" not in data and "findings" not in data:  # their names are fixed
             named = [str(path.relative_to(folder)) for pattern in patterns for path in folder.glob(pattern)]
         for name in [index, *(name for name in named if name not in listed)]:

@@ -10,13 +10,18 @@ REDACTED = "<redacted>"
 _CREDENTIALS = (
     (re.compile(r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"), REDACTED),
     (re.compile(r"(?i)(bearer\s+)[\w.~+/=-]{8,}"), rf"\1{REDACTED}"),
-    (re.compile(r"(?i)(--?[\w-]*(?:token|password|secret|(?:api|access|secret|private)-key)=)[^\s'\"]+"), rf"\1{REDACTED}"),
+    (
+        re.compile(r"(?i)(--?[\w-]*(?:token|password|secret|(?:api|access|secret|private)-key)=)[^\s'\"]+"),
+        rf"\1{REDACTED}",
+    ),
     (re.compile(r"(?<=://)[^/\s@]+@"), ""),
     (re.compile(r"(?i)([?&][\w-]*(?:token|key|sig|signature|credential)=)[^\s&'\"]+"), rf"\1{REDACTED}"),
     (re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----", re.DOTALL), REDACTED),
 )
 # Two steps or more, and neither part of a URL, nor a path of the Kubernetes API, nor the same on every machine.
-_ABSOLUTE = re.compile(r"(?<![\w.:/~\]*<>-])/(?!(?:apis?|dev|proc|sys|etc|bin|usr/s?bin|var/run)/)(?:[\w.@+-]+/)+(?=[\w.@+-])")
+_ABSOLUTE = re.compile(
+    r"(?<![\w.:/~\]*<>-])/(?!(?:apis?|dev|proc|sys|etc|bin|usr/s?bin|var/run)/)(?:[\w.@+-]+/)+(?=[\w.@+-])"
+)
 # Their values are names and choices of the harness's, which a secret such as `job` or `failed` must not alter.
 _IDENTIFIERS = frozenset(
     {"id", "job", "gangScheduler", "case", "level", "outcome", "verdict", "failure", "component", "provider", "lane"}

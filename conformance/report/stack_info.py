@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from conformance.inputs.fieldpaths import leaves
 from conformance.judging.known_failures import KnownFailure
+from conformance.judging.results import Result
 from conformance.programs.prepare import PreparedStack, builds
 from conformance.report.model import ComponentInfo, GangSchedulerInfo
 from conformance.report.scrub import command_line, shown
-from conformance.stack.plan import Plan
+from conformance.stack.plan import Plan, load_adapter, shipped_adapters
 from conformance.stack.variant import Variant
 
 
@@ -77,6 +78,27 @@ def workaround_deviations(plan: Plan, prepared: PreparedStack, known_failures: S
         for entry in known_failures
         if entry.workaround and any(entry.applies_to_stack(plan, job, gang, known) for job, gang in pairs)
     ]
+
+
+def what_may_avoid(entry: KnownFailure, passed: Result, plan: Plan) -> list[str]:
+    """Why a test that is about a defect could pass on a build that has it.
+
+    The user's own entries were written for their own samples and manifests, so those explain only a shipped one.
+    """
+    found = [f"the workaround of {id}" for id in passed.workarounds]
+    if entry.is_shipped:
+        own = {
+            f"your sample of {passed.job}": not _is_shipped(passed.job, plan),
+            "your --apply": plan.stack.apply,
+            "your --config": plan.stack.config,
+            "your --arg": plan.stack.args,
+        }
+        found += [name for name, is_given in own.items() if is_given]
+    return found
+
+
+def _is_shipped(job: str, plan: Plan) -> bool:
+    return job in shipped_adapters() and load_adapter(job).sample == plan.adapters[job].sample
 
 
 def variant_deviations(variants: list[Variant]) -> list[str]:

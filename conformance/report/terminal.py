@@ -1,18 +1,20 @@
-"""The summary at the end of a run."""
+"""The summary at the end of a run or a matrix."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from conformance.judging.results import Outcome, Result, Verdict
-from conformance.judging.verdict import BROKEN, worst
-from conformance.report.model import Report
-from conformance.requirements import MUST
+from conformance.judging.results import Comparison, Outcome, Result, Verdict
+from conformance.report.headline import counted, headline, needing_attention, new_failures, verdict_in_words
+from conformance.report.matrix_model import MatrixReport
+from conformance.report.model import KnownFailureInfo, Report
+from conformance.report.ranking import RANKING_HEAD, ranking
+from conformance.report.reading import AnyReport
+from conformance.report.scrub import printable
 
 STYLES = {
     Outcome.PASSED: "green",
@@ -22,136 +24,189 @@ STYLES = {
     Outcome.SKIPPED: "cyan",
     Outcome.UNSUPPORTED: "dim",
 }
-_VERDICT_STYLES = {Verdict.CONFORMANT: "bold green", Verdict.NONCONFORMANT: "bold red", Verdict.INCOMPLETE: "bold cyan"}
-# Failures beyond these are listed by name; the report has them all in full.
-_IN_FULL = 5
+_HEADLINE_STYLES = {"passed": "bold green", "failed": "bold red", "unproven": "bold magenta"}
+_VERDICT_STYLES = {Verdict.CONFORMANT: "green", Verdict.NONCONFORMANT: "yellow", Verdict.INCOMPLETE: "cyan"}
+# Beyond these, the report has them all in full.
+_IN_FULL, _NAMED, _LISTED = 5, 3, 20
 
 
-def printable(text: str) -> str:
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+class _Screen:
+    """A subject's words reach the terminal as text: no markup, no escape sequences."""
 
-
-class Summary:
-    """Prints a report's totals, failures and verdict."""
-
-    def __init__(self, report: Report, console: Console) -> None:
-        self._report = report
+    def __init__(self, console: Console) -> None:
         self._console = console
-        self._texts = {info.id: info.text for info in report.requirements}
-        self._sources = {info.id: info.sources for info in report.requirements}
 
     def _say(self, text: str = "", style: str = "", indent: int = 0) -> None:
-        """A subject's words reach the terminal as text: no markup, no escape sequences."""
         for line in printable(text).split("\n"):
             self._console.print(Text(" " * indent + line, style), soft_wrap=True)
+
+    def _headline(self, report: AnyReport) -> None:
+        found = headline(report)
+        self._say(str(found), _HEADLINE_STYLES[found.state])
+
+    def _list(self, title: str, lines: Sequence[str], style: str = "") -> None:
+        more = [f"and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
+        self._say(f"{title}: {len(lines)}", style)
+        for line in (*lines[:_LISTED], *more):
+            self._say(line, indent=2)
+
+    def _changes(self, comparison: Comparison, since: str) -> None:
+        for title, lines in comparison.sections.items():
+            self._list(f"{title} {since}", lines)
+
+    def _table(self, head: Sequence[str], rows: Iterable[Sequence[Text]]) -> None:
+        table = Table(box=box.SIMPLE_HEAD)
+        for title in head:
+            table.add_column(Text(printable(title)), overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        self._console.print(table)
+
+
+class Summary(_Screen):
+    """Whether a run passed, what is new, each profile's verdict, and the known defects that it met."""
+
+    def __init__(self, report: Report, console: Console) -> None:
+        super().__init__(console)
+        self._report = report
+        self._promises = {info.id: info for info in report.requirements}
 
     def _with(self, outcome: Outcome) -> list[Result]:
         return [result for result in self._report.results if result.outcome == outcome]
 
     def print(self, location: str) -> None:
+        """It ends with the headline again, since that is all that shows of a long log."""
+        self._say()
+        self._headline(self._report)
+        self._what_is_new()
+        self._profiles()
         self._methods()
-        self._areas()
-        self._known_failures()
-        self._grouped(Outcome.SKIPPED)
+        for entry in self._report.known_failures:
+            self._known_failure(entry)
+        self._say()
+        self._the_run()
+        self._say(f"Report:  {location}")
+        self._headline(self._report)
+
+    def _what_is_new(self) -> None:
+        report, new = self._report, new_failures(self._report)
+        for number, result in enumerate(new):
+            self._failure(result, in_full=number < _IN_FULL)
         self._grouped(Outcome.ERROR)
-        self._failures()
-        for pair in self._report.unsupported_pairs:
-            self._say(f"Unsupported pair: {pair}.", "yellow")
-        for note in self._report.notes:
-            self._say(f"Note: {note}", "yellow")
         said = {result.message for result in self._with(Outcome.ERROR)}
-        for error in self._report.errors:
+        for error in report.errors:
             if error not in said:
                 self._say(f"Error: {error}", STYLES[Outcome.ERROR])
-        for title, lines in self._report.baseline.sections.items() if self._report.baseline else ():
-            self._say("\n  ".join([f"{title} against the baseline: {len(lines)}", *lines]))
-        self._verdict(location)
+        self._grouped(Outcome.SKIPPED)
+        if report.baseline:
+            self._say()
+            self._changes(report.baseline, "against the baseline")
+            if old := [result.name for result in self._with(Outcome.FAILED) if result not in new]:
+                self._list("Failed, and no worse than in the baseline", old)
 
-    def _areas(self) -> None:
-        outcomes = _group(self._report.results, lambda result: result.id)
-        counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
-        for id, results in outcomes.items():
-            counts[id.partition(".")[0]][worst(result.outcome for result in results)] += 1
-        columns = [outcome for outcome in STYLES if any(count[outcome] for count in counts.values())]
-        table = Table("requirements", *columns, box=box.SIMPLE_HEAD)
-        for area, count in sorted(counts.items()):
-            table.add_row(Text(area), *(Text(str(count[outcome] or ""), STYLES[outcome]) for outcome in columns))
-        self._console.print(table)
-
-    def _methods(self) -> None:
-        if not (rows := self._report.methods):
+    def _failure(self, result: Result, in_full: bool) -> None:
+        self._say()
+        self._say(f"FAILED {result.name}", STYLES[Outcome.FAILED])
+        self._say(result.attribution, "bold", indent=2)
+        if promise := self._promises.get(result.id):
+            self._say(f"{result.level}: {promise.text}", indent=2)
+        self._say(result.message if in_full else result.message[:300], indent=2)
+        if not in_full:
             return
-        jobs = list(dict.fromkeys(row.job for row in rows))
-        cells = {(row.method, row.job): Text(row.outcome, STYLES[row.outcome]) for row in rows}
-        table = Table("Kueue method", *jobs, box=box.SIMPLE_HEAD)
-        for method in dict.fromkeys(row.method for row in rows):
-            table.add_row(Text(method), *(cells.get((method, job), "") for job in jobs))
-        self._console.print(table)
-
-    def _known_failures(self) -> None:
-        for entry in self._report.known_failures:
-            if results := [result for result in self._report.results if result.known_failure == entry.id]:
-                standing = f" ({entry.standing})" if entry.standing else ""
-                title = f"Known failure {entry.id}: {entry.title}{standing} {entry.link or ''}"
-                self._say(title, STYLES[Outcome.KNOWN_FAILURE])
-                self._say("\n".join(result.name for result in results), indent=2)
-                self._say("\n".join(line[:200] for line in results[0].message.split("\n")[1:3]), "dim", indent=4)
-                if entry.remedy:
-                    self._say(f"remedy: {entry.remedy}", indent=2)
-            if helped := [result.name for result in self._report.results if entry.id in result.workarounds]:
-                self._say(f"Worked around {entry.id} in: {', '.join(helped)}", "dim")
-            if entry.stale:
-                passed = [result.name for result in self._report.results if entry.id in result.stale]
-                self._say(f"Stale known failure {entry.id}: these passed: {', '.join(passed)}", "yellow")
+        for title, lines in (("history", result.timeline), ("controller errors", result.log_lines)):
+            if lines:
+                self._say(f"{title}:", "bold", indent=2)
+                self._say("\n".join(line[:400] for line in lines), "dim", indent=3)
+        for source in promise.sources if promise else ():
+            self._say(f"source: {source}", "dim", indent=2)
+        self._say(f"repeat: {result.repeat}", indent=2)
 
     def _grouped(self, outcome: Outcome) -> None:
         for message, results in _group(self._with(outcome), lambda result: result.message).items():
-            more = f" and {len(results) - 3} more" if len(results) > 3 else ""
-            self._say(f"{outcome.capitalize()}: {', '.join(r.name for r in results[:3])}{more}", STYLES[outcome])
+            self._say()
+            self._say(f"{outcome.capitalize()}: {_names(results)}", STYLES[outcome])
             self._say(message, indent=2)
 
-    def _failures(self) -> None:
-        for number, result in enumerate(self._with(Outcome.FAILED)):
-            self._say()
-            self._say(f"FAILED {result.name}", STYLES[Outcome.FAILED])
-            self._say(result.attribution, "bold", indent=2)
-            self._say(f"{result.level}: {self._texts.get(result.id, '')}", indent=2)
-            for source in self._sources.get(result.id, []):
-                self._say(f"source: {source}", "dim", indent=2)
-            self._say(result.message if number < _IN_FULL else result.message[:300], indent=2)
-            if number < _IN_FULL:
-                for title, lines in (("history", result.timeline), ("controller errors", result.log_lines)):
-                    if lines:
-                        self._say(f"{title}:", "bold", indent=2)
-                        self._say("\n".join(line[:300] for line in lines), "dim", indent=3)
-                self._say(f"repeat: {result.repeat}", indent=2)
-
-    def _verdict(self, location: str) -> None:
+    def _profiles(self) -> None:
         report = self._report
-        counts = Counter(result.outcome for result in report.results)
-        stack = ", ".join(f"{info.name} {info.shown_version}" for info in report.components)
+        by_profile = _group(report.results, lambda r: getattr(self._promises.get(r.id), "profile", None) or "")
+        columns = [outcome for outcome in STYLES if outcome != Outcome.UNSUPPORTED and self._with(outcome)]
+        rows = []
+        for profile in report.profiles:
+            counts = Counter(result.outcome for result in by_profile[profile.name])
+            cells = (Text(str(counts[outcome] or ""), STYLES[outcome]) for outcome in columns)
+            rows.append(
+                [Text(printable(profile.name)), Text(profile.verdict, _VERDICT_STYLES[profile.verdict]), *cells]
+            )
         self._say()
+        self._say(f"Verdict: {verdict_in_words(report)}", _VERDICT_STYLES[report.verdict])
+        if rows:
+            self._table(["profile", "verdict", *columns], rows)
+
+    def _methods(self) -> None:
+        """Only those that do not hold. The page has them all."""
+        rows = self._report.methods
+        methods = dict.fromkeys(row.method for row in rows if row.outcome not in (Outcome.PASSED, Outcome.UNSUPPORTED))
+        jobs = list(dict.fromkeys(row.job for row in rows))
+        cells = {(row.method, row.job): Text(row.outcome, STYLES[row.outcome]) for row in rows}
+        if methods:
+            body = ([Text(printable(name)), *(cells.get((name, job), Text()) for job in jobs)] for name in methods)
+            self._table(["Kueue method", *jobs], body)
+
+    def _known_failure(self, entry: KnownFailureInfo) -> None:
+        if results := [result for result in self._report.results if result.known_failure == entry.id]:
+            standing = f" ({entry.standing})" if entry.standing else ""
+            self._say(f"Known failure {entry.id}: {entry.title}{standing}", STYLES[Outcome.KNOWN_FAILURE])
+            self._say(f"in {_names(results)}", "dim", indent=2)
+            self._say(f"remedy: {entry.remedy or 'none is known'}", indent=2)
+        if entry.absence:
+            self._say(f"{'Stale' if entry.stale else 'Avoided'} known failure {entry.id}: {entry.title}", "cyan")
+            self._say(entry.absence, indent=2)
+
+    def _the_run(self) -> None:
+        report = self._report
+        for pair in report.unsupported_pairs:
+            self._say(f"Unsupported pair: {pair}.", "yellow")
+        for note in report.notes:
+            self._say(f"Note: {note}", "yellow")
+        if helped := Counter(id for result in report.results for id in result.workarounds):
+            each = (f"{id} in {counted(number, 'test')}" for id, number in helped.items())
+            self._say(f"Worked around {', '.join(each)}.", "dim")
+        stack = ", ".join(f"{info.name} {info.shown_version}" for info in report.components)
         self._say(f"Stack:   {stack}, on {report.provider}")
         self._say(f"Gangs:   {', '.join(f'{gang.name} ({gang.level})' for gang in report.gang_schedulers)}")
+        counts = Counter(result.outcome for result in report.results)
         totals = ", ".join(f"{counts[outcome]} {outcome}" for outcome in STYLES if counts[outcome]) or "none"
         left_out = f"; {len(report.deselected)} not selected" if report.deselected else ""
         self._say(f"Tests:   {totals} in {report.seconds:.1f} s{left_out}")
         if repeated := [r.executions for r in report.results if r.executions and r.outcome != Outcome.UNSUPPORTED]:
             total, changed = sum(sum(each.values()) for each in repeated), sum(len(each) > 1 for each in repeated)
             self._say(f"Repeats: {total} executions; {changed} tests changed their outcome")
+
+
+class MatrixSummary(_Screen):
+    """Whether a matrix passed, its combinations from the best, and what changed."""
+
+    def __init__(self, report: MatrixReport, console: Console) -> None:
+        super().__init__(console)
+        self._report = report
+
+    def print(self, location: str) -> None:
+        report = self._report
+        self._headline(report)
+        self._table(RANKING_HEAD, ([Text(printable(cell)) for cell in each.row] for each in ranking(report)))
+        if report.changes:
+            self._changes(report.changes, f"since {report.previous}")
+        if lines := needing_attention(report):
+            self._list("Needs attention", lines, STYLES[Outcome.FAILED])
+        self._say(f"Verdict: {verdict_in_words(report)}", _VERDICT_STYLES[report.verdict])
         self._say(f"Report:  {location}")
-        for profile in report.profiles:
-            self._say(f"Profile: {profile.name}: {profile.verdict}", _VERDICT_STYLES[profile.verdict].split()[-1])
-        self._say(f"Verdict: {report.verdict}{_verdict_reason(report)}", _VERDICT_STYLES[report.verdict])
+        self._headline(report)
 
 
-def _verdict_reason(report: Report) -> str:
-    broken = [result for result in report.results if result.level == MUST and result.outcome in BROKEN]
-    if not broken:
-        return "" if report.complete else " (not every MUST was judged)"
-    new = {result.id for result in broken if result.outcome == Outcome.FAILED}
-    total = len({result.id for result in broken})
-    return f" (MUST requirements broken: {total}, of which not by known failures: {len(new)})"
+def _names(results: Sequence[Result]) -> str:
+    more = f" and {len(results) - _NAMED} more" if len(results) > _NAMED else ""
+    return ", ".join(result.name for result in results[:_NAMED]) + more
 
 
 def _group(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, list[Result]]:

@@ -9,7 +9,9 @@ def test_granting_jobs_status_fixes_resume(user):
     grant = ROOT / "examples/grant-jobs-status.yaml"
     run = user.run("--apply", grant, "--only", "suspend.resume", "--only", "quota.other-flavor", "--strict")
     assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
-    assert "Stale known failure D2" in run.output
+    (entry,) = (entry for entry in run.report["knownFailures"] if entry["id"] == "D2")
+    assert (entry["stale"], entry["avoidedBy"]) == (False, ["your --apply"])
+    assert "Avoided known failure D2" in run.output
 
 
 def test_old_operator_loses_the_launchers_selector(user):

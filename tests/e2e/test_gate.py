@@ -78,6 +78,7 @@ def test_first_pr_is_green(first_pr, clone, module_user):
 def test_uncommitted_fix_shows_in_the_diff(fixed, first_pr, module_user):
     assert commit_in(fixed).endswith("-dirty")
     assert "Building" not in fixed.output
+    assert "Stale known failure D2" in fixed.output
     diff = module_user.command("report", "diff", first_pr.out, fixed.out)
     assert diff.status == 0
     assert "Fixes: 1\n  suspend.resume/mpijob/coscheduling: known-failure -> passed" in diff.output

@@ -9,9 +9,9 @@ from support import ROOT
 
 from conformance.check.configuration import read_configuration
 from conformance.check.request import read_request
-from conformance.report.secrets import Scrubber
 from conformance.check.users_job import with_prefix
 from conformance.cli import build_parser
+from conformance.report.secrets import Scrubber
 
 EXAMPLE = ROOT / "examples/check"
 CONFIGURATION = (EXAMPLE / "kueue-config.yaml").read_text()

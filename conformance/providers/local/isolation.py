@@ -4,7 +4,6 @@ import functools
 import os
 import shutil
 import socket
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,9 +12,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from conformance import locations
-from conformance.programs import commands
 from conformance.errors import HarnessError
 from conformance.kube.polling import poll
+from conformance.programs import commands
 from conformance.stack.component import Program
 
 SCRIPT = (sys.executable, "-I", "-S", str(Path(__file__).with_name("enter_namespaces.py")))

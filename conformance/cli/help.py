@@ -1,0 +1,52 @@
+"""How `--help` groups a command's options, and its examples."""
+
+_GROUPS = {
+    "what to test": "--job --gang-scheduler --only --profile --failed --suite",
+    "which builds": "--use --binary --upgrade-from --stack",
+    "changing the stack": "--apply --config --arg --manifests --proxy",
+    "what fails the run": "--strict --allow-skips --baseline --baseline-ref --known-failures",
+    "working on a failure": "--pause-on-failure --keep-histories --repeat --seed --replay",
+    "time": "-n --timeout-scale --test-timeout --budget",
+    "races": "--races --life --fault --role",
+    "where it runs": "--provider --images --image --cluster-config --into",
+    "on an existing cluster": "--kubeconfig --context --flavor --toleration --pull-secret --namespace-label --dry-run",
+}
+GROUP_OF = {flag: title for title, flags in _GROUPS.items() for flag in flags.split()}
+
+EXAMPLES = {
+    "run": {
+        "": "Kueue, mpi-operator and coscheduling",
+        "--use mpi-operator=v0.6.0 --only adapter.inject": "one requirement, on another release",
+        "--use kueue=../kueue --baseline-ref origin/main": "a CI gate for a checkout",
+        "--failed reports/latest --pause-on-failure": "look at the objects of what failed",
+        "-- --alluredir=allure-results": "what follows -- goes to pytest",
+    },
+    "check": {
+        "job.yaml --apply queues.yaml": "your job, on your queues",
+        "job.yaml --apply queues.yaml --upgrade-from kueue=v0.17.0": "and through an upgrade",
+    },
+    "explore": {
+        "--budget 300": "search for five minutes",
+        "--races --fault crash --life evict": "crash the controllers at each write of an eviction",
+        "--replay finding.yaml --repeat 10": "see that a finding repeats",
+    },
+    "up": {"--job jobset": "then `conformance run --job jobset` starts at once"},
+    "clean": {"--kubeconfig staging.kubeconfig": "in that cluster"},
+    "list": {"--profile gang": "the requirements about gangs", "--json": "for scripts"},
+    "explain": {"suspend.resume": "a requirement, with its test", "D2": "a known defect, with its remedy"},
+    "prepare": {"--job jobset --use kueue=v0.17.0": "before going offline"},
+    "doctor": {"--provider kind": "what kind needs"},
+    "adapter init": {"my-job.yaml --probe": "draft it, and settle the guesses on a stack"},
+    "adapter check": {"my-job.adapter.yaml": "no cluster is needed"},
+    "matrix": {"matrix.yaml --list": "its combinations", "matrix.yaml --shard 1/4": "a quarter of them"},
+    "report merge": {"shard-1 shard-2 --out nightly": "one matrix from its shards"},
+    "report diff": {"last-week reports/latest": "a folder stands for the report in it"},
+    "report render": {"reports/latest --format markdown": "for a pull request"},
+}
+
+
+def examples_of(prog: str) -> str | None:
+    """`prog` is like `conformance report diff`."""
+    examples = EXAMPLES.get(prog.partition(" ")[2], {})
+    lines = (f"  {prog} {words}".rstrip() + f"\n      {purpose}" for words, purpose in examples.items())
+    return "\n".join(["examples:", *lines]) if examples else None

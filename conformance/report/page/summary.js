@@ -1,0 +1,128 @@
+// What the page opens on: whether it passed, what is new, the verdicts, and the known defects.
+const LISTED = 8;
+
+function headline() {
+  const { state, reason } = conclusions.headline;
+  const about = isMatrix
+    ? `${report.matrix}, ${counted(columns.length, "combination")}`
+    : `${stackOf(report.components)}, on ${report.provider}`;
+  const total = (outcome) => {
+    const number = withOutcome(outcome).length;
+    return number > 0 && filterLink({ outcome }, badge(outcome, `${number} ${outcome}`));
+  };
+  return h("header", { className: `card ${state}` },
+    h("h1", {}, "Batch conformance: ", h("span", {}, state)),
+    h("p", { className: "reason" }, `${reason[0].toUpperCase()}${reason.slice(1)}.`),
+    row(Object.keys(MARKS).map(total)),
+    h("p", {}, faint(`${about}. Started ${report.started}.`, report.only?.length > 0 && ` Only ${report.only.join(", ")}.`)),
+    report.unsupportedPairs?.map((pair) => h("p", {}, h("b", {}, "Unsupported pair: "), `${pair}.`)),
+  );
+}
+
+const testLinks = (found, limit) => shortList(found.map((test) => testLink(test, test.key)), limit);
+
+/** One for each requirement and culprit. */
+function failureCards(found, tone) {
+  const groups = Map.groupBy(found, (test) => `${test.id} ${test.result.component}`);
+  const cards = [...groups.values()].map((group) => {
+    const { id, level, result } = group[0];
+    return card(tone,
+      h("p", {}, h("b", {}, `${id} `), promises.has(id) && `${level}: ${promises.get(id).text}`),
+      result.failure && h("p", {}, h("b", {}, attribution(result))),
+      result.message && h("pre", { className: "brief" }, result.message),
+      testLinks(group, 3),
+    );
+  });
+  const rest = cards.splice(LISTED);
+  return [cards, rest.length > 0 && folded(`${rest.length} more`, rest)];
+}
+
+function whatIsNew() {
+  const fresh = isMatrix ? withOutcome("failed") : conclusions.newFailures.map((key) => testsByKey.get(key));
+  const old = isMatrix ? [] : withOutcome("failed").filter((test) => !fresh.includes(test));
+  return [
+    fresh.length > 0 && section("new", "New failures", failureCards(fresh, "failed")),
+    unproven(),
+    report.baseline && changes("Against the baseline", report.baseline),
+    old.length > 0 && section("old", "Failed, and no worse than in the baseline", testLinks(old, LISTED)),
+  ];
+}
+
+function unproven() {
+  const absent = columns.filter((column) => ["broken", "missing"].includes(column.status));
+  const byMessage = (outcome) => {
+    const found = withOutcome(outcome).filter((test) => test.result.message);
+    return [...Map.groupBy(found, (test) => test.result.message)].map(([message, group]) => card(outcome,
+      h("p", {}, badge(outcome, `${group.length} ${outcome}`)), h("pre", { className: "brief" }, message), testLinks(group, 1),
+    ));
+  };
+  const cards = [
+    ...(report.errors ?? []).map((error) => card("error", h("pre", {}, error))),
+    ...absent.map((column) => card("error", h("p", {}, badge(column.status), ` ${column.name}`), h("pre", { className: "brief" }, column.note))),
+    ...byMessage("error"),
+    ...(isMatrix ? [] : byMessage("skipped")),
+  ];
+  const rest = cards.splice(LISTED);
+  return cards.length > 0 && section("unproven", "Not judged", cards, rest.length > 0 && folded(`${rest.length} more`, rest));
+}
+
+function changes(title, { regressions, fixes, lostCoverage }) {
+  const line = ({ test, before, after }) => [
+    testsByKey.has(test) ? testLink(testsByKey.get(test), test) : test,
+    `: ${before ?? "absent"} → ${after ?? "absent"}${before === after ? ", at another step" : ""}`,
+  ];
+  const parts = Object.entries({ Regressions: regressions, Fixes: fixes, "Lost coverage": lostCoverage })
+    .filter(([, found]) => found.length > 0)
+    .map(([name, found]) => [h("h3", {}, `${name}: ${found.length}`), shortList(found.map(line), LISTED)]);
+  return section("changes", title, parts.length > 0 ? parts : h("p", {}, "Nothing changed."));
+}
+
+function verdicts() {
+  const profile = ({ name, verdict }) => badge(verdict, `${name}: ${verdict}`);
+  const isExcused = report.exitStatus === 0 && report.verdict === "nonconformant";
+  return section("verdict", `Verdict: ${conclusions.verdict}`,
+    isExcused && h("p", {}, faint("The verdict counts every broken promise. Only a new one fails the run.")),
+    report.profiles?.length > 0 && row(report.profiles.map(profile)),
+  );
+}
+
+function defectCard(entry, ...rest) {
+  return card("known-failure",
+    h("p", {}, h("b", {}, `${entry.id}: ${entry.title} `), faint(entry.standing)),
+    h("p", {}, `Remedy: ${entry.remedy ?? "none is known."}`),
+    rest,
+  );
+}
+
+function knownDefects() {
+  const met = [...defects.values()].filter((entry) => testsByDefect.has(entry.id));
+  const absent = [...defects.values()].filter((entry) => entry.absence);
+  const where = ({ id }) => {
+    const found = testsByDefect.get(id);
+    if (!isMatrix) return testLinks(found, 2);
+    const combinations = counted(unique(found.map((test) => test.column)).length, "combination");
+    return filterLink({ defect: id }, `${counted(found.length, "test")} in ${combinations}`);
+  };
+  const why = (entry) => [badge("skipped", entry.stale ? "stale" : "avoided"), ` ${entry.id}: ${entry.title}. `, faint(entry.absence)];
+  return [
+    met.length > 0 && section("defects", "Known defects", h("div", { className: "cards" }, met.map((entry) => defectCard(entry, where(entry))))),
+    absent.length > 0 && section("absent", "Known defects that did not show", shortList(absent.map(why), LISTED)),
+  ];
+}
+
+function methods() {
+  const jobs = unique(report.methods.map((each) => each.job));
+  const cell = (rows, job) => h("td", {}, rows.filter((each) => each.job === job).map((each) => badge(each.outcome)));
+  const line = ([method, rows]) => h("tr", {}, h("th", {}, method), jobs.map((job) => cell(rows, job)));
+  const head = h("tr", {}, ["Method", ...jobs].map((job) => h("th", {}, job)));
+  const body = [...Map.groupBy(report.methods, (each) => each.method)].map(line);
+  return section("methods", "By Kueue method", h("div", { className: "scroll" }, h("table", { className: "plain" }, head, body)));
+}
+
+function aboutTheRun() {
+  return section("run", "The run",
+    block("Command", [report.command]),
+    block("Notes", report.notes),
+    report.deviations.length > 0 && folded("Deviations from the shipped manifests", h("pre", {}, report.deviations.join("\n"))),
+  );
+}

@@ -1,0 +1,68 @@
+// One test: its promise, what it did and checked, and the timeline of a failure.
+const LANES = ["Job", "Workload", "PodGroup", "Pods"];
+
+function momentRow(moment) {
+  const what = [
+    moment.object && h("b", {}, moment.object),
+    moment.writer && faint(` by ${moment.writer}`),
+    moment.changes.map((line) => h("div", {}, line)),
+  ];
+  const cells = LANES.includes(moment.lane)
+    ? LANES.map((lane) => h("td", {}, lane === moment.lane && what))
+    : h("td", { colSpan: LANES.length }, moment.lane === "Test" ? `The test ${moment.changes[0]}` : what);
+  const className = moment.violation ? "violation" : moment.lane === "Test" ? "action" : "";
+  return h("tr", { className }, h("td", {}, `${moment.violation ? "✕ " : ""}${moment.seconds.toFixed(2)} s`), cells);
+}
+
+/** Nothing is folded away: the write that went wrong may come long before the step that noticed. */
+function timeline(moments) {
+  const rows = moments.map(momentRow);
+  const violation = rows[moments.findIndex((moment) => moment.violation)];
+  const head = h("thead", {}, h("tr", {}, ["Time", ...LANES].map((lane) => h("th", {}, lane))));
+  return [
+    h("h3", {}, "Timeline"),
+    violation && h("button", { onclick: () => violation.scrollIntoView({ block: "center" }) }, "Go to the breach"),
+    h("table", { className: "lanes" }, head, h("tbody", {}, rows)),
+  ];
+}
+
+function steps(result) {
+  if (!result.timedSteps?.length) return block("What the test did", result.steps);
+  const item = ({ kind, text, failed }) => kind === "action"
+    ? h("li", {}, `The test ${text}`)
+    : h("li", { className: failed ? "failed" : "passed" }, `${failed ? MARKS.failed : MARKS.passed} ${text}`);
+  return [h("h3", {}, "What the test did and checked"), h("ol", { className: "steps" }, result.timedSteps.map(item))];
+}
+
+function testView({ column, key, id, level, outcome, result }) {
+  const promise = promises.get(id);
+  const defect = defects.get(result.knownFailure);
+  const message = defect ? result.message.split("\n").slice(1) : result.message && [result.message];
+  const nodes = result.simulatedNodes && ` It ran on ${counted(result.simulatedNodes, "simulated node")}, not on the cluster's own.`;
+  return h("div", {},
+    h("button", { className: "close", onclick: () => changeAddress({ test: "" }) }, "Close"),
+    h("h2", { id: "test-name" }, `${key} `, badge(outcome)),
+    result.failure && h("p", { className: "reason" }, attribution(result)),
+    promise && h("p", {}, h("b", {}, `${level}: `), promise.text, " ", promise.sources.map((url) => [webLink(url, "source"), " "])),
+    h("p", {}, faint(`${stackOf(column.components)}.`, nodes)),
+    result.workarounds?.length > 0 && h("p", {}, `It worked around ${result.workarounds.join(", ")}.`),
+    block("What the test saw", message),
+    defect && defectCard(defect, h("p", {}, defect.cause, " ", webLink(defect.link))),
+    h("div", { className: "beside" },
+      h("div", {}, steps(result), block("Controller errors about its objects", result.logLines), block("Repeat it", result.repeat && [result.repeat])),
+      h("div", {}, result.moments?.length > 0 ? timeline(result.moments) : block("History", result.timeline)),
+    ),
+    isMatrix && outcome === "passed" && h("p", {}, faint("The combination's own report, under cells/, shows what was checked.")),
+  );
+}
+
+/** Opens the test that the address names, or closes the one that is open. */
+function updateDialog(dialog) {
+  const key = readAddress().test;
+  if (!key) return dialog.close();
+  const close = h("button", { onclick: () => changeAddress({ test: "" }) }, "Close");
+  const missing = h("div", {}, h("h2", { id: "test-name" }, `This report has no test ${key}`), close);
+  dialog.replaceChildren(testsByKey.has(key) ? testView(testsByKey.get(key)) : missing);
+  if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+}
