@@ -4,7 +4,13 @@ from conformance.judging.results import Result
 from conformance.report.matrix_model import Cell, MatrixReport
 from conformance.report.model import Report
 
-JUDGED = {"schema_version": 1, "verdict": "incomplete", "complete": False, "exit_status": 3, "harness": "h"}
+JUDGED = {
+    "schema_version": 1,
+    "verdict": "incomplete",
+    "complete": False,
+    "exit_status": 3,
+    "harness": "batch-conformance 0",
+}
 STARTED = "2026-01-01T00:00:00+00:00"
 
 
@@ -14,7 +20,7 @@ def result(outcome, level="MUST", id="a.b", **fields):
 
 def report(*results, **fields):
     basics = {"command": "c", "provider": "local", "started": STARTED, "seconds": 1, "components": []}
-    return Report(**basics, **JUDGED, results=list(results), **fields)
+    return Report(**basics | JUDGED | fields, results=list(results))
 
 
 def cell(name, status="ran", **fields):
@@ -23,4 +29,5 @@ def cell(name, status="ran", **fields):
 
 
 def matrix(*cells, definition="d", **fields):
-    return MatrixReport(**JUDGED, matrix="m.yaml", definition=definition, started=STARTED, cells=list(cells), **fields)
+    basics = {"matrix": "m.yaml", "definition": definition, "started": STARTED}
+    return MatrixReport(**basics | JUDGED | fields, cells=list(cells))

@@ -52,5 +52,5 @@ def take_out_process_settings(configuration: dict[str, Any]) -> list[str]:
 
 def why_kueue_refused(log: Path) -> str | None:
     """Its own words, if it has ended over its configuration."""
-    lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
     return next((" ".join(message_of(line).split()) for line in lines[-5:] if _REFUSAL.search(line)), None)

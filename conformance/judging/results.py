@@ -1,7 +1,8 @@
 """What judging produces: a result for each test, and the verdicts. Reports store them as they are."""
 
+from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
 import pydantic
 from pydantic.alias_generators import to_camel
@@ -32,6 +33,14 @@ class Verdict(StrEnum):
 DefectStatus = Literal["open", "disputed", "intended", "fixed"]
 FailureKind = Literal["observed", "timeout", "crash"]
 LAW_PREFIX = "always."
+
+
+def _timestamp(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
+Timestamp = Annotated[str, pydantic.AfterValidator(_timestamp)]
 
 
 class Entry(pydantic.BaseModel):
@@ -97,7 +106,7 @@ class Result(Key):
     """The outcome of one test or one broken law, with its evidence."""
 
     outcome: Outcome
-    started: str | None = None
+    started: Timestamp | None = None
     seconds: float = 0
     message: str = ""
     step: str | None = None

@@ -122,9 +122,12 @@ class MatrixRunner:
         self._record(plan, fingerprint, report, resumed)
 
     def _execute(self, plan: CellPlan, out: Path) -> int | None:
-        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+", errors="replace") as output:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output,
+        ):
             stack = Path(scratch, "stack.json")
-            stack.write_text(plan.stack.model_dump_json(by_alias=True, exclude_defaults=True))
+            stack.write_text(plan.stack.model_dump_json(by_alias=True, exclude_defaults=True), encoding="utf-8")
             argv = [sys.executable, "-m", "conformance", "run", f"--stack={stack}", f"--out={out}", *self._flags]
             if self._parallel > 1:  # a run would take all the cores for its own
                 argv.append(f"-n={resolve(plan.stack).workers(cores() // self._parallel)}")

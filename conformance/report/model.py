@@ -4,7 +4,17 @@ from typing import Literal, Self
 
 from conformance.judging.known_failures import KnownFailure
 from conformance.judging.laws import Law
-from conformance.judging.results import Comparison, DefectStatus, Entry, Key, MethodRow, ProfileVerdict, Result, Verdict
+from conformance.judging.results import (
+    Comparison,
+    DefectStatus,
+    Entry,
+    Key,
+    MethodRow,
+    ProfileVerdict,
+    Result,
+    Timestamp,
+    Verdict,
+)
 from conformance.requirements import Level, Requirement
 
 
@@ -105,7 +115,7 @@ class Report(Entry):
     harness: str
     command: str
     provider: str
-    started: str
+    started: Timestamp
     seconds: float
     ready_seconds: float | None = None
     """From the supervisor's start until the first job had run."""

@@ -26,7 +26,7 @@ from conformance.stack.versions import is_release, is_version, normalised, withi
 
 ALWAYS = ("etcd", "kubernetes", "kwok", "kueue")
 # Containers take seconds to start, and their images may have to be pulled first.
-ON_REAL_NODES = Timeouts(step=60, request=30, barrier=30, start=300, cleanup=60)
+ON_REAL_NODES = Timeouts(step=60, test=900, request=30, barrier=30, start=300, cleanup=60)
 # Two keep the cores busy. More only slow the API server down, and a slow one makes controllers collide and back off.
 _WORKERS_PER_CORE, _MAX_WORKERS = 2, 12
 Named = TypeVar("Named", AdapterFile, GangScheduler)

@@ -1,9 +1,11 @@
 """All that the command does without a cluster."""
 
 import json
+import re
 
 import pytest
 
+from conformance.cli import build_parser
 from conformance.programs import cache
 from conformance.programs.prepare import preparers
 from conformance.stack.plan import resolve
@@ -42,6 +44,10 @@ from conformance.stack.spec import StackFile
         ("explore --life admit", "--life is for --races"),
         ("explore --races --fault crahs", "unknown fault 'crahs'; did you mean 'crash'?"),
         ("explore --races --provider kind", "--races is for --provider local"),
+        ("run --test-timeout 0", "--test-timeout takes a whole number of 1 or more"),
+        ("run --pause-on-failure -n 4", "one test at a time"),
+        ("run --failed absent", "there is no report there"),
+        ("explain D2000", "unknown requirement or defect 'D2000'"),
         ("run --stritc", "did you mean '--strict'?"),
         ("explain suspend.no-pod", "did you mean 'suspend.no-pods'?"),
         ("adapter check bad.yaml", "bad.yaml:2: not valid YAML"),
@@ -99,6 +105,27 @@ def test_explain(conformance):
     assert "Source: https://github.com/" in output
     assert "Profile: operator" in output
     assert "def test_resume_recreates_every_pod" in output
+
+
+def test_explain_a_defect(conformance):
+    status, output = conformance("explain", "D2")
+    assert (status, output.split()[:3]) == (0, ["Known", "failure", "D2"])
+    assert re.search("Remedy: .*jobs/status", output, re.DOTALL)
+    assert "Breaks: suspend.resume" in output
+
+
+def commands_under(parser):
+    choices = next((action.choices for action in parser._actions if isinstance(action.choices, dict)), None)
+    return [command for each in choices.values() for command in commands_under(each)] if choices else [parser]
+
+
+@pytest.mark.parametrize("command", commands_under(build_parser()), ids=lambda command: command.prog)
+def test_help_has_short_groups_and_examples_that_parse(command):
+    assert max(len(group._group_actions) for group in command._action_groups) <= 10
+    examples = re.findall(r"(?m)^  conformance (.*)", command.format_help())
+    assert examples or len(command._actions) == 1
+    for example in examples:
+        assert build_parser().parse_args(example.partition(" -- ")[0].split()).parser.prog == command.prog
 
 
 def test_doctor_says_what_is_missing_and_what_to_do(conformance, user, monkeypatch):

@@ -6,7 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 from reports import cell, matrix, report, result
 
-from conformance.report.allure import allure_files
+from conformance.report.allure import write_results
+from conformance.report.compact import compact
 from conformance.report.folder import ReportFolder
 from conformance.report.markdown import annotations, markdown
 from conformance.report.model import KnownFailureInfo
@@ -19,6 +20,7 @@ HOSTILE = "```\n<script>x</script> [a](http://b) | @octocat\n::error::forged 100
     [
         report(
             result("failed", message=HOSTILE),
+            result("known-failure", known_failure="X"),
             errors=[HOSTILE],
             known_failures=[KnownFailureInfo(id="X", title=HOSTILE)],
         ),
@@ -38,12 +40,39 @@ def test_text_stays_text_in_markdown_and_workflow_commands(hostile):
 def test_allure_result(tmp_path):
     entry = KnownFailureInfo(id="D2", title="t", link="https://example.com/2")
     known = result("known-failure", known_failure="D2", steps=["resumes it"], timeline=["line"])
-    files = dict(allure_files(report(known, known_failures=[entry]), tmp_path))
+    write_results(report(known, known_failures=[entry]), tmp_path, tmp_path / "allure")
+    files = {path.name: path.read_text() for path in (tmp_path / "allure").iterdir()}
     (found,) = (json.loads(text) for name, text in files.items() if name.endswith("-result.json"))
     assert {"name": "parentSuite", "value": "a"} in found["labels"]
     assert {"name": "job", "value": "job"} in found["parameters"]
     assert (found["links"][0]["url"], found["steps"][0]["name"]) == (entry.link, "The test resumes it")
     assert files[found["attachments"][0]["source"]] == "line"
+
+
+def test_control_characters_reach_no_markdown():
+    hostile = "a\x00b\x1b[2Jc"
+    known = result("known-failure", known_failure="X")
+    run = report(result("failed", message=hostile), known, known_failures=[KnownFailureInfo(id="X", title=hostile)])
+    for rendered in (markdown(run), annotations(run), markdown(matrix(cell("a", "broken", note=hostile)))):
+        assert "a?b?" in rendered
+        assert not {"\x00", "\x1b"} & set(rendered)
+
+
+def test_compact_form_says_where_it_cuts():
+    long, short = json.loads(compact(report(result("failed", message="x" * 999), result("failed", message="y"))))[
+        "results"
+    ]
+    assert (long["message"][-7:], short["message"]) == ("x [cut]", "y")
+
+
+@pytest.mark.parametrize(
+    ("format", "out", "written"),
+    [("markdown", "a.md", "a.md"), ("markdown", "folder", "folder/report.md"), ("html", "b/a.html", "b/a.html")],
+)
+def test_render_writes_where_it_is_told(conformance, user, format, out, written):
+    user.write("report.json", report(result("passed")).model_dump_json())
+    assert conformance("report", "render", ".", "--format", format, "--out", out) == (0, f"Wrote {written}\n")
+    assert (user.folder / written).read_text() == conformance("report", "render", ".", "--format", format)[1]
 
 
 def test_prow_keeps_the_report(tmp_path, monkeypatch):

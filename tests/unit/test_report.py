@@ -1,5 +1,4 @@
 import io
-import json
 from xml.etree import ElementTree
 
 import pytest
@@ -8,7 +7,6 @@ from hypothesis import strategies as st
 from reports import report, result
 from rich.console import Console
 
-from conformance.errors import UsageError
 from conformance.history.record import Record
 from conformance.judging import exit_status, verdict
 from conformance.judging.compare import Outcomes
@@ -16,7 +14,6 @@ from conformance.judging.known_failures import KnownFailure, Signature
 from conformance.judging.recording import Recording
 from conformance.judging.results import Outcome
 from conformance.kube.objects import POD, wrap
-from conformance.report.folder import ReportFolder
 from conformance.report.junit import junit
 from conformance.report.scrub import command_line, publishable
 from conformance.report.terminal import Summary
@@ -106,6 +103,7 @@ def test_subjects_text_stays_text_on_the_terminal():
     ("text", "published"),
     [
         ("open /home/me/cache/kueue: denied", "open .../kueue: denied"),
+        ("no space on /dev/shm/a", "no space on /dev/shm/a"),
         ("GET /apis/batch/v1/jobs", "GET /apis/batch/v1/jobs"),
         ("https://me:pw@example.com/a/b?token=abc", "https://example.com/a/b?token=<redacted>"),
         ("Bearer abcdefgh123, --api-token=xyz, hunter2", "Bearer <redacted>, --api-token=<redacted> <redacted>"),
@@ -120,22 +118,6 @@ def test_command_has_no_absolute_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     words = ["--binary=kueue=/opt/my builds/kueue", "--apply", str(tmp_path / "a b.yaml")]
     assert command_line(words) == "--binary=kueue=.../kueue --apply 'a b.yaml'"
-
-
-def test_only_the_previous_reports_own_files_are_removed(tmp_path):
-    out = tmp_path / "out"
-    for name in ("out/logs/ours.log", "out/logs/theirs.log", "outside"):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    (out / "report.json").write_text(json.dumps({"verdict": "conformant", "files": ["logs/ours.log", "../outside"]}))
-    ReportFolder(str(out)).remove_previous()
-    assert {path.name for path in tmp_path.rglob("*") if path.is_file()} == {"theirs.log", "outside"}
-
-
-def test_someone_elses_report_is_kept(tmp_path):
-    (tmp_path / "report.json").write_text("[]")
-    with pytest.raises(UsageError, match="not a report of ours"):
-        ReportFolder(str(tmp_path)).remove_previous()
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ class KindCluster:
         try:
             self._engine.run(self._kind("create", "cluster", "--retain", *options), timeout)
         except CommandFailed as error:
-            (self._directory / "logs" / "kind.log").write_text(error.stderr)
+            (self._directory / "logs" / "kind.log").write_text(error.stderr, encoding="utf-8")
             cause = [line for line in error.stderr.splitlines() if line.lower().startswith(("error", "command output"))]
             raise HarnessError(f"kind could not create a cluster: {' '.join(cause) or error}") from error
 

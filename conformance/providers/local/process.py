@@ -41,7 +41,7 @@ class Process:
         self._asking = threading.Lock()
         for path, text in launch.files.items():
             scratch = path.with_name(f"{path.name}.{log.stem}")  # another program may be reading the file
-            scratch.write_text(text)
+            scratch.write_text(text, encoding="utf-8")
             scratch.replace(path)
         self._channel, theirs = socket.socketpair()
         with log.open("ab") as output:

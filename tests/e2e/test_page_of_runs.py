@@ -1,0 +1,127 @@
+"""The pages of real runs, in a real browser. With --basetemp, pytest keeps a screenshot of each."""
+
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+GATE = ("--only=suspend.resume", "--only=gang.all-or-nothing")
+KNOWN, GANG = "suspend.resume/mpijob/coscheduling", "gang.all-or-nothing/mpijob/coscheduling"
+ENDLESS = """
+    from pathlib import Path
+
+    from conformance import requirement
+
+    @requirement("own.endless", "Something else must end this test.")
+    def test_endless(scenario):
+        Path("began").touch()
+        scenario.history.eventually("the impossible", lambda: False, lambda: "nothing", extra_seconds=1000)
+"""
+MATRIX = """
+    axes: {kueue: [v0.99.9, v0.17.0, v0.17.8]}
+    base: {jobs: [job], gangSchedulers: [none]}
+    only: [adapter.inject]
+"""
+
+
+@pytest.fixture(scope="module")
+def green(module_user):
+    return module_user.run(*GATE).out / "report.html"
+
+
+@pytest.fixture(scope="module")
+def red(module_user, green):
+    regression = "--arg=mpi-operator=--gang-scheduling=default-scheduler"
+    return module_user.run(*GATE, regression, f"--baseline={green.parent}").out / "report.html"
+
+
+@pytest.fixture(scope="module")
+def strict(module_user):
+    return module_user.run(*GATE, "--strict").out / "report.html"
+
+
+@pytest.fixture(scope="module")
+def interrupted(module_user):
+    module_user.write("suite/test_own.py", ENDLESS)
+    started = module_user.start("--suite=suite", "--only=own.*")
+    started.wait_for(module_user.folder / "began")
+    started.process.send_signal(signal.SIGINT)
+    started.process.send_signal(signal.SIGTERM)  # a second interrupt must not cost the report its errors
+    return started.finish().out / "report.html"
+
+
+@pytest.fixture(scope="module")
+def matrix(module_user):
+    module_user.command("matrix", module_user.write("m.yaml", MATRIX), "--out=matrix")
+    return module_user.folder / "matrix/matrix.html"
+
+
+@pytest.mark.parametrize(
+    ("run", "state", "reason", "test"),
+    [
+        ("green", "passed", "No new failure; 1 test met 1 known defect", KNOWN),
+        ("red", "failed", "1 new failure (mpi-operator)", GANG),
+        ("strict", "failed", "--strict counts 1 known failure", GANG),
+        ("interrupted", "unproven", "The run was interrupted", "own.endless/mpijob/coscheduling"),
+        ("matrix", "unproven", "1 of 3 combinations did not run", "kueue=v0.17.0 adapter.inject/tolerations"),
+    ],
+)
+def test_page_opens_on_its_answer_and_fits_every_screen(request, show, tmp_path, run, state, reason, test):
+    page = request.getfixturevalue(run)
+    for name, width, scheme in (("light", 1280, "light"), ("dark", 1280, "dark"), ("phone", 375, "light")):
+        tab = show(page)
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(color_scheme=scheme)
+        expect(tab.locator("h1")).to_have_text(f"Batch conformance: {state}")
+        expect(tab.locator("header .reason")).to_contain_text(reason)
+        expect(tab.locator("header .reason")).to_be_in_viewport()
+        tab.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+        tab.screenshot(path=tmp_path / f"{run}-{name}.png", full_page=True)
+        tab.get_by_label(f"{test}:").click()
+        assert tab.locator("dialog").evaluate("dialog => dialog.open && dialog.scrollWidth <= dialog.clientWidth")
+        tab.screenshot(path=tmp_path / f"{run}-{name}-test.png")
+
+
+def test_gate_that_passed_does_not_look_like_one_that_failed(show, green, red):
+    colours = [show(page).locator("h1 span").evaluate("span => getComputedStyle(span).color") for page in (green, red)]
+    assert colours[0] != colours[1]
+
+
+def test_green_gate_lists_only_the_defect_that_it_met_with_its_remedy(show, green):
+    tab = show(green)
+    expect(tab.locator("section#new")).to_have_count(0)
+    expect(tab.locator("#defects .card")).to_contain_text(["D2"])
+    expect(tab.locator("#defects .card")).to_contain_text("Remedy:")
+
+
+def test_new_failure_names_its_component_and_no_routine_line(show, red):
+    tab = show(red)
+    expect(tab.locator("section").first).to_contain_text("At fault: mpi-operator")
+    tab.locator("#new").get_by_role("link", name=GANG).click()
+    dialog = tab.locator("dialog")
+    expect(dialog.locator("pre").first).to_contain_text("no Pod is bound while only 2 of 3 fit")
+    expect(dialog).not_to_contain_text("PreFilter failed")
+    expect(dialog.locator(".lanes tbody tr:not(:visible)")).to_have_count(0)
+
+
+def test_known_failure_shows_its_cause(show, green):
+    dialog = show(green, f"#test={KNOWN}").locator("dialog")
+    expect(dialog.locator("pre", has_text="cannot update resource")).to_contain_text("jobs/status")
+    expect(dialog.locator(".lanes th")).to_have_text(["Time", "Job", "Workload", "PodGroup", "Pods"])
+    expect(dialog.locator("tr.action").last).to_contain_text("The test resumes MPIJob")
+    expect(dialog.locator("tr.violation")).to_contain_text("all 3 Pods of the job run")
+    expect(dialog.locator(".steps .failed")).to_contain_text("all 3 Pods of the job run")
+    expect(dialog.locator(".lanes")).to_contain_text("by mpi-operator")
+
+
+def test_passed_test_shows_what_was_checked(show, green):
+    checks = show(green, f"#test={GANG}").locator("dialog .steps .passed")
+    expect(checks.filter(has_text="no Pod is bound while only 2 of 3 fit")).to_have_count(1)
+
+
+def test_matrix_opens_on_the_best_combination(show, matrix):
+    tab = show(matrix)
+    expect(tab.locator("section").first.locator("tbody th")).to_have_text(
+        ["kueue v0.17.8", "kueue v0.17.0", "kueue v0.99.9"]
+    )
+    expect(tab.locator("#unproven")).to_contain_text("unknown version v0.99.9")
