@@ -27,7 +27,7 @@ lint: $(VENV)/.installed-dev
 
 # Rewrites the files that are generated from the code. A test fails while they are out of date.
 docs: $(VENV)/.installed-dev
-	$(BIN)/python tools/generate.py
+	$(BIN)/python -m tools.generate
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(ARGS)

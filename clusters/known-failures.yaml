@@ -204,6 +204,7 @@ knownFailures:
       job runs. Kueue suspends a job that is resized, so such a worker can run on without quota.
     component: mpi-operator
     status: open
+    remedy: After shrinking a job that is then suspended, delete the workers that are left.
     requirements: [suspend.deletes-pods/shrunk]
     jobs: [mpijob]
     signature:
@@ -239,6 +240,7 @@ knownFailures:
     component: jobset
     status: open
     link: https://github.com/kubernetes-sigs/jobset/pull/1294
+    remedy: Give the queue one flavor, or submit the job anew after an eviction.
     requirements: [quota.other-flavor]
     jobs: [jobset, trainjob]
     signature:
@@ -346,6 +348,7 @@ knownFailures:
     component: kueue
     status: disputed
     link: https://github.com/kubernetes-sigs/kueue/issues/6242
+    remedy: Check by hand that the pod sets of a group ask for the same topology.
     requirements: [topology.group]
     jobs: [tfjob, pytorchjob, xgboostjob, paddlejob]
     signature:
@@ -364,6 +367,7 @@ knownFailures:
     component: mpi-operator
     status: open
     versions: {mpi-operator: ">=0.7.0"}
+    remedy: Do not shrink a running job that has runLauncherAsWorker.
     requirements: [mpijob.scale-launcher-as-worker]
     jobs: [mpijob]
     signature:
@@ -414,6 +418,7 @@ knownFailures:
     component: mpi-operator
     status: open
     link: https://github.com/kubeflow/mpi-operator/issues/647
+    remedy: Delete the failed job, which takes its Pods with it.
     requirements: [mpijob.evicted-clean-up]
     jobs: [mpijob]
     signature:
@@ -1430,6 +1435,7 @@ knownFailures:
     cause: Kueue works out whether the group has ended, and leaves its result at the default.
     component: kueue
     status: open
+    remedy: Read the outcome from the Pods, and not from the Workload.
     requirements: [adapter.finish/failed]
     jobs: [podgroup]
     signature:
@@ -1507,6 +1513,7 @@ knownFailures:
     cause: The controller appends what Kueue hands it to the template's own.
     component: appwrapper
     status: open
+    remedy: Put the toleration in the template or in the flavor, not in both.
     requirements: [adapter.inject/tolerations]
     jobs: [appwrapper]
     signature:
@@ -1520,6 +1527,7 @@ knownFailures:
       a container's restartPolicy, and the Pod's runtimeClassName and resources. That code runs inside Kueue.
     component: kueue
     status: open
+    remedy: Request in the main containers all that a Pod needs.
     requirements:
       - quota.requests/sidecar
       - quota.requests/overhead
@@ -1677,6 +1685,7 @@ knownFailures:
     cause: Its controllers for the other kinds leave a job alone whose managedBy names another, and that for JAXJob does not.
     component: training-operator
     status: open
+    remedy: Do not run training-operator for JAXJob on the manager cluster.
     requirements: [multikueue.inert]
     jobs: [jaxjob]
     signature:

@@ -21,7 +21,7 @@ _CASE = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
 
 
 class Level(StrEnum):
-    """How much a requirement counts: a broken MUST fails the run, a broken SHOULD only with `--strict`."""
+    """How much a requirement counts: a broken MUST makes the verdict `nonconformant`, and a SHOULD does not."""
 
     MUST = "MUST"
     SHOULD = "SHOULD"

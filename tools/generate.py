@@ -24,6 +24,7 @@ from conformance.stack.component import Component
 from conformance.stack.gang import GangScheduler
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
+from tools.api_reference import api_reference
 
 ROOT = Path(__file__).resolve().parent.parent
 FORMATS: dict[str, type[BaseModel]] = {
@@ -92,6 +93,7 @@ def defects_page() -> str:
         lines += ["", f"## {entry.id}: {entry.title}", "", entry.cause, ""]
         lines += [f"- In: `{entry.affected_versions}`", f"- Status: {entry.status} {entry.fixed_in or ''}".rstrip()]
         lines += [f"- Breaks: {', '.join(f'`{name}`' for name in entry.requirements)}"]
+        lines += [f"- Remedy: {entry.remedy}"] if entry.remedy else []
         lines += [f"- Upstream: {entry.link or 'no report is known'}"]
         if entry.fix:
             lines.append(f"- Merged fix: {entry.fix}")
@@ -116,6 +118,7 @@ def readme() -> str:
 def generated() -> dict[Path, str]:
     files = {ROOT / "schemas" / f"{name}.schema.json": schema(model) for name, model in FORMATS.items()}
     files[ROOT / "README.md"] = readme()
+    files[ROOT / "docs/api.md"] = "\n".join([NOTICE, *api_reference()]) + "\n"
     return files | {ROOT / "docs/requirements.md": requirements_page(), ROOT / "docs/defects.md": defects_page()}
 
 

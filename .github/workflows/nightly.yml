@@ -51,18 +51,24 @@ jobs:
           pattern: shard-*
           path: shards
       - name: Merge the shards
-        run: conformance report merge shards/* --out nightly
-      - name: Compare with last night
-        if: ${{ !cancelled() }}
         shell: bash
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
+          last=$(gh run list --workflow nightly.yml --branch "$GITHUB_REF_NAME" --status completed --limit 1 \
+            --json databaseId --jq '.[0].databaseId') || true
+          baseline=()
+          if [ -n "$last" ] && gh run download "$last" --name nightly --dir last-night; then
+            baseline=(--baseline last-night)
+          fi
+          conformance report merge shards/* --out nightly "${baseline[@]}"
+      - name: Compare with last night
+        if: ${{ !cancelled() }}
+        shell: bash
+        run: |
           cat nightly/matrix.md >>"$GITHUB_STEP_SUMMARY"
           conformance report render nightly --format annotations
-          last=$(gh run list --workflow nightly.yml --branch "$GITHUB_REF_NAME" --status completed --limit 1 \
-            --json databaseId --jq '.[0].databaseId')
-          if [ -n "$last" ] && gh run download "$last" --name nightly --dir last-night; then
+          if [ -d last-night ]; then
             conformance report diff last-night nightly
           else
             echo "There is no earlier report to compare with."

@@ -12,6 +12,7 @@ from conformance.judging.known_failures import KnownFailure, load_known_failures
 from conformance.judging.laws import LAWS
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
+from conformance.report.model import KnownFailureInfo
 from conformance.report.scrub import printable
 from conformance.requirements import Case, Requirement
 from conformance.stack.options import STACK_OPTIONS
@@ -90,7 +91,7 @@ def explain(options: argparse.Namespace) -> int:
 
 def _describe(entry: KnownFailure) -> str:
     facts = [textwrap.fill(entry.cause, 100), entry.link, entry.fix and f"Fix: {entry.fix}"]
-    facts.append(textwrap.fill(f"Remedy: {entry.remedy or 'none is known.'}", 100))
+    facts.append(textwrap.fill(f"Remedy: {KnownFailureInfo.of(entry).what_to_do}", 100))
     title = f"Known failure {entry.id} ({entry.status}; {entry.affected_versions}): {entry.title}"
     return printable("\n".join([title, *(textwrap.indent(fact, "  ") for fact in facts if fact)]))
 

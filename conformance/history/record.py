@@ -54,6 +54,7 @@ class Record:
         self._last_activity = 0.0
 
     def age(self) -> float:
+        """Seconds since the record began."""
         return time.monotonic() - self._began
 
     def open(self, kind: Kind) -> None:
@@ -119,6 +120,7 @@ class Record:
         return self._changes[kind]
 
     def current(self, kind: Kind) -> list[Object]:
+        """The newest version of each object of that kind that has not been deleted."""
         with self.changed:
             self._of(kind)
             return list(self._current[kind].values())

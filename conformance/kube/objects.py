@@ -21,9 +21,11 @@ class Kind:
 
     @classmethod
     def of(cls, manifest: Mapping[str, Any]) -> "Kind":
+        """That of a manifest."""
         return cls(manifest["apiVersion"], manifest["kind"])
 
     def new(self, name: str, **fields: Any) -> dict[str, Any]:
+        """A manifest of this kind, with these top-level fields."""
         metadata = {"name": name, **fields.pop("metadata", {})}
         return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata, **fields}
 
@@ -73,6 +75,7 @@ class Object:
         return f"{self.data.get('kind')} {self.name}"
 
     def get(self, path: str, default: Any = None) -> Any:
+        """The value at a field path, such as `spec.containers[0].name`."""
         return fieldpaths.get(self.data, path, default)
 
     @cached_property
@@ -107,6 +110,7 @@ class Object:
 
     @property
     def deleting(self) -> bool:
+        """It has a deletionTimestamp."""
         return self.get("metadata.deletionTimestamp") is not None
 
     @cached_property
@@ -115,9 +119,11 @@ class Object:
 
     @property
     def controller_uid(self) -> str | None:
+        """Of the owner that is its controller."""
         return next((ref["uid"] for ref in self.get("metadata.ownerReferences", []) if ref.get("controller")), None)
 
     def condition(self, type: str) -> dict[str, Any]:
+        """Empty if it has none of that type."""
         return next((c for c in self.get("status.conditions", []) if c.get("type") == type), {})
 
     def has(self, type: str, status: bool = True, reason: str | None = None) -> bool:
@@ -135,6 +141,7 @@ class Pod(Object):
 
     @property
     def node(self) -> str | None:
+        """The one that it is bound to."""
         node: str | None = self.get("spec.nodeName")
         return node
 
@@ -148,6 +155,7 @@ class Pod(Object):
 
     @property
     def gates(self) -> list[str]:
+        """The names of its scheduling gates."""
         return [gate["name"] for gate in self.get("spec.schedulingGates", [])]
 
     @cached_property
@@ -162,6 +170,7 @@ class Pod(Object):
 
     @property
     def ready(self) -> bool:
+        """Live, Running and Ready."""
         return self.live and self.phase == "Running" and self.has("Ready")
 
 
@@ -170,6 +179,7 @@ def wrap(data: dict[str, Any]) -> Object:
 
 
 def timestamp(text: str) -> float:
+    """Seconds since the epoch, from a time as Kubernetes writes it."""
     return datetime.fromisoformat(text).timestamp()
 
 

@@ -220,6 +220,8 @@ class ControllerPlugin:
         with _ignoring_interrupts():
             if self._progress:
                 self._progress.clear()
+            if self._shows_progress:
+                session.config.option.verbose = -2  # pytest's totals would have counted nothing
             # Before xdist waits for its workers: with the stack gone, they end at once.
             stack_handle = self._stack
             status = stack_handle.finish(session.testsfailed > 0) if stack_handle else Status([], [], [], [], None)

@@ -42,7 +42,7 @@ class AllureResults:
         test.titlePath = [result.id.partition(".")[0], result.id]
         test.description, test.descriptionHtml = None, html.escape(promise.text if promise else "")
         test.status = _STATUS.get(result.outcome, Status.FAILED if known and self.strict else Status.SKIPPED)
-        trace = [result.attribution, f"Remedy: {known.remedy}" if known and known.remedy else "", result.repeat]
+        trace = [result.attribution, f"Remedy: {known.what_to_do}" if known else "", result.repeat]
         test.statusDetails = StatusDetails(
             known=bool(known), message=result.message, trace="\n".join(filter(None, trace))
         )

@@ -85,12 +85,16 @@ def _why_passed(report: Report) -> str:
     return f"no failure in {counted(len(_with(report, Outcome.PASSED)), 'test')}"
 
 
+def _new_and_whose(failures: list[Result]) -> str:
+    owners = Counter(result.component or UNATTRIBUTED for result in failures).most_common()
+    whose = ", ".join(owner if len(owners) == 1 else f"{owner}: {number}" for owner, number in owners)
+    return f"{counted(len(failures), 'new failure')} ({whose})"
+
+
 def _why_failed(report: Report) -> str:
     reasons = []
     if new := new_failures(report):
-        owners = Counter(result.component or UNATTRIBUTED for result in new).most_common()
-        whose = ", ".join(owner if len(owners) == 1 else f"{owner}: {number}" for owner, number in owners)
-        reasons.append(f"{counted(len(new), 'new failure')} ({whose})")
+        reasons.append(_new_and_whose(new))
     if report.baseline and (lost := len(got_worse(report.baseline, bool(report.errors))) - len(new)):
         reasons.append(f"{counted(lost, 'test')} passed in the baseline and did not run")
     if report.strict:
@@ -120,6 +124,9 @@ def _of_matrix(report: MatrixReport) -> Headline:
     of_all = f"of {counted(len(cells), 'combination')}"
     if report.exit_status == exit_status.BROKEN_PROMISE:
         failed = sum(cell.exit_status == exit_status.BROKEN_PROMISE for cell in ran)
-        return Headline("failed", f"a failure in {failed} {of_all}")
+        new = [result for cell in ran for result in cell.details if result.outcome == Outcome.FAILED]
+        return Headline(
+            "failed", f"{_new_and_whose(new) if new else '--strict counts known failures'} in {failed} {of_all}"
+        )
     unproven = len(cells) - sum(cell.exit_status == exit_status.OK for cell in ran)
     return Headline("unproven", f"{unproven} {of_all} did not run to the end" if cells else "no combination ran")

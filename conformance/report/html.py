@@ -23,7 +23,10 @@ def style() -> str:
 def _conclusions(report: AnyReport) -> dict[str, object]:
     """What the page says as the other forms do, and so does not work out again."""
     found: dict[str, object] = {"headline": vars(headline(report)), "verdict": verdict_in_words(report)}
-    found["defects"] = {e.id: {"standing": e.standing, "absence": e.absence} for e in report.known_failures}
+    found["defects"] = {
+        entry.id: {"standing": entry.standing, "absence": entry.absence, "whatToDo": entry.what_to_do}
+        for entry in report.known_failures
+    }
     if isinstance(report, Report):
         return found | {"newFailures": [result.name for result in new_failures(report)]}
     return found | {"ranking": {"head": RANKING_HEAD, "rows": [standing.row for standing in ranking(report)]}}

@@ -103,7 +103,7 @@ def _known_defects(report: AnyReport) -> Iterator[str]:
     results = report.results if isinstance(report, Report) else [r for cell in report.cells for r in cell.details]
     met = Counter(result.known_failure for result in results)
     rows: list[list[object]] = [
-        [entry.id, entry.title, met[entry.id], entry.standing, entry.remedy or "None is known."]
+        [entry.id, entry.title, met[entry.id], entry.standing, entry.what_to_do]
         for entry in report.known_failures
         if met[entry.id]
     ]

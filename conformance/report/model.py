@@ -82,6 +82,15 @@ class KnownFailureInfo(Entry):
         return cls(**entry.model_dump(include=set(cls.model_fields)))
 
     @property
+    def what_to_do(self) -> str:
+        """Its remedy or, without one, the way to its fix."""
+        if self.remedy:
+            return self.remedy
+        if self.fixed_in:
+            return f"Use {self.component} {self.fixed_in} or later."
+        return f"Use a build that has the fix, {self.fix}." if self.fix else "None is recorded."
+
+    @property
     def absence(self) -> str:
         """Why tests that are about it passed, if some did."""
         if self.stale:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -55,12 +54,13 @@ class _Screen:
             self._list(f"{title} {since}", lines)
 
     def _table(self, head: Sequence[str], rows: Iterable[Sequence[Text]]) -> None:
-        table = Table(box=box.SIMPLE_HEAD)
+        table = Table(box=None, header_style="dim")
         for title in head:
             table.add_column(Text(printable(title)), overflow="fold")
         for row in rows:
             table.add_row(*row)
         self._console.print(table)
+        self._say()
 
 
 class Summary(_Screen):
@@ -158,7 +158,7 @@ class Summary(_Screen):
             standing = f" ({entry.standing})" if entry.standing else ""
             self._say(f"Known failure {entry.id}: {entry.title}{standing}", STYLES[Outcome.KNOWN_FAILURE])
             self._say(f"in {_names(results)}", "dim", indent=2)
-            self._say(f"remedy: {entry.remedy or 'none is known'}", indent=2)
+            self._say(f"remedy: {entry.what_to_do}", indent=2)
         if entry.absence:
             self._say(f"{'Stale' if entry.stale else 'Avoided'} known failure {entry.id}: {entry.title}", "cyan")
             self._say(entry.absence, indent=2)

@@ -38,12 +38,15 @@ class Draft:
         return next((manifest for manifest in self.companions if manifest["kind"] == kind), self.job), field
 
     def get(self, path: str, default: Any = None) -> Any:
+        """The value at a field path, such as `spec.template.spec.containers[0].name`."""
         return fieldpaths.get(*self._locate(path), default)
 
     def put(self, path: str, value: Any) -> None:
+        """Sets the value at a field path."""
         fieldpaths.put(*self._locate(path), value)
 
     def put_all(self, fields: Mapping[str, Any]) -> None:
+        """Sets the value at each path."""
         for path, value in fields.items():
             self.put(path, value)
 
@@ -63,6 +66,7 @@ class Adapter:
         self._claims = file.claims
 
     def claims(self, feature: str) -> bool:
+        """Whether the kind has that feature."""
         return feature in self._claims
 
     def require(self, feature: str) -> None:
@@ -127,6 +131,7 @@ class Adapter:
         return {path: value for path in paths if (value := draft.get(path))}
 
     def set_suspend(self, draft: Draft, suspend: bool) -> None:
+        """Asking a kind that has no such field to suspend makes the test `unsupported`."""
         if suspend:
             self.require("suspend-field")
         if self.file.suspend:
@@ -142,12 +147,15 @@ class Adapter:
         return bool(expression and jmespath.search(expression, job.data))
 
     def is_finished(self, job: Object) -> bool:
+        """Whether its status says that it has succeeded or failed."""
         return self.reports(job, "succeeded") or self.reports(job, "failed")
 
     def active(self, job: Object) -> int:
+        """The number of active Pods that its status reports."""
         return int(jmespath.search(self.file.status.active, job.data) or 0)
 
     def start_time(self, job: Object) -> str | None:
+        """As its status has it. None for a kind that reports none."""
         expression = self.file.status.start_time
         return jmespath.search(expression, job.data) if expression else None
 

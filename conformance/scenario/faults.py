@@ -81,6 +81,7 @@ class Fault:
 
     @property
     def is_holding(self) -> bool:
+        """It has struck, and still holds something back."""
         return self.rule.kind in HOLDS and bool(self.struck) and not self.is_lifted
 
     def wait_struck(self) -> None:

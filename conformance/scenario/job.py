@@ -64,25 +64,31 @@ class Job(JobView):
         return written
 
     def set(self, fields: Mapping[str, Any]) -> Object:
+        """Sets the value at each field path, in one write."""
         action = f"sets {', '.join(f'{path} to {value}' for path, value in fields.items())} on {self.stored}"
         options = cast(dict[str, str], self._adapter.file.options)
         harmless = {_PRIORITY_LABEL, *(path for option, path in options.items() if option in _HARMLESS_OPTIONS)}
         return self.edit(action, lambda draft: draft.put_all(fields), 0 if fields.keys() <= harmless else None)
 
     def set_option(self, option: str, value: Any) -> Object:
+        """Sets one of the adapter's `options`, such as `cleanPodPolicy`."""
         return self.set({cast(dict[str, str], self._adapter.file.options)[option]: value})
 
     def label(self, key: str, value: str | None) -> Object:
+        """None removes the label."""
         return self.set({f'metadata.labels."{key}"': value})
 
     def suspend(self) -> Object:
+        """As its user would. It does not wait."""
         return self.edit(f"suspends {self.stored}", lambda draft: self._adapter.set_suspend(draft, True))
 
     def resume(self) -> Object:
+        """As its user would. It does not wait."""
         may_stop = None if self.workload.versions() else 0  # Kueue suspends a job that it has not admitted again
         return self.edit(f"resumes {self.stored}", lambda draft: self._adapter.set_suspend(draft, False), may_stop)
 
     def resize(self, size: int) -> Object:
+        """Sets the number of Pods in its resizable pod set. It does not wait."""
         # Only mpi-operator promises to keep the other Pods, and only where Kueue does not stop the job for the edit.
         in_place = self._adapter.claims("mpi") and not self.workload.versions()
         self._adapter.require("resizable")
@@ -101,6 +107,7 @@ class Job(JobView):
         return written
 
     def delete(self, policy: DeletionPolicy = "Background") -> None:
+        """The policy is `Background`, `Foreground` or `Orphan`. It does not wait."""
         self._workspace.delete(self.stored, policy)
 
     def end(self, succeed: bool = True) -> None:
@@ -144,6 +151,7 @@ class Job(JobView):
         self._workspace.update(action, self.workload.now, change, "status")
 
     def set_active(self, active: bool) -> None:
+        """Activates or deactivates its Workload."""
         action = f"{'activates' if active else 'deactivates'} {self.workload.now}"
         self._workspace.patch(action, self.workload.now, {"spec": {"active": active}}, harmless=active)
 
@@ -163,6 +171,7 @@ class Job(JobView):
         )
 
     def wait_acknowledged(self) -> None:
+        """Until its controller has shown in some way that it has seen the job."""
         __tracebackhide__ = True
         states = ("suspended", "running", "succeeded", "failed")
 
@@ -239,6 +248,7 @@ class Job(JobView):
         self._history.never(step, POD, banned, until=acknowledged)
 
     def assert_on_flavor(self, flavor: Flavor, pod_set: str | None = None) -> None:
+        """Each live Pod, or each of one pod set, has the flavor's node labels in its nodeSelector."""
         __tracebackhide__ = True
         step = "[injected.flavor-selector] each Pod's nodeSelector has its flavor's node labels"
         if not (pods := [pod for pod in self.pods(pod_set) if pod.live]):
@@ -250,6 +260,7 @@ class Job(JobView):
                 raise Violation(step, observed, created)
 
     def wait_counted(self, step: str, path: str, count: int) -> Object:
+        """Until the job has that number at that path."""
         __tracebackhide__ = True
         return self.wait_until(step, lambda job: job.get(path) == count)
 
@@ -298,10 +309,12 @@ class Job(JobView):
         self._eventually(step, lambda: not self._adapter.reports(self.now, "suspended"))
 
     def wait_created(self) -> list[Pod]:
+        """Until all its Pods exist."""
         __tracebackhide__ = True
         return self.wait_pods(f"[pods.created] all {self.size} Pods of the job exist", _exists)
 
     def wait_placed(self) -> list[Pod]:
+        """Until all its Pods are bound to nodes."""
         __tracebackhide__ = True
         return self.wait_pods(f"[pods.bound] all {self.size} Pods of the job are bound to nodes", lambda pod: pod.node)
 
@@ -327,6 +340,7 @@ class Job(JobView):
         return pods
 
     def wait_admitted(self, extra_seconds: float = 0) -> Object:
+        """Until its Workload is admitted and not evicted. Returns the Workload."""
         __tracebackhide__ = True
         return self.workload.wait_until(
             "[workload.admitted] its Workload is admitted",

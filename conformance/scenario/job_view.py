@@ -46,6 +46,7 @@ class JobView(Track):
 
     @property
     def size(self) -> int:
+        """The number of Pods in all its pod sets."""
         return sum(self.counts.values())
 
     def _is_itself(self, item: Object) -> bool:
@@ -117,6 +118,7 @@ class JobView(Track):
         return [change for change in self._history.changes(POD, since) if self._has(change.object)]
 
     def pod_set_of(self, pod: Object) -> str | None:
+        """The adapter's name for the pod set of one of its Pods."""
         return self._adapter.pod_set_of(cast(Pod, pod), self.name)
 
     def pods(self, pod_set: str | None = None) -> list[Pod]:
@@ -146,21 +148,26 @@ class JobView(Track):
         return [cast(Pod, change.object) for change in self.starts()]
 
     def count_in(self, job: Object, pod_set: str) -> int:
+        """The size of a pod set in one version of the job."""
         return self._adapter.count(self.as_draft(job), pod_set)
 
     def min_member_of(self, pod_group: Object) -> int | None:
+        """The gang's size, wherever this gang scheduler's PodGroup has it."""
         size: int | None = pod_group.get(self._gang.scheduler.min_member)
         return size
 
     def describe_all(self) -> str:
+        """The job with its Workload, child Jobs and Pods, for a failure's message."""
         children = [self.child_jobs.describe()] if self.child_jobs.all() else []
         workloads = [self.workload.describe()] if self.workload.all() else []
         return listed([self.describe(), *workloads, *children, summaries(self.pods() + self.held_pods(), "Pod")])
 
     def title_of(self, pod: Pod) -> str:
+        """What a message calls the Pod."""
         return f"the {self.pod_set_of(pod)} {pod}"
 
     def as_draft(self, job: Object) -> Draft:
+        """One version of the job, with the objects that it refers to."""
         return self.intent if self._adapter.file.is_plain_pods else Draft(job.data, self._companions)
 
     def directives(self, job: Object) -> dict[str, Any]:

@@ -57,6 +57,7 @@ class WorkerCluster:
         workspace.create(MULTIKUEUE_CLUSTER.new(self.name, spec={"clusterSource": source}))
 
     def wait_connected(self, extra_seconds: float = 0) -> None:
+        """Until its MultiKueueCluster is Active."""
         __tracebackhide__ = True
         self._manager.track(MULTIKUEUE_CLUSTER, self.name).wait("Active", extra_seconds=extra_seconds)
 
@@ -71,6 +72,7 @@ class WorkerCluster:
         return followed or worker.adopt(copies.wait_until(step, lambda item: item.uid not in known), job.draft)
 
     def wait_empty(self) -> None:
+        """Until it has no job, Workload or Pod of the test."""
         __tracebackhide__ = True
         self.scenario.catch_up()
         history, kinds = self.scenario.history, (self.scenario.adapter.kind, WORKLOAD, POD)
@@ -81,6 +83,7 @@ class WorkerCluster:
         )
 
     def cut(self) -> None:
+        """The manager cannot reach it until `reconnect`."""
         self._manager.history.note(f"cuts the manager off from the worker cluster {self.name}")
         self._relay.close()
         # Until it listens, it refuses connections and keeps the port from others.
@@ -121,6 +124,7 @@ class MultiKueue:
         self.queue.wait_active()
 
     def wait_check(self, job: Job, state: str, extra_seconds: float = 0) -> Object:
+        """Until the MultiKueue admission check of the job's Workload is in that state."""
         __tracebackhide__ = True
         step = f"[check.state] the MultiKueue check is {state}"
         return job.workload.wait_until(step, lambda now: state_of_check(now, self._check) == state, extra_seconds)

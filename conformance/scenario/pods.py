@@ -20,6 +20,7 @@ _STORAGE = ("persistentVolumeClaim", "ephemeral")
 
 
 def cpu(pods: int) -> str:
+    """The quantity that so many Pods of a test request."""
     return f"{pods * MILLICORES}m"
 
 

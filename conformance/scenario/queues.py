@@ -43,6 +43,7 @@ class Quota:
         return pods.cpu(count) if self.resource == "cpu" else str(count)
 
     def as_resource(self) -> dict[str, Any]:
+        """As an entry in the `resources` of a ClusterQueue."""
         given = {
             "nominalQuota": self.nominal,
             "borrowingLimit": self.borrowing_limit,
@@ -99,6 +100,7 @@ class Queue:
         self._track(self.local_queue).wait("Active")
 
     def wait_pending(self, count: int) -> None:
+        """Until the ClusterQueue counts that many pending Workloads."""
         __tracebackhide__ = True
         step = f"the ClusterQueue counts {count} pending Workloads"
         self._track(self.cluster_queue).wait_until(step, lambda now: now.get("status.pendingWorkloads") == count)
@@ -108,6 +110,7 @@ class Queue:
         return _usage_in(self._track(self.cluster_queue).now, resource)
 
     def wait_usage(self, quantity: str | int | Decimal, resource: str = "cpu") -> None:
+        """Until the ClusterQueue is charged that much."""
         __tracebackhide__ = True
         track = self._track(self.cluster_queue)
         self._workspace.history.eventually(
@@ -120,6 +123,7 @@ class Queue:
         )
 
     def wait_held(self) -> None:
+        """Until the LocalQueue is no longer Active."""
         __tracebackhide__ = True
         self._track(self.local_queue).wait("Active", False)
 
@@ -143,6 +147,7 @@ class Queue:
         self._set("holds and drains", {"stopPolicy": "HoldAndDrain"}, local)
 
     def release(self, local: bool = False) -> None:
+        """Lifts the stop policy of the ClusterQueue or, with `local`, of the LocalQueue."""
         self._set("releases", {"stopPolicy": "None"}, local)
 
     def set_quotas(self, *quotas: Quota, release: bool = False) -> None:

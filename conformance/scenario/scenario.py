@@ -86,6 +86,7 @@ class Scenario:
 
     @property
     def worker(self) -> "Scenario | None":
+        """The scenario on the first worker cluster, if the variant has one."""
         return next(iter(self.workers), None)
 
     def open(self) -> None:
@@ -108,6 +109,7 @@ class Scenario:
             self._multikueue.close()
 
     def describe(self) -> str:
+        """How its jobs stand, for a failure's message."""
         return listed(job.describe_all() for job in self.jobs)
 
     def has_unscheduled_pods(self) -> bool:
@@ -129,6 +131,7 @@ class Scenario:
             self.workspace.recorder.watch(kind, late=bool(self.jobs))
 
     def track(self, kind: Kind, name: str) -> Track:
+        """One object by its name, to wait on."""
         self.watch(kind)
         return Track(self.history, kind, lambda item: item.name == name, f"the {kind.kind} {name}")
 
@@ -318,6 +321,7 @@ class Scenario:
         )
 
     def admission_check(self) -> AdmissionCheck:
+        """One that the test answers itself."""
         return AdmissionCheck(self.workspace, self.name("check"))
 
     def multikueue(self, checks: Sequence[str] = ()) -> MultiKueue:
@@ -330,6 +334,7 @@ class Scenario:
         return self._multikueue
 
     def priority_class(self, value: int, kind: Kind = objects.PRIORITY_CLASS) -> str:
+        """Returns its name. A PriorityClass of these never preempts Pods."""
         never = {"preemptionPolicy": "Never"} if kind == objects.PRIORITY_CLASS else {}
         return self.workspace.create(kind.new(self.name("priority"), value=value, **never)).name
 

@@ -27,27 +27,33 @@ class Track:
         self._floors: dict[str, int] = {}
 
     def all(self) -> list[Object]:
+        """Those that exist now."""
         return [item for item in self._history.current(self._kind) if self._picks(item)]
 
     def versions(self) -> list[Object]:
+        """Every version that the history has of them, oldest first."""
         return [change.object for change in self._history.changes(self._kind) if self._picks(change.object)]
 
     @property
     def now(self) -> Object:
+        """The newest. If there is none, the test fails."""
         if not (found := self.all()):
             raise Violation(f"{self._title} exists", f"no {self._kind.kind}")
         return found[-1]
 
     def describe(self) -> str:
+        """How they stand, for a failure's message."""
         return summaries(self.all(), self._kind.kind)
 
     def skip_to(self, written: Object) -> None:
+        """Later waits pass over the versions before this one."""
         self._floors[written.uid] = max(self._floors.get(written.uid, 0), written.version)
 
     def _floor(self, item: Object) -> int:
         return self._floors.get(item.uid, 0) if self._several else max(self._floors.values(), default=0)
 
     def wait_until(self, step: str, predicate: Predicate = lambda item: True, extra_seconds: float = 0) -> Object:
+        """Until a version since the test's last action satisfies the predicate, and returns that version."""
         __tracebackhide__ = True
         since = self._history.last_action
 
@@ -68,6 +74,7 @@ class Track:
         return found
 
     def wait(self, condition: str, status: bool = True, reason: str | None = None, extra_seconds: float = 0) -> Object:
+        """Until it has that condition."""
         __tracebackhide__ = True
         step = f"[condition.{condition}={status}] {self._title} has {condition}={status}" + (
             f" ({reason})" if reason else ""
@@ -75,9 +82,11 @@ class Track:
         return self.wait_until(step, lambda item: item.has(condition, status, reason), extra_seconds)
 
     def wait_gone(self, step: str) -> None:
+        """Until none exists."""
         __tracebackhide__ = True
         self._history.eventually(step, lambda: not self.all(), self.describe, about=self._kind)
 
     def never(self, step: str, predicate: Predicate, *, until: Callable[[], object], since: int = 0) -> None:
+        """No version satisfies the predicate, up to a barrier. See `History.never`."""
         __tracebackhide__ = True
         self._history.never(step, self._kind, lambda i: self._picks(i) and predicate(i), until=until, since=since)

@@ -28,12 +28,13 @@ class Variant:
 
     @property
     def workers(self) -> int:
+        """The number of worker clusters."""
         return 2 if self.second_worker else int(self.worker_cluster)
 
 
 DEFAULT = Variant("default")
-# So long that it never passes by itself, however slow the machine. A test brings it near with `Job.hasten`.
 PODS_READY_SECONDS = 3600
+"""The timeout of STRICT_KUEUE. It never passes by itself, however slow the machine: `Job.hasten` brings it near."""
 _WAIT_FOR_PODS_READY = {
     "timeout": f"{PODS_READY_SECONDS}s",
     "recoveryTimeout": f"{PODS_READY_SECONDS}s",
@@ -43,6 +44,7 @@ _WAIT_FOR_PODS_READY = {
 STRICT_KUEUE = Variant(
     "strict-kueue", {"kueue": {"waitForPodsReady": _WAIT_FOR_PODS_READY, "manageJobsWithoutQueueName": True}}
 )
+"""Kueue with `waitForPodsReady` and `manageJobsWithoutQueueName`."""
 # As Kueue has them by default from v0.19. A gate that a build does not know is left out.
 _NEWER_GATES = {
     "ElasticJobsViaWorkloadSlices": True,
@@ -51,10 +53,14 @@ _NEWER_GATES = {
     "TASReplaceNodeDueToNotReadyOverFixedTime": False,
 }
 NEWER_GATES = Variant("newer-gates", {"kueue": {"featureGates": _NEWER_GATES}})
+"""Elastic jobs, and three more feature gates as Kueue v0.19 sets them."""
 # A new CRD empties the watch cache of its kind. etcd still has the changes that a resumed watch asks for.
 BEFORE_UPGRADE = Variant("before-upgrade", args={"kube-apiserver": ["--watch-cache=false"]}, before_upgrade=True)
+"""A new cluster on the versions of `--upgrade-from`."""
 BEHIND_PROXY = Variant("behind-proxy", proxied=("kueue", "operator"))
+"""Kueue and the operator behind the proxy, for `Scenario.faults`."""
 TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
+"""A manager and a worker cluster, for MultiKueue."""
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-GATE = ("--only=suspend.resume", "--only=gang.all-or-nothing")
-KNOWN, GANG = "suspend.resume/mpijob/coscheduling", "gang.all-or-nothing/mpijob/coscheduling"
+GATE = ("--only=suspend.resume", "--only=gang.all-or-nothing/*/default")
+KNOWN, GANG = "suspend.resume/mpijob/coscheduling", "gang.all-or-nothing/mpijob/coscheduling/default"
 ENDLESS = """
     from pathlib import Path
 

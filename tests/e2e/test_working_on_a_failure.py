@@ -44,10 +44,10 @@ def stack(module_user):
     }
     module_user.write("own.yaml", yaml.dump(adapter))
     module_user.write("suite/test_own.py", SUITE)
-    # The API server takes any text for this flag, and its name makes the text a secret.
-    flag = f"--arg=kube-apiserver=--oidc-username-prefix=access-key={SECRETS[2]}"
+    flag = f"--arg=kube-controller-manager=--cluster-name=access-key={SECRETS[2]}"  # it takes any text
     options = ("--job=own.yaml", "--gang-scheduler=none", "--suite=suite", flag)
-    assert module_user.command("up", *options).status == 0
+    up = module_user.command("up", *options)
+    assert up.status == 0, up.output
     yield options
     module_user.command("down")
 
@@ -104,7 +104,7 @@ def test_pause_leaves_the_objects_until_enter(module_user, stack):
     assert ("Running" in listed.stdout, process.returncode) == (True, 1), listed.stderr
 
 
-def test_endless_test_is_an_error_and_the_run_goes_on(module_user, stack):
+def test_endless_test_is_an_error(module_user, stack):
     run = module_user.run(*stack, "--only=own.endless", "--test-timeout=1")
     (result,) = run.results()
     assert (run.status, result["outcome"], "did not end in 1 s" in result["message"]) == (3, "error", True), run.output

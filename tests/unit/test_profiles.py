@@ -47,7 +47,7 @@ def test_source_must_be_a_url():
 def test_profile_and_glob_both_narrow_the_selection():
     tests = conformance_tests(REGISTRY.cases, resolve(StackFile()))
     assert {test.requirement.profile for test in select(tests, [], ["gang", "topology"])} == {"gang", "topology"}
-    chosen = select(tests, ["recovery.kueue", "recovery.operator"], ["queueing"])
+    chosen = select(tests, ["recovery.[ko]*"], ["queueing"])
     assert {test.requirement.id for test in chosen} == {"recovery.kueue"}
 
 

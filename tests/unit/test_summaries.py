@@ -147,3 +147,8 @@ def test_piped_progress_has_a_count_and_the_time_left(capsys, monkeypatch):
     lines = capsys.readouterr().err.splitlines()
     assert f"  failed: {NEW.name}" in lines
     assert lines[-1] == f"  3 of 9 tests, 1 failed or broke; about {progress.duration(60)} left"
+
+
+def test_fixed_defect_without_a_remedy_names_the_release_to_use():
+    entry = KnownFailureInfo(id="D2", title="t", component="kueue", fixed_in="v0.17.3")
+    assert "remedy: Use kueue v0.17.3 or later." in on_terminal(report(KNOWN, known_failures=[entry]))

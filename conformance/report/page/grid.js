@@ -30,7 +30,7 @@ function filterControls() {
 
 /** The rows and columns in which some test passes every filter. */
 function selection(wanted) {
-  const chosen = columns.filter((column) =>
+  const chosen = columns.filter((column) => column.status !== "unsupported" &&
     isWanted(wanted.column, column.name) && (!wanted.version || column.versions.includes(wanted.version)));
   const found = chosen.flatMap((column) => [...column.tests.values()]).filter((test) =>
     isWanted(wanted.area, test.area) && isWanted(wanted.level, test.level) && isWanted(wanted.outcome, test.outcome) &&

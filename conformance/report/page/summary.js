@@ -3,8 +3,9 @@ const LISTED = 8;
 
 function headline() {
   const { state, reason } = conclusions.headline;
+  const unsupported = columns.filter((column) => column.status === "unsupported").length;
   const about = isMatrix
-    ? `${report.matrix}, ${counted(columns.length, "combination")}`
+    ? `${report.matrix}, ${counted(columns.length, "combination")}${unsupported ? `, of which ${unsupported} unsupported` : ""}`
     : `${stackOf(report.components)}, on ${report.provider}`;
   const total = (outcome) => {
     const number = withOutcome(outcome).length;
@@ -89,7 +90,7 @@ function verdicts() {
 function defectCard(entry, ...rest) {
   return card("known-failure",
     h("p", {}, h("b", {}, `${entry.id}: ${entry.title} `), faint(entry.standing)),
-    h("p", {}, `Remedy: ${entry.remedy ?? "none is known."}`),
+    h("p", {}, `Remedy: ${entry.whatToDo}`),
     rest,
   );
 }

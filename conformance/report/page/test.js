@@ -43,7 +43,7 @@ function testView({ column, key, id, level, outcome, result }) {
     h("button", { className: "close", onclick: () => changeAddress({ test: "" }) }, "Close"),
     h("h2", { id: "test-name" }, `${key} `, badge(outcome)),
     result.failure && h("p", { className: "reason" }, attribution(result)),
-    promise && h("p", {}, h("b", {}, `${level}: `), promise.text, " ", promise.sources.map((url) => [webLink(url, "source"), " "])),
+    promise && h("p", {}, h("b", {}, `${level}: `), promise.text, " ", promise.sources.map((url, index) => [webLink(url, `[source ${index + 1}]`), " "])),
     h("p", {}, faint(`${stackOf(column.components)}.`, nodes)),
     result.workarounds?.length > 0 && h("p", {}, `It worked around ${result.workarounds.join(", ")}.`),
     block("What the test saw", message),
