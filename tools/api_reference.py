@@ -13,8 +13,8 @@ from conformance.requirements import Requirement
 from conformance.scenario.nodes import Nodes
 
 INTRODUCTION = """\
-All that `conformance` exports. [Writing requirements](suites.md) shows how it fits together. A call that waits fails the
-test when a subject's time for the step has run out."""
+All that `conformance` exports. [Writing requirements](suites.md) shows how it fits together. A call that waits
+fails the test when a subject's time for the step has run out."""
 # A test gets these from others, and never needs their names.
 _RETURNED = (Change, Nodes, Requirement)
 # The harness calls these, and a test has no use for them.

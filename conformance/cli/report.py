@@ -142,5 +142,8 @@ def _write_allure(report: AnyReport, source: Path, out: Path) -> None:
 
     if not isinstance(report, Report):
         raise UsageError("--format allure is for one run; a matrix has one in each folder under cells/")
-    write_results(report, source, out)
+    try:
+        write_results(report, source, out)
+    except (OverflowError, ValueError) as error:
+        raise UsageError(f"{source}: the report has a time that Allure cannot hold: {error}") from None
     print(f"Wrote {out}. View it with: allure serve {out}")

@@ -20,6 +20,8 @@ _CHARACTERS_PER_VALUE = 100
 
 Location = Sequence[str | int]
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+# What an editor does not show, and the parser does not name.
+_UNSEEN = {r"(?m)^ *\t": "indent with spaces, not tabs", "\u00a0": "there is a no-break space in place of a space"}
 _MERGE = "tag:yaml.org,2002:merge"
 # JSON writes a character such as an emoji as two escapes, which YAML takes only as one.
 _BACKSLASH_OR_PAIR = re.compile(r"\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})")
@@ -137,7 +139,10 @@ def parse_documents(text: str, source: str) -> list[Document]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         too_deep = "nesting depth" in str(error.problem)  # the parser looks ahead, and may meet its own limit first
-        raise UsageError(f"{source}:{line}: {_TOO_DEEP if too_deep else f'not valid YAML: {error.problem}'}") from None
+        near = "\n".join(text.split("\n")[max(0, line - 2) : line])
+        hint = next((f"; {why}" for pattern, why in _UNSEEN.items() if re.search(pattern, near)), "")
+        problem = _TOO_DEEP if too_deep else f"not valid YAML: {error.problem}{hint}"
+        raise UsageError(f"{source}:{line}: {problem}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
 
@@ -183,6 +188,8 @@ def _check_limits(text: str, source: str) -> None:
             size, height = anchors[event.anchor]
             aliased += size
         elif isinstance(event, yaml.ScalarEvent):
+            if "\0" in event.value:
+                raise UsageError(f"{where}: a text holds the NUL character, which no name, path or flag can")
             anchor, size = event.anchor, 1 + len(event.value) // _CHARACTERS_PER_VALUE
         if anchor:
             anchors[anchor] = (size, height)

@@ -84,12 +84,12 @@ def _explain(error: Any) -> tuple[Location, str]:
 
 def relative_to_file(path: Path, info: ValidationInfo) -> Path:
     base: Path = (info.context or {}).get("base", Path.cwd())
-    return Path(os.path.abspath(base / path.expanduser()))
+    return Path(os.path.abspath(base / os.path.expanduser(path)))
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
     resolved = relative_to_file(path, info)
-    if not resolved.exists():
+    if not os.path.exists(resolved):
         raise ValueError(f"{path} does not exist")
     return resolved
 

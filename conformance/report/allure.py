@@ -2,6 +2,7 @@
 
 import hashlib
 import html
+import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -61,8 +62,8 @@ class AllureResults:
 
     def _attachments(self, result: Result) -> Iterator[Attachment]:
         texts = {"Timeline": "\n".join(result.timeline), "Controller errors": "\n".join(result.log_lines)}
-        history = (self.folder / (result.history or "")).resolve()
-        if history.is_file() and history.is_relative_to(self.folder.resolve()):
+        history = self.folder / (result.history or "")
+        if os.path.isfile(history) and history.resolve().is_relative_to(self.folder.resolve()):
             texts["History"] = read_text(history, MAX_REPORT_BYTES)
         for name, text in texts.items():
             extension, type = ("json", "application/json") if name == "History" else ("txt", "text/plain")

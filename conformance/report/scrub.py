@@ -27,8 +27,8 @@ _IDENTIFIERS = frozenset(
     {"id", "job", "gangScheduler", "case", "level", "outcome", "verdict", "failure", "component", "provider", "lane"}
     | {"kind", "apiVersion", "status", "profile", "name", "before", "after", "test", "history", "files", "sources"}
 )
-# A text that is cut short may end within a secret. Fewer of its characters than these give little away.
-_TELLING_START = 8
+# A text may be cut within a secret. Fewer of its characters than these give little away.
+_TELLING_PART = 8
 
 
 def printable(text: str) -> str:
@@ -38,16 +38,19 @@ def printable(text: str) -> str:
 
 def without_credentials(text: str, secrets: Iterable[str] = ()) -> str:
     for secret in filter(None, secrets):
-        if secret[:_TELLING_START] in text:
-            text = _without_start_of(secret, text.replace(secret, REDACTED))
+        if secret[:_TELLING_PART] in text or secret[-_TELLING_PART:] in text:
+            text = _without_parts_of(secret, text.replace(secret, REDACTED))
     for pattern, replacement in _CREDENTIALS:
         text = pattern.sub(replacement, text)
     return text
 
 
-def _without_start_of(secret: str, text: str) -> str:
-    up_to_a_cut = re.escape(secret[:_TELLING_START]) + rf".{{0,{len(secret)}}}?(?=$|; |\.\.\.)"
-    return re.sub(up_to_a_cut, lambda found: REDACTED if secret.startswith(found[0]) else found[0], text, flags=re.M)
+def _without_parts_of(secret: str, text: str) -> str:
+    start, end = re.escape(secret[:_TELLING_PART]), re.escape(secret[-_TELLING_PART:])
+    rest = f".{{0,{len(secret)}}}?"
+    for at_a_cut in (rf"{start}{rest}(?=$|; |\.\.\.)", rf"(?<=\.\.\.){rest}{end}"):
+        text = re.sub(at_a_cut, lambda found: REDACTED if found[0] in secret else found[0], text, flags=re.M)
+    return text
 
 
 def publishable(value: Any, secrets: Sequence[str] = (), keep_paths: bool = False) -> Any:

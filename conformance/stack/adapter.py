@@ -1,5 +1,6 @@
 """The adapter file: all that the suites need to know about one job kind."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -39,7 +40,7 @@ def _field_path(path: str) -> str:
 def _sample(value: Any, info: ValidationInfo) -> list[Manifest]:
     if isinstance(value, str):
         path = relative_to_file(Path(value), info)
-        if not path.exists():
+        if not os.path.exists(path):
             raise ValueError(f"{value} does not exist")
         return read_manifests(path)
     if isinstance(value, dict) and value.get("kind") == "List":

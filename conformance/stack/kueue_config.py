@@ -1,5 +1,6 @@
 """What the harness needs to know of Kueue's configuration, above all where a user's makes a test meaningless."""
 
+import contextlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -50,10 +51,13 @@ def managed_namespace_labels(config: Config) -> dict[str, str]:
 
 
 def labels_selected_by(selector: Config | None) -> dict[str, str]:
-    found = dict(get(selector, "matchLabels", {}))
-    for term in get(selector, "matchExpressions", []):
-        if term["operator"] in ("In", "Exists"):
-            found.setdefault(term["key"], term["values"][0] if term["operator"] == "In" else "true")
+    """A selector that is malformed is for Kueue or the API server to refuse, in their own words."""
+    found: dict[str, str] = {}
+    with contextlib.suppress(LookupError, TypeError, ValueError):
+        found |= get(selector, "matchLabels", {})
+        for term in get(selector, "matchExpressions", []):
+            if term["operator"] in ("In", "Exists"):
+                found.setdefault(term["key"], term["values"][0] if term["operator"] == "In" else "true")
     return found
 
 

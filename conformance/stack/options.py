@@ -164,7 +164,7 @@ def _pairs(values: Mapping[str, Any], key: str) -> list[tuple[str, str]]:
 
 def _existing(flag: str, text: str) -> Path:
     path = Path(os.path.abspath(os.path.expanduser(text)))
-    if not path.exists():
+    if not os.path.exists(path):
         raise UsageError(f"{flag}: {text} does not exist")
     return path
 

@@ -45,10 +45,15 @@ def test_numbers_that_are_text_keep_their_spelling(user):
 @pytest.mark.parametrize(
     ("words", "text", "message"),
     [
+        ("list --stack f", "use:\n\tkueue: v0.17.8", "not tabs"),
+        ("list --stack f", "provider:\u00a0kind\njobs: [job]", "no-break space"),
         ("list --stack f", "timeoutScale: yes", "expected a number"),
         ("list --stack f", "timeoutScale: !!bool x", "'x' is no bool"),
         ("list --stack f", "timeoutScale: !!int x", "'x' is no int"),
         ("run --known-failures f", known_failure(evidence="state: lenght(Pod)"), "did you mean 'length'?"),
+        ("list --stack f", 'apply: ["a\\0b"]', "NUL character"),
+        pytest.param("list --stack f", f"apply: [{'x' * 5000}]", "does not exist", id="long-path"),
+        ("list --stack f", "apply: [~nobody-at-all/a.yaml]", "does not exist"),
         ("run --known-failures f", known_failure(jobs="[mpijbo]"), "did you mean 'mpijob'?"),
         (
             "run --known-failures f",

@@ -47,5 +47,8 @@ def test_secret_that_is_also_a_word_of_the_report_alters_no_outcome():
     }
 
 
-def test_secret_that_is_cut_short_is_taken_out_too():
-    assert publishable("value: abcdefghijkl", ["abcdefghijklmnop"]) == "value: <redacted>"
+@pytest.mark.parametrize(
+    ("cut", "shown"), [("a: abcdefghijkl", "a: <redacted>"), ("[a...fghijklmnop]", "[a...<redacted>]")]
+)
+def test_secret_that_is_cut_is_taken_out_too(cut, shown):
+    assert publishable(cut, ["abcdefghijklmnop"]) == shown

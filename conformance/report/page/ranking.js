@@ -28,6 +28,6 @@ function ranking() {
 }
 
 function changesOfMatrix() {
-  if (report.changes) return changes(`Since the matrix of ${report.previous}`, report.changes);
+  if (report.changes) return changes(`Since the matrix of ${timeOf(report.previous)}`, report.changes);
   return section("changes", "Since the last matrix", h("p", {}, faint("There was none to compare with. --baseline names one.")));
 }

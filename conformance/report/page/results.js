@@ -6,6 +6,7 @@ const defects = new Map(report.knownFailures.map((entry) => [entry.id, { ...entr
 const MARKS = { failed: "✕", error: "!", "known-failure": "K", skipped: "S", passed: "✓", unsupported: "·" };
 
 const joined = (...parts) => parts.filter(Boolean).join("/");
+const timeOf = (timestamp) => timestamp.replace("T", " ").replace("+00:00", " UTC");
 const versionOf = (component) => `${component.name} ${component.version ?? component.commit ?? "(no version)"}`;
 const stackOf = (components) => components.map(versionOf).join(", ");
 

@@ -15,7 +15,7 @@ function headline() {
     h("h1", {}, "Batch conformance: ", h("span", {}, state)),
     h("p", { className: "reason" }, `${reason[0].toUpperCase()}${reason.slice(1)}.`),
     row(Object.keys(MARKS).map(total)),
-    h("p", {}, faint(`${about}. Started ${report.started}.`, report.only?.length > 0 && ` Only ${report.only.join(", ")}.`)),
+    h("p", {}, faint(`${about}. Started ${timeOf(report.started)}.`, report.only?.length > 0 && ` Only ${report.only.join(", ")}.`)),
     report.unsupportedPairs?.map((pair) => h("p", {}, h("b", {}, "Unsupported pair: "), `${pair}.`)),
   );
 }
