@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit lint docs bench mutants recall soak histories
+.PHONY: conformance all-kinds test test-unit lint docs bench mutants recall soak histories shard-times
 
 conformance: $(VENV)/.installed
 	$(BIN)/conformance run $(ARGS)
@@ -45,6 +45,11 @@ soak: $(VENV)/.installed
 # Records again the histories that the unit tests replay.
 histories: $(VENV)/.installed
 	$(BIN)/python -m tools.record_histories $(ARGS)
+
+# Records again the times by which `--shard` divides a run.
+shard-times: $(VENV)/.installed
+	$(BIN)/conformance run --out=reports/latest $(ARGS)
+	$(BIN)/python -m tools.shard_times reports/latest
 
 include kind.mk
 

@@ -6,7 +6,7 @@ _GROUPS = {
     "changing the stack": "--apply --config --arg --manifests --proxy",
     "what fails the run": "--strict --allow-skips --baseline --baseline-ref --known-failures",
     "working on a failure": "--pause-on-failure --keep-histories --repeat --seed --replay",
-    "time": "-n --timeout-scale --test-timeout --budget",
+    "time": "-n --timeout-scale --test-timeout --budget --shard --shard-times",
     "races": "--races --life --fault --role",
     "where it runs": "--provider --images --image --cluster-config --into",
     "on an existing cluster": "--kubeconfig --context --flavor --toleration --pull-secret --namespace-label --dry-run",
@@ -19,6 +19,7 @@ EXAMPLES = {
         "--use mpi-operator=v0.6.0 --only adapter.inject": "one requirement, on another release",
         "--use kueue=../kueue --baseline-ref origin/main": "a CI gate for a checkout",
         "--failed reports/latest --pause-on-failure": "look at the objects of what failed",
+        "--shard 1/4 --out shard-1": "a quarter of the tests",
         "-- --alluredir=allure-results": "what follows -- goes to pytest",
     },
     "check": {
@@ -39,7 +40,7 @@ EXAMPLES = {
     "adapter init": {"my-job.yaml --probe": "draft it, and settle the guesses on a stack"},
     "adapter check": {"my-job.adapter.yaml": "no cluster is needed"},
     "matrix": {"matrix.yaml --list": "its combinations", "matrix.yaml --shard 1/4": "a quarter of them"},
-    "report merge": {"shard-1 shard-2 --out nightly": "one matrix from its shards"},
+    "report merge": {"shard-1 shard-2 --out whole": "one run or one matrix from its shards"},
     "report diff": {"last-week reports/latest": "a folder stands for the report in it"},
     "report render": {"reports/latest --format markdown": "for a pull request"},
 }

@@ -2,18 +2,18 @@
 
 import argparse
 import contextlib
-import re
 from pathlib import Path
 
 from conformance.cli.common import Commands, add_command
 from conformance.cli.report import PREVIOUS, finish_matrix, previous_matrix
-from conformance.errors import UsageError, unknown
+from conformance.errors import unknown
 from conformance.matrix.runner import MatrixRunner
 from conformance.matrix.spec import CellPlan, Matrix, load_matrix
 from conformance.plugin.options import RUN_OPTIONS
 from conformance.programs.prepare import cores
 from conformance.registry import conformance_tests, load_registry, select
 from conformance.report.folder import MATRIX, ReportFolder
+from conformance.stack.options import shard_option
 from conformance.stack.plan import resolve
 
 # One run keeps this many busy. With fewer, controllers starve and tests run out of time.
@@ -61,10 +61,7 @@ def _own_cells(found: Matrix, options: argparse.Namespace) -> list[CellPlan]:
         raise unknown("cell", options.cell, (cell.name for cell in found.cells))
     if not options.shard:
         return cells
-    match = re.fullmatch(r"(\d+)/(\d+)", options.shard)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise UsageError(f"--shard takes I/N with I from 1 to N, not {options.shard!r}")
+    index, count = shard_option(options.shard)
     # Neighbouring cells share most of their programs, so each shard gets a run of them.
     runnable = [cell for cell in cells if not cell.unsupported or cell.unsupported.run]
-    index, count = int(match[1]), int(match[2])
     return runnable[(index - 1) * len(runnable) // count : index * len(runnable) // count]

@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import glob
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from conformance.cli.common import Commands, add_command
@@ -13,17 +13,20 @@ from conformance.judging import exit_status
 from conformance.judging.compare import compare
 from conformance.judging.results import Outcome
 from conformance.matrix.combine import compare_with, merge_shards
+from conformance.plugin.earlier_run import read_baseline
 from conformance.report import folder, own_files
 from conformance.report.compact import compact
 from conformance.report.html import page
 from conformance.report.markdown import annotations, markdown
 from conformance.report.matrix_model import MatrixReport
+from conformance.report.merging import RunShards
 from conformance.report.model import Report
 from conformance.report.reading import AnyReport, locate, mismatch, outcomes_of, read_report
 from conformance.report.scrub import openable, printable
 from conformance.stack.options import Option
 
 PREVIOUS = Option("--baseline", "REPORT", "show what changed since this matrix (default: the one in --out)")
+_MERGED_BASELINE = Option("--baseline", "REPORT", "as for `run`, or as for `matrix`")
 _SUFFIXES = {"html": "html", "markdown": "md", "annotations": "annotations.txt", "compact": "compact.json"}
 _FORMATS: dict[str, Callable[[AnyReport], str]] = {
     "html": page,
@@ -36,7 +39,7 @@ _FORMATS: dict[str, Callable[[AnyReport], str]] = {
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("report", help="Merge, compare or render reports.")
     actions = parser.add_subparsers(required=True, metavar="ACTION")
-    merging = add_command(actions, "merge", merge, [PREVIOUS])
+    merging = add_command(actions, "merge", merge, [_MERGED_BASELINE])
     merging.add_argument("shards", nargs="+", metavar="SHARD", type=Path)
     merging.add_argument("--out", metavar="DIR", type=Path, default=folder.DEFAULT, help="(default: reports/latest)")
     comparing = add_command(actions, "diff", diff)
@@ -51,18 +54,43 @@ def add_commands(commands: Commands) -> None:
 
 
 def merge(options: argparse.Namespace) -> int:
-    """Put the shards of a matrix together. With one missing, the result is incomplete."""
-    shards = []
-    for path in options.shards:
-        if not isinstance(shard := read_report(path), MatrixReport):
-            raise UsageError(f"{path} is the report of one run, not of a matrix's shard")
-        shards.append(shard)
-    merged, out = merge_shards(shards), folder.ReportFolder(str(options.out))
-    with contextlib.ExitStack() as stack:
-        stack.callback(out.release)
-        out.claim()
+    """Put the shards of a run or of a matrix together. With one missing, the result is incomplete."""
+    given = [(locate(path), read_report(path)) for path in options.shards]
+    runs = [(path, report) for path, report in given if isinstance(report, Report)]
+    matrices = [report for _, report in given if isinstance(report, MatrixReport)]
+    if runs and matrices:
+        raise UsageError(f"{runs[0][0]} is the report of one run, not of a matrix's shard")
+    if runs:
+        return _merge_runs(RunShards(runs), options)
+    merged = merge_shards(matrices)
+    with _claimed(options.out) as out:
         out.refuse_others(folder.MATRIX)
         return finish_matrix(merged, out.path, previous_matrix(options.baseline, out.path))
+
+
+def _merge_runs(shards: RunShards, options: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from conformance.report.terminal import Summary
+
+    merged = shards.merged(read_baseline(Path(options.baseline), shards.tested) if options.baseline else None)
+    with _claimed(options.out) as out:
+        try:
+            shards.write(merged, out)
+        except OSError as error:
+            raise HarnessError(f"cannot write the report to {out.path}: {error.strerror}") from error
+    Summary(merged, Console(highlight=False)).print(openable(out.path / folder.PAGE))
+    return merged.exit_status
+
+
+@contextlib.contextmanager
+def _claimed(path: Path) -> Iterator[folder.ReportFolder]:
+    out = folder.ReportFolder(str(path))
+    try:
+        out.claim()
+        yield out
+    finally:
+        out.release()
 
 
 def previous_matrix(chosen: str | None, out: Path) -> MatrixReport | None:

@@ -45,6 +45,11 @@ def of_matrix(cells: Collection[int]) -> int:
     return _decide(new_failure=broken, any_failure=broken, unproven=set(cells) != {OK}, strict=False)
 
 
+def of_shards(shards: Collection[int], broke_off: bool) -> int:
+    """From the exit status of each shard of a run. One that is missing has none, and makes the run break off."""
+    return of_matrix([*shards, UNPROVEN] if broke_off else shards)
+
+
 def of_search(known: Collection[bool], broke_off: bool, strict: bool) -> int:
     """`known` says of each finding whether it is a known failure."""
     return _decide(new_failure=not all(known), any_failure=bool(known), unproven=broke_off, strict=strict)

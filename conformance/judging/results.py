@@ -121,6 +121,8 @@ class Result(Key):
     """The entry that describes this failure."""
     stale: list[str] = []
     """Known-failure entries that expected this test to fail."""
+    avoided_by: dict[str, list[str]] | None = None
+    """For those of them that the run may have kept away: with what."""
     executions: dict[Outcome, int] | None = None
     """Under --repeat, how often it had each outcome. The rest of the result is that of the worst."""
     simulated_nodes: int | None = None

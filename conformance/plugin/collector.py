@@ -15,17 +15,21 @@ from conformance.judging.known_failures import KnownFailure
 from conformance.judging.laws import LAWS, Law
 from conformance.judging.results import Outcome, Result, key_of
 from conformance.plugin.earlier_run import read_baseline
+from conformance.plugin.options import RUN_OPTIONS
+from conformance.plugin.sharding import Shard
 from conformance.programs.prepare import PreparedStack
 from conformance.registry import ConformanceTest, Registry
 from conformance.report import stack_info
-from conformance.report.model import KnownFailureInfo, Report, RequirementInfo
+from conformance.report.known_failures_met import known_failures_met
+from conformance.report.model import NOTHING_RAN, KnownFailureInfo, Report, RequirementInfo, ShardInfo
 from conformance.report.scrub import command_line
 from conformance.requirements import Requirement
 from conformance.stack.options import STACK_OPTIONS, words_of
 from conformance.stack.plan import Plan
 
 UNFINISHED = "the run ended before this test did"
-_NOTHING_RAN = "no test was judged, so this run shows nothing"
+# Those in which the shards of one run may differ.
+_OF_ONE_SHARD = ("--shard", "--shard-times", "--out", "--pause-on-failure", "--keep-histories")
 
 
 class ResultCollector:
@@ -38,6 +42,7 @@ class ResultCollector:
         known_failures: Sequence[KnownFailure],
         options: Mapping[str, Any],
         command: Sequence[str],
+        shard: Shard | None = None,
     ) -> None:
         self.errors: list[str] = []
         self._plan = plan
@@ -48,7 +53,9 @@ class ResultCollector:
         self._results: dict[str, Result] = {}
         self._executions: dict[str, dict[str, Outcome]] = defaultdict(dict)
         self._failures_seen = 0
-        self._baseline = read_baseline(Path(options["baseline"]), plan) if options["baseline"] else None
+        self._shard = shard
+        tested = {(job, gang) for job in plan.adapters for gang in plan.gang_schedulers}
+        self._baseline = read_baseline(Path(options["baseline"]), tested, shard) if options["baseline"] else None
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._began = time.monotonic()
 
@@ -85,6 +92,9 @@ class ResultCollector:
                 result.repeat = command_line(self.repeat_words(result))
             if len(executions := self._executions[result.name]) > 1 and result.name == result.test_name:
                 result.executions = dict(Counter(executions.values()))
+            expected = (entry for entry in self._known_failures if entry.id in result.stale)
+            avoided = {entry.id: found for entry in expected if (found := stack_info.what_may_avoid(entry, result, plan))}
+            result.avoided_by = avoided or None
         left_out = [test for test in tests if test.name not in self._results and not test.unsupported(plan)]
         deselected = [key_of(test) for test in left_out]
         ran = {result.name for result in results if result.seconds}
@@ -107,6 +117,7 @@ class ResultCollector:
             strict=self._options["strict"],
             harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
             command=command_line(self._command),
+            shard=self._shard_info(self._shard, profiles) if self._shard else None,
             provider=plan.stack.provider,
             started=self._started,
             seconds=round(time.monotonic() - self._began, 1),
@@ -120,9 +131,9 @@ class ResultCollector:
                 *stack_info.variant_deviations(variants),
             ],
             unsupported_pairs=stack_info.unsupported_pairs(plan, prepared),
-            notes=[*status.notes, *([] if verdict.has_evidence(results) else [_NOTHING_RAN])],
+            notes=[*status.notes, *([] if verdict.has_evidence(results) else [NOTHING_RAN])],
             errors=errors,
-            known_failures=self._known_failures_met(results),
+            known_failures=known_failures_met(map(KnownFailureInfo.of, self._known_failures), results),
             requirements=requirements,
             methods=verdict.by_method(results, {info.id: info.method for info in requirements}),
             results=results,
@@ -141,16 +152,13 @@ class ResultCollector:
             errors.append("the run ended before all its tests did")
         return list(dict.fromkeys(errors))
 
-    def _known_failures_met(self, results: Sequence[Result]) -> list[KnownFailureInfo]:
-        met, found = {(result.known_failure, result.job) for result in results}, []
-        for entry in self._known_failures:
-            info = KnownFailureInfo.of(entry)
-            if passed := [
-                result for result in results if entry.id in result.stale and (entry.id, result.job) not in met
-            ]:
-                causes = [stack_info.what_may_avoid(entry, result, self._plan) for result in passed]
-                info.stale = not all(causes)
-                info.avoided_by = [] if info.stale else list(dict.fromkeys(each for own in causes for each in own))
-            if passed or any(entry.id in (result.known_failure, *result.workarounds) for result in results):
-                found.append(info)
-        return found
+    def _shard_info(self, shard: Shard, profiles: dict[str, str]) -> ShardInfo:
+        words = words_of(self._options, (option for option in RUN_OPTIONS if option.flag not in _OF_ONE_SHARD))
+        return ShardInfo(
+            index=shard.index,
+            count=shard.count,
+            command=command_line(["conformance", "run", *words]),
+            allow_skips=self._options["allow_skips"],
+            tests=shard.tests,
+            profiles=profiles,
+        )

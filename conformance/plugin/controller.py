@@ -22,7 +22,7 @@ from conformance.judging import exit_status
 from conformance.judging.known_failures import load_known_failures
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.plugin.collector import UNFINISHED, ResultCollector
-from conformance.plugin.earlier_run import only_failed, read_failed, with_kinds_of
+from conformance.plugin.earlier_run import only_failed, read_failed, read_shard, with_kinds_of
 from conformance.plugin.progress import RunProgress
 from conformance.plugin.publishing import publish
 from conformance.plugin.run_config import RunConfig, RunTarget
@@ -61,10 +61,12 @@ class ControllerPlugin:
         self.selected = select(list(self._tests.values()), options["only"] or [], options["profile"] or [])
         if failed:
             self.selected = only_failed(self.selected, failed, is_narrowed=bool(options["only"] or options["profile"]))
+        if shard := read_shard(options, self.selected, plan):
+            self.selected = [test for test in self.selected if not shard.leaves_out(test.name)]
         known_failures = load_known_failures(plan, self.registry)
         self._options = options
         self._folder = ReportFolder(options["out"])
-        self._collector = ResultCollector(plan, self.registry, known_failures, options, command)
+        self._collector = ResultCollector(plan, self.registry, known_failures, options, command, shard)
         self._prepared: PreparedStack = {}
         self._stack: StackHandle | None = None
         self._collected: list[ConformanceTest] | None = None

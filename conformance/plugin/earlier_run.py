@@ -1,4 +1,4 @@
-"""What `--baseline` and `--failed` take from an earlier run's report."""
+"""What `--baseline`, `--failed` and `--shard-times` take from an earlier run's report."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,22 +7,37 @@ from typing import Any
 from conformance.errors import UsageError
 from conformance.judging.compare import Outcomes
 from conformance.judging.results import Outcome, Result
+from conformance.plugin.sharding import Shard, divide, shipped_times, times_in
 from conformance.registry import ConformanceTest
 from conformance.report.model import Report
 from conformance.report.reading import mismatch, outcomes_of, read_report
+from conformance.stack.options import shard_option
 from conformance.stack.plan import Plan, shipped_adapters, shipped_gang_schedulers
 
 
-def read_baseline(path: Path, plan: Plan) -> Outcomes:
-    report = _read_run("--baseline", path)
-    if why := mismatch(report, {(job, gang) for job in plan.adapters for gang in plan.gang_schedulers}):
+def read_baseline(path: Path, tested: set[tuple[str, str]], shard: Shard | None = None) -> Outcomes:
+    """`tested` has this run's pairs of a job kind and a gang scheduler."""
+    report = read_run("--baseline", path)
+    if why := mismatch(report, tested):
         raise UsageError(f"--baseline: {path} has no test in common with this run: {why}")
+    if shard:
+        report.results = [result for result in report.results if not shard.leaves_out(result.test_name)]
     return outcomes_of(report)
+
+
+def read_shard(options: Mapping[str, Any], selected: Sequence[ConformanceTest], plan: Plan) -> Shard | None:
+    if not options["shard"]:
+        if options["shard_times"]:
+            raise UsageError("--shard-times needs --shard")
+        return None
+    index, count = shard_option(options["shard"])
+    own = times_in(read_run("--shard-times", Path(options["shard_times"]))) if options["shard_times"] else {}
+    return Shard(index, count, divide(selected, plan, count, shipped_times() | own))
 
 
 def read_failed(path: Path, strict: bool) -> list[Result]:
     """A known failure counts if that run or this one is strict."""
-    report = _read_run("--failed", path)
+    report = read_run("--failed", path)
     wanted = [Outcome.FAILED, Outcome.ERROR, *([Outcome.KNOWN_FAILURE] if strict or report.strict else [])]
     if found := [result for result in report.results if result.outcome in wanted]:
         return found
@@ -50,7 +65,7 @@ def only_failed(
     return found
 
 
-def _read_run(flag: str, path: Path) -> Report:
+def read_run(flag: str, path: Path) -> Report:
     if not isinstance(report := read_report(path), Report):
         raise UsageError(f"{flag}: {path} is a matrix's report; give that of one run")
     return report

@@ -30,11 +30,12 @@ class Headline:
 def headline(report: AnyReport) -> Headline:
     if isinstance(report, MatrixReport):
         return _of_matrix(report)
+    share = f", in shard {report.shard.index} of {report.shard.count}" if report.shard else ""
     if report.exit_status == exit_status.OK:
-        return Headline("passed", _why_passed(report))
+        return Headline("passed", _why_passed(report) + share)
     if report.exit_status == exit_status.BROKEN_PROMISE:
-        return Headline("failed", _why_failed(report))
-    return Headline("unproven", _why_unproven(report))
+        return Headline("failed", _why_failed(report) + share)
+    return Headline("unproven", _why_unproven(report) + share)
 
 
 def new_failures(report: Report) -> list[Result]:

@@ -17,6 +17,8 @@ from conformance.judging.results import (
 )
 from conformance.requirements import Level, Requirement
 
+NOTHING_RAN = "no test was judged, so this run shows nothing"
+
 
 class RequirementInfo(Entry):
     """A requirement as it was worded when the run was made."""
@@ -43,6 +45,8 @@ class ComponentInfo(Entry):
     """Null for what has none, such as a folder or the user's own binary."""
     binaries: dict[str, str] = {}
     """The SHA-256 of each executable given in place of a released program."""
+    images: dict[str, str] = {}
+    """For each program that was taken out of an image: its name, and the digest of this platform's manifest."""
     commit: str | None = None
     """Of a checkout. It ends in `-dirty` if there were uncommitted edits."""
 
@@ -109,6 +113,20 @@ class KnownFailureInfo(Entry):
         return self.link if self.link and self.link.startswith(("https://", "http://")) else None
 
 
+class ShardInfo(Entry):
+    """Which share of a run this is, and what `report merge` must know of the whole."""
+
+    index: int
+    count: int
+    command: str
+    """That of the whole run, without the options that may differ from machine to machine."""
+    allow_skips: bool
+    tests: dict[str, int]
+    """The shard of each selected test."""
+    profiles: dict[str, str]
+    """The profile of each requirement and law."""
+
+
 class Report(Entry):
     """Everything that a run found. Every other format is rendered from it."""
 
@@ -123,6 +141,8 @@ class Report(Entry):
     """Against --baseline, which then decides the exit status."""
     harness: str
     command: str
+    shard: ShardInfo | None = None
+    """With --shard. The other shards' tests are then among the deselected."""
     provider: str
     started: Timestamp
     seconds: float

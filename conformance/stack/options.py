@@ -1,6 +1,7 @@
 """The stack options, declared once for the command line and for pytest."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -178,6 +179,13 @@ def int_option(values: Mapping[str, Any], key: str, default: int, least: int = 0
     if text is not None and not (text.isdecimal() and len(text) < 100 and int(text) >= least):
         raise UsageError(f"--{key.replace('_', '-')} takes a whole number of {least} or more, not {text!r}")
     return default if text is None else int(text)
+
+
+def shard_option(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"--shard takes I/N with I from 1 to N, not {text!r}")
+    return int(match[1]), int(match[2])
 
 
 def _scale(text: str) -> float:
