@@ -18,6 +18,7 @@ programs:
     package: ./cmd
     command: ["${program}"]
     image: quay.io/ibm/appwrapper:${version}
+    imageFile: /manager
     env: {GOGC: 400, NAMESPACE: "${namespace}"}
     args: [--config=batch-conformance]
     webhook: {secret: appwrapper-webhook-server-cert, caName: appwrapper-ca}

@@ -9,6 +9,8 @@ buildSeconds: 50
 programs:
   etcd:
     package: .
+    image: gcr.io/etcd-development/etcd:${version}
+    imageFile: /usr/local/bin/etcd
     phase: store
     env: {GOGC: 400}
     # Sockets in the stack's private folder: on a port, any user of the machine could read the cluster's Secrets.

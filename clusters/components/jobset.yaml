@@ -11,6 +11,7 @@ programs:
     package: .
     command: ["${program}", "--config=${config}", --zap-log-level=2]
     image: registry.k8s.io/jobset/jobset:${version}
+    imageFile: /manager
     env: {GOGC: 400}
     ready: http://127.0.0.1:${port.health}/readyz
     webhook: {secret: jobset-webhook-server-cert, caName: jobset-ca}

@@ -1,4 +1,4 @@
-# Runs only with the user's program and manifests.
+# Runs only with the user's manifests: upstream publishes a chart, not a file of them.
 name: koordinator
 omit:
   - {kind: MutatingWebhookConfiguration, localOnly: true, why: koord-manager is not run}
@@ -7,6 +7,7 @@ omit:
 programs:
   koord-scheduler:
     deployment: koord-scheduler
+    imageFile: /koord-scheduler
     command: ["${program}", "--config=${config}", --secure-port=0, --port=0]
     config:
       configMap: koord-scheduler-config

@@ -21,6 +21,7 @@ objects:
 programs:
   kuberay:
     package: .
+    imageFile: /manager
     command:
       - ${program}
       - --metrics-addr=0

@@ -18,6 +18,7 @@ programs:
     package: ./cmd/kueue
     command: ["${program}", "--config=${config}", --zap-log-level=2]
     image: registry.k8s.io/kueue/kueue:${version}
+    imageFile: /manager
     env: {GOGC: 400}
     ready: http://127.0.0.1:${port.health}/readyz
     webhook: {secret: kueue-webhook-server-cert, caName: kueue-ca}

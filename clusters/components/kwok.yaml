@@ -10,6 +10,7 @@ programs:
     package: ./cmd/kwok
     user: kwok
     image: registry.k8s.io/kwok/kwok:${version}
+    imageFile: /usr/local/bin/kwok
     env: {GOGC: 400}
     config:
       file: kustomize/stage/node/fast/node-initialize.yaml

@@ -24,6 +24,7 @@ programs:
     package: ./cmd
     command: ["${program}", "--config=${config}"]
     image: registry.k8s.io/lws/lws:${version}
+    imageFile: /manager
     env: {GOGC: 400}
     ready: http://127.0.0.1:${port.health}/readyz
     webhook: {secret: lws-webhook-server-cert, caName: lws-ca}

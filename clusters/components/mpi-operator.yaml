@@ -13,6 +13,7 @@ programs:
     package: ./cmd/mpi-operator
     command: ["${program}", "--lock-namespace=${namespace}"]
     image: docker.io/mpioperator/mpi-operator:${number}
+    imageFile: /opt/mpi-operator.v2
     env: {GOGC: 400}
     # By default it makes 5 requests and handles 10 events a second.
     # It also delays a job by 5 ms, doubled for each event since its last good sync. With its 2 threads, events pile up

@@ -14,6 +14,7 @@ programs:
     # The shipped RBAC is bound to this user.
     user: system:kube-scheduler
     image: registry.k8s.io/scheduler-plugins/kube-scheduler:${version}
+    imageFile: /bin/kube-scheduler
     command: ["${program}", "--config=${config}", --secure-port=0]
     env: {GOGC: 400}
     config:
@@ -33,5 +34,6 @@ programs:
     command: ["${program}", --metricsAddr=0, "--probeAddr=127.0.0.1:${port.health}"]
     env: {GOGC: 400}
     image: registry.k8s.io/scheduler-plugins/controller:${version}
+    imageFile: /bin/controller
     args: [--qps=500, --burst=1000]
     ready: http://127.0.0.1:${port.health}/readyz

@@ -17,6 +17,7 @@ programs:
     package: ./cmd/trainer-controller-manager
     command: ["${program}", "--config=${config}"]
     image: ghcr.io/kubeflow/trainer/trainer-controller-manager:${version}
+    imageFile: /manager
     env: {GOGC: 400}
     ready: http://127.0.0.1:${port.health}/readyz
     webhook: {secret: kubeflow-trainer-webhook-cert, caName: kubeflow-trainer-ca}

@@ -13,6 +13,7 @@ kueueFrameworks: [kubeflow.org/tfjob, kubeflow.org/pytorchjob]
 programs:
   training-operator:
     package: ./cmd/training-operator.v1
+    imageFile: /manager
     command:
       - ${program}
       - --metrics-bind-address=0

@@ -1,4 +1,4 @@
-# Without the user's programs and manifests, this is Volcano's CRDs alone, generated from its API types.
+# Without images, or the user's programs and manifests, this is Volcano's CRDs alone, generated from its API types.
 name: volcano
 version: v1.14.0
 source:
@@ -21,6 +21,7 @@ programs:
     optional: true
     startsFirst: true
     deployment: volcano-admission
+    imageFile: /vc-webhook-manager
     command:
       - ${program}
       - --kubeconfig=${kubeconfig}
@@ -34,6 +35,7 @@ programs:
     webhook: {secret: volcano-admission-secret}
   volcano-scheduler:
     deployment: volcano-scheduler
+    imageFile: /vc-scheduler
     command:
       - ${program}
       - --kubeconfig=${kubeconfig}
@@ -44,6 +46,7 @@ programs:
     config: {configMap: volcano-scheduler-configmap}
   volcano-controllers:
     deployment: volcano-controllers
+    imageFile: /vc-controller-manager
     command: ["${program}", "--kubeconfig=${kubeconfig}", --leader-elect=false]
     env: {KUBE_POD_NAMESPACE: "${namespace}"}
     args: [--kube-api-qps=500, --kube-api-burst=1000]

@@ -8,7 +8,7 @@ _GROUPS = {
     "working on a failure": "--pause-on-failure --keep-histories --repeat --seed --replay",
     "time": "-n --timeout-scale --test-timeout --budget --shard --shard-times",
     "races": "--races --life --fault --role",
-    "where it runs": "--provider --images --image --cluster-config --into",
+    "where it runs": "--provider --programs --images --image --cluster-config --into",
     "on an existing cluster": "--kubeconfig --context --flavor --toleration --pull-secret --namespace-label --dry-run",
 }
 GROUP_OF = {flag: title for title, flags in _GROUPS.items() for flag in flags.split()}

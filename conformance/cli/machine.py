@@ -63,7 +63,11 @@ def doctor(options: argparse.Namespace) -> int:
 
 def _cache(plan: Plan) -> Iterator[Finding]:
     needed = [preparer for preparer in preparers(plan) if not preparer.part.component.source.path]
-    lacking = [preparer for preparer in needed if preparer.lacks_programs() or preparer.lacks_files()]
+    lacking = [
+        preparer
+        for preparer in needed
+        if preparer.lacks_programs() or preparer.lacks_files() or preparer.lacks_images()
+    ]
     for preparer in needed:
         if damaged := preparer.damaged_files():
             yield (
@@ -77,7 +81,8 @@ def _cache(plan: Plan) -> Iterator[Finding]:
     if not lacking:
         return
     unbuilt = [each for each in lacking if each.lacks_programs() and not each.part.component.source.conda]
-    yield NOTE, f"run `conformance prepare` with the same options; it needs the network, and {estimate(unbuilt)}"
+    building = f", and {estimate(unbuilt)}" if unbuilt else ""
+    yield NOTE, f"run `conformance prepare` with the same options; it needs the network{building}"
     go = golang.on_path() or (golang.cached_toolchain().is_dir() and golang.cached_toolchain())
     yield (OK, f"Go: {go}") if go else (NOTE, "no recent Go is on PATH, so one will be fetched from conda-forge")
     folder = next(path for path in (locations.cache_dir(), *locations.cache_dir().parents) if path.exists())

@@ -93,7 +93,9 @@ class ResultCollector:
             if len(executions := self._executions[result.name]) > 1 and result.name == result.test_name:
                 result.executions = dict(Counter(executions.values()))
             expected = (entry for entry in self._known_failures if entry.id in result.stale)
-            avoided = {entry.id: found for entry in expected if (found := stack_info.what_may_avoid(entry, result, plan))}
+            avoided = {
+                entry.id: found for entry in expected if (found := stack_info.what_may_avoid(entry, result, plan))
+            }
             result.avoided_by = avoided or None
         left_out = [test for test in tests if test.name not in self._results and not test.unsupported(plan)]
         deselected = [key_of(test) for test in left_out]

@@ -1,4 +1,4 @@
-"""Dividing a run's tests among shards. Every machine must come to the same division, so it reads no clock or core count."""
+"""Dividing a run's tests among shards. Every machine must divide alike, so it reads no clock or core count."""
 
 import itertools
 import json

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
+from conformance.programs import background
 
 # Enough for the longest build, Kubernetes', on a machine several times slower than 2 cores.
 BUILD_SECONDS = 2 * 3600
@@ -66,7 +67,7 @@ def run(
             kill()
 
         timer = threading.Timer(seconds, expire)
-        with process:
+        with process, background.if_abandoned(kill):
             try:
                 timer.start()
                 for line in process.stderr or ():

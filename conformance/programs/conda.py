@@ -2,13 +2,17 @@
 
 import asyncio
 import os
+import shutil
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from conformance.errors import HarnessError
-from conformance.programs import cache
+from conformance.errors import HarnessError, UsageError
+from conformance.programs import cache, progress
 
 _INSTALL_SECONDS = 3600
+# So that the channel's index is downloaded once.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class NotOffered(Exception):
@@ -31,10 +35,28 @@ def install(specs: Sequence[str], prefix: Path) -> dict[str, str]:
         return {record.name.normalized: str(record.version) for record in records}
 
     try:
-        return asyncio.run(asyncio.wait_for(solve_and_install(), _INSTALL_SECONDS))
+        with _ONE_AT_A_TIME:
+            return asyncio.run(asyncio.wait_for(solve_and_install(), _INSTALL_SECONDS))
     except TimeoutError:
         raise HarnessError(f"conda-forge did not deliver {', '.join(specs)} in {_INSTALL_SECONDS} s") from None
     except SolverError as error:
         raise NotOffered(str(error)) from error
     except Exception as error:  # rattler's exceptions share no base class
         raise HarnessError(f"cannot get {', '.join(specs)} from conda-forge: {error}") from error
+
+
+def programs(spec: str, *names: str) -> dict[str, Path]:
+    """Executables of one package that need nothing else of it."""
+
+    def fetch(scratch: Path) -> None:
+        progress.say(f"  {spec}: fetching from conda-forge")
+        try:
+            install([spec], scratch / "prefix")
+        except NotOffered:
+            raise UsageError(f"conda-forge has no {spec} for this machine, and this stack needs it") from None
+        for name in names:
+            os.rename((scratch / "prefix" / "bin" / name).resolve(), scratch / name)
+        shutil.rmtree(scratch / "prefix")
+
+    folder = cache.fill(cache.entry("programs", spec.split()[0], cache.digest(spec, names)), fetch)
+    return {name: folder / name for name in names}

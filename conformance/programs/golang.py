@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -124,6 +124,11 @@ class Go:
                 raise HarnessError(f"cannot download {module}@{version}: {cause.strip()}") from error
         found = json.loads(output)
         return Module(Path(found["Dir"]), found["Version"])
+
+    def download_dependencies(self, module: Module, source: GoSource | None, packages: Iterable[str]) -> None:
+        """Only the modules that these packages import, which are far fewer than go.mod names."""
+        with self.dependency_flags(module, source) as flags:
+            self.run("list", *flags, "-deps", *packages, cwd=module.directory)
 
     def build(self, title: str, module: Module, source: GoSource | None, outputs: Mapping[Path, str]) -> None:
         """Builds each package of `outputs` into its file."""

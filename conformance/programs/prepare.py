@@ -1,12 +1,16 @@
 """Getting all that a plan needs."""
 
+import itertools
 import os
 from dataclasses import replace
+from functools import partial
 
 from conformance.programs import progress
+from conformance.programs.background import Background
 from conformance.programs.golang import Go
 from conformance.programs.preparer import ComponentPreparer, PreparedComponent
-from conformance.stack.plan import Plan, StackComponent
+from conformance.stack.part import StackComponent
+from conformance.stack.plan import Plan
 from conformance.stack.versions import Build, is_release, newest
 
 PreparedStack = dict[str, PreparedComponent]
@@ -38,7 +42,7 @@ def builds(plan: Plan, prepared: PreparedStack) -> dict[str, Build]:
     found = {}
     for name, part in plan.parts.items():
         prepared_component, default = prepared[name], part.component.version
-        if part.binaries or part.images or (name == "kubernetes" and plan.stack.has_own_nodes):
+        if part.has_users_programs or (name == "kubernetes" and plan.stack.has_own_nodes):
             found[name] = Build(default=newest([default, prepared_component.version, prepared_component.contains]))
         elif is_release(prepared_component.version):
             found[name] = Build(release=prepared_component.version, default=default)
@@ -62,10 +66,29 @@ def estimate(unbuilt: list[ComponentPreparer]) -> str:
 def prepare(plan: Plan) -> PreparedStack:
     named = {preparer.part.name: preparer for preparer in preparers(plan)}
     named |= {key_of_older(name): ComponentPreparer(part, Go()) for name, part in plan.older.items()}
-    # The user's own choices first: they are the ones that may be wrong.
-    for preparer in sorted(named.values(), key=lambda each: each.part.version == each.part.component.version):
+    with Background() as background:
+        _locate(list(named.values()), background)
+        _build([preparer for preparer in named.values() if preparer.lacks_programs()], background)
+        kubectl = named["kubernetes"].programs()["kubectl"]
+        prepared = {name: background.start(partial(each.prepare, kubectl)) for name, each in named.items()}
+        return {name: outcome.result() for name, outcome in prepared.items()}
+
+
+def _locate(all_of_them: list[ComponentPreparer], background: Background) -> None:
+    """The user's own choices first: they are the ones that may be wrong."""
+    usual = [each for each in all_of_them if each.part.version == each.part.component.version]
+    for preparer in (each for each in all_of_them if each not in usual):
         preparer.locate()
-    if unbuilt := [preparer for preparer in named.values() if preparer.lacks_programs()]:
+    for outcome in [background.start(preparer.locate) for preparer in usual]:
+        outcome.result()
+
+
+def _build(unbuilt: list[ComponentPreparer], background: Background) -> None:
+    """One at a time, while the next one's dependencies are downloaded."""
+    if unbuilt:
         progress.say(f"Building {', '.join(preparer.title for preparer in unbuilt)}, once: {estimate(unbuilt)}.")
-    kubectl = named["kubernetes"].programs()["kubectl"]
-    return {name: preparer.prepare(kubectl) for name, preparer in named.items()}
+    for preparer, following in itertools.zip_longest(unbuilt, unbuilt[1:]):
+        downloading = following and background.start(following.download_dependencies)
+        preparer.programs()
+        if downloading:
+            downloading.result()

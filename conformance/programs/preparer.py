@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from conformance.errors import HarnessError, UsageError
 from conformance.inputs.documents import read_text
 from conformance.programs import cache, conda, crds, folders, git, progress, releases
 from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
+from conformance.programs.images import ProgramInImage
 from conformance.programs.render import render, render_together
-from conformance.stack.plan import StackComponent
+from conformance.stack.deployments import deployment_of, main_container
+from conformance.stack.part import StackComponent
 from conformance.stack.versions import is_version
 
 
@@ -32,6 +35,8 @@ class PreparedComponent:
     """Of a checkout: the newest release in its history."""
     digests: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each of the user's own executables, as they were before the run."""
+    images: dict[str, str] = field(default_factory=dict)
+    """For each program that was taken out of an image, its name and digest."""
 
 
 class ComponentPreparer:
@@ -46,7 +51,7 @@ class ComponentPreparer:
         self._wanted = [
             name
             for name, program in part.programs.items()
-            if name not in part.binaries and (program.package or self._source.conda)
+            if name not in {*part.binaries, *part.from_images} and (program.package or self._source.conda)
         ]
         self._config_files = sorted({p.config.file for p in part.programs.values() if p.config and p.config.file})
         self._shipped = [] if part.manifests else part.component.manifests
@@ -79,6 +84,16 @@ class ComponentPreparer:
     def lacks_programs(self) -> bool:
         return bool(self._wanted) and not self._programs_entry().is_dir()
 
+    def lacks_images(self) -> bool:
+        """Whether a registry would be asked, as it is each time for a tag that the user names."""
+        if not self.part.from_images:
+            return False
+        part, cached = self.part, self._files_entry() / "manifests.json"
+        manifests = cached.read_bytes() if cached.is_file() and not part.manifests else b""
+        if not manifests and not all(name in part.images or part.programs[name].image for name in part.from_images):
+            return True
+        return not all(program.is_cached for program in list(self._in_images(manifests)))
+
     def lacks_files(self) -> bool:
         return self._has_files and not self._source.path and not self._files_entry().is_dir()
 
@@ -105,6 +120,9 @@ class ComponentPreparer:
         if self.lacks_programs() or self.lacks_files():
             self._get_module()
 
+    def download_dependencies(self) -> None:
+        self._go.download_dependencies(self._get_module(), self._source.go, self._packages().values())
+
     def programs(self) -> dict[str, Path]:
         if not self._wanted:
             return dict(self.part.binaries)
@@ -129,7 +147,22 @@ class ComponentPreparer:
             result.files = orjson.loads((folder / "files.json").read_bytes())
         if self.part.manifests:
             result.manifests = orjson.dumps(render(self.part.manifests, kubectl))
+        for program in self._in_images(result.manifests):
+            result.programs[program.name], result.images[program.name] = program.fetch()
         return result
+
+    def _in_images(self, manifests: bytes) -> Iterator[ProgramInImage]:
+        part = self.part
+        for name in part.from_images:
+            program = part.programs[name]
+            image = part.images.get(name) or program.image_of(part.version)
+            if not image:
+                deployment = deployment_of(part.name, [*orjson.loads(manifests), *part.component.objects], program)
+                image = main_container(deployment).get("image") if deployment else None
+            if not image:
+                raise UsageError(f"{name} has no image to be taken out of; pass --image {name}=REF")
+            may_move = part.has_users_image(name) or not part.is_published
+            yield ProgramInImage(name, str(image), program.image_file or "", may_move)
 
     def _waiting(self) -> None:
         progress.say(f"  {self.title}: waiting for another process that is preparing it")
@@ -158,9 +191,12 @@ class ComponentPreparer:
         shutil.rmtree(scratch / "prefix")
         (scratch / "version").write_text(f"v{versions[self._source.conda[0]]}")
 
+    def _packages(self) -> dict[str, str]:
+        return {name: self.part.programs[name].package or "." for name in self._wanted}
+
     def _build(self, scratch: Path) -> None:
         module = self._get_module()
-        outputs = {scratch / name: self.part.programs[name].package or "." for name in self._wanted}
+        outputs = {scratch / name: package for name, package in self._packages().items()}
         self._go.build(self.title, module, self._source.go, outputs)
         (scratch / "version").write_text(module.version)
 

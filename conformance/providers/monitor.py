@@ -18,6 +18,7 @@ from conformance.providers import logs
 from conformance.providers.base import Crash, Health
 from conformance.providers.container_log import follow_log
 from conformance.providers.shipped import service_account
+from conformance.stack.deployments import main_container
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,6 @@ class Controller:
         return cls(
             component, program, namespace, selector, main_container(deployment)["name"], service_account(deployment)
         )
-
-
-def main_container(deployment: Manifest) -> dict[str, Any]:
-    """The one that kubectl would pick, or else the first that is not the usual metrics proxy."""
-    template = deployment["spec"]["template"]
-    default = get(template, 'metadata.annotations."kubectl.kubernetes.io/default-container"')
-    containers: list[dict[str, Any]] = template["spec"]["containers"]
-    return min(containers, key=lambda container: (container["name"] != default, container["name"] == "kube-rbac-proxy"))
 
 
 class Monitor:

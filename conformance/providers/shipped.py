@@ -7,7 +7,6 @@ from typing import Any
 
 import orjson
 
-from conformance.errors import UsageError, suggest
 from conformance.inputs.documents import parse_documents
 from conformance.inputs.fieldpaths import get, leaves, merge
 from conformance.inputs.manifests import Manifest
@@ -15,7 +14,9 @@ from conformance.programs.preparer import PreparedComponent
 from conformance.providers.webhooks import validators_of
 from conformance.stack import kueue_config
 from conformance.stack.component import Program
-from conformance.stack.plan import Plan, StackComponent
+from conformance.stack.deployments import deployment_of, named
+from conformance.stack.part import StackComponent
+from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 from conformance.stack.versions import is_release, within
 
@@ -49,25 +50,8 @@ class ShippedManifests:
         """For `Cluster.validators`."""
         return dict.fromkeys(validators_of(self.manifests), self.part.name) if self.part.is_subject else {}
 
-    def _named(self, kind: str, name: str) -> Manifest:
-        found = {_name(manifest): manifest for manifest in self.of_kind(kind)}
-        if name not in found:
-            raise UsageError(f"the manifests of {self.part.name} have no {kind} {name!r}; {suggest(name, found)}")
-        return found[name]
-
     def deployment(self, program: Program) -> Manifest | None:
-        """None for a program that runs as a user rather than as a ServiceAccount."""
-        if program.deployment:
-            return self._named("Deployment", program.deployment)
-        if program.user or program.phase != "controller":
-            return None
-        found = self.of_kind("Deployment")
-        if len(found) != 1:
-            raise UsageError(
-                f"the manifests of {self.part.name} have {len(found)} Deployments; "
-                "give each program the `deployment` whose ServiceAccount it runs as, or a `user`"
-            )
-        return found[0]
+        return deployment_of(self.part.name, self.manifests, program)
 
     def config(self, program: Program) -> dict[str, Any]:
         """The shipped configuration with the component's own patch."""
@@ -75,7 +59,8 @@ class ShippedManifests:
             return {}
         text = self.prepared_component.files.get(program.config.file or "", "")
         if program.config.config_map:
-            text = next(iter(self._named("ConfigMap", program.config.config_map)["data"].values()))
+            config_map = named(self.part.name, self.manifests, "ConfigMap", program.config.config_map)
+            text = next(iter(config_map["data"].values()))
         documents = parse_documents(text, f"the configuration of {self.part.name}")
         return merge(documents[0].data if documents else {}, program.config.patch)
 

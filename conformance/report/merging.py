@@ -66,7 +66,9 @@ class RunShards:
                 "deviations": _joined(report.deviations for report in reports),
                 "notes": notes if verdict.has_evidence(results) else [*notes, NOTHING_RAN],
                 "errors": errors,
-                "known_failures": known_failures_met(sorted(entries.values(), key=lambda e: (len(e.id), e.id)), results),
+                "known_failures": known_failures_met(
+                    sorted(entries.values(), key=lambda e: (len(e.id), e.id)), results
+                ),
                 "requirements": [named[id] for id in whole.profiles if id in named],
                 "methods": verdict.by_method(results, {id: info.method for id, info in named.items()}),
                 "results": results,
@@ -108,7 +110,9 @@ class RunShards:
         files = self._files()
         out.refuse_others(RUN, list(files))
         out.remove_previous()
-        merged.files = [own_files.write(out.path, name, read_text(path, MAX_REPORT_BYTES)) for name, path in files.items()]
+        merged.files = [
+            own_files.write(out.path, name, read_text(path, MAX_REPORT_BYTES)) for name, path in files.items()
+        ]
         for result in merged.results:
             result.history = result.history if result.history in files else None
         out.add_report(merged, merged.strict)

@@ -15,9 +15,7 @@ from conformance.stack.variant import Variant
 
 
 def versions(plan: Plan, prepared: PreparedStack) -> dict[str, str | None]:
-    found = {
-        name: None if part.binaries or part.images else prepared[name].version for name, part in plan.parts.items()
-    }
+    found = {name: None if part.has_users_programs else prepared[name].version for name, part in plan.parts.items()}
     return found | ({"kubernetes": None} if plan.stack.has_own_nodes else {})
 
 
@@ -28,6 +26,7 @@ def components(plan: Plan, prepared: PreparedStack) -> list[ComponentInfo]:
             version=version,
             commit=prepared[name].commit,
             binaries=prepared[name].digests,
+            images=prepared[name].images,
         )
         for name, version in versions(plan, prepared).items()
         if not plan.parts[name].crds_only

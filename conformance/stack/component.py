@@ -133,7 +133,9 @@ class Program(Model):
     user: str | None = None
     """Or the user that it runs as."""
     image: str | None = None
-    """The image to run where controllers are Deployments."""
+    """Upstream's image, with `${version}`, or `${number}` for that without its `v`. By default, its Deployment's."""
+    image_file: str | None = None
+    """The executable's path in that image, for `--programs images`."""
     config: Config | None = None
     webhook: Webhook = Field(default_factory=Webhook)
     ready: str | None = None
@@ -147,6 +149,10 @@ class Program(Model):
     """A port that it always listens on. It gets a network namespace of its own, also if that is its webhooks' port."""
     fixed_cert_dir: str | None = None
     """A folder under /tmp that it always reads its certificate from. It gets a /tmp of its own."""
+
+    def image_of(self, version: str | None) -> str | None:
+        release = version or ""
+        return self.image and self.image.replace("${version}", release).replace("${number}", release.removeprefix("v"))
 
     def split_flags(self, args: Iterable[str]) -> tuple[list[str], dict[str, Any]]:
         """The flags to pass, and a patch of its configuration for those that must go there instead."""

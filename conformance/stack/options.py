@@ -12,6 +12,7 @@ from conformance.stack.providers import ProviderName
 from conformance.stack.spec import (
     PROVIDERS_OF,
     ImageSource,
+    ProgramSource,
     StackFile,
     is_folder,
     is_path,
@@ -60,6 +61,7 @@ STACK_OPTIONS = (
     Option("--suite", "DIR", "add the requirements in this folder", repeats=True),
     Option("--known-failures", "FILE", "add these known failures to the shipped ones", repeats=True),
     Option("--timeout-scale", "X", "multiply the time that a subject has to act"),
+    Option("--programs", "built|images", "local: build the programs (default), or take them out of upstream's images"),
     Option("--images", "upstream|local", "kind: pull upstream's images (default), or assemble them from the programs"),
     Option("--image", "NAME=REF", "the image of a component or program, or of node, workload or mpi", repeats=True),
     Option("--cluster-config", "FILE", "kind: a kind configuration in place of the shipped one"),
@@ -116,6 +118,9 @@ def stack_from_options(values: Mapping[str, Any]) -> StackFile:
 def _add_provider_options(stack: StackFile, values: Mapping[str, Any]) -> None:
     if values["images"] not in (None, *get_args(ImageSource)):
         raise unknown("source of images", values["images"], get_args(ImageSource))
+    if values["programs"] not in (None, *get_args(ProgramSource)):
+        raise unknown("source of programs", values["programs"], get_args(ProgramSource))
+    stack.programs = values["programs"] or stack.programs
     stack.images = values["images"] or stack.images
     stack.image |= dict(_pairs(values, "image"))
     if path := values["cluster_config"]:
@@ -142,6 +147,8 @@ def _check_provider(stack: StackFile) -> None:
         if getattr(stack, key) and stack.provider not in providers:
             flag = flags.get(key) or flags[key.removesuffix("s")]
             raise UsageError(f"{flag} is for --provider {' or '.join(providers)}, not {stack.provider}")
+    if stack.image and stack.traits.runs_processes and stack.programs != "images":
+        raise UsageError("--image is for --provider kind or existing, not local, unless you pass --programs images")
     if stack.into and (stack.cluster_config or "node" in stack.image or "kubernetes" in stack.use):
         raise UsageError("the cluster of --into has its own configuration, node image and Kubernetes version")
 

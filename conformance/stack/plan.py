@@ -16,8 +16,9 @@ from conformance.inputs.manifests import Manifest, read_manifests
 from conformance.inputs.models import load
 from conformance.stack import kueue_config
 from conformance.stack.adapter import AdapterFile
-from conformance.stack.component import Component, Program
+from conformance.stack.component import Component
 from conformance.stack.gang import GangScheduler
+from conformance.stack.part import StackComponent
 from conformance.stack.providers import ProviderTraits
 from conformance.stack.spec import StackFile, is_folder, is_path
 from conformance.stack.timeouts import Timeouts
@@ -30,35 +31,6 @@ ON_REAL_NODES = Timeouts(step=60, test=900, request=30, barrier=30, start=300, c
 # Two keep the cores busy. More only slow the API server down, and a slow one makes controllers collide and back off.
 _WORKERS_PER_CORE, _MAX_WORKERS = 2, 12
 Named = TypeVar("Named", AdapterFile, GangScheduler)
-
-
-@dataclass
-class StackComponent:
-    """One component of the stack, with the user's choices for it."""
-
-    component: Component
-    version: str | None
-    binaries: dict[str, Path] = field(default_factory=dict)
-    manifests: str | None = None
-    config: dict[str, Any] = field(default_factory=dict)
-    args: dict[str, list[str]] = field(default_factory=dict)
-    images: dict[str, str] = field(default_factory=dict)
-    crds_only: bool = False
-    checkout: Path | None = None
-
-    @property
-    def is_subject(self) -> bool:
-        return self.component.role == "subject"
-
-    @property
-    def name(self) -> str:
-        return self.component.name
-
-    @property
-    def programs(self) -> dict[str, Program]:
-        programs = {} if self.crds_only else self.component.programs
-        given = {*self.binaries, *self.images}
-        return {name: program for name, program in programs.items() if not program.optional or name in given}
 
 
 @dataclass
@@ -97,8 +69,7 @@ class Plan:
             return self.provider.runs_processes
         if not part.is_subject:
             return self.assembles_node or program in ("kubectl", "kwok")
-        is_published = not part.component.source.path and (part.version == "latest" or is_release(part.version))
-        unpublished = program in part.binaries or bool(part.programs[program].package and not is_published)
+        unpublished = program in part.binaries or bool(part.programs[program].package and not part.is_published)
         return program not in part.images and (self.stack.images == "local" or unpublished)
 
     def adapter(self, job: str, gang_scheduler: str) -> AdapterFile:
@@ -237,7 +208,12 @@ def resolve(stack: StackFile) -> Plan:
     running = _closure([*wanted, *(component.name for component in stack.components)], catalogue)
     crds = _closure([name for gang in gangs.values() for name in gang.crds_of], catalogue)
     parts = {
-        name: StackComponent(catalogue[name], catalogue[name].version, crds_only=name not in running)
+        name: StackComponent(
+            catalogue[name],
+            catalogue[name].version,
+            crds_only=name not in running,
+            prefers_images=stack.programs == "images",
+        )
         for name in dict.fromkeys(running + crds)
     }
     for name, version in (choice for gang in gangs.values() for choice in gang.use.items()):
@@ -282,14 +258,19 @@ def _older(
     part, release = subjects[name], normalised(version)
     if not is_release(release):
         raise UsageError(f"--upgrade-from takes a release of {name}, like {part.component.version}, not {version!r}")
-    if is_release(part.version) and not part.binaries and within(part.version, f"<={release[1:]}"):
+    if is_release(part.version) and not part.has_users_programs and within(part.version, f"<={release[1:]}"):
         raise UsageError(f"--upgrade-from: {name} {release} is not older than {part.version}; --use names the new one")
-    return StackComponent(catalogue[part.name], release, config=part.config, args=part.args)
+    return StackComponent(
+        catalogue[part.name], release, config=part.config, args=part.args, prefers_images=part.prefers_images
+    )
 
 
 def _apply_images(stack: StackFile, parts: Mapping[str, StackComponent]) -> None:
     owners = {name: part for part in parts.values() if part.is_subject for name in part.component.programs}
     others = ["workload", "mpi", *(["node"] if stack.traits.runs_images else [])]
+    if stack.traits.runs_processes:
+        owners |= {name: part for part in parts.values() for name in part.from_images}
+        others = []
     for name, image in stack.image.items():
         if name in others:
             continue
@@ -301,7 +282,7 @@ def _apply_images(stack: StackFile, parts: Mapping[str, StackComponent]) -> None
                 raise unknown("image", name, [*owners, *others])
             if len(programs) > 1:
                 raise UsageError(f"--image: {name} has several programs; name {' or '.join(programs)}")
-            owners[programs[0]].images[programs[0]] = image
+            owners[programs[0]].choose_image(programs[0], image)
 
 
 def _decide_crds_only(part: StackComponent, stack: StackFile) -> None:
@@ -309,9 +290,10 @@ def _decide_crds_only(part: StackComponent, stack: StackFile) -> None:
     wanted = part.component.brought_by_user
     if not wanted or part.crds_only or part.component in stack.components or not stack.traits.owns_cluster:
         return
-    if stack.traits.runs_images and not part.binaries:
-        released = part.component.release_manifests if stack.images != "local" else None
-        part.manifests = part.manifests or (released and released.replace("${version}", part.version or ""))
+    if part.prefers_images or (stack.traits.runs_images and not part.binaries):
+        part.manifests = part.manifests or (part.release_manifests if stack.images != "local" else None)
+        if part.prefers_images and not part.manifests and (part.binaries or part.images):
+            raise UsageError(f"to run {part.name}, also give --manifests {part.name}=PATH")
         part.crds_only = not part.manifests
         return
     missing = [f"--binary {name}=PATH" for name in wanted if name not in part.binaries]

@@ -14,14 +14,14 @@ from conformance.stack.component import Component
 from conformance.stack.providers import TRAITS, ProviderName, ProviderTraits
 
 ImageSource = Literal["upstream", "local"]
+ProgramSource = Literal["built", "images"]
 # The keys that only some providers have a use for.
 _OF_OUR_CLUSTERS = ("use", "binaries", "manifests", "apply", "config", "args")
 _OF_EXISTING = ("kubeconfig", "context", "flavors", "tolerations", "pull_secrets", "namespace_labels")
 PROVIDERS_OF: dict[str, tuple[ProviderName, ...]] = {
     **dict.fromkeys(_OF_OUR_CLUSTERS, ("local", "kind")),
     **dict.fromkeys(("images", "cluster_config", "into"), ("kind",)),
-    "image": ("kind", "existing"),
-    **dict.fromkeys(("upgrade_from", "proxy"), ("local",)),
+    **dict.fromkeys(("upgrade_from", "proxy", "programs"), ("local",)),
     **dict.fromkeys(_OF_EXISTING, ("existing",)),
 }
 _TOLERATION = re.compile(r"([\w./-]+)(?:=([\w.-]*))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?")
@@ -113,6 +113,8 @@ class StackFile(Model):
     suites: list[ExistingPath] = []
     known_failures: list[ExistingPath] = []
     timeout_scale: float = Field(default=1, gt=0, le=1000)
+    programs: ProgramSource | None = None
+    """local: whether to build the programs, which is the default, or to take them out of upstream's images."""
     images: ImageSource | None = None
     """kind: whether to pull upstream's images, which is the default, or to assemble them from the programs."""
     image: dict[str, str] = {}

@@ -21,7 +21,8 @@ from conformance.providers.kind.engine import CHOICE, Engine
 from conformance.providers.kind.images import KindImages
 from conformance.providers.shipped import ShippedManifests
 from conformance.stack.component import Component
-from conformance.stack.plan import StackComponent, resolve
+from conformance.stack.part import StackComponent
+from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 from conformance.stack.variant import Setting
 

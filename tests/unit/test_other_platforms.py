@@ -51,7 +51,7 @@ def test_kind_suits_the_nodes(tmp_path, monkeypatch, nodes, kind):
         return {name: tmp_path / name}
 
     monkeypatch.setattr(packages, "Go", Go)
-    monkeypatch.setattr(packages, "conda_programs", from_conda)
+    monkeypatch.setattr(conda, "programs", from_conda)
     assert packages.kind_program(nodes).read_text() == kind
 
 

@@ -16,10 +16,11 @@ from conformance.kube.client import ApiError, Client, Unreachable
 from conformance.kube.kubeconfig import Context, read_kubeconfig
 from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE, WORKLOAD, Kind, Object
 from conformance.programs import progress
-from conformance.providers.monitor import Controller, main_container
+from conformance.providers.monitor import Controller
 from conformance.stack import feature_gates, kueue_config
 from conformance.stack.adapter import AdapterFile
 from conformance.stack.component import Component, Program
+from conformance.stack.deployments import main_container
 from conformance.stack.gang import GangScheduler
 from conformance.stack.plan import Plan, load_adapter, resolve, shipped_components
 from conformance.stack.spec import StackFile

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance import locations
-from conformance.programs import commands
+from conformance.programs import commands, conda
 from conformance.programs.prepare import PreparedStack
 from conformance.providers.kind.archive import Files, Image, Link, assemble
-from conformance.providers.kind.packages import conda_programs, debian
+from conformance.providers.kind.packages import debian
 
 _NODE_PACKAGES = (
     *("systemd", "systemd-sysv", "dbus", "containerd", "runc", "containernetworking-plugins"),
@@ -57,8 +57,8 @@ def mpi() -> Image:
 def node(prepared: PreparedStack) -> Image:
     version = prepared["kubernetes"].version or ""
     programs = prepared["kubernetes"].programs | prepared["etcd"].programs
-    programs |= conda_programs(f"kubernetes-node =={version.removeprefix('v')}", "kubeadm", "kubelet", "kube-proxy")
-    programs |= conda_programs("coredns", "coredns")
+    programs |= conda.programs(f"kubernetes-node =={version.removeprefix('v')}", "kubeadm", "kubelet", "kube-proxy")
+    programs |= conda.programs("coredns", "coredns")
     names = commands.run([programs["kubeadm"], "config", "images", "list", f"--kubernetes-version={version}"]).split()
     files: dict[str, Path | bytes | Link] = {"/kind/version": version.encode(), "/etc/machine-id": b""}
     files |= {f"/usr/bin/{name}": programs[name] for name in ("kubeadm", "kubelet", "kubectl")}

@@ -8,9 +8,10 @@ from typing import Any
 from conformance.inputs.fieldpaths import get, leaves, merge, put
 from conformance.inputs.manifests import Manifest
 from conformance.kube.objects import CONFIG_MAP, DEPLOYMENT, SERVICE_ACCOUNT, Object, amount
-from conformance.providers.monitor import Controller, main_container
+from conformance.providers.monitor import Controller
 from conformance.providers.shipped import ShippedManifests
 from conformance.stack.component import PLACEHOLDER
+from conformance.stack.deployments import main_container
 from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 

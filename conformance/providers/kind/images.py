@@ -13,9 +13,9 @@ from conformance.providers.kind import assembly
 from conformance.providers.kind.archive import Image
 from conformance.providers.kind.gang_gates import with_gang_gates
 from conformance.providers.kind.packages import kind_program
-from conformance.providers.monitor import main_container
 from conformance.providers.real_nodes import PUBLISHED_IMAGES
 from conformance.providers.shipped import ShippedManifests
+from conformance.stack.deployments import main_container
 from conformance.stack.plan import Plan
 
 
@@ -82,9 +82,7 @@ def _controller(shipped: ShippedManifests, name: str) -> Image | None:
         return Image(part.images[name])
     if binary := shipped.prepared_component.programs.get(name):
         return assembly.program(name, binary, main_container(deployment).get("command", []) if deployment else [])
-    if program.image:
-        version = part.version or ""
-        published = program.image.replace("${version}", version).replace("${number}", version.removeprefix("v"))
+    if published := program.image_of(part.version):
         return Image(published, is_published=True)
     if not deployment:
         raise UsageError(f"{name} has no image to run on kind; pass --image {name}=REF")

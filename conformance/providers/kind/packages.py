@@ -16,21 +16,6 @@ _KIND, _NEWER_KIND = "0.31.0", "v0.32.0"
 _UNNEEDED = ("doc", "man", "locale", "info")
 
 
-def conda_programs(spec: str, *names: str) -> dict[str, Path]:
-    def fetch(scratch: Path) -> None:
-        progress.say(f"  {spec}: fetching from conda-forge")
-        try:
-            conda.install([spec], scratch / "prefix")
-        except conda.NotOffered:
-            raise UsageError(f"conda-forge has no {spec}, which the kind provider needs") from None
-        for name in names:
-            os.rename((scratch / "prefix" / "bin" / name).resolve(), scratch / name)
-        shutil.rmtree(scratch / "prefix")
-
-    folder = cache.fill(cache.entry("programs", spec.split()[0], cache.digest(spec, names)), fetch)
-    return {name: folder / name for name in names}
-
-
 def kind_program(kubernetes: str | None) -> Path:
     """The user's own, or the release that can run nodes of that version."""
     if own := os.environ.get("CONFORMANCE_KIND"):
@@ -38,7 +23,7 @@ def kind_program(kubernetes: str | None) -> Path:
             raise UsageError(f"CONFORMANCE_KIND: {own} is not an executable")
         return Path(found).absolute()
     if is_release(kubernetes) and within(kubernetes, "<1.36"):
-        return conda_programs(f"kubernetes-kind =={_KIND}", "kind")["kind"]
+        return conda.programs(f"kubernetes-kind =={_KIND}", "kind")["kind"]
 
     def build(scratch: Path) -> None:
         go = Go()

@@ -23,7 +23,8 @@ from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
 from conformance.providers.local.service import ClusterEnvironment, Service
 from conformance.providers.shipped import ShippedManifests
-from conformance.stack.plan import Plan, StackComponent
+from conformance.stack.part import StackComponent
+from conformance.stack.plan import Plan
 from conformance.stack.variant import Setting
 
 if TYPE_CHECKING:
