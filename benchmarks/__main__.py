@@ -11,8 +11,13 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measuring import CONFORMANCE, measure, warm_stack
-from conformance.programs.prepare import cores
+from benchmarks.measuring import CONFORMANCE, Sample, measure, warm_stack
+from conformance import locations
+from conformance.programs import mirrors
+from conformance.programs.prepare import cores, prepare
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
+from tools import loopback_registry
 
 ROOT = Path(__file__).resolve().parent.parent
 LOAD = f"--suite={ROOT / 'benchmarks/suite'}"
@@ -29,9 +34,9 @@ def show(title: str, value: float, unit: str = "s") -> None:
     print(f"{title:60} {value:8.2f} {unit}", flush=True)
 
 
-def timed(*argv: object, status: int = 0) -> float:
-    began = timeit.default_timer()
-    done = subprocess.run(list(map(str, argv)), cwd=ROOT, stdout=subprocess.PIPE, text=True)
+def timed(*argv: object, status: int = 0, env: dict[str, str] | None = None) -> float:
+    began, variables = timeit.default_timer(), {**os.environ, **(env or {})}
+    done = subprocess.run(list(map(str, argv)), cwd=ROOT, env=variables, stdout=subprocess.PIPE, text=True)
     if done.returncode != status:
         sys.exit(f"the command exited {done.returncode}, so its time means nothing:\n{done.stdout}")
     return timeit.default_timer() - began
@@ -41,9 +46,18 @@ def whole() -> None:
     core = measure(*(f"--only={glob}" for glob in CORE))
     show("stack ready", core.report["readySeconds"])
     show(f"{core.requirements} core requirements, from a stopped stack", core.seconds)
+    released = (ROOT / "benchmarks/tests-of-0.1.0.txt").read_text().split()
+    run = measure(*(f"--only={name}" for name in released))
+    _show_run(f"the {run.tests} tests of 0.1.0", run)
     run = measure()
-    show(f"the default run of {run.requirements} requirements", run.seconds)
-    show("  a requirement", run.seconds / run.requirements)
+    _show_run(f"the default run of {run.tests} tests", run)
+
+
+def _show_run(title: str, run: Sample) -> None:
+    show(f"{title}, from a stopped stack", run.seconds)
+    show("  a test", run.seconds / run.tests)
+    show("  the cores were idle", 100 * run.idle, "%")
+    show("  memory of all its processes", run.megabytes, "MB")
     show("  CPU time of all its processes", run.cpu.total() / 1000)
     for program, milliseconds in run.cpu.most_common():
         show(f"    {program}", 100 * milliseconds / run.cpu.total(), "%")
@@ -107,14 +121,32 @@ def check() -> None:
     show("`check` of the example", median(times))
 
 
+def images() -> None:
+    """The images hold the programs that we build. Only Kubernetes is cached."""
+    plan = resolve(StackFile())
+    with tempfile.TemporaryDirectory() as scratch, loopback_registry.running(Path(scratch)) as registry:
+        registry.push_stack(plan, prepare(plan), level=6)
+        kubernetes = Path(scratch, "CONFORMANCE_CACHE_DIR/programs/kubernetes")
+        kubernetes.parent.mkdir(parents=True)
+        kubernetes.symlink_to(locations.cache_dir() / "programs/kubernetes")
+        env = _empty_caches(scratch) | {mirrors.VARIABLE: f"*={registry.host}", "DOCKER_CONFIG": scratch}
+        run = measure("--programs=images", "--only=suspend.no-pods", env=env)
+    show("a first run of one requirement from images on loopback", run.seconds)
+
+
 def cold() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        env = {name: f"{scratch}/{name}" for name in ("CONFORMANCE_CACHE_DIR", "GOCACHE", "GOMODCACHE")}
-        show("the first run ever, with empty caches", measure(env=env | {"GOFLAGS": "-modcacherw"}).seconds)
+        seconds = timed(*CONFORMANCE, "prepare", env=_empty_caches(scratch))
+    show("building the default stack, with empty caches", seconds)
+
+
+def _empty_caches(scratch: str) -> dict[str, str]:
+    folders = {name: f"{scratch}/{name}" for name in ("CONFORMANCE_CACHE_DIR", "GOCACHE", "GOMODCACHE")}
+    return folders | {"GOFLAGS": "-modcacherw"}
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, cold)
+    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, cold)
 }
 
 

@@ -28,6 +28,14 @@ class Sample:
     """Milliseconds, by program."""
     worker_megabytes: float
     """The most that one Python process of the run held."""
+    megabytes: float
+    """The most that all its processes held together, with each shared page counted once for each."""
+    idle: float
+    """The share of the cores' time in which nothing ran, on the whole machine."""
+
+    @property
+    def tests(self) -> int:
+        return sum(result["outcome"] != "unsupported" for result in self.report["results"])
 
     @property
     def requirements(self) -> int:
@@ -37,19 +45,22 @@ class Sample:
 def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
     """From the command to its exit. Processes are sampled, so each loses up to its last quarter of a second."""
     used: dict[int, tuple[str, float]] = {}
-    memory = 0
+    memory, total, before = 0, 0, psutil.cpu_times()
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         began, argv = time.monotonic(), [*CONFORMANCE, "run", "--out", out, *options]
         run = psutil.Popen(argv, env={**os.environ, **(env or {})}, stdout=log, stderr=log)
         while not _has_ended(run):
+            held = 0
             with contextlib.suppress(psutil.Error):
                 for process in [run, *run.children(recursive=True)]:
                     if not (program := process.exe()):  # it has ended, and its last sample stands
                         continue
                     name = HARNESS if "python" in program else Path(program).name
                     used[process.pid] = name, sum(process.cpu_times()[:2])
-                    memory = max(memory, process.memory_info().rss if name == HARNESS else 0)
-        seconds = time.monotonic() - began
+                    resident = process.memory_info().rss
+                    memory, held = max(memory, resident if name == HARNESS else 0), held + resident
+            total = max(total, held)
+        seconds, after = time.monotonic() - began, psutil.cpu_times()
         if run.wait():
             log.seek(0)
             sys.exit(f"the run exited {run.wait()}, so its time means nothing:\n{log.read()}")
@@ -57,7 +68,9 @@ def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
     cpu = Counter[str]()
     for name, spent in used.values():
         cpu[name] += round(spent * 1000)
-    return Sample(seconds, report, cpu, memory / 1e6)
+    return Sample(
+        seconds, report, cpu, memory / 1e6, total / 1e6, (after.idle - before.idle) / (sum(after) - sum(before))
+    )
 
 
 def _has_ended(run: psutil.Popen) -> bool:

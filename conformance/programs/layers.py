@@ -26,7 +26,8 @@ class SavedImage:
         """None unless it leads to a regular file. Links, as from /bin to usr/bin, never lead out of the image."""
         entries: dict[str, Entry] = {}
         for name in self._index["Layers"]:
-            entries = _with_layer(entries, tarfile.open(fileobj=self._archive.extractfile(name)))
+            layer = tarfile.open(fileobj=self._archive.extractfile(name))  # noqa: SIM115 - it ends with the archive
+            entries = _with_layer(entries, layer)
         reached, ahead, links = "/", path.split("/"), 0
         while ahead and links <= _MAX_LINKS:
             step = _absolute(posixpath.join(reached, ahead.pop(0)))

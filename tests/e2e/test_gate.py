@@ -104,6 +104,6 @@ def test_fixed_defect_that_comes_back_is_a_failure(module_user, clone, given_as)
 
 def test_workflows_and_the_action_pass_actionlint():
     tools = cache.fill(cache.entry("tools", "actionlint"), lambda prefix: conda.install(["actionlint"], prefix))
-    workflows = sorted(ROOT.glob(".github/workflows/*.yml"))
+    workflows = [*ROOT.glob(".github/workflows/*.yml"), ROOT / "examples/sharded-workflow.yml"]
     linted = subprocess.run([tools / "bin/actionlint", *workflows], cwd=ROOT, capture_output=True, text=True)
-    assert (len(workflows), linted.returncode) == (2, 0), linted.stdout + linted.stderr
+    assert (len(workflows), linted.returncode) == (3, 0), linted.stdout + linted.stderr
