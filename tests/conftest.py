@@ -3,6 +3,7 @@ import signal
 import tempfile
 from pathlib import Path
 
+import building_ahead
 import pytest
 from support import User
 
@@ -48,9 +49,15 @@ def module_user(tmp_path_factory):
         yield user
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _build_ahead(pytestconfig):
+    is_narrowed = pytestconfig.option.file_or_dir or pytestconfig.option.keyword or pytestconfig.option.markexpr
+    with contextlib.nullcontext() if is_narrowed else building_ahead.building():
+        yield
+
+
 def pytest_collection_modifyitems(items):
-    """The quick tests go first."""
     for item in items:
         if item.path.parent.name == "e2e":
             item.add_marker(pytest.mark.e2e)
-    items.sort(key=lambda item: item.path.parent.name == "e2e")
+    items.sort(key=lambda item: building_ahead.turn_of(item.path))

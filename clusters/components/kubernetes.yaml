@@ -18,7 +18,7 @@ programs:
   kube-apiserver:
     package: ./cmd/kube-apiserver
     phase: api
-    env: {GOGC: 400}
+    env: {GOGC: 200}
     command:
       - ${program}
       - --etcd-servers=unix://etcd.sock:0

@@ -6,7 +6,7 @@ _GROUPS = {
     "changing the stack": "--apply --config --arg --manifests --proxy",
     "what fails the run": "--strict --allow-skips --baseline --baseline-ref --known-failures",
     "working on a failure": "--pause-on-failure --keep-histories --repeat --seed --replay",
-    "time": "-n --timeout-scale --test-timeout --budget --shard --shard-times",
+    "time": "-n --timeout-scale --test-timeout --budget --shard --shard-times --side-by-side",
     "races": "--races --life --fault --role",
     "where it runs": "--provider --programs --images --image --cluster-config --into",
     "on an existing cluster": "--kubeconfig --context --flavor --toleration --pull-secret --namespace-label --dry-run",

@@ -23,6 +23,8 @@ class StackRequest:
     run: str = ""
     """The ID of the run that the stack is for. A warm one is for any."""
     runs_first_jobs: bool = True
+    stacks: int = 1
+    """How many may run side by side."""
 
 
 @dataclass

@@ -23,9 +23,16 @@ class StackHandle:
     """Finds a warm stack that serves the plan, or else starts one, and ends the run's use of it."""
 
     def __init__(
-        self, plan: Plan, prepared: PreparedStack, first: Setting, directory: Path, run: str, pristine: bool = False
+        self,
+        plan: Plan,
+        prepared: PreparedStack,
+        first: Setting,
+        directory: Path,
+        run: str,
+        pristine: bool = False,
+        count: int = 1,
     ) -> None:
-        """A `pristine` stack is the run's own, and no job has run on it."""
+        """A `pristine` stack is the run's own, and no job has run on it. Of its own, it may start `count`."""
         self._process: subprocess.Popen[bytes] | None = None
         self._run = run
         warm = stacks.warm() if plan.provider.owns_cluster and not pristine else None
@@ -36,7 +43,8 @@ class StackHandle:
             if warm:
                 progress.say("The warm stack was started with other options, so this run starts one of its own.")
             self.directory = directory
-            self._process = stacks.start(directory, StackRequest(plan, prepared, first, run, not pristine))
+            self._process = stacks.start(directory, StackRequest(plan, prepared, first, run, not pristine, count))
+        self.count = count if self._process else 1
         self.logs = self.directory / "logs"
         self.log_offsets = {} if self._process else log_sizes(self.logs)
 

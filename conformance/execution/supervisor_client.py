@@ -24,8 +24,10 @@ _CALL_SECONDS, _PING_SECONDS = 2 * 3600, 30
 class SupervisorClient:
     """Calls the supervisor of the stack in `directory`, over its socket. It connects on the first call."""
 
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, stack: int = 0) -> None:
+        """`stack` says which one it leases, if the run has several side by side."""
         self.directory = directory
+        self._stack = stack
         self._connection: Connection | None = None
         self._lock = threading.Lock()
 
@@ -76,7 +78,7 @@ class SupervisorClient:
 
     def lease(self, setting: Setting, exclusive: bool) -> "RemoteLease":
         """Takes a lease, or keeps the one held. It ends with this connection."""
-        return RemoteLease(self, *self._call("begin_test", setting, exclusive))
+        return RemoteLease(self, *self._call("begin_test", setting, exclusive, self._stack))
 
     def crashes(self, excused: frozenset[int], components: Set[str]) -> list[Crash]:
         """Raises if the infrastructure has broken."""

@@ -13,7 +13,6 @@ import pytest
 from conformance.errors import HarnessError, UsageError
 from conformance.judging import exit_status
 from conformance.plugin import options
-from conformance.plugin.controller import ControllerPlugin
 from conformance.plugin.worker import WorkerPlugin
 from conformance.scenario.scenario import Scenario
 
@@ -26,9 +25,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if (handed := getattr(config, "workerinput", None)) is not None:
-        worker = WorkerPlugin(pickle.loads(handed["conformance"]))
+        worker = WorkerPlugin(pickle.loads(handed["conformance"]), handed["workerid"])
         gc.freeze()  # a history is many small objects, and each full collection would walk all the modules again
     else:
+        from conformance.plugin.controller import ControllerPlugin  # workers have no use for all that it imports
+
         # `conformance run` brings a ControllerPlugin that has already checked its options and prepared its programs.
         controller = next(
             (plugin for plugin in config.pluginmanager.get_plugins() if isinstance(plugin, ControllerPlugin)), None

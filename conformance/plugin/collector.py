@@ -29,7 +29,7 @@ from conformance.stack.plan import Plan
 
 UNFINISHED = "the run ended before this test did"
 # Those in which the shards of one run may differ.
-_OF_ONE_SHARD = ("--shard", "--shard-times", "--out", "--pause-on-failure", "--keep-histories")
+_OF_ONE_SHARD = ("--shard", "--shard-times", "--side-by-side", "--out", "--pause-on-failure", "--keep-histories")
 
 
 class ResultCollector:

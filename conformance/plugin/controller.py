@@ -26,9 +26,12 @@ from conformance.plugin.earlier_run import only_failed, read_failed, read_shard,
 from conformance.plugin.progress import RunProgress
 from conformance.plugin.publishing import publish
 from conformance.plugin.run_config import RunConfig, RunTarget
+from conformance.plugin.scheduling import StackScheduling, turn_of
+from conformance.plugin.side_by_side import read_side_by_side, stacks_for
 from conformance.programs import progress
 from conformance.programs.prepare import PreparedStack, builds
 from conformance.providers import pidfiles
+from conformance.providers.base import WORKERS
 from conformance.providers.choose import provider_of
 from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
 from conformance.report import stack_info
@@ -38,6 +41,7 @@ from conformance.report.scrub import openable, without_credentials
 from conformance.report.secrets import secrets_of
 from conformance.scenario.adapter import adapter_for
 from conformance.stack.options import int_option, stack_from_options
+from conformance.stack.variant import Setting
 
 _LETTERS = {Outcome.KNOWN_FAILURE: "k", Outcome.UNSUPPORTED: "-", Outcome.ERROR: "E"}
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -65,12 +69,14 @@ class ControllerPlugin:
             self.selected = [test for test in self.selected if not shard.leaves_out(test.name)]
         known_failures = load_known_failures(plan, self.registry)
         self._options = options
+        self._side_by_side = read_side_by_side(options, plan)
         self._folder = ReportFolder(options["out"])
         self._collector = ResultCollector(plan, self.registry, known_failures, options, command, shard)
         self._prepared: PreparedStack = {}
         self._stack: StackHandle | None = None
         self._collected: list[ConformanceTest] | None = None
         self._eager = False
+        self._workers = 1
         self._previous_handlers: dict[signal.Signals, Any] = {}
         self._progress: RunProgress | None = None
         self._shows_progress = False
@@ -109,17 +115,20 @@ class ControllerPlugin:
 
     def _expected_files(self) -> list[str]:
         programs = [name for part in self.run_config.plan.parts.values() for name in part.programs]
-        logs = [f"logs/{name}.log" for name in (*programs, "supervisor", "kind")]
+        on_clusters = [*programs, *(f"{cluster}-{name}" for cluster in WORKERS for name in programs)]
+        beside = [f"stack-[0-9]-{name}" for name in on_clusters]
+        logs = [f"logs/{name}.log" for name in (*on_clusters, *beside, "supervisor", "kind")]
         return [*logs, history_file("always.*"), *(history_file(test.name) for test in self.runnable(self.selected))]
 
     def _acquire_stack(self, tests: Sequence[ConformanceTest]) -> None:
         plan, directory = self.run_config.plan, self.run_config.directory
         if self._stack or not (runnable := self.runnable(tests)):
             return
-        first = min(runnable, key=lambda test: test.rank).setting
-        self._stack = stack_handle = StackHandle(plan, self._prepared, first, directory, self.run_config.run)
+        count = min(self._side_by_side or stacks_for(plan, runnable), self._workers)
+        first = min((test.setting for test in runnable), key=lambda setting: turn_of(setting, 0, count))
+        self._stack = handle = StackHandle(plan, self._prepared, first, directory, self.run_config.run, count=count)
         target = RunTarget(
-            stack_handle.directory, stack_handle.disposable, builds(plan, self._prepared), self._folder.path
+            handle.directory, handle.disposable, builds(plan, self._prepared), self._folder.path, handle.count
         )
         if kubernetes := self._prepared.get("kubernetes"):
             target.kubectl = kubernetes.programs.get("kubectl", target.kubectl)
@@ -137,6 +146,7 @@ class ControllerPlugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._workers = session.config.getoption("numprocesses", None) or 1
         if self.run_config.pause_on and session.config.getoption("numprocesses", None):
             pytest.exit("--pause-on-failure runs one test at a time; leave out -n", returncode=exit_status.BAD_INPUT)
         if threading.current_thread() is threading.main_thread():
@@ -154,6 +164,16 @@ class ControllerPlugin:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["conformance"] = pickle.dumps(self.run_config)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config) -> StackScheduling | None:
+        if config.getoption("dist") != "load":
+            return None
+        return StackScheduling(config, self._setting_of, lambda: self._stack.count if self._stack else 1)
+
+    def _setting_of(self, node_id: str) -> Setting | None:
+        test = self._test_of(node_id)
+        return test.setting if test and self.runnable([test]) else None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

@@ -15,6 +15,7 @@ RUN_OPTIONS = (
     Option("--failed", "REPORT", "run only what failed or broke in this report"),
     Option("--shard", "I/N", "run the I-th of N shares of the tests; `report merge` joins them"),
     Option("--shard-times", "REPORT", "balance the shards by this run's times (default: the shipped ones)"),
+    Option("--side-by-side", "N", "run variants on up to N stacks at a time (default: by the cores and the memory)"),
     Option("--pause-on-failure", None, "keep a failed test's objects, print the kubeconfig, and wait for Enter"),
     Option("--test-timeout", "SECONDS", f"end a test that takes longer, as an error (default: {Timeouts.test:g})"),
     Option("--strict", None, "count known failures as failures"),

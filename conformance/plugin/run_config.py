@@ -38,6 +38,7 @@ class RunTarget:
     disposable: bool
     builds: dict[str, Build]
     out: Path
+    stacks: int = 1
     kubectl: Path = Path("kubectl")
 
     def save(self, directory: Path) -> None:

@@ -23,6 +23,7 @@ from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.judging.verdict import worst
 from conformance.plugin.pause import pause
 from conformance.plugin.run_config import RunConfig, RunTarget
+from conformance.plugin.side_by_side import stack_of_worker
 from conformance.plugin.time_limit import OutOfTime, not_counted, time_limit
 from conformance.registry import ConformanceTest, conformance_tests, make_importable
 from conformance.report import evidence
@@ -47,8 +48,9 @@ def conformance_test_of(item: pytest.Item | None) -> ConformanceTest | None:
 class WorkerPlugin:
     """Makes a pytest item of each selected test, runs it through `TestExecution`, and sends back its results."""
 
-    def __init__(self, run_config: RunConfig) -> None:
+    def __init__(self, run_config: RunConfig, worker_id: str = "") -> None:
         self._run_config = run_config
+        self._worker_id = worker_id
         self._allure: AllurePlugin | None = None
         make_importable(run_config.plan.stack.suites)
 
@@ -58,7 +60,7 @@ class WorkerPlugin:
 
     @functools.cached_property
     def _supervisor(self) -> SupervisorClient:
-        return SupervisorClient(self._target.stack)
+        return SupervisorClient(self._target.stack, stack_of_worker(self._worker_id, self._target.stacks))
 
     @functools.cached_property
     def _context(self) -> RunContext:

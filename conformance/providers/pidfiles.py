@@ -79,8 +79,9 @@ def on_clear(directory: Path, argv: Sequence[str] | None) -> None:
 
 
 def clear(directory: Path) -> None:
-    for pid in _alive(directory / "processes"):
-        kill_group(pid)
+    for file in (directory / "processes", *directory.glob("*/processes")):  # and those of the stacks beside it
+        for pid in _alive(file):
+            kill_group(pid)
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         if command := (directory / "on-clear").read_text():
             subprocess.run(command.split("\0"), stdin=subprocess.DEVNULL, capture_output=True, timeout=_CLEAR_SECONDS)

@@ -1,4 +1,4 @@
-"""Serves one stack until told to stop or, unless the stack is warm, until the process that started it is gone."""
+"""Serves a run's stacks until told to stop or, unless the stack is warm, until the process that started it is gone."""
 
 import contextlib
 import os
@@ -17,29 +17,31 @@ from conformance.providers import pidfiles
 from conformance.providers.proxy.rules import Rule
 from conformance.stack.variant import Setting
 from conformance.supervisor.leases import Lease
-from conformance.supervisor.stack_manager import StackManager
+from conformance.supervisor.run_stacks import RunStacks
 
 
 class ClientSession:
     """One client. Its lease and its faults end with its connection, so a killed worker blocks nobody."""
 
-    def __init__(self, manager: StackManager, done: threading.Event) -> None:
-        self._manager = manager
+    def __init__(self, stacks: RunStacks, done: threading.Event) -> None:
+        self._stacks = stacks
+        self._manager = main_stack = stacks.managers[0]
+        """A client keeps to one stack, which it names with its first lease."""
         self._lease: Lease | None = None
         self._rules: set[int] = set()
         self._calls: dict[str, Any] = {
             "begin_test": self._begin_test,
-            "crashes": manager.crashes,
-            "restart": manager.restart,
-            "upgrade": manager.upgrade,
+            "crashes": lambda excused, components: self._manager.crashes(excused, components),
+            "restart": lambda programs: self._manager.restart(programs),
+            "upgrade": lambda: self._manager.upgrade(),
             "add_rule": self._add_rule,
             "lift_rule": self._lift_rule,
-            "rule_state": lambda number: manager.proxy().state(number),
-            "traffic": lambda scope: manager.proxy().traffic(scope),
-            "sweep": manager.sweep,
-            "status": manager.status,
-            "export_logs": manager.export_logs,
-            "stop": manager.stop,
+            "rule_state": lambda number: self._manager.proxy().state(number),
+            "traffic": lambda scope: self._manager.proxy().traffic(scope),
+            "sweep": main_stack.sweep,
+            "export_logs": main_stack.export_logs,
+            "status": stacks.status,
+            "stop": stacks.stop,
             "ping": lambda: None,
             "exit": done.set,
         }
@@ -61,8 +63,8 @@ class ClientSession:
                 traceback.print_exc()
             return HarnessError(str(error) if isinstance(error, HarnessError) else f"the supervisor broke: {error!r}")
 
-    def _begin_test(self, setting: Setting, exclusive: bool) -> object:
-        held = self._lease
+    def _begin_test(self, setting: Setting, exclusive: bool, stack: int = 0) -> object:
+        held, self._manager = self._lease, self._stacks.managers[stack]
         if not held or held.setting != setting or held.exclusive or exclusive:
             self._lease = None
             self._lease = self._manager.leases.acquire(setting, exclusive, giving_up=held)
@@ -88,17 +90,18 @@ class ClientSession:
 def main(directory: Path) -> None:
     os.umask(0o077)
     request: StackRequest = pickle.loads((directory / "request").read_bytes())
-    manager, done = StackManager(request, directory), threading.Event()
+    stacks, done = RunStacks(request, directory), threading.Event()
     listener = Listener(socket_of(directory), "AF_UNIX", backlog=128)
 
     def accept() -> None:
         while True:
-            threading.Thread(target=ClientSession(manager, done).serve, args=(listener.accept(),), daemon=True).start()
+            threading.Thread(target=ClientSession(stacks, done).serve, args=(listener.accept(),), daemon=True).start()
 
     def boot() -> None:
         if request.first:
             try:
-                manager.leases.release(manager.leases.acquire(request.first, exclusive=False))
+                leases = stacks.managers[0].leases
+                leases.release(leases.acquire(request.first, exclusive=False))
             except (HarnessError, UsageError):  # the manager repeats it to every client
                 traceback.print_exc()
 
@@ -113,7 +116,7 @@ def main(directory: Path) -> None:
         threading.Thread(target=target, daemon=True).start()
     done.wait()
     try:
-        manager.stop()
+        stacks.stop()
     finally:
         pidfiles.clear(directory)
         os._exit(0)  # threads may be in the middle of a wait that no longer matters

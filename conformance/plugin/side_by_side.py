@@ -1,0 +1,50 @@
+"""How many stacks a run uses at a time, and which worker uses which."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import psutil
+
+from conformance.errors import UsageError
+from conformance.programs.prepare import cores
+from conformance.providers.choose import provider_of
+from conformance.registry import ConformanceTest
+from conformance.stack.options import int_option
+from conformance.stack.plan import Plan
+from conformance.stack.providers import Capability
+
+_MOST = 8
+_BYTES_EACH = 3 << 30
+"""With the worker clusters of MultiKueue."""
+_TURNS_EACH = 8
+"""Fewer do not pay for the start of a stack."""
+
+
+def read_side_by_side(options: Mapping[str, Any], plan: Plan) -> int:
+    """0 if the option is not given."""
+    count = int_option(options, "side_by_side", 0, least=1)
+    if count > _MOST:
+        raise UsageError(f"--side-by-side takes at most {_MOST}, not {count}")
+    if count > 1 and (why := _why_only_one(plan)):
+        raise UsageError(f"--side-by-side {count}: {why}")
+    return count
+
+
+def stacks_for(plan: Plan, tests: Sequence[ConformanceTest]) -> int:
+    """A turn is a setting or an exclusive test. What the user has set up may hold a port that we do not know of."""
+    turns = len({test.setting.rank for test in tests}) + sum(test.case.exclusive for test in tests)
+    count = min(turns // _TURNS_EACH, cores(), psutil.virtual_memory().available // _BYTES_EACH, _MOST)
+    is_users_own = plan.stack.components or plan.stack.args or plan.stack.config
+    return 1 if count < 2 or is_users_own or _why_only_one(plan) else count
+
+
+def _why_only_one(plan: Plan) -> str | None:
+    if plan.provider.runs_images or not plan.provider.owns_cluster:
+        return "only the local provider runs several stacks"
+    return provider_of(plan.stack).why_cannot_give(plan, [Capability.WORKER_CLUSTER])
+
+
+def stack_of_worker(worker_id: str, stacks: int) -> int:
+    """xdist numbers its workers: gw0, gw1 and so on."""
+    return int(re.sub(r"\D", "", worker_id) or 0) % stacks

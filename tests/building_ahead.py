@@ -1,0 +1,46 @@
+"""A whole run of the tests builds what its later tests need while its earlier ones leave the cores idle."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+
+from support import CONFORMANCE, ROOT
+
+OLD_KUEUE = ("--use=kueue=v0.17.0",)
+OLD_OPERATOR = ("--use=mpi-operator=v0.6.0",)
+EXAMPLE = (f"--stack={ROOT / 'examples/sweepjob/sweepjob.stack.yaml'}",)
+MORE_KINDS = ("--job=tfjob", "--job=jobset", "--job=trainjob")
+# The files that go last, in this order, each with the options that make it need more than the default stack.
+NEEDS = {
+    "test_check.py": OLD_KUEUE,
+    "test_matrix.py": OLD_KUEUE,
+    "test_page_of_runs.py": OLD_KUEUE,
+    "test_defects.py": OLD_OPERATOR,
+    "test_races.py": OLD_OPERATOR,
+    "test_example.py": EXAMPLE,
+    "test_drafts.py": MORE_KINDS,
+    "test_gang_schedulers.py": (*MORE_KINDS, "--gang-scheduler=volcano", "--gang-scheduler=koordinator"),
+    "test_job_kinds.py": ("--job=raycluster",),
+}
+
+
+def turn_of(path):
+    """Unit tests go first, and then those that need only the default stack."""
+    return 0 if path.parent.name != "e2e" else 1 if path.name not in NEEDS else 2 + list(NEEDS).index(path.name)
+
+
+@contextlib.contextmanager
+def building():
+    """A build that fails is left to the test that needs it, which tries it and shows why."""
+    script = "; ".join(
+        shlex.join([*CONFORMANCE, "prepare", *options]) for options in [(), *dict.fromkeys(NEEDS.values())]
+    )
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with subprocess.Popen(["nice", "sh", "-c", script], start_new_session=True, **quiet) as builder:
+        try:
+            yield
+        finally:
+            if builder.poll() is None:
+                os.killpg(builder.pid, signal.SIGTERM)
