@@ -25,6 +25,7 @@ from conformance.stack.gang import GangScheduler
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 from tools.api_reference import api_reference
+from tools.described_schema import DescribedSchema
 
 ROOT = Path(__file__).resolve().parent.parent
 FORMATS: dict[str, type[BaseModel]] = {
@@ -55,7 +56,7 @@ were run. Each [status](reports.md#known-failures) is model-labelled, from upstr
 
 def schema(model: type[BaseModel]) -> str:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | model.model_json_schema(), indent=1) + "\n"
+    return json.dumps(dialect | model.model_json_schema(schema_generator=DescribedSchema), indent=1) + "\n"
 
 
 def _row(*cells: object) -> str:

@@ -32,7 +32,6 @@ class Model(pydantic.BaseModel):
         populate_by_name=True,
         extra="forbid",
         defer_build=True,
-        use_attribute_docstrings=True,
     )
 
     @pydantic.model_validator(mode="before")

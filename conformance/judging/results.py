@@ -52,7 +52,6 @@ class Entry(pydantic.BaseModel):
         serialize_by_alias=True,
         extra="allow",
         defer_build=True,
-        use_attribute_docstrings=True,
     )
 
 

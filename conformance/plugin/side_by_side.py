@@ -15,7 +15,9 @@ from conformance.stack.plan import Plan
 from conformance.stack.providers import Capability
 
 _MOST = 8
-_BYTES_EACH = 3 << 30
+_CORES_EACH = 2
+"""One stack keeps that many busy for most of a run."""
+_BYTES_EACH = 4 << 30
 """With the worker clusters of MultiKueue."""
 _TURNS_EACH = 8
 """Fewer do not pay for the start of a stack."""
@@ -34,7 +36,7 @@ def read_side_by_side(options: Mapping[str, Any], plan: Plan) -> int:
 def stacks_for(plan: Plan, tests: Sequence[ConformanceTest]) -> int:
     """A turn is a setting or an exclusive test. What the user has set up may hold a port that we do not know of."""
     turns = len({test.setting.rank for test in tests}) + sum(test.case.exclusive for test in tests)
-    count = min(turns // _TURNS_EACH, cores(), psutil.virtual_memory().available // _BYTES_EACH, _MOST)
+    count = min(turns // _TURNS_EACH, cores() // _CORES_EACH, psutil.virtual_memory().available // _BYTES_EACH, _MOST)
     is_users_own = plan.stack.components or plan.stack.args or plan.stack.config
     return 1 if count < 2 or is_users_own or _why_only_one(plan) else count
 
