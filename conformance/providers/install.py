@@ -1,6 +1,7 @@
 """Putting manifests into a cluster in an order that works."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from conformance.errors import HarnessError, UsageError
@@ -19,11 +20,9 @@ def install(client: Client, manifests: Sequence[Manifest], timeout: float) -> No
     """Returns once the CRDs among them are served."""
     # Of two manifests for one object the later wins, whatever the order of the threads.
     unique = {(m["kind"], m["metadata"].get("namespace"), m["metadata"].get("name")): m for m in manifests}.values()
-    crds = [manifest for manifest in unique if manifest["kind"] == "CustomResourceDefinition"]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] in _FIRST]))
-        for kind in (kind for crd in crds for kind in served_kinds(crd)):
-            _await_served(client, kind, timeout)
+        await_served(client, unique, timeout)
         list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] not in _FIRST + _LAST]))
         list(pool.map(lambda m: _put(client, m), [m for m in unique if m["kind"] in _LAST]))
 
@@ -54,9 +53,12 @@ def drop_descriptions(crd: Manifest) -> None:
         drop(get(version, "schema.openAPIV3Schema"))
 
 
-def _await_served(client: Client, kind: Kind, timeout: float) -> None:
-    if not poll(lambda: client.serves(kind), timeout):
-        raise HarnessError(f"the API server does not serve {kind.kind} {timeout:g} s after its CRD was created")
+def await_served(client: Client, manifests: Iterable[Manifest], timeout: float) -> None:
+    """Waits for the kinds of the CRDs among them."""
+    crds = (manifest for manifest in manifests if manifest["kind"] == "CustomResourceDefinition")
+    for kind in (kind for crd in crds for kind in served_kinds(crd)):
+        if not poll(functools.partial(client.serves, kind), timeout):
+            raise HarnessError(f"the API server does not serve {kind.kind} {timeout:g} s after its CRD was created")
 
 
 def _put(client: Client, manifest: Manifest) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conformance.errors import HarnessError, UsageError
+from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
 from conformance.kube.endpoint import Endpoint
 from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
@@ -17,10 +18,11 @@ from conformance.programs.prepare import PreparedStack
 from conformance.programs.preparer import PreparedComponent
 from conformance.providers import pki, webhooks
 from conformance.providers.base import Cluster, Health
-from conformance.providers.install import applied, drop_descriptions, install
+from conformance.providers.install import applied, await_served, drop_descriptions, install
 from conformance.providers.local import isolation
 from conformance.providers.local.process import Launch
 from conformance.providers.local.processes import Processes
+from conformance.providers.local.saved_state import SavedState, is_made_for_each_cluster, is_saved
 from conformance.providers.local.service import ClusterEnvironment, Service
 from conformance.providers.shipped import ShippedManifests
 from conformance.stack.part import StackComponent
@@ -97,7 +99,7 @@ class LocalCluster:
         wanted = self.launches(setting)
         first = not self._booted
         if first:
-            self._boot(wanted)
+            self._boot(wanted, setting)
         controllers = [service for service in self._services.values() if service.program.phase == "controller"]
         changed = [service for service in controllers if self.processes.launch_of(service) != wanted.get(service)]
         for service in changed:
@@ -130,7 +132,7 @@ class LocalCluster:
             del self._services[service.name]
         shipped = ShippedManifests(part, prepared, local=True)
         self._add_services(shipped)
-        self._install([shipped])
+        self._install([shipped], _to_install([shipped]))
         self._start({s: launch for s, launch in self.launches(setting).items() if s.part.name == part.name})
 
     def stop(self) -> None:
@@ -175,9 +177,12 @@ class LocalCluster:
                 for lease in self._client.find(LEASE, service.account[0]):
                     self._client.delete(lease)
 
-    def _boot(self, launches: dict[Service, Launch]) -> None:
+    def _boot(self, launches: dict[Service, Launch], setting: Setting) -> None:
         self._booted = True
         self._write_credentials()
+        manifests, data = _to_install(self._shipped), self._environment.directory / "etcd/data"
+        state = self._saved_state(manifests, setting)
+        is_restored = state is not None and state.restore(data)
         for service in self._in_phase("store"):
             self.processes.start(service, launches[service])
             self.processes.await_ready(service, (self._environment.directory / "etcd.sock:0").exists)
@@ -185,11 +190,27 @@ class LocalCluster:
             self.processes.start(service, launches[service])
             self.processes.await_ready(service, self._api_is_ready)
         # The controller manager starts after this: its garbage collector looks for new kinds only every 30 s.
-        self._install(self._shipped)
+        if is_restored:
+            await_served(self._client, manifests, self._plan.timeouts.start)
+            manifests = [manifest for manifest in manifests if is_made_for_each_cluster(manifest)]
+        elif state:
+            install(self._client, [manifest for manifest in manifests if is_saved(manifest)], self._plan.timeouts.start)
+            state.save(data, self.processes.paused(list(self._in_phase("store"))))
+            manifests = [manifest for manifest in manifests if not is_saved(manifest)]
+        self._install(self._shipped, manifests)
 
-    def _install(self, components: Sequence[ShippedManifests]) -> None:
-        found = (manifest for shipped in components for manifest in shipped.manifests)
-        manifests = [m for m in found if m["kind"] != "Deployment" and not webhooks.is_for_cert_manager(m)]
+    def _saved_state(self, manifests: Sequence[Manifest], setting: Setting) -> SavedState | None:
+        """None with the user's own etcd or API server, or their flags, of which we cannot tell what they store."""
+        control_plane = []
+        for service in (*self._in_phase("store"), *self._in_phase("api")):
+            name, part = service.name, service.part
+            if name in {*part.binaries, *part.args} or not service.prepared_program:
+                return None
+            definition = service.program.model_dump_json()
+            control_plane.append((service.prepared_program, definition, self._plan.args(part, name, setting)))
+        return SavedState(control_plane, manifests)
+
+    def _install(self, components: Sequence[ShippedManifests], manifests: Sequence[Manifest]) -> None:
         install(self._client, manifests, self._plan.timeouts.start)
         install(self._client, applied(self._plan, late=False), self._plan.timeouts.start)
         for service in self._services.values():
@@ -224,6 +245,11 @@ class LocalCluster:
         request = Kind("authentication.k8s.io/v1", "TokenRequest").new(name, spec={"expirationSeconds": _TOKEN_SECONDS})
         answer = self._client.request("POST", self._client.path(SERVICE_ACCOUNT, namespace, name, "token"), request)
         return str(answer["status"]["token"])
+
+
+def _to_install(components: Sequence[ShippedManifests]) -> list[Manifest]:
+    found = (manifest for shipped in components for manifest in shipped.manifests)
+    return [m for m in found if m["kind"] != "Deployment" and not webhooks.is_for_cert_manager(m)]
 
 
 def _token() -> str:

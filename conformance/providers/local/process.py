@@ -1,17 +1,23 @@
 """One running program."""
 
+import signal
 import socket
 import subprocess
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 from conformance.errors import HarnessError
+from conformance.kube.polling import poll
 from conformance.providers import logs, pidfiles
 from conformance.providers.forwarder import Forwarder
 from conformance.providers.local import isolation
+
+_PAUSE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,16 @@ class Process:
             return psutil.Process(self.pid).status() == psutil.STATUS_STOPPED
         except psutil.Error:
             return False
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._popen.send_signal(signal.SIGSTOP)
+        try:
+            if not poll(self.frozen, _PAUSE_SECONDS):
+                raise HarnessError(f"{self.launch.argv[0]} did not pause")
+            yield
+        finally:
+            self._popen.send_signal(signal.SIGCONT)
 
     def tail(self) -> str:
         return logs.tail(self._log, self._log_start)

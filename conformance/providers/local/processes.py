@@ -3,8 +3,8 @@
 import socket
 import threading
 import urllib.request
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from conformance.errors import HarnessError
@@ -65,6 +65,15 @@ class Processes:
             self._crashed.pop(service, None)
             if process := self._running.pop(service, None):
                 process.kill()
+
+    @contextmanager
+    def paused(self, services: Sequence[Service]) -> Iterator[None]:
+        """Their files hold still meanwhile. No check runs, so none takes them for frozen."""
+        with self._lock, ExitStack() as held:
+            self.guard()
+            for service in services:
+                held.enter_context(self._running[service].paused())
+            yield
 
     def stop(self) -> None:
         with self._lock:

@@ -53,6 +53,7 @@ class Service:
         self.name = name
         self.part = shipped.part
         self.program = shipped.part.programs[name]
+        self.prepared_program = shipped.prepared_component.programs.get(name)
         self.is_subject = self.part.component.role == "subject"
         self._shipped = shipped
         self._environment = environment
@@ -169,7 +170,7 @@ class Service:
             readers.add(owner)
             return owner.home / "config.yaml"
         value = {
-            "program": self._shipped.prepared_component.programs.get(self.name),
+            "program": self.prepared_program,
             "kubeconfig": self.kubeconfig,
             "certDir": self.cert_dir,
             "source": self.part.component.source.path,
