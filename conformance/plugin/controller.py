@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from xdist.remote import Producer
 
 from conformance.errors import HarnessError, UsageError
 from conformance.execution import stacks
@@ -166,10 +167,10 @@ class ControllerPlugin:
         node.workerinput["conformance"] = pickle.dumps(self.run_config)
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_make_scheduler(self, config: pytest.Config) -> StackScheduling | None:
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Producer) -> StackScheduling | None:
         if config.getoption("dist") != "load":
             return None
-        return StackScheduling(config, self._setting_of, lambda: self._stack.count if self._stack else 1)
+        return StackScheduling(config, log, self._setting_of, lambda: self._stack.count if self._stack else 1)
 
     def _setting_of(self, node_id: str) -> Setting | None:
         test = self._test_of(node_id)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import pytest
+from xdist.remote import Producer
 from xdist.scheduler import LoadScheduling
 from xdist.workermanage import WorkerController
 
@@ -51,10 +52,14 @@ class StackScheduling(LoadScheduling):  # type: ignore[misc]
     """Each worker keeps to one stack, and gets the tests whose turn it is there."""
 
     def __init__(
-        self, config: pytest.Config, setting_of: Callable[[str], Setting | None], stacks: Callable[[], int]
+        self,
+        config: pytest.Config,
+        log: Producer,
+        setting_of: Callable[[str], Setting | None],
+        stacks: Callable[[], int],
     ) -> None:
         """Under plain pytest, the number of stacks is known only after collection."""
-        super().__init__(config)
+        super().__init__(config, log)
         self._setting_of = setting_of
         self._stacks = stacks
         self._turns: Turns | None = None

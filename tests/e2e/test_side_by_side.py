@@ -36,6 +36,7 @@ def test_exclusive_tests_run_at_once_on_stacks_of_their_own(user):
     user.write("end", "")
     run = started.finish()
     assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
+    assert "loadsched" not in run.output, "xdist's log of its scheduler is for --debug"
     assert (user.folder / "a").read_text() != (user.folder / "b").read_text()
     assert {"logs/kueue.log", "logs/stack-2-kueue.log"} <= set(run.report["files"])
     assert user.leftovers() == []
