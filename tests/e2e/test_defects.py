@@ -15,11 +15,14 @@ def test_granting_jobs_status_fixes_resume(user):
 
 
 def test_old_operator_loses_the_launchers_selector(user):
+    """A job that never waits meets D1 only if the operator sees it before Kueue has admitted it."""
     run = user.run("--use", "mpi-operator=v0.6.0", "--only", "adapter.inject", "--strict")
-    assert (run.status, run.outcomes()) == (1, {"known-failure"}), run.output
-    (result,) = [result for result in run.results() if result["case"] == "node-labels"]
-    assert re.search(r"launcher Pod \S+-launcher-\w+ lacks batch-conformance.test/flavor=", result["message"])
-    assert result["knownFailure"] == "D1"
+    results = {result["case"]: result for result in run.results()}
+    never_waited = results.pop("at-once")
+    assert (run.status, {result.get("knownFailure") for result in results.values()}) == (1, {"D1"}), run.output
+    assert never_waited["outcome"] == "passed" or never_waited.get("knownFailure") == "D1", run.output
+    message = results["node-labels"]["message"]
+    assert re.search(r"launcher Pod \S+-launcher-\w+ lacks batch-conformance.test/flavor=", message)
 
 
 def test_gang_that_goes_to_the_default_scheduler_is_caught(user):
