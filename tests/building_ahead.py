@@ -12,6 +12,8 @@ OLD_KUEUE = ("--use=kueue=v0.17.0",)
 OLD_OPERATOR = ("--use=mpi-operator=v0.6.0",)
 EXAMPLE = (f"--stack={ROOT / 'examples/sweepjob/sweepjob.stack.yaml'}",)
 MORE_KINDS = ("--job=tfjob", "--job=jobset", "--job=trainjob")
+# These leave the cores no time for a build, so they wait until most builds are done.
+BUSY = ("test_breakage.py", "test_default_stack.py", "test_kind.py", "test_kind_elsewhere.py")
 # The files that go last, in this order, each with the options that make it need more than the default stack.
 NEEDS = {
     "test_check.py": OLD_KUEUE,
@@ -28,7 +30,8 @@ NEEDS = {
 
 def turn_of(path):
     """Unit tests go first, and then those that need only the default stack."""
-    return 0 if path.parent.name != "e2e" else 1 if path.name not in NEEDS else 2 + list(NEEDS).index(path.name)
+    late = [*BUSY, *NEEDS]
+    return 0 if path.parent.name != "e2e" else 1 if path.name not in late else 2 + late.index(path.name)
 
 
 @contextlib.contextmanager

@@ -63,7 +63,7 @@ def replay(user, name, fault):
 
 
 def test_search_finds_the_update_that_an_old_operator_never_repeats(user):
-    narrowed = ("--life=admit", "--fault=failed-write", "--role=operator")
+    narrowed = ("--life=admit", "--fault=failed-write", "--role=operator", "--gang-scheduler=none")
     run, report = explore(user, "--races", *narrowed, "--use=mpi-operator=v0.6.0", "--seed=1")
     jsonschema.validate(report, json.loads((ROOT / "schemas/explore-report.schema.json").read_text()))
     assert (run.status, [each["knownFailure"] for each in report["findings"]]) == (0, ["D104"]), run.output
