@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 import os
+import socket
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -13,49 +15,51 @@ from conformance.execution.supervisor_client import SupervisorClient
 from conformance.kube.objects import LEASE
 
 
-def refusing(status, methods):
-    """Every other request gets that answer, and never reaches the server."""
+def refusing(status, methods, send):
+    """The first request gets that answer and never reaches the server, and so does every other one after it."""
     turns = itertools.cycle([True, False])
 
-    def answer(send, method, path, query, *rest, **options):
+    def answer(method, *rest, **options):
         if method in methods and next(turns):
             return urllib3.HTTPResponse(b'{"message": "injected"}', status=status)
-        return send(method, path, query, *rest, **options)
+        return send(method, *rest, **options)
 
     return answer
 
 
-def passing_on(send, *request, **options):
-    return send(*request, **options)
-
-
-def expiring(send, method, path, query, *rest, **options):
+def expiring(send):
     """The real server is asked to resume from a version that it has long forgotten."""
-    return send(method, path, {**query, "resourceVersion": "1"} if query.get("watch") else query, *rest, **options)
+
+    def answer(method, path, query, *rest, **options):
+        return send(method, path, {**query, "resourceVersion": "1"} if query.get("watch") else query, *rest, **options)
+
+    return answer
 
 
+# Each makes, for one test, what stands in for the client's way of sending.
 MISHAPS = {
-    "429": refusing(429, ["GET", "POST", "PUT", "PATCH"]),
-    "5xx-on-reads": refusing(503, ["GET"]),
-    "5xx-on-writes": refusing(500, ["POST"]),
-    "dropped-watches": passing_on,
+    "429": partial(refusing, 429, ["GET", "POST", "PUT", "PATCH"]),
+    "5xx-on-reads": partial(refusing, 503, ["GET"]),
+    "5xx-on-writes": partial(refusing, 500, ["POST"]),
+    "dropped-watches": lambda send: send,
     "expired-watches": expiring,
 }
 CASES = {f"{promise}-{name}": (promise, mishap) for promise in ("kept", "broken") for name, mishap in MISHAPS.items()}
 
 
 def drop_watches(scenario):
+    """Beneath TLS, as a network does. After an SSLSocket's own shutdown, its reader would get the ciphertext."""
     for watch in scenario.workspace.recorder._watches.values():
-        with contextlib.suppress(AttributeError, ValueError, RuntimeError, OSError):  # it is between two streams
-            watch._response.shutdown()
+        with contextlib.suppress(AttributeError, TypeError, OSError):  # it is between two streams
+            socket.socket.shutdown(watch._response.connection.sock, socket.SHUT_RDWR)
 
 
 @requirement("hostile.answers", "A suspended job has no Pod. Where that is `broken`, it has one briefly.", cases=CASES)
 def test_answers(scenario, case, monkeypatch):
     (promise, mishap), client = case, scenario.workspace.client
-    job, send = scenario.submit(suspend=True), client._send
+    job = scenario.submit(suspend=True)
     job.wait_reconciled()
-    monkeypatch.setattr(client, "_send", lambda *request, **options: mishap(send, *request, **options))
+    monkeypatch.setattr(client, "_send", mishap(client._send))
     drop_watches(scenario)
     if promise == "broken":
         spec = {"schedulingGates": [{"name": "never"}], "containers": [{"name": "main", "image": "none"}]}
