@@ -6,7 +6,6 @@ import gzip
 import hashlib
 import io
 import json
-import platform
 import subprocess
 import tarfile
 import threading
@@ -24,13 +23,13 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from conformance.kube.polling import poll
+from conformance.programs.architecture import ARCHITECTURE
 from conformance.programs.prepare import PreparedStack
 from conformance.providers import pki
 from conformance.providers.local.isolation import reserve_port
 from conformance.stack.plan import Plan
 
 PROGRAM = "docker-registry"
-ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
 CREDENTIALS = base64.b64encode(b"reader:not-a-real-password").decode()
 """What repositories under `private/` want. Anyone gets a token for the others."""
 _OCI = "application/vnd.oci.image"

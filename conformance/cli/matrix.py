@@ -10,14 +10,11 @@ from conformance.errors import unknown
 from conformance.matrix.runner import MatrixRunner
 from conformance.matrix.spec import CellPlan, Matrix, load_matrix
 from conformance.plugin.options import RUN_OPTIONS
-from conformance.programs.prepare import cores
+from conformance.programs.prepare import CORES_PER_STACK, cores
 from conformance.registry import conformance_tests, load_registry, select
 from conformance.report.folder import MATRIX, ReportFolder
 from conformance.stack.options import shard_option
 from conformance.stack.plan import resolve
-
-# One run keeps this many busy. With fewer, controllers starve and tests run out of time.
-CORES_PER_CELL = 2
 
 
 def add_commands(commands: Commands) -> None:
@@ -42,7 +39,7 @@ def matrix(options: argparse.Namespace) -> int:
         for cell in own:
             print(cell.name + (f"  (unsupported: {cell.unsupported.why})" if cell.unsupported else ""))
         return 0
-    parallel = max(1, min(cores() // CORES_PER_CELL, len(own)))
+    parallel = max(1, min(cores() // CORES_PER_STACK, len(own)))
     flags = [flag for flag, given in (("--strict", options.strict), ("--allow-skips", options.allow_skips)) if given]
     out = ReportFolder(options.out)
     with contextlib.ExitStack() as stack:

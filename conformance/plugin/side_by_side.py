@@ -7,7 +7,7 @@ from typing import Any
 import psutil
 
 from conformance.errors import UsageError
-from conformance.programs.prepare import cores
+from conformance.programs.prepare import CORES_PER_STACK, cores
 from conformance.providers.choose import provider_of
 from conformance.registry import ConformanceTest
 from conformance.stack.options import int_option
@@ -15,8 +15,6 @@ from conformance.stack.plan import Plan
 from conformance.stack.providers import Capability
 
 _MOST = 8
-_CORES_EACH = 2
-"""One stack keeps that many busy for most of a run."""
 _BYTES_EACH = 4 << 30
 """With the worker clusters of MultiKueue."""
 _TURNS_EACH = 8
@@ -36,7 +34,9 @@ def read_side_by_side(options: Mapping[str, Any], plan: Plan) -> int:
 def stacks_for(plan: Plan, tests: Sequence[ConformanceTest]) -> int:
     """A turn is a setting or an exclusive test. What the user has set up may hold a port that we do not know of."""
     turns = len({test.setting.rank for test in tests}) + sum(test.case.exclusive for test in tests)
-    count = min(turns // _TURNS_EACH, cores() // _CORES_EACH, psutil.virtual_memory().available // _BYTES_EACH, _MOST)
+    count = min(
+        turns // _TURNS_EACH, cores() // CORES_PER_STACK, psutil.virtual_memory().available // _BYTES_EACH, _MOST
+    )
     is_users_own = plan.stack.components or plan.stack.args or plan.stack.config
     return 1 if count < 2 or is_users_own or _why_only_one(plan) else count
 

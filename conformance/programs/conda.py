@@ -45,18 +45,25 @@ def install(specs: Sequence[str], prefix: Path) -> dict[str, str]:
         raise HarnessError(f"cannot get {', '.join(specs)} from conda-forge: {error}") from error
 
 
+def install_programs(specs: Sequence[str], names: Sequence[str], folder: Path) -> dict[str, str]:
+    """Like `install`, but leaves only those executables in the folder."""
+    prefix = folder / "prefix"
+    versions = install(specs, prefix)
+    for name in names:
+        os.rename((prefix / "bin" / name).resolve(), folder / name)
+    shutil.rmtree(prefix)
+    return versions
+
+
 def programs(spec: str, *names: str) -> dict[str, Path]:
     """Executables of one package that need nothing else of it."""
 
     def fetch(scratch: Path) -> None:
         progress.say(f"  {spec}: fetching from conda-forge")
         try:
-            install([spec], scratch / "prefix")
+            install_programs([spec], names, scratch)
         except NotOffered:
             raise UsageError(f"conda-forge has no {spec} for this machine, and this stack needs it") from None
-        for name in names:
-            os.rename((scratch / "prefix" / "bin" / name).resolve(), scratch / name)
-        shutil.rmtree(scratch / "prefix")
 
     folder = cache.fill(cache.entry("programs", spec.split()[0], cache.digest(spec, names)), fetch)
     return {name: folder / name for name in names}

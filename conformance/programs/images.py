@@ -1,6 +1,5 @@
 """Executables taken out of published images with crane, so that no container engine is needed."""
 
-import platform
 import re
 import shutil
 import sys
@@ -11,11 +10,12 @@ from pathlib import Path
 
 from conformance.errors import HarnessError, UsageError
 from conformance.programs import cache, commands, conda, mirrors, progress
+from conformance.programs.architecture import ARCHITECTURE
 from conformance.programs.layers import SavedImage
 from conformance.stack.part import check_image_name
 
 _CRANE = "crane ==0.21.6"
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+_PLATFORM = f"linux/{ARCHITECTURE}"
 _DOWNLOAD_SECONDS = 3600
 _DIGEST_FILE = "image.digest"
 
@@ -36,7 +36,7 @@ class ProgramInImage:
         check_image_name(self.name, self.image)
 
     def entry(self, digest: str | None = None) -> Path:
-        recipe = cache.digest(mirrors.address_of(self.image), digest, self.file, _architecture())
+        recipe = cache.digest(mirrors.address_of(self.image), digest, self.file, ARCHITECTURE)
         return cache.entry("programs", self.name, f"image-{recipe}")
 
     @property
@@ -69,8 +69,8 @@ class ProgramInImage:
         (scratch / _DIGEST_FILE).write_text(digest)
 
     def _take_out(self, image: SavedImage, target: Path) -> None:
-        if image.platform != _platform():  # an image of one platform is pulled whichever is asked for
-            raise UsageError(f"{self.image} is for {image.platform}, and this machine is {_platform()}")
+        if image.platform != _PLATFORM:  # an image of one platform is pulled whichever is asked for
+            raise UsageError(f"{self.image} is for {image.platform}, and this machine is {_PLATFORM}")
         if not (content := image.open(self.file)):
             raise UsageError(f"{self.image} has no file {self.file}, which is the imageFile of {self.name}")
         with target.open("wb") as executable:
@@ -80,7 +80,7 @@ class ProgramInImage:
     def _crane(self, *words: str | Path) -> str:
         """It checks each manifest and layer against its digest."""
         try:
-            return commands.run([crane(), *words, f"--platform={_platform()}"], seconds=_DOWNLOAD_SECONDS)
+            return commands.run([crane(), *words, f"--platform={_PLATFORM}"], seconds=_DOWNLOAD_SECONDS)
         except commands.CommandFailed as error:
             raise self._explained(error.stderr.rpartition("Error: ")[2].strip()) from error
 
@@ -96,11 +96,3 @@ class ProgramInImage:
 
 def crane() -> Path:
     return conda.programs(_CRANE, "crane")["crane"]
-
-
-def _architecture() -> str:
-    return _ARCHITECTURES.get(platform.machine(), platform.machine())
-
-
-def _platform() -> str:
-    return f"linux/{_architecture()}"

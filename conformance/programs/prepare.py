@@ -14,6 +14,8 @@ from conformance.stack.plan import Plan
 from conformance.stack.versions import Build, is_release, newest
 
 PreparedStack = dict[str, PreparedComponent]
+# One stack keeps this many busy. With fewer, controllers starve and tests run out of time.
+CORES_PER_STACK = 2
 
 
 def key_of_older(name: str) -> str:

@@ -1,8 +1,6 @@
 """One component's programs and manifests: what the cache has of them, and how to get the rest."""
 
 import hashlib
-import os
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -185,10 +183,8 @@ class ComponentPreparer:
         progress.say(f"  {self.title}: fetching from conda-forge")
         version = (self.part.version or "").removeprefix("v")
         wanted = f"{version}.*" if version.count(".") == 1 else f"=={version}"
-        versions = conda.install([f"{package} {wanted}" for package in self._source.conda], scratch / "prefix")
-        for name in self._wanted:
-            os.rename((scratch / "prefix" / "bin" / name).resolve(), scratch / name)
-        shutil.rmtree(scratch / "prefix")
+        specs = [f"{package} {wanted}" for package in self._source.conda]
+        versions = conda.install_programs(specs, self._wanted, scratch)
         (scratch / "version").write_text(f"v{versions[self._source.conda[0]]}")
 
     def _packages(self) -> dict[str, str]:

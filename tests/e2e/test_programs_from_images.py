@@ -10,12 +10,13 @@ import pytest
 from conformance import locations
 from conformance.errors import HarnessError, UsageError
 from conformance.programs import mirrors
+from conformance.programs.architecture import ARCHITECTURE
 from conformance.programs.images import ProgramInImage, crane
 from conformance.programs.prepare import prepare
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 from tools import loopback_registry
-from tools.loopback_registry import ARCHITECTURE, CREDENTIALS
+from tools.loopback_registry import CREDENTIALS
 
 
 @pytest.fixture(scope="module")

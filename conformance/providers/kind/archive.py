@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import platform
 import tarfile
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -13,8 +12,7 @@ from typing import Any
 
 from conformance import labels
 from conformance.programs import cache
-
-ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+from conformance.programs.architecture import ARCHITECTURE
 
 
 @dataclass(frozen=True)

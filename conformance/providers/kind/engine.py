@@ -9,9 +9,10 @@ from pathlib import Path
 
 from conformance.errors import HarnessError
 from conformance.programs import progress
+from conformance.programs.architecture import ARCHITECTURE
 from conformance.programs.commands import CommandFailed
 from conformance.providers import pidfiles
-from conformance.providers.kind.archive import ARCHITECTURE, Image
+from conformance.providers.kind.archive import Image
 
 CHOICE = "KIND_EXPERIMENTAL_PROVIDER"
 QUICK_SECONDS = 30
