@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 
+from shared_stack import shares_stack
 from support import CONFORMANCE, ROOT
 
 OLD_KUEUE = ("--use=kueue=v0.17.0",)
@@ -28,10 +29,14 @@ NEEDS = {
 }
 
 
-def turn_of(path):
-    """Unit tests go first, and then those that need only the default stack."""
+def turn_of(item):
+    """Unit tests go first, and then those that need only the default stack: on one of their own, then the shared."""
     late = [*BUSY, *NEEDS]
-    return 0 if path.parent.name != "e2e" else 1 if path.name not in late else 2 + late.index(path.name)
+    if item.path.parent.name != "e2e":
+        return 0
+    if shares_stack(item):
+        return 2
+    return 3 + late.index(item.path.name) if item.path.name in late else 1
 
 
 @contextlib.contextmanager

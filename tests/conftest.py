@@ -1,30 +1,26 @@
 import contextlib
 import signal
-import tempfile
-from pathlib import Path
 
 import building_ahead
 import pytest
-from support import User
+from shared_stack import SharedStack, shares_stack
+from support import new_user
 
 from conformance.cli import main
 from conformance.execution import stacks
 
+SHARED = SharedStack()
+
 
 @contextlib.contextmanager
-def new_user(folder):
-    # Not under tmp_path, which is too long for the sockets in it.
-    with tempfile.TemporaryDirectory(prefix="bc-", dir="/tmp") as state:
-        user = User(folder, Path(state))
-        try:
-            yield user
-        finally:
-            user.end_all()
+def user_of(node, folder):
+    with new_user(folder) as user, SHARED.lent_to(user) if shares_stack(node) else contextlib.nullcontext():
+        yield user
 
 
 @pytest.fixture
-def user(tmp_path):
-    with new_user(tmp_path) as user:
+def user(request, tmp_path):
+    with user_of(request.node, tmp_path) as user:
         yield user
 
 
@@ -44,8 +40,8 @@ def conformance(user, monkeypatch, capsys):
 
 
 @pytest.fixture(scope="module")
-def module_user(tmp_path_factory):
-    with new_user(tmp_path_factory.mktemp("user")) as user:
+def module_user(request, tmp_path_factory):
+    with user_of(request.node, tmp_path_factory.mktemp("user")) as user:
         yield user
 
 
@@ -60,4 +56,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "e2e":
             item.add_marker(pytest.mark.e2e)
-    items.sort(key=lambda item: building_ahead.turn_of(item.path))
+    items.sort(key=building_ahead.turn_of)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(nextitem):
+    try:
+        return (yield)
+    finally:
+        if not (nextitem and shares_stack(nextitem)):
+            SHARED.stop()
+
+
+def pytest_sessionfinish():
+    SHARED.stop()

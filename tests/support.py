@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,6 +109,10 @@ class User:
         (found,) = [process for process in self.processes() if Path(process.exe()).name == program]
         return found
 
+    def supervisor(self):
+        (found,) = (each for each in self.processes() if "conformance.supervisor" in each.cmdline())
+        return found
+
     def leftovers(self):
         commands = []
         for process in self.processes():
@@ -121,3 +126,14 @@ class User:
                 process.send_signal(signal.SIGKILL)
         for started in self._started:
             started.process.wait()
+
+
+@contextlib.contextmanager
+def new_user(folder):
+    # Not under tmp_path, which is too long for the sockets in it.
+    with tempfile.TemporaryDirectory(prefix="bc-", dir="/tmp") as state:
+        user = User(folder, Path(state))
+        try:
+            yield user
+        finally:
+            user.end_all()

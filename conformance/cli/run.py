@@ -16,8 +16,8 @@ from conformance.errors import UsageError
 from conformance.execution import dry_run
 from conformance.judging import exit_status
 from conformance.plugin.controller import ControllerPlugin
+from conformance.plugin.fork_server import ForkServer, fork_server
 from conformance.plugin.options import RUN_OPTIONS
-from conformance.programs.prepare import cores
 from conformance.providers.choose import provider_of
 from conformance.stack.options import Option
 
@@ -42,6 +42,11 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"-n takes a number of workers below 1000, or auto, not {options.workers!r}")
     if options.pause_on_failure and options.workers not in ("0", "1"):
         raise UsageError("--pause-on-failure runs one test at a time; leave out -n")
+    with fork_server() as forks:
+        return _run(options, forks)
+
+
+def _run(options: argparse.Namespace, forks: ForkServer | None) -> int:
     if options.baseline_ref:
         with contextlib.closing(
             ControllerPlugin(vars(options), options.words)
@@ -51,8 +56,11 @@ def run(options: argparse.Namespace) -> int:
         if options.dry_run:
             return _dry_run(controller)
         controller.prepare(eager=True)
+        if forks:
+            run_config = controller.run_config
+            forks.listen_in(run_config.directory, provider_of(run_config.plan.stack).__module__)
         with _own_pytest_setup():
-            status = pytest.main(_pytest_arguments(controller, options), plugins=[controller])
+            status = pytest.main(_pytest_arguments(controller, options), plugins=[controller, *filter(None, [forks])])
     if controller.report:
         return controller.report.exit_status if controller.report.results else exit_status.BAD_INPUT
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED):
@@ -75,7 +83,7 @@ def _dry_run(controller: ControllerPlugin) -> int:
 def _pytest_arguments(controller: ControllerPlugin, options: argparse.Namespace) -> list[str]:
     files = dict.fromkeys(controller.registry.file_of(test.case) for test in controller.selected)
     tests = len(controller.runnable(controller.selected)) * controller.run_config.repeat
-    automatic = min(controller.run_config.plan.workers(cores()), tests // TESTS_PER_WORKER)
+    automatic = min(controller.most_workers(), tests // TESTS_PER_WORKER)
     workers = automatic if options.workers == "auto" else int(options.workers)
     wants_allure = any(word.startswith("--alluredir") for word in options.pytest_args)
     return [

@@ -28,9 +28,9 @@ from conformance.plugin.progress import RunProgress
 from conformance.plugin.publishing import publish
 from conformance.plugin.run_config import RunConfig, RunTarget
 from conformance.plugin.scheduling import StackScheduling, turn_of
-from conformance.plugin.side_by_side import read_side_by_side, stacks_for
+from conformance.plugin.side_by_side import read_side_by_side, stacks_for, workers_each
 from conformance.programs import progress
-from conformance.programs.prepare import PreparedStack, builds
+from conformance.programs.prepare import PreparedStack, builds, cores
 from conformance.providers import pidfiles
 from conformance.providers.base import WORKERS
 from conformance.providers.choose import provider_of
@@ -102,6 +102,12 @@ class ControllerPlugin:
     def runnable(self, tests: Sequence[ConformanceTest]) -> list[ConformanceTest]:
         return [test for test in tests if not result_without_running(test, self.run_config.plan)]
 
+    def most_workers(self) -> int:
+        """How many tests at a time its stacks bear."""
+        plan = self.run_config.plan
+        count = 1 if stacks.warm() else self._side_by_side or stacks_for(plan, self.runnable(self.selected))
+        return max(plan.workers(cores()), count * workers_each(plan))
+
     def prepare(self, eager: bool) -> None:
         """With `eager`, the stack starts while pytest does, and every selected test is owed a result."""
         self._eager = eager
@@ -125,7 +131,8 @@ class ControllerPlugin:
         plan, directory = self.run_config.plan, self.run_config.directory
         if self._stack or not (runnable := self.runnable(tests)):
             return
-        count = min(self._side_by_side or stacks_for(plan, runnable), self._workers)
+        staffed = max(1, self._workers // workers_each(plan))
+        count = min(self._side_by_side or min(stacks_for(plan, runnable), staffed), self._workers)
         first = min((test.setting for test in runnable), key=lambda setting: turn_of(setting, 0, count))
         self._stack = handle = StackHandle(plan, self._prepared, first, directory, self.run_config.run, count=count)
         target = RunTarget(

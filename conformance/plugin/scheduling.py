@@ -9,15 +9,15 @@ from xdist.scheduler import LoadScheduling
 from xdist.workermanage import WorkerController
 
 from conformance.plugin.side_by_side import stack_of_worker
-from conformance.stack.variant import DEFAULT, Setting
+from conformance.stack.variant import Setting
 
 _WORTH_A_SWITCH = 8
 """A stack joins another's setting only for so many tests."""
 
 
 def turn_of(setting: Setting, stack: int, stacks: int) -> tuple[object, ...]:
-    """Orders the settings for a stack. With others beside it, the main one starts on the variant with most tests."""
-    return stack == 0 and stacks > 1 and setting.variant != DEFAULT, setting.rank
+    """Orders the settings for a stack. The second takes all that have worker clusters, so that those start once."""
+    return stacks > 1 and bool(setting.variant.workers) != (stack == 1), setting.rank
 
 
 class Turns:

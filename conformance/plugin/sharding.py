@@ -49,6 +49,7 @@ def shipped_times() -> dict[str, float]:
 
 def divide(tests: Sequence[ConformanceTest], plan: Plan, count: int, times: Mapping[str, float]) -> dict[str, int]:
     """The shard of each test, from 1. Each gets a stretch of the running order, so that few share a variant."""
+    # Not `result_without_running`, which asks what this machine can give.
     running = [test for test in tests if not test.unsupported(plan) and test.case.needs <= plan.provider.capabilities]
     if count > max(len(running), 1):
         raise UsageError(f"--shard: {count} shards are too many for the {len(running)} selected tests that would run")

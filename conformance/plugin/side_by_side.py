@@ -17,8 +17,9 @@ from conformance.stack.providers import Capability
 _MOST = 8
 _BYTES_EACH = 4 << 30
 """With the worker clusters of MultiKueue."""
-_TURNS_EACH = 8
+_TURNS_EACH = 6
 """Fewer do not pay for the start of a stack."""
+_WORKERS_EACH = 3
 
 
 def read_side_by_side(options: Mapping[str, Any], plan: Plan) -> int:
@@ -34,11 +35,16 @@ def read_side_by_side(options: Mapping[str, Any], plan: Plan) -> int:
 def stacks_for(plan: Plan, tests: Sequence[ConformanceTest]) -> int:
     """A turn is a setting or an exclusive test. What the user has set up may hold a port that we do not know of."""
     turns = len({test.setting.rank for test in tests}) + sum(test.case.exclusive for test in tests)
-    count = min(
-        turns // _TURNS_EACH, cores() // CORES_PER_STACK, psutil.virtual_memory().available // _BYTES_EACH, _MOST
-    )
+    # Even on the cores of one stack, a second has the time in which the first waits.
+    by_cores = max(cores() // CORES_PER_STACK, min(cores(), 2))
+    count = min(turns // _TURNS_EACH, by_cores, psutil.virtual_memory().available // _BYTES_EACH, _MOST)
     is_users_own = plan.stack.components or plan.stack.args or plan.stack.config
     return 1 if count < 2 or is_users_own or _why_only_one(plan) else count
+
+
+def workers_each(plan: Plan) -> int:
+    """The fewest that make a stack beside others worth its start."""
+    return min(_WORKERS_EACH, plan.workers(cores()))
 
 
 def _why_only_one(plan: Plan) -> str | None:

@@ -3,7 +3,6 @@
 import os
 import signal
 
-import psutil
 import pytest
 
 from conformance.kube.polling import poll
@@ -119,7 +118,7 @@ def test_supervisor_stops_the_stack_when_the_run_is_killed(user):
 
 def test_next_run_clears_what_sigkill_left(user):
     started = start_and_stall(user)
-    (supervisor,) = psutil.Process(started.process.pid).children()
+    supervisor = user.supervisor()
     supervisor.suspend()  # or it would tidy up before its own death
     started.process.kill()
     supervisor.kill()

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import ROOT
 
 
@@ -47,6 +48,7 @@ def test_failing_in_another_way_is_not_excused(user):
     assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
 
 
+@pytest.mark.shares_stack
 def test_both_gang_schedulers_are_in_one_report(user):
     schedulers = ("--gang-scheduler", "none", "--gang-scheduler", "coscheduling")
     run = user.run(*schedulers, "--only", "gang.podgroup-*", "--only", "mpijob.wait-workers/*/default-gang")

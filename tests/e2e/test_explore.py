@@ -3,6 +3,7 @@
 import json
 
 import jsonschema
+import pytest
 from support import ROOT
 
 RESUME = """
@@ -92,6 +93,7 @@ def test_search_finds_an_injected_defect_and_saves_it(user):
     assert (again.status, replayed["findings"][0]["steps"]) == (1, finding["steps"]), again.output
 
 
+@pytest.mark.shares_stack
 def test_known_failure_replays_and_exits_0(user):
     replays = [f"--replay={user.write(f'{i}.yaml', text)}" for i, text in enumerate((RESUME, LIMIT_ONLY))]
     run, report = explore(user, *replays, "--repeat=10")
@@ -109,6 +111,7 @@ def test_no_alarm_where_all_is_well(user):
     assert (run.status, report["findings"], report["unconfirmed"], report["scripts"]) == (0, [], [], 4), run.output
 
 
+@pytest.mark.shares_stack
 def test_replay_that_cannot_be_played_is_no_pass(user):
     header = "job: mpijob\ngangScheduler: none\nqueue: held\n"
     denied = user.write("denied.yaml", header + "start: {minAvailable: 99999999999}")

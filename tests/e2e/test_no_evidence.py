@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.shares_stack
+
 SUITE = """
     import contextlib
 

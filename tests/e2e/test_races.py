@@ -3,6 +3,7 @@
 import json
 
 import jsonschema
+import pytest
 from support import ROOT
 
 WORKLOADS = "workloads.kueue.x-k8s.io"
@@ -88,6 +89,7 @@ def test_end_state_shows_a_forgotten_admission_and_an_unstruck_fault_is_no_pass(
     assert "its fault struck nothing" in report["errors"][0]
 
 
+@pytest.mark.shares_stack
 def test_users_own_test_meets_the_stall_and_is_told_of_each_mistake(user):
     user.write("suite/test_own.py", OWN_SUITE)
     run = user.run("--suite=suite", "--only=own.*", "--timeout-scale=0.75")

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.shares_stack
+
 ONLY = [f"--only={glob}" for glob in ("suspend.no-pods", "suspend.resume", "adapter.inject", "gang.min-member")]
 SAME = ("verdict", "complete", "exitStatus", "profiles", "methods", "components", "knownFailures", "requirements")
 

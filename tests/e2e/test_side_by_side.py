@@ -55,7 +55,7 @@ def test_broken_second_stack_is_an_error_of_the_run(user):
 
 def test_down_clears_both_after_their_supervisor_is_killed(user):
     started = start_both(user)
-    (supervisor,) = (each for each in user.processes() if "conformance.supervisor" in each.cmdline())
+    supervisor = user.supervisor()
     supervisor.suspend()  # or it would tidy up before its own death
     os.killpg(started.process.pid, signal.SIGKILL)
     supervisor.kill()

@@ -1,5 +1,6 @@
 """How many stacks a run takes, and which tests go to which."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -10,7 +11,7 @@ from conformance.plugin.scheduling import Turns
 from conformance.registry import conformance_tests, load_registry
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
-from conformance.stack.variant import BEHIND_PROXY, DEFAULT, STRICT_KUEUE, Setting
+from conformance.stack.variant import BEHIND_PROXY, DEFAULT, STRICT_KUEUE, TWO_CLUSTERS, Setting
 
 PROXY, STRICT, PLAIN = (Setting("none", variant) for variant in (BEHIND_PROXY, STRICT_KUEUE, DEFAULT))
 
@@ -24,9 +25,15 @@ def deal(settings, asking):
     return dealt, turns, pending
 
 
-def test_main_stack_takes_the_default_variant_and_the_other_joins_it_last():
+def test_variants_are_shared_out_before_the_default_tests_leave_their_jobs_behind():
     dealt, *_ = deal([PROXY, PROXY, STRICT, *[PLAIN] * 5], [0, 1] * 4)
-    assert dealt == {0: [3, 4, 5, 6], 1: [0, 1, 2, 7]}
+    assert dealt == {0: [0, 1, 4, 6], 1: [2, 3, 5, 7]}
+
+
+def test_worker_clusters_start_on_one_stack():
+    two, three = Setting("none", TWO_CLUSTERS), Setting("none", replace(TWO_CLUSTERS, name="z", second_worker=True))
+    dealt, *_ = deal([PROXY, two, STRICT, three, PLAIN], [0, 0, 0, 1, 1])
+    assert dealt == {0: [0, 2, 4], 1: [1, 3]}
 
 
 def test_no_setting_is_entered_twice_while_another_is_untaken():
@@ -41,12 +48,17 @@ def test_what_needs_no_stack_goes_to_whoever_asks():
 @pytest.mark.parametrize(("left", "joins"), [(7, False), (8, True)])
 def test_stack_is_not_switched_for_a_few_tests(left, joins):
     _, turns, pending = deal([*[PROXY] * (left + 1), PLAIN], [0, 1])
-    assert (turns.has_work_for(0, pending), turns.has_work_for(1, pending)) == (joins, True)
+    assert (turns.has_work_for(0, pending), turns.has_work_for(1, pending)) == (True, joins)
 
 
 @pytest.mark.parametrize(
     ("cores", "gigabytes", "fields", "stacks"),
-    [(2, 64, {}, 1), (4, 64, {}, 2), (64, 9, {}, 2), (64, 3, {}, 1), (4, 64, {"args": {"kueue": ["-v=3"]}}, 1)],
+    [
+        *((cores, 64, {}, stacks) for cores, stacks in ((1, 1), (2, 2), (4, 2), (6, 3))),
+        (64, 9, {}, 2),
+        (2, 7, {}, 1),
+        (4, 64, {"args": {"kueue": ["-v=3"]}}, 1),
+    ],
 )
 def test_number_of_stacks_follows_the_machine(monkeypatch, cores, gigabytes, fields, stacks):
     monkeypatch.setattr(side_by_side, "cores", lambda: cores)

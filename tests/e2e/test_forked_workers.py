@@ -1,0 +1,39 @@
+"""Workers are forks of a process that has the harness's imports, and nothing of the user's."""
+
+import sys
+
+import pytest
+
+pytestmark = [pytest.mark.shares_stack, pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks them")]
+
+SUITE = """
+    import os
+    from pathlib import Path
+
+    import helper
+    import psutil
+
+    from conformance import requirement
+
+    @requirement("own.forked", "t", cases={"a": 0, "b": 0})
+    def test_forked(scenario, case):
+        assert "run" in psutil.Process().cmdline(), "it is a fork of the command"
+        assert helper.IMPORTED_BY == os.getpid()
+        assert (os.environ["OWN"], "PYTEST_ADDOPTS" in os.environ) == ("kept", False)
+        helper.at_exit(Path(f"ended-{os.getpid()}").touch)
+"""
+HELPER = """
+    import os
+    from atexit import register as at_exit
+
+    IMPORTED_BY = os.getpid()
+"""
+
+
+def test_worker_imports_the_users_files_itself_and_ends_as_python_does(user):
+    user.write("suite/test_own.py", SUITE)
+    user.write("suite/helper.py", HELPER)
+    run = user.run("--suite=suite", "--only=own.*", "-n2", OWN="kept", PYTEST_ADDOPTS="--no-such-flag")
+    assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
+    assert list(user.folder.glob("ended-*"))
+    assert user.leftovers() == []
