@@ -7,6 +7,15 @@ axes:
 include:
   - {kubernetes: 1.34.3, kueue: v0.17.8, mpi-operator: v0.8.2, gangScheduler: coscheduling, config: kind}
   - {kubernetes: 1.36.3, kueue: v0.17.8, mpi-operator: v0.8.2, gangScheduler: none}
+  # Other job kinds, of each shape, and Kubernetes' own gangs.
+  - {job: job}
+  - {job: jobset}
+  - {job: tfjob}
+  - {job: trainjob}
+  - {job: raycluster}
+  - {job: statefulset}
+  - {job: job, gangScheduler: native}
+  - {job: mpijob, gangScheduler: native}
   # Upstream's main branches, each beside the default versions of the others.
   - {kueue: main, job: mpijob}
   - {kueue: main, job: job}

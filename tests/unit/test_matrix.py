@@ -44,7 +44,14 @@ def test_nightly_marks_its_unsupported_pairs():
         ("v1.32.3", "coscheduling"),
         ("v1.33.4", "coscheduling"),
     }
-    assert len(found) - len(unrun) == 32
+    assert len(found) - len(unrun) == 40
+
+
+def test_nightly_has_released_cells_of_other_kinds_and_of_native_gangs():
+    cells = load_matrix(ROOT / "clusters/nightly.yaml", []).cells
+    released = [each.axes for each in cells if not {"main", "master"} & set(each.stack.use.values())]
+    assert {axes.get("job") for axes in released} >= {"job", "jobset", "raycluster", "statefulset"}
+    assert "native" in {axes.get("gangScheduler") for axes in released}
 
 
 def test_nightly_follows_the_main_branches():
