@@ -1,6 +1,7 @@
 """Running the command, and sampling what its processes use."""
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -18,6 +19,8 @@ import psutil
 CONFORMANCE = (sys.executable, "-m", "conformance")
 HARNESS = "the harness"
 _SAMPLE_SECONDS = 0.25
+_SAMPLES_PER_WEIGHING = 16
+"""Finding which pages are shared takes a tenth of a second."""
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Sample:
     worker_megabytes: float
     """The most that one Python process of the run held."""
     megabytes: float
-    """The most that all its processes held together, with each shared page counted once for each."""
+    """The most that all its processes held together, with each shared page counted once."""
     idle: float
     """The share of the cores' time in which nothing ran, on the whole machine."""
 
@@ -49,7 +52,7 @@ def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         began, argv = time.monotonic(), [*CONFORMANCE, "run", "--out", out, *options]
         run = psutil.Popen(argv, env={**os.environ, **(env or {})}, stdout=log, stderr=log)
-        while not _has_ended(run):
+        for sample in itertools.takewhile(lambda _: not _has_ended(run), itertools.count()):
             held = 0
             with contextlib.suppress(psutil.Error):
                 for process in [run, *run.children(recursive=True)]:
@@ -57,8 +60,9 @@ def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
                         continue
                     name = HARNESS if "python" in program else Path(program).name
                     used[process.pid] = name, sum(process.cpu_times()[:2])
-                    resident = process.memory_info().rss
-                    memory, held = max(memory, resident if name == HARNESS else 0), held + resident
+                    memory = max(memory, process.memory_info().rss if name == HARNESS else 0)
+                    if sample % _SAMPLES_PER_WEIGHING == 0:
+                        held += process.memory_full_info().pss
             total = max(total, held)
         seconds, after = time.monotonic() - began, psutil.cpu_times()
         if run.wait():

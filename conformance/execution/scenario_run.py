@@ -42,6 +42,7 @@ class RunContext:
     known_failures: list[KnownFailure] = field(default_factory=list)
     builds: Mapping[str, Build] = field(default_factory=dict)
     _clients: dict[tuple[str, str], Client] = field(default_factory=dict)
+    _defects: dict[tuple[str, str, bool], list[KnownFailure]] = field(default_factory=dict, init=False)
 
     def client_for(self, cluster: Cluster) -> Client:
         """A new cluster may get the port of an earlier one, but not its token."""
@@ -54,6 +55,11 @@ class RunContext:
 
         A job that starts before an upgrade can meet those of the older releases too.
         """
+        if (key := (job, gang_scheduler, before_upgrade)) not in self._defects:
+            self._defects[key] = self._find_defects(*key)
+        return list(self._defects[key])
+
+    def _find_defects(self, job: str, gang_scheduler: str, before_upgrade: bool) -> list[KnownFailure]:
         older = {name: Build(part.version) for name, part in self.plan.older.items() if before_upgrade}
         return [
             each.on_builds(self.builds)

@@ -27,8 +27,14 @@ def parse(path: str) -> tuple[Step, ...]:
 
 
 def spell(steps: Sequence[Step]) -> str:
-    parts = (f"[{s}]" if isinstance(s, int) else f".{s}" if re.fullmatch(r"[\w-]+", s) else f'."{s}"' for s in steps)
-    return "".join(parts).removeprefix(".")
+    return "".join(map(_spelt, steps)).removeprefix(".")
+
+
+@functools.lru_cache(maxsize=1024, typed=True)
+def _spelt(step: Step) -> str:
+    if isinstance(step, int):
+        return f"[{step}]"
+    return f".{step}" if re.fullmatch(r"[\w-]+", step) else f'."{step}"'
 
 
 def _child(parent: Any, step: Step) -> Any:

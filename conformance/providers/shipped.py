@@ -1,5 +1,6 @@
 """A component's shipped manifests, and what they say about how its programs run."""
 
+import functools
 import mmap
 from dataclasses import replace
 from pathlib import Path
@@ -111,10 +112,14 @@ def _name(manifest: Manifest) -> str:
 
 def _has_flag(binary: Path, arg: str) -> bool:
     """Looks for the flag's name in the file: asking a stranger's binary for --help might start it."""
-    if binary.stat().st_size == 0:
-        return False
+    found = binary.stat()
+    return found.st_size > 0 and _contains(binary, found.st_mtime_ns, arg.lstrip("-").partition("=")[0])
+
+
+@functools.cache
+def _contains(binary: Path, modified: int, text: str) -> bool:
     with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(arg.lstrip("-").partition("=")[0].encode()) >= 0
+        return content.find(text.encode()) >= 0
 
 
 def _is_script(program: Path) -> bool:
