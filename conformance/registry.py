@@ -14,7 +14,7 @@ from conformance.inputs.python import import_file
 from conformance.requirements import DECORATED, Case, Requirement, cases_of
 from conformance.stack import features
 from conformance.stack.plan import Plan
-from conformance.stack.variant import Setting
+from conformance.stack.variant import DEFAULT, Setting
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class ConformanceTest:
     case: Case
     job: str
     gang_scheduler: str
+    without: frozenset[str] = frozenset()
+    """The programs of the stack that it does not need."""
 
     @property
     def requirement(self) -> Requirement:
@@ -35,7 +37,7 @@ class ConformanceTest:
 
     @property
     def setting(self) -> Setting:
-        return Setting(self.gang_scheduler, self.case.variant)
+        return Setting(self.gang_scheduler, self.case.variant, self.without)
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -55,9 +57,19 @@ class ConformanceTest:
 
 
 def conformance_tests(cases: Iterable[Case], plan: Plan) -> list[ConformanceTest]:
+    spare = {gang: plan.only_for_gang_tests(gang) for gang in plan.gang_schedulers}
     return [
-        ConformanceTest(case, job, gang) for case in cases for gang in plan.gang_schedulers for job in plan.adapters
+        ConformanceTest(case, job, gang, frozenset() if _gets_whole_stack(case) else spare[gang])
+        for case in cases
+        for gang in plan.gang_schedulers
+        for job in plan.adapters
     ]
+
+
+def _gets_whole_stack(case: Case) -> bool:
+    """A user's test may read anything. The tests of a variant, and the exclusive ones, are too few to save much."""
+    is_about_gangs = case.requirement.profile == "gang" or not case.features.isdisjoint({"gang", "gang-scheduler"})
+    return is_about_gangs or not case.is_shipped or case.exclusive or case.variant != DEFAULT
 
 
 @dataclass

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, TypeVar
 
+from conformance import locations
 from conformance.profiles import profile_of
 from conformance.stack import features as known_features
 from conformance.stack.providers import Capability
@@ -44,6 +46,7 @@ class Case:
     value: Any = None
     jobs: frozenset[str] = frozenset()
     """The job kinds that it is for, in lower case. Empty for all."""
+    is_shipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,9 @@ class Requirement:
                 raise ValueError(f"the case name {case.name!r} may hold only letters, digits, dots and hyphens")
 
         def attach(function: F) -> F:
-            function.conformance_cases = [*cases_of(function), *made]  # type: ignore[attr-defined]
+            is_shipped = Path(inspect.getfile(function)).is_relative_to(locations.SUITES)
+            own = [replace(case, is_shipped=is_shipped) for case in made]
+            function.conformance_cases = [*cases_of(function), *own]  # type: ignore[attr-defined]
             # The registry checks against this list that it has found every function that was decorated.
             inspect.unwrap(function).__globals__.setdefault(DECORATED, []).append(function)
             return function

@@ -31,6 +31,8 @@ programs:
         clientConnection: {kubeconfig: "${kubeconfig}"}
   coscheduling-controller:
     package: ./cmd/controller
+    # It only writes the status of PodGroups, which neither the scheduler nor an operator reads.
+    onlyForGangTests: true
     command: ["${program}", --metricsAddr=0, "--probeAddr=127.0.0.1:${port.health}"]
     env: {GOGC: 400}
     image: registry.k8s.io/scheduler-plugins/controller:${version}

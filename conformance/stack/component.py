@@ -143,6 +143,8 @@ class Program(Model):
     phase: Literal["store", "api", "controller"] = "controller"
     optional: bool = False
     """It runs from a file only if the user gives one with `--binary`."""
+    only_for_gang_tests: bool = False
+    """On `local`, most shipped tests that are not about gangs go without it, unless the user has changed it."""
     starts_first: bool = False
     """It is ready before other controllers start, as a webhook must be that one of them calls at once."""
     fixed_port: int | None = None

@@ -146,6 +146,17 @@ class Plan:
         others -= set(self.gang_schedulers[setting.gang_scheduler].components)
         return [part for part in self.parts.values() if part.name not in others]
 
+    def only_for_gang_tests(self, gang_scheduler: str) -> frozenset[str]:
+        """The programs that other tests go without. What the user has chosen or changed is there to be tested."""
+        parts = self.running(Setting(gang_scheduler)) if self.provider.runs_processes else []
+        usual = [part for part in parts if part.version == part.component.version and not part.has_users_programs]
+        return frozenset(
+            name
+            for part in usual
+            for name, program in part.programs.items()
+            if program.only_for_gang_tests and name not in (*part.args, *self.stack.proxy) and not part.manifests
+        )
+
     def args(self, part: StackComponent, program: str, setting: Setting) -> list[str]:
         """The flags that the job kinds, the gang scheduler, the user and the variant add, so that the later wins."""
         return self._flags(part, program, setting)[0]

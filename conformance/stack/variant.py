@@ -69,8 +69,10 @@ class Setting:
 
     gang_scheduler: str
     variant: Variant = DEFAULT
+    without: frozenset[str] = frozenset()
+    """The programs that do not run."""
 
     @property
-    def rank(self) -> tuple[bool, str, str]:
+    def rank(self) -> tuple[bool, str, str, bool]:
         """The order in which settings take their turn. The default variant is last, so it needs no clean-up."""
-        return self.variant == DEFAULT, self.variant.name, self.gang_scheduler
+        return self.variant == DEFAULT, self.variant.name, self.gang_scheduler, bool(self.without)

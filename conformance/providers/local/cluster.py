@@ -5,9 +5,10 @@ import secrets
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from conformance.errors import HarnessError, UsageError
 from conformance.inputs.manifests import Manifest
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from conformance.providers.proxy.server import Proxy
 
 _TOKEN_SECONDS = 30 * 24 * 3600
+# Each waits a second before it begins. A saved state has all that they make.
+_BOOTSTRAP_HOOKS = ("poststarthook/rbac/bootstrap-roles", "poststarthook/scheduling/bootstrap-system-priority-classes")
 
 
 class LocalCluster:
@@ -93,10 +96,13 @@ class LocalCluster:
 
     def launches(self, setting: Setting) -> dict[Service, Launch]:
         running = {part.name for part in self._plan.running(setting)}
-        return {service: service.launch(setting) for service in self._services.values() if service.part.name in running}
+        wanted = (service for name, service in self._services.items() if name not in setting.without)
+        return {service: service.launch(setting) for service in wanted if service.part.name in running}
 
     def enter(self, setting: Setting) -> None:
         wanted = self.launches(setting)
+        for name in sorted(setting.without):
+            self.deviations.append(f"{name}: it is stopped for most tests that are not about gangs")
         first = not self._booted
         if first:
             self._boot(wanted, setting)
@@ -188,7 +194,7 @@ class LocalCluster:
             self.processes.await_ready(service, (self._environment.directory / "etcd.sock:0").exists)
         for service in self._in_phase("api"):
             self.processes.start(service, launches[service])
-            self.processes.await_ready(service, self._api_is_ready)
+            self.processes.await_ready(service, partial(self._api_is_ready, _BOOTSTRAP_HOOKS if is_restored else ()))
         # The controller manager starts after this: its garbage collector looks for new kinds only every 30 s.
         if is_restored:
             await_served(self._client, manifests, self._plan.timeouts.start)
@@ -220,9 +226,9 @@ class LocalCluster:
     def _in_phase(self, phase: str) -> Iterable[Service]:
         return (service for service in self._services.values() if service.program.phase == phase)
 
-    def _api_is_ready(self) -> bool:
+    def _api_is_ready(self, but_for: Sequence[str] = ()) -> bool:
         try:
-            self._client.stream("/readyz", 2).drain_conn()
+            self._client.stream(f"/readyz?{urlencode({'exclude': but_for}, doseq=True)}", 2).drain_conn()
         except HarnessError:
             return False
         return True
