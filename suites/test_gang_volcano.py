@@ -1,6 +1,8 @@
 """Volcano's queues and priorities."""
 
-from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Kind, Object, Scenario, cpu, requirement
+from functools import partial
+
+from conformance import POD, SHOULD, VOLCANO_QUEUE, Capability, Job, Kind, Object, Scenario, requirement
 
 VOLCANO = ["gang", "queues"]
 
@@ -89,10 +91,12 @@ def test_queue_is_the_annotations(scenario: Scenario) -> None:
 def test_closed_queue_holds_the_gang(scenario: Scenario) -> None:
     """Volcano takes no new gang into a closed queue, and no edit of one that is closing. So another job makes room."""
     scenario.require_scheduler()
-    queue = new_queue(scenario, capability={"cpu": cpu(scenario.job_size())})
-    first = scenario.submit(options={"gangQueue": queue.name})
+    # Of memory, and more than any container requests that an operator adds.
+    queue = new_queue(scenario, capability={"memory": f"{scenario.job_size()}Gi"})
+    submit = partial(scenario.submit, options={"gangQueue": queue.name}, requests={"memory": "1Gi"})
+    first = submit()
     first.wait_running()
-    job = scenario.submit(options={"gangQueue": queue.name})
+    job = submit()
     job.pod_group.wait_until("the job has a PodGroup")
     operate(scenario, queue, "CloseQueue")
     wait_state(scenario, queue, "Closing", "Closed")

@@ -154,6 +154,7 @@ def test_reclaimed_quota_admits_the_next_job(scenario: Scenario) -> None:
     def one_is_reclaimed() -> None:
         job.set_pods("succeeded", [first])
         queue.wait_usage(cpu(job.size - 1))
+        scenario.outwait_retries()
 
     waiting.workload.never("one free place is too few", lambda now: now.has("QuotaReserved"), until=one_is_reclaimed)
     job.set_pods("succeeded", [second])

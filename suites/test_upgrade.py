@@ -58,7 +58,7 @@ def test_quota_is_neither_lost_nor_doubled(scenario: Scenario) -> None:
         waiting.workload.never(
             "[upgrade.still-charged] the waiting job gets none of the running one's quota",
             lambda now: now.has("QuotaReserved"),
-            until=lambda: upgrade(scenario, queue),
+            until=lambda: (upgrade(scenario, queue), scenario.outwait_retries()),
         )
 
     running.workload.never(

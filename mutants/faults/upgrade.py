@@ -46,6 +46,8 @@ def forget_usage(scenario: Scenario) -> None:
 def charge_twice(scenario: Scenario) -> None:
     client, running = scenario.workspace.client, scenario.jobs[0].workload.now
     twin = client.create(scenario.workspace.claim(WORKLOAD.new("twin", spec=running.get("spec"))))
+    # Kueue's refusal would overwrite an admission that came before it.
+    scenario.track(WORKLOAD, twin.name).wait("QuotaReserved", False)
     client.patch(twin, {"status": running.get("status")}, "status")
 
 
