@@ -15,6 +15,8 @@ endif
 
 # Rewrites the published reports of the default stack, and fails if the two providers disagree.
 parity: $(VENV)/.installed
-	$(BIN)/conformance run --out reports/local
-	$(MAKE) conformance-kind ARGS="--out reports/kind"
+	$(BIN)/conformance run --out reports/latest/local
+	$(MAKE) conformance-kind ARGS="--out reports/latest/kind"
+	$(BIN)/conformance report render reports/latest/local --format compact > reports/local/report.json
+	$(BIN)/conformance report render reports/latest/kind --format compact > reports/kind/report.json
 	$(BIN)/python tools/parity.py reports/local/report.json reports/kind/report.json
