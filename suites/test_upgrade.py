@@ -54,11 +54,15 @@ def test_quota_is_neither_lost_nor_doubled(scenario: Scenario) -> None:
     queue, running, waiting = one_runs_and_one_waits(scenario)
     admitted = running.workload.now
 
+    def kueue_has_tried_again() -> None:
+        upgrade(scenario, queue)
+        scenario.outwait_retries()
+
     def no_overtaking() -> None:
         waiting.workload.never(
             "[upgrade.still-charged] the waiting job gets none of the running one's quota",
             lambda now: now.has("QuotaReserved"),
-            until=lambda: (upgrade(scenario, queue), scenario.outwait_retries()),
+            until=kueue_has_tried_again,
         )
 
     running.workload.never(

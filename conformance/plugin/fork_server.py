@@ -47,7 +47,8 @@ class ForkServer:
 @contextlib.contextmanager
 def fork_server() -> Iterator[ForkServer | None]:
     """Enter it before a lock is taken or a user's file is imported. None where a fork is not safe."""
-    if sys.platform != "linux" or threading.active_count() > 1:
+    has_streams = sys.__stdin__ and sys.__stdout__ and sys.__stderr__  # or a socket would get the number of one
+    if sys.platform != "linux" or threading.active_count() > 1 or not has_streams:
         yield None
         return
     lifeline, theirs = socket.socketpair()

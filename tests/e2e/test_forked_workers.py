@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from support import CONFORMANCE
 
 pytestmark = [pytest.mark.shares_stack, pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks them")]
 
@@ -37,3 +38,9 @@ def test_worker_imports_the_users_files_itself_and_ends_as_python_does(user):
     assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
     assert list(user.folder.glob("ended-*"))
     assert user.leftovers() == []
+
+
+def test_run_with_its_standard_input_closed_has_workers(user):
+    words = (*CONFORMANCE, "run", f"--out={user.next_out()}", "--only=suspend.no-pods", "-n2")
+    run = user.spawn("sh", "-c", 'exec "$@" <&-', "sh", *words).finish()
+    assert (run.status, run.outcomes()) == (0, {"passed"}), run.output
