@@ -52,7 +52,9 @@ def measure(*options: str, env: dict[str, str] | None = None) -> Sample:
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         began, argv = time.monotonic(), [*CONFORMANCE, "run", "--out", out, *options]
         run = psutil.Popen(argv, env={**os.environ, **(env or {})}, stdout=log, stderr=log)
-        for sample in itertools.takewhile(lambda _: not _has_ended(run), itertools.count()):
+        for sample in itertools.count():
+            if _has_ended(run):
+                break
             held = 0
             with contextlib.suppress(psutil.Error):
                 for process in [run, *run.children(recursive=True)]:

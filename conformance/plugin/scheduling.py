@@ -17,7 +17,9 @@ _WORTH_A_SWITCH = 8
 
 def turn_of(setting: Setting, stack: int, stacks: int) -> tuple[object, ...]:
     """Orders the settings for a stack. The second takes all that have worker clusters, so that those start once."""
-    return stacks > 1 and bool(setting.variant.workers) != (stack == 1), setting.rank
+    has_worker_clusters = bool(setting.variant.workers)
+    suits_the_stack = stacks == 1 or has_worker_clusters == (stack == 1)
+    return not suits_the_stack, setting.rank
 
 
 class Turns:
