@@ -22,8 +22,18 @@ knownFailures:
       - quota.other-flavor
       - suspend.resume-directives
       - topology.gate
+      # These meet it only if the scheduler happens to put the launcher on another node than Kueue did.
+      - topology.group-placement/fits
+      - topology.not-ready-node
       - topology.pod-capacity
+      - topology.preferred
+      - topology.replace-node/quota-used-up
+      - topology.replace-node/spare
       - topology.required/fits
+      - topology.slices/anywhere
+      - topology.slices/in-a-rack
+      - topology.tainted-node
+      - topology.unconstrained
     jobs: [mpijob]
     signature:
       stepId:
@@ -39,10 +49,16 @@ knownFailures:
         Job[0].spec.template.spec.nodeSelector != MPIJob[0].spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector
     otherSignatures:
       # The launcher has no topology gate, and so has taken room that Kueue gave to a worker.
-      - stepId: [pods.running, pods.bound]
+      - stepId: [pods.running, pods.bound, pod.replaced]
         state: &launcher-took-the-room >-
           !(Job[0].spec.template.spec.schedulingGates) && !(Job[0].spec.suspend) &&
-          Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?contains(message || '', 'Too many pods')]]
+          Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?
+            contains(message || '', 'Too many pods') || contains(message || '', 'Insufficient cpu')]]
+      # The launcher is part of a group, and runs without the node that Kueue chose for it.
+      - stepId: injected.assigned-hosts
+        state: >-
+          Job[0].spec.template.metadata.annotations."kueue.x-k8s.io/podset-group-name" &&
+          !(Job[0].spec.template.spec.schedulingGates) && !(Job[0].spec.suspend)
     invariants:
       - {stepId: always.makes-progress/pod-not-started, state: *launcher-took-the-room}
       - {stepId: always.pods-on-their-flavor/misplaced-launcher, state: *stale-launcher}
@@ -1709,7 +1725,7 @@ knownFailures:
     component: kueue
     status: open
     remedy: Leave job-min-parallelism off a Job that is a gang, or use Kubernetes 1.37.
-    requirements: [native-gang.partial/follows]
+    requirements: [adapter.partial, native-gang.partial/follows, quota.reclaimed/partial]
     jobs: [job]
     versions: {kubernetes: "<1.37"}
     signature:
@@ -1781,7 +1797,10 @@ knownFailures:
     jobs: [mpijob]
     signature:
       stepId: status.running
-      state: MPIJob[?metadata.annotations."batch-conformance.test/rival-write" != '4' && !(status.replicaStatuses.Launcher.active)]
+      # The job that met a conflict had counted its workers before, and has not counted its launcher since.
+      state: >-
+        MPIJob[?metadata.annotations."batch-conformance.test/rival-write"].status.replicaStatuses |
+        [?Worker.active && !(Launcher.active)]
       log: error syncing.*Conflict, injected
     stall:
       attempt: (?:Successfully synced|error syncing) '([^']+)'
@@ -1915,3 +1934,19 @@ knownFailures:
         (JobSet[?metadata.generation == `3`] | length(@) == `1` && [?spec.suspend && !(status.replicatedJobsStatus[?active > `0`])])
     invariants:
       - {step: ^always\.pods-(on-their-flavor|match-template), seen: *jobset-stop-unseen}
+
+  - id: D108
+    title: Once some Pods of a gang Job have succeeded, no further Pod of it is scheduled, and it keeps its quota
+    cause: The scheduler does not count a Pod that has ended towards minCount, and the Job controller does not lower that.
+    component: kubernetes
+    status: open
+    link: https://github.com/kubernetes/kubernetes/issues/142330
+    remedy: Lower the Job's minCount to the number of Pods that are left.
+    requirements: [quota.reclaimed/partial]
+    jobs: [job]
+    gangSchedulers: [native]
+    signature:
+      stepId: pods.last-runs
+      state: >-
+        Pod[?status.phase == 'Succeeded'] && Pod[?status.phase == 'Pending' && !(spec.nodeName)] &&
+        PodGroup[0].spec.schedulingPolicy.gang.minCount > length(Pod[?status.phase != 'Succeeded'])

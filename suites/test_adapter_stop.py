@@ -212,7 +212,7 @@ def test_partial_admission_shrinks_and_restores(scenario: Scenario) -> None:
     job = scenario.submit(queue=queue, size=4, annotations={f"{KUEUE}/job-min-parallelism": "2"})
     minimums = {each["name"]: each.get("minCount") for each in job.wait_admitted().get("spec.podSets")}
     assert minimums[pod_set] == 2, "[workload.min-count] the pod set must have the job's minimum"
-    job.wait_pods("the 3 Pods that fit run", lambda pod: pod.ready, job.counts | {pod_set: 3})
+    job.wait_pods("[pods.running] the 3 Pods that fit run", lambda pod: pod.ready, job.counts | {pod_set: 3})
     queue.drain()
     job.wait_evicted("ClusterQueueStopped")
     assert job.count_in(job.refresh(), pod_set) == 4, (

@@ -166,11 +166,13 @@ def test_job_that_was_admitted_in_part_gives_back_quota(scenario: Scenario) -> N
     scenario.waive("always.makes-progress", "the job has more completions than Pods")
     pod_set, queue = scenario.adapter.resizable, scenario.queue(pods=scenario.job_size(3))
     job = scenario.submit(queue=queue, size=4, annotations={f"{KUEUE}/job-min-parallelism": "2"})
-    job.wait_pods("the 3 Pods that fit run", lambda pod: pod.ready, job.counts | {pod_set: 3})
+    job.wait_pods("[pods.running] the 3 Pods that fit run", lambda pod: pod.ready, job.counts | {pod_set: 3})
     firsts = job.pods(pod_set)
     job.set_pods("succeeded", firsts)
     done = {pod.uid for pod in firsts}
-    job.wait_pods("the fourth Pod runs", lambda pod: pod.ready and pod.uid not in done, job.counts | {pod_set: 1})
+    job.wait_pods(
+        "[pods.last-runs] the fourth Pod runs", lambda pod: pod.ready and pod.uid not in done, job.counts | {pod_set: 1}
+    )
     queue.wait_usage(cpu(scenario.job_size(1)))
 
 

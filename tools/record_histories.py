@@ -62,6 +62,13 @@ def runs(folder: Path) -> dict[str, list[str]]:
         ],
         "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes(), "adapter.elastic")],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
+        # Where the launcher lands is a matter of chance.
+        "old-operator-in-racks": [
+            *("--use=mpi-operator=v0.6.0", "--repeat=12"),
+            *only("topology.not-ready-node", "topology.replace-node/*/spare", "topology.group-placement/*/fits"),
+        ],
+        "healthy-native": ["--keep-histories", "--gang-scheduler=native", "--job=job", *only("topology.empty-pod-set")],
+        "defects-native": ["--gang-scheduler=native", "--job=job", *only("quota.reclaimed/*/partial")],
         **{f"healthy-{kind}": ["--keep-histories", f"--job={kind}", *only(*SAMPLED)] for kind in OTHER_KINDS},
         **{f"defects-{kind}": [f"--job={kind}", *only(*about)] for kind in OTHER_KINDS if (about := tests_about(kind))},
         # Volcano's scheduler is not built here, and these defects show without it.

@@ -78,6 +78,7 @@ class TestExecution:
         self._judge = Judge(key_of(test), parties, self.run.defects, bool(test.requirement.method), validators)
         self._worked_around: list[KnownFailure] = []
         self._without_workaround: list[KnownFailure] = []
+        self._cut_short_by: dict[BaseException, KnownFailure] = {}
         self._broken_laws: list[LawViolation] = []
         self._passed = False
         self.failure: Failure | None = None
@@ -108,7 +109,9 @@ class TestExecution:
             builds = self._context.builds
             unsure = any(builds[name].may_have_new_fixes for name in builds.keys() & {*entry.versions, entry.component})
             if not unsure or self.run.is_at_rest():
-                raise Violation(step, self.run.scenario.describe())
+                violation = Violation(step, self.run.scenario.describe())
+                self._cut_short_by[violation] = entry
+                raise violation
 
     def results(self, error: BaseException | None) -> list[Result]:
         """The test's own result, and then one for each law that its jobs broke. `error` is what ended it."""
@@ -120,7 +123,8 @@ class TestExecution:
             if not (failure := failure_of(error)):
                 return [result_of_error(self._test, error)]
             self.failure = failure
-            results = [self._judge.failed(failure, self.run.recording(), self._without_workaround)]
+            cut_short_by = self._cut_short_by.get(error)
+            results = [self._judge.failed(failure, self.run.recording(), self._without_workaround, cut_short_by)]
         recording, scenario = self.run.recording(), self.run.scenario
         for result in results:
             result.workarounds = [

@@ -50,11 +50,18 @@ class Judge:
         result.stale = [entry.id for entry in self.expected if all(law.known_failure != entry.id for law in laws)]
         return [result, *laws]
 
-    def failed(self, failure: Failure, recording: Recording, without_workaround: Sequence[KnownFailure] = ()) -> Result:
+    def failed(
+        self,
+        failure: Failure,
+        recording: Recording,
+        without_workaround: Sequence[KnownFailure] = (),
+        cut_short_by: KnownFailure | None = None,
+    ) -> Result:
+        """`cut_short_by` is the defect whose signature ended the wait. The record may have moved on since."""
         if failure.kind == "crash":
             entry = next((each for each in self.expected if each.matches_crash(failure, recording)), None)
         else:
-            entry = self.defect_at(failure.step, recording, without_workaround)
+            entry = cut_short_by or self.defect_at(failure.step, recording, without_workaround)
         if entry and entry not in self.expected:
             why = f"{entry.id} keeps it from reaching its assertions, and its workaround could not be applied here"
             return result_for(self.test, Outcome.SKIPPED, f"{why}: {entry.title}")

@@ -17,6 +17,8 @@ def gang_matches_job(state: JobState) -> Symptoms:
     # Pods that are created only once the others are ready cannot be placed with them, so the gang may leave them out.
     min_available = state.option("minAvailable")
     sizes = [min_available] if min_available else [len(running), len(running) - state.late_pods]
+    if not running:
+        sizes.append(1)  # the least that a PodGroup's schema may allow
     for group in state.job.pod_group.all():
         if (size := group.get(scheduler.min_member)) not in sizes:
             yield "[min-member] minMember is not the gang's size", f"it is {size}, not {sizes[0]}"

@@ -64,8 +64,8 @@ def test_adapter_keeps_all_its_tests(job):
 
 
 def test_matrix_has_the_same_cells():
-    found, old = load_matrix(RELEASED / "nightly.matrix.yaml", []), read_report(ROOT / "reports/nightly/matrix.json")
-    assert [cell.name for cell in found.cells] == [cell.name for cell in old.cells]
+    found = load_matrix(RELEASED / "nightly.matrix.yaml", [])
+    assert [cell.name for cell in found.cells] == (RELEASED / "nightly.cells.txt").read_text().splitlines()
 
 
 def test_exported_names_and_their_methods_remain():
