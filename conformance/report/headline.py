@@ -47,14 +47,18 @@ def new_failures(report: Report) -> list[Result]:
 
 
 def needing_attention(report: MatrixReport) -> list[str]:
-    """A line for each combination that did not run, and for each test that failed or broke."""
-    lines = [
-        f"{cell.name} is {cell.status}: {cell.note}" for cell in report.cells if cell.status in ("broken", "missing")
-    ]
+    """A line for each combination that could not run, and for each test that failed or broke.
+
+    What is missing comes last, since in one shard's report that is most combinations.
+    """
+    lines = [f"{cell.name} is broken: {cell.note}" for cell in report.cells if cell.status == "broken"]
     for cell in report.cells:
         for result in cell.details:
             if result.outcome in (Outcome.FAILED, Outcome.ERROR):
                 lines.append(f"{cell.name} {result.name} {result.outcome}. {result.attribution}".strip())
+    if missing := [cell.name for cell in report.cells if cell.status == "missing"]:
+        more = f" and {len(missing) - 1} more" if missing[1:] else ""
+        lines.append(f"This report lacks {missing[0]}{more}.")
     return lines
 
 

@@ -194,7 +194,8 @@ class MatrixSummary(_Screen):
     def print(self, location: str) -> None:
         report = self._report
         self._headline(report)
-        self._table(RANKING_HEAD, ([Text(printable(cell)) for cell in each.row] for each in ranking(report)))
+        standings = (each for each in ranking(report) if each.status != "missing")
+        self._table(RANKING_HEAD, ([Text(printable(cell)) for cell in each.row] for each in standings))
         if report.changes:
             self._changes(report.changes, f"since {report.previous}")
         if lines := needing_attention(report):

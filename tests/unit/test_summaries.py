@@ -116,6 +116,13 @@ def test_matrix_is_ranked_by_broken_musts_and_one_that_hardly_ran_is_not():
     assert all(come_in_order(form(shown), "clean", "two", "hardly", "unbuilt") for form in (on_terminal, markdown))
 
 
+def test_cells_of_other_shards_do_not_bury_a_failure():
+    shard = matrix(*(cell(f"other-{number}", "missing") for number in range(30)), cell_with("own", NEW))
+    for form in (on_terminal, markdown):
+        assert come_in_order(form(shard), "Needs attention", "own a.new", "lacks other-0 and 29 more")
+    assert "other-1" not in on_terminal(shard)
+
+
 def test_matrix_shows_what_changed_in_the_cells_that_ran_both_times():
     passed = result("passed", id="a.new")
     old, new = matrix(cell_with("x", passed), cell_with("y", passed)), matrix(cell_with("x", NEW), cell("y", "broken"))
