@@ -125,7 +125,9 @@ class ControllerPlugin:
         on_clusters = [*programs, *(f"{cluster}-{name}" for cluster in WORKERS for name in programs)]
         beside = [f"stack-[0-9]-{name}" for name in on_clusters]
         logs = [f"logs/{name}.log" for name in (*on_clusters, *beside, "supervisor", "kind")]
-        return [*logs, history_file("always.*"), *(history_file(test.name) for test in self.runnable(self.selected))]
+        turns = range(1, self.run_config.repeat + 1)
+        histories = [history_file(test.name, turn) for test in self.runnable(self.selected) for turn in turns]
+        return [*logs, history_file("always.*"), *histories]
 
     def _acquire_stack(self, tests: Sequence[ConformanceTest]) -> None:
         plan, directory = self.run_config.plan, self.run_config.directory

@@ -45,6 +45,11 @@ def conformance_test_of(item: pytest.Item | None) -> ConformanceTest | None:
     return found if isinstance(found, ConformanceTest) else None
 
 
+def _turn_of(item: pytest.Item) -> int:
+    """Under --repeat, the ID of each execution but the first ends in `#` and its number."""
+    return int(item.name.removesuffix("]").partition("#")[2] or 1)
+
+
 class WorkerPlugin:
     """Makes a pytest item of each selected test, runs it through `TestExecution`, and sends back its results."""
 
@@ -222,11 +227,11 @@ class WorkerPlugin:
             )
         except Exception as broken:  # inside this hook it would end the whole session
             return [result_of_error(test, broken)]
-        run = self._run_config
+        run, turn = self._run_config, _turn_of(item)
         for result in results:
             with contextlib.suppress(OSError, HarnessError):  # a full disk must not cost the outcome
                 evidence.attach(
-                    result, execution.run, execution.failure, run.plan, self._target.out, run.keep_histories
+                    result, execution.run, execution.failure, run.plan, self._target.out, run.keep_histories, turn
                 )
         return results
 

@@ -25,7 +25,7 @@ _LOG_LINES = 40
 
 
 def attach(
-    result: Result, run: ScenarioRun, failure: Failure | None, plan: Plan, out: Path, keep_history: bool
+    result: Result, run: ScenarioRun, failure: Failure | None, plan: Plan, out: Path, keep_history: bool, turn: int
 ) -> None:
     """A test that passed gets only its steps and, with `keep_history`, its history file."""
     history, id = run.scenario.history, run.scenario.id
@@ -48,7 +48,7 @@ def attach(
     document |= _replayable(run.recording(), entries, failure, run.log.error_lines()[-_LOG_LINES:])
     secrets = [*run.scenario.workspace.cluster.endpoint.secrets(), *secrets_of(plan)]
     text = json.dumps(publishable(without_variables(document, plan), secrets), indent=1)
-    result.history = own_files.write(out, history_file(result.name), text + "\n")
+    result.history = own_files.write(out, history_file(result.name, turn), text + "\n")
 
 
 def _replayable(

@@ -41,8 +41,10 @@ RUN = Layout(REPORT, (PAGE, "report.md", _JUNIT), ("history/*.json", "logs/*.log
 MATRIX = Layout("matrix.json", ("matrix.html", "matrix.md"))
 
 
-def history_file(test: str) -> str:
-    return f"history/{test.replace('/', '_')}.json"
+def history_file(test: str, turn: int = 1) -> str:
+    """Each turn of a repeated test has its own, so that a result never shows another execution's."""
+    name = test if turn == 1 else f"{test}.{turn}"
+    return f"history/{name.replace('/', '_')}.json"
 
 
 class ReportFolder:

@@ -1,5 +1,7 @@
 """--repeat, and the laws at the end of a test."""
 
+import json
+
 import pytest
 
 pytestmark = pytest.mark.shares_stack
@@ -35,7 +37,9 @@ SUITE = """
 @pytest.fixture(scope="module")
 def run(module_user):
     module_user.write("suite/test_own.py", SUITE)
-    return module_user.run("--suite=suite", "--only=own.*", "--repeat=2", "-n", "0", "--timeout-scale=0.2")
+    return module_user.run(
+        "--suite=suite", "--only=own.*", "--repeat=2", "--keep-histories", "-n", "0", "--timeout-scale=0.2"
+    )
 
 
 def test_changed_outcome_is_reported_and_the_worst_stands(run):
@@ -45,6 +49,12 @@ def test_changed_outcome_is_reported_and_the_worst_stands(run):
     ]
     assert run.report["errors"] == ["the outcome of own.flaky/mpijob/coscheduling changed: 1 failed, 1 passed"]
     assert (run.status, "8 executions; 1 tests changed" in run.output) == (1, True), run.output
+
+
+def test_result_has_the_history_of_its_own_execution(run):
+    (flaky,) = run.results("own.flaky")
+    history = json.loads((run.out / flaky["history"]).read_text())
+    assert (history["message"], history["failure"]["kind"]) == (flaky["message"], flaky["failure"])
 
 
 def test_broken_law_is_a_result_of_its_own_unless_it_is_waived(run):
