@@ -25,6 +25,8 @@ ROOT = Path(__file__).resolve().parent.parent
 ARCHIVES = ROOT / "tests/histories"
 # D5 and D27 show in every test whose job finishes, so a healthy stack needs their remedy.
 CLEAN_UP = "set: {spec.runPolicy.cleanPodPolicy: Running}\n"
+# For a defect that shows only now and then. Such a run does not exit 0, since its outcomes change.
+BY_CHANCE = "--repeat=12"
 
 # Of these kinds, only a few healthy histories are kept, and those of their own defects.
 OTHER_KINDS = (
@@ -62,9 +64,8 @@ def runs(folder: Path) -> dict[str, list[str]]:
         ],
         "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes(), "adapter.elastic")],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
-        # Where the launcher lands is a matter of chance.
         "old-operator-in-racks": [
-            *("--use=mpi-operator=v0.6.0", "--repeat=12"),
+            *("--use=mpi-operator=v0.6.0", BY_CHANCE),
             *only("topology.not-ready-node", "topology.replace-node/*/spare", "topology.group-placement/*/fits"),
         ],
         "healthy-native": ["--keep-histories", "--gang-scheduler=native", "--job=job", *only("topology.empty-pod-set")],
@@ -107,7 +108,8 @@ def main() -> None:
     found = {}
     for name, options in runs(out).items():
         if not (out / name / "report.json").exists():
-            subprocess.run([sys.executable, "-m", "conformance", "run", f"--out={out / name}", *options], check=True)
+            argv = [sys.executable, "-m", "conformance", "run", f"--out={out / name}", *options]
+            subprocess.run(argv, check=BY_CHANCE not in options)
         found[name] = list(histories(out / name))
     if not (out / "mutants").exists():
         subprocess.run([sys.executable, "-m", "mutants", f"--out={out / 'mutants'}"], check=True, cwd=ROOT)

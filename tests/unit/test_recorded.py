@@ -1,9 +1,11 @@
 """Judging, on histories recorded from the real controllers."""
 
+import json
+import re
 from dataclasses import replace
 
 import pytest
-from recorded import SHIPPED, name_of, recorded
+from recorded import SHIPPED, Recorded, name_of, recorded
 
 from conformance.judging.blame import blame
 from conformance.judging.failures import Failure
@@ -62,6 +64,21 @@ def test_fault_is_put_down_to_the_component_that_it_imitates_or_to_none(each):
 def test_most_faults_are_put_down_to_a_component():
     named = [each.judge().failed(each.failure, each.recording).component for each in recorded("faults")]
     assert len(list(filter(None, named))) > len(named) * 0.7
+
+
+def test_wait_that_a_signature_ended_is_put_down_to_that_defect_although_the_record_has_moved_on():
+    (each,) = (each for each in FAILED_TESTS if each.result.known_failure == "D100")
+    judge, moved_on = each.judge(), replace(each.recording, log_lines=list)
+    (entry,) = judge.expected
+    assert judge.failed(each.failure, moved_on).outcome == "failed"
+    assert judge.failed(each.failure, moved_on, cut_short_by=entry).known_failure == "D100"
+
+
+def test_burst_is_recognised_however_many_conflicts_the_job_has_met():
+    (each,) = (each for each in FAILED_TESTS if each.result.known_failure == "D100")
+    all_four = Recorded(json.loads(re.sub(r'(rival-write": ")\d', r"\g<1>4", json.dumps(each.data))))
+    assert all_four.data != each.data
+    assert all_four.judge().failed(all_four.failure, all_four.recording).known_failure == "D100"
 
 
 def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
