@@ -69,6 +69,13 @@ knownFailures:
           MPIJob[?spec.mpiReplicaSpecs.Launcher.template.metadata.labels."kueue.x-k8s.io/podset"] &&
           Job[?!(spec.suspend) && !(spec.template.metadata.labels."kueue.x-k8s.io/podset")]
       - {stepId: always.pods-match-template/lacks-launcher, state: *stale-launcher}
+      - stepId: [always.pods-on-their-flavor/misplaced-launcher, always.pods-match-template/lacks-launcher]
+        # The same among several jobs: the launcher Jobs that run do not have the selectors of the MPIJobs that do.
+        state: >-
+          {
+            has: Job[?!(spec.suspend)].to_string(spec.template.spec.nodeSelector),
+            wanted: MPIJob[?!(spec.runPolicy.suspend)].to_string(spec.mpiReplicaSpecs.Launcher.template.spec.nodeSelector)
+          } | length(has) == length(wanted) && sort(has) != sort(wanted)
     anyJob:
       consequence: The launcher may run on any node, without its flavor's selector and tolerations.
       signatures:
