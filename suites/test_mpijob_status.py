@@ -140,7 +140,9 @@ def test_launcher_runs_alone(scenario: Scenario) -> None:
 )
 def test_job_that_loses_its_workers_is_admitted_again(scenario: Scenario) -> None:
     scenario.waive("always.*", "the laws know a job by its adapter's pod sets")
-    job = scenario.submit(queue=scenario.queue())
+    # An operator may crash on working these out for a launcher alone, which is for mpijob.no-workers to show.
+    min_resources = {"spec.runPolicy.schedulingPolicy.minResources": {"cpu": "1m"}}
+    job = scenario.submit(queue=scenario.queue(), fields=min_resources)
     job.wait_running()
     job.set({WORKERS: None})
     job.workload.wait_until(

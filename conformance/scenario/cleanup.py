@@ -40,14 +40,20 @@ def remove(scenario: Scenario, keep_namespace: bool = False) -> None:
     _delete(workspace.client, [item for item in rest if not (keep_namespace and item.kind == NAMESPACE)])
 
 
-def sweep_jobs(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:
-    """Removes the jobs that the tests which `selector` picks have left behind, and returns their namespaces."""
+def delete_jobs(client: Client, selector: str, job_kinds: Iterable[Kind]) -> list[Object]:
+    """Deletes the jobs that the tests which `selector` picks have left behind, and returns their namespaces."""
     namespaces = [item for item in client.find(NAMESPACE, selector=selector) if not item.deleting]
     served = [kind for kind in job_kinds if client.serves(kind)]
     for namespace in namespaces:
         _unpin(client, client.find(POD, namespace.name, labels.PINNED))
         found = (item for kind in (*served, WORKLOAD) for item in client.find(kind, namespace.name))
         _delete(client, (item for item in found if labels.RUN in item.labels or not item.controller_uid))
+    return namespaces
+
+
+def sweep_jobs(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:
+    """The same, and waits until their Pods and Workloads have gone."""
+    namespaces = delete_jobs(client, selector, job_kinds)
     for namespace in namespaces:
         _drain(client, functools.partial(_running_in, client, namespace.name), timeout)
     return namespaces

@@ -64,11 +64,18 @@ class ClientSession:
             return HarnessError(str(error) if isinstance(error, HarnessError) else f"the supervisor broke: {error!r}")
 
     def _begin_test(self, setting: Setting, exclusive: bool, stack: int = 0) -> object:
-        held, self._manager = self._lease, self._stacks.managers[stack]
+        self._manager = self._stacks.managers[stack]
+        if self._manager.has_uncleared_crash():
+            self._hold_lease(setting, exclusive=True)
+            self._manager.clear_after_crash()
+        self._hold_lease(setting, exclusive)
+        return self._manager.begin_test(setting)
+
+    def _hold_lease(self, setting: Setting, exclusive: bool) -> None:
+        held = self._lease
         if not held or held.setting != setting or held.exclusive or exclusive:
             self._lease = None
             self._lease = self._manager.leases.acquire(setting, exclusive, giving_up=held)
-        return self._manager.begin_test(setting)
 
     def _add_rule(self, rule: Rule) -> int:
         self._rules.add(number := self._manager.proxy().add(rule))

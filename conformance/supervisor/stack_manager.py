@@ -4,19 +4,19 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Mapping, Set
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from conformance import labels
 from conformance.errors import HarnessError, UsageError
 from conformance.execution.protocol import StackRequest, Status
-from conformance.kube.client import Client
+from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import Kind
 from conformance.providers.base import MAIN, Cluster, Crash, Provider
 from conformance.providers.choose import provider_of
 from conformance.providers.proxy.rules import ProxyControl
-from conformance.scenario.cleanup import sweep, sweep_jobs
+from conformance.scenario.cleanup import delete_jobs, sweep, sweep_jobs
 from conformance.stack.variant import Setting
 from conformance.supervisor.first_job import is_users_own, run_first_jobs
 from conformance.supervisor.first_pods import run_first_pods
@@ -38,6 +38,7 @@ class StackManager:
         self._failure: Exception | None = None
         self._disk_full: str | None = None
         self._blamed: set[int] = set()
+        self._crashes_cleared = 0
         self._warmed: set[tuple[str, str]] = set()
         self._changing = threading.Lock()
         self._was_upgraded = False
@@ -92,6 +93,17 @@ class StackManager:
     def check(self) -> None:
         if failure := self._breakdown() or self._failure:
             raise (UsageError if isinstance(failure, UsageError) else HarnessError)(str(failure))
+
+    def has_uncleared_crash(self) -> bool:
+        return self._provider is not None and len(self._provider.health().crashes) > self._crashes_cleared
+
+    def clear_after_crash(self) -> None:
+        """Deletes the jobs of earlier tests: one of them may crash the program again. No test must be running."""
+        if self._provider and self.has_uncleared_crash():
+            self._crashes_cleared = len(self._provider.health().crashes)
+            # The crashed program may serve a webhook that a request needs, or hold a finalizer. So nothing waits.
+            with suppress(ApiError):
+                self.sweep(labels.RUN, lambda client, selector, kinds, _: delete_jobs(client, selector, kinds))
 
     def begin_test(self, setting: Setting) -> tuple[dict[str, Cluster], frozenset[int]]:
         """The clusters, and the crashes that earlier tests have already answered for."""

@@ -64,6 +64,38 @@ def test_crash_fails_the_test_with_its_stack_trace_and_the_run_goes_on(user):
     assert (run.results()[1]["component"], run.results()[1]["failure"]) == ("mpi-operator", "crash")
 
 
+def test_job_that_a_passed_test_has_left_does_not_crash_the_controller_again(user):
+    """This release panics on a launcher alone, as soon as it is resumed and after every restart (D70)."""
+    suite = """
+        from conformance import requirement
+
+        left = []
+
+        @requirement("own.1-leaves", "A launcher alone is held.")
+        def test_leaves(scenario):
+            scenario.waive("always.*", "the job has no workers")
+            job = scenario.submit(suspend=True, fields={"spec.mpiReplicaSpecs.Worker": None})
+            job.wait("Suspended")
+            left.append(job.now)
+
+        @requirement("own.2-resumes", "The crash must end this test.")
+        def test_resumes(scenario):
+            scenario.workspace.client.patch(left[0], {"spec": {"runPolicy": {"suspend": False}}})
+            scenario.history.eventually("the impossible", lambda: False, lambda: "nothing", extra_seconds=1000)
+
+        @requirement("own.3-after", "A job runs.")
+        def test_after(scenario):
+            scenario.submit().wait_running()
+    """
+    user.write("suite/test_own.py", suite)
+    run = user.run("--use=mpi-operator=v0.6.0", "--suite=suite", "--only=own.*", "-n", "0")
+    assert [(result["outcome"], result.get("failure")) for result in run.results()] == [
+        ("passed", None),
+        ("failed", "crash"),
+        ("passed", None),
+    ], run.output
+
+
 def test_controller_that_is_killed_from_outside_is_an_error(user):
     started = start_and_stall(user)
     user.process("mpi-operator").kill()
