@@ -1,8 +1,10 @@
 """The proxy of the races, between a client that plays a controller and a stand-in for the API server."""
 
+import gc
 import json
 import queue
 import socket
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -177,3 +179,15 @@ def test_missed_state_ends_the_watch_and_refuses_to_resume_it(controller):
 def test_rule_for_a_program_that_goes_direct_is_refused(controller):
     with pytest.raises(HarnessError, match="kueue is not behind the proxy"):
         controller.proxy.add(Rule("lag", frozenset({"kueue"}), "pods", "ours"))
+
+
+def test_watch_that_is_open_at_the_end_leaves_no_socket(tmp_path):
+    with api_server(tmp_path) as server, warnings.catch_warnings(record=True, action="always") as complaints:
+        endpoint = Endpoint(server.url, server.ca.read_text(), "the-admin's-token")
+        with closing(Proxy(endpoint, tmp_path)) as proxy:
+            events, pods = Controller(server, proxy, endpoint, None).watch(PODS)
+        pods.close()
+        del proxy
+        gc.collect()
+        events.put(None)
+    assert [str(complaint.message) for complaint in complaints] == []

@@ -7,7 +7,7 @@ import asyncio
 import contextlib
 import ssl
 import threading
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -103,10 +103,17 @@ class Proxy:
             _cut(incoming.transport)
             return web.Response()
 
-    def _send(self, incoming: web.BaseRequest, body: bytes) -> contextlib.AbstractAsyncContextManager[Any]:
+    @contextlib.asynccontextmanager
+    async def _send(self, incoming: web.BaseRequest, body: bytes) -> AsyncIterator[aiohttp.ClientResponse]:
         url = URL(self._api_server + incoming.rel_url.raw_path_qs, encoded=True)
         headers = _end_to_end(incoming.headers)
-        return self._session.request(incoming.method, url, headers=headers, data=body or None, allow_redirects=False)
+        sent = self._session.request(incoming.method, url, headers=headers, data=body or None, allow_redirects=False)
+        async with sent as reply:
+            try:
+                yield reply
+            finally:
+                # The session would start the goodbye of TLS and forget the connection, which could outlive the loop.
+                _cut(reply.connection.transport if reply.connection else None)
 
     async def _forward(self, incoming: web.BaseRequest, body: bytes) -> web.Response:
         async with self._send(incoming, body) as reply:
