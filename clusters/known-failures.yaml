@@ -52,6 +52,9 @@ knownFailures:
       - stepId: [pods.running, pods.bound, pod.replaced]
         state: &launcher-took-the-room >-
           !(Job[0].spec.template.spec.schedulingGates) && !(Job[0].spec.suspend) &&
+          Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?reason == 'Unschedulable']]
+        # The message does not last: coscheduling replaces it each time that it rejects the gang.
+        seen: &no-room-on-its-node >-
           Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?
             contains(message || '', 'Too many pods') || contains(message || '', 'Insufficient cpu')]]
       # The launcher is part of a group, and runs without the node that Kueue chose for it.
@@ -60,7 +63,7 @@ knownFailures:
           Job[0].spec.template.metadata.annotations."kueue.x-k8s.io/podset-group-name" &&
           !(Job[0].spec.template.spec.schedulingGates) && !(Job[0].spec.suspend)
     invariants:
-      - {stepId: always.makes-progress/pod-not-started, state: *launcher-took-the-room}
+      - {stepId: always.makes-progress/pod-not-started, state: *launcher-took-the-room, seen: *no-room-on-its-node}
       - {stepId: always.pods-on-their-flavor/misplaced-launcher, state: *stale-launcher}
       - stepId: [always.pods-match-template/lacks-launcher, always.pods-match-template/foreign-launcher]
         # The launcher Job was made before the admission, and runs without the label that Kueue has added since.
@@ -536,7 +539,8 @@ knownFailures:
         (sort(Pod[].spec.nodeSelector."kubernetes.io/hostname") | length(@) > `1` && ([0] == [1] || [-1] == [-2]))
     invariants:
       - stepId: always.makes-progress/pod-not-started
-        state: Pod[].status.conditions[] | [?contains(message || '', 'Too many pods') || contains(message || '', 'Insufficient pods')]
+        state: Pod[?spec.nodeSelector."kubernetes.io/hostname" && status.conditions[?reason == 'Unschedulable']]
+        seen: Pod[].status.conditions[] | [?contains(message || '', 'Too many pods') || contains(message || '', 'Insufficient pods')]
 
   - id: D25
     title: MultiKueue never retries a job whose only worker cluster is lost

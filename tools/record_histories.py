@@ -63,6 +63,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
             *only("suspend.resume*", "adapter.no-idle-pods", "gang.podgroup-finish", "gang.min-resources"),
         ],
         "old-kueue": ["--use=kueue=v0.17.0", *KINDS, *only(*tests_of_fixes(), "adapter.elastic")],
+        "old-kueue-in-racks": ["--use=kueue=v0.17.0", *only("topology.required/*/does-not-fit")],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
         "old-operator-in-racks": [
             *("--use=mpi-operator=v0.6.0", BY_CHANCE),

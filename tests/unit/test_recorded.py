@@ -81,6 +81,21 @@ def test_burst_is_recognised_however_many_conflicts_the_job_has_met():
     assert all_four.judge().failed(all_four.failure, all_four.recording).known_failure == "D100"
 
 
+@pytest.mark.parametrize("defect", ["D1", "D24"])
+def test_full_node_is_recognised_after_coscheduling_has_replaced_the_message(defect):
+    (entry,) = (entry for entry in SHIPPED if entry.id == defect)
+    (signature,) = (each for each in entry.invariants if "always.makes-progress/pod-not-started" in each.step_id)
+    own = (each for each in recorded("defective") if each.result.known_failure == defect)
+    each = next(each for each in own if signature.evidence_holds(each.recording))
+    rejected = re.sub("Too many pods|Insufficient cpu", "optimistic rejection in PostFilter", json.dumps(each.data))
+    never_full = json.loads(rejected)
+    pods = [entry for entry in never_full["entries"] if entry.get("object", {}).get("kind") == "Pod"]
+    last = {pod["object"]["metadata"]["uid"]: pod | {"type": "MODIFIED"} for pod in pods}
+    replaced = each.data | {"entries": [*each.data["entries"], *last.values()]}
+    assert signature.evidence_holds(Recorded(replaced).recording)
+    assert not signature.evidence_holds(Recorded(never_full).recording)
+
+
 def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
     (each,) = (each for each in FAILED_TESTS if each.result.name == "suspend.resume/mpijob/coscheduling")
     judge = replace(each.judge(), test=each.result.model_copy(update={"id": "quota.other-flavor"}))
