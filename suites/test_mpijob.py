@@ -8,6 +8,7 @@ from conformance import (
     SECRET,
     SERVICE,
     SHOULD,
+    Capability,
     Job,
     Object,
     Pod,
@@ -413,6 +414,7 @@ def test_no_policy_keeps_workers(scenario: Scenario) -> None:
     sources=["https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1145-L1164"],
     level=SHOULD,
     features=MPI,
+    needs=[Capability.SIMULATED_NODES],
 )
 def test_evicted_worker_fails_the_job(scenario: Scenario) -> None:
     job = scenario.submit()
@@ -431,6 +433,7 @@ def test_evicted_worker_fails_the_job(scenario: Scenario) -> None:
     ],
     level=SHOULD,
     features=MPI,
+    needs=[Capability.SIMULATED_NODES],
 )
 def test_evicted_job_is_cleaned_up(scenario: Scenario) -> None:
     job = scenario.submit(options={"cleanPodPolicy": "All"})

@@ -1,6 +1,6 @@
 """What an MPIJob's status says of its Pods, and MPIJobs of unusual shapes."""
 
-from conformance import POD, SHOULD, Job, Scenario, accepts, requirement
+from conformance import POD, SHOULD, Capability, Job, Scenario, accepts, requirement
 
 MPI = ["mpi"]
 AT_STARTUP = {"spec.launcherCreationPolicy": "AtStartup"}
@@ -57,6 +57,7 @@ def test_pod_counts_as_active_before_it_is_ready(scenario: Scenario) -> None:
     ],
     level=SHOULD,
     features=MPI,
+    needs=[Capability.SIMULATED_NODES],
 )
 def test_failed_job_says_why(scenario: Scenario) -> None:
     job = scenario.submit(fields={"spec.runPolicy.backoffLimit": 0})

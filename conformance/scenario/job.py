@@ -126,7 +126,7 @@ class Job(JobView):
             self._workspace.patch(f"makes {pod} {state}", pod, patch, harmless=state not in ("succeeded", "failed"))
 
     def evict_pod(self, pod: Pod) -> None:
-        """As a kubelet does when its node runs short of something."""
+        """As a kubelet does when its node runs short of something. Declare SIMULATED_NODES: a real one undoes it."""
         status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
         self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status")
 
