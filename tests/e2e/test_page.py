@@ -95,6 +95,14 @@ def test_ten_times_the_nightly_has_few_tab_stops_and_fits(show, width):
     expect(tab.locator(".ranking tbody tr")).to_have_count(len(nightly.cells))
 
 
+def test_every_defect_of_the_nightly_shows_once_the_rest_are_unfolded(show):
+    nightly = read_report(ROOT / "reports/nightly")
+    defects = show(page(nightly)).locator("section", has_text="Remedy:")
+    defects.locator("summary").click()
+    met = {each.known_failure for cell in nightly.cells for each in cell.details} - {None}
+    expect(defects.locator(".card:visible")).to_have_count(len(met))
+
+
 def test_simulated_nodes_are_shown(show):
     tab = show(page(report(result("passed", simulated_nodes=4))), "#test=a.b/job/none")
     expect(tab.locator("dialog")).to_contain_text("4 simulated nodes")

@@ -1,5 +1,6 @@
 // What the page opens on: whether it passed, what is new, the verdicts, and the known defects.
 const LISTED = 8;
+const DEFECTS_AT_FIRST = 36;
 
 function headline() {
   const { state, reason } = conclusions.headline;
@@ -105,8 +106,10 @@ function knownDefects() {
     return filterLink({ defect: id }, `${counted(found.length, "test")} in ${combinations}`);
   };
   const why = (entry) => [badge("skipped", entry.stale ? "stale" : "avoided"), ` ${entry.id}: ${entry.title}. `, faint(entry.absence)];
+  const cards = (entries) => h("div", { className: "cards" }, entries.map((entry) => defectCard(entry, where(entry))));
+  const rest = met.splice(DEFECTS_AT_FIRST);
   return [
-    met.length > 0 && section("defects", "Known defects", h("div", { className: "cards" }, met.map((entry) => defectCard(entry, where(entry))))),
+    met.length > 0 && section("defects", "Known defects", cards(met), rest.length > 0 && folded(`${rest.length} more`, cards(rest))),
     absent.length > 0 && section("absent", "Known defects that did not show", shortList(absent.map(why), LISTED)),
   ];
 }
