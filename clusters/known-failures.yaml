@@ -1329,6 +1329,7 @@ knownFailures:
     fix: https://github.com/kubeflow/mpi-operator/pull/669
     requirements: [mpijob.no-workers]
     jobs: [mpijob]
+    gangSchedulers: ["!none"]
     signature:
       stepId: program.running
       state: MPIJob[?!(spec.mpiReplicaSpecs.Worker) && !(spec.runPolicy.suspend)] && !Pod
@@ -1738,6 +1739,7 @@ knownFailures:
     remedy: Leave job-min-parallelism off a Job that is a gang, or use Kubernetes 1.37.
     requirements: [adapter.partial, native-gang.partial/follows, quota.reclaimed/partial]
     jobs: [job]
+    gangSchedulers: [native]
     versions: {kubernetes: "<1.37"}
     signature:
       stepId: [gang.runs-in-part, pods.running]
