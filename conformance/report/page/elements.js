@@ -26,8 +26,11 @@ function folded(title, ...children) {
 }
 
 /** The first `limit` items, with the others folded away. */
-function shortList(items, limit) {
-  const list = (part) => h("ul", {}, part.map((item) => h("li", {}, item)));
+function foldedAfter(items, limit, layOut = (part) => part) {
   const rest = items.slice(limit);
-  return [list(items.slice(0, limit)), rest.length > 0 && folded(`${rest.length} more`, list(rest))];
+  return [layOut(items.slice(0, limit)), rest.length > 0 && folded(`${rest.length} more`, layOut(rest))];
+}
+
+function shortList(items, limit) {
+  return foldedAfter(items, limit, (part) => h("ul", {}, part.map((item) => h("li", {}, item))));
 }

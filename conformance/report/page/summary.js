@@ -35,8 +35,7 @@ function failureCards(found, tone) {
       testLinks(group, 3),
     );
   });
-  const rest = cards.splice(LISTED);
-  return [cards, rest.length > 0 && folded(`${rest.length} more`, rest)];
+  return foldedAfter(cards, LISTED);
 }
 
 function whatIsNew() {
@@ -64,8 +63,7 @@ function unproven() {
     ...byMessage("error"),
     ...(isMatrix ? [] : byMessage("skipped")),
   ];
-  const rest = cards.splice(LISTED);
-  return cards.length > 0 && section("unproven", "Not judged", cards, rest.length > 0 && folded(`${rest.length} more`, rest));
+  return cards.length > 0 && section("unproven", "Not judged", foldedAfter(cards, LISTED));
 }
 
 function changes(title, { regressions, fixes, lostCoverage }) {
@@ -107,9 +105,8 @@ function knownDefects() {
   };
   const why = (entry) => [badge("skipped", entry.stale ? "stale" : "avoided"), ` ${entry.id}: ${entry.title}. `, faint(entry.absence)];
   const cards = (entries) => h("div", { className: "cards" }, entries.map((entry) => defectCard(entry, where(entry))));
-  const rest = met.splice(DEFECTS_AT_FIRST);
   return [
-    met.length > 0 && section("defects", "Known defects", cards(met), rest.length > 0 && folded(`${rest.length} more`, cards(rest))),
+    met.length > 0 && section("defects", "Known defects", foldedAfter(met, DEFECTS_AT_FIRST, cards)),
     absent.length > 0 && section("absent", "Known defects that did not show", shortList(absent.map(why), LISTED)),
   ];
 }
