@@ -9,6 +9,7 @@ from conformance import (
     SHOULD,
     Capability,
     Job,
+    Pod,
     Quota,
     Racks,
     Scenario,
@@ -134,6 +135,10 @@ def test_no_pod_is_left_out_of_the_slices(scenario: Scenario) -> None:
         placed(job, racks)
 
 
+def released_pods(job: Job, pod_set: str) -> list[Pod]:
+    return [pod for pod in job.pods(pod_set) if not pod.get("spec.schedulingGates")]
+
+
 @slices.case("remainder-released")
 def test_remainder_does_not_hold_back_the_slices(scenario: Scenario) -> None:
     racks, pod_set = scenario.racks({"a": [2, 2, 2, 2]}, "cpu"), scenario.adapter.resizable
@@ -142,11 +147,19 @@ def test_remainder_does_not_hold_back_the_slices(scenario: Scenario) -> None:
         scenario.history.eventually(
             "[pods.created] all 3 Pods of the pod set exist", lambda: len(job.pods(pod_set)) == 3, job.describe_all
         )
-        scenario.history.eventually(
-            f"[injected.released] the {given} Pods that have a place are released",
-            lambda: sum(not pod.get("spec.schedulingGates") for pod in job.pods(pod_set)) == given,
-            job.describe_all,
-        )
+        step = f"[injected.released] the {given} Pods that have a place are released"
+        scenario.history.eventually(step, lambda: len(released_pods(job, pod_set)) == given, job.describe_all)
+        # Kueue may have released those before the last Pod existed. A place that comes free now is given out beside it.
+        if given < 3 and scenario.adapter.claims("controller"):
+            lost = released_pods(job, pod_set)[-1]
+            scenario.delete(lost)
+
+            def is_refilled_or_failed() -> bool:
+                others = [pod for pod in released_pods(job, pod_set) if pod.uid != lost.uid]
+                return len(others) == given or scenario.adapter.reports(job.now, "failed")
+
+            step = "[injected.released] another Pod is released in the place of a deleted one, or the job fails"
+            scenario.history.eventually(step, is_refilled_or_failed, job.describe_all)
         job.delete()  # or a scheduler would go on trying to place its gang
         job.workload.wait_gone("the deleted job's Workload goes")
 
@@ -236,9 +249,11 @@ def test_pod_that_kueue_does_not_manage_takes_room(scenario: Scenario) -> None:
 
 @room.case("other-flavor", variant=NEWER_GATES)
 def test_node_in_two_flavors_has_its_room_once(scenario: Scenario) -> None:
-    racks = scenario.racks({"a": [scenario.job_size()]}, "cpu")
+    # The second job fits in the room of any one Pod of the first, so it shows if Kueue counts only some of them.
+    size = scenario.job_size()
+    racks = scenario.racks({"a": [size * size]}, "cpu")
     twin = scenario.flavor(nodeLabels=racks.flavor.node_labels, topologyName=racks.topology)
-    scenario.submit(queue=scenario.queue(Quota(racks.flavor))).wait_running()
+    scenario.submit(queue=scenario.queue(Quota(racks.flavor)), requests={"cpu": cpu(size)}).wait_running()
     job = scenario.submit(queue=scenario.queue(Quota(twin)))
     job.assert_unadmitted(
         "[workload.no-room] a job does not get the room that another has taken through another flavor", "topology"

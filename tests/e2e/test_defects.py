@@ -26,6 +26,19 @@ def test_old_operator_loses_the_launchers_selector(user):
     assert re.search(r"launcher Pod \S+-launcher-\w+ lacks batch-conformance.test/flavor=", message)
 
 
+def test_old_operators_defect_does_not_hide_old_kueues(user):
+    """Kueue counts the launcher, which lacks its gate, in both flavors. The workers it counts in one alone."""
+    run = user.run("--use=kueue=v0.17.0", "--use=mpi-operator=v0.6.0", "--only=topology.room/*/other-flavor")
+    assert "D51" in {result.get("knownFailure") for result in run.results()}, run.output
+
+
+def test_slow_operator_does_not_hide_old_kueues_defect(user):
+    """At one request a second, the Pods that have a place are released before the one exists that Kueue panics on."""
+    slow = ("--arg=mpi-operator=--kube-api-qps=1", "--arg=mpi-operator=--kube-api-burst=1")
+    run = user.run("--use=kueue=v0.17.0", *slow, "--only=topology.slices/*/remainder-released")
+    assert [result.get("knownFailure") for result in run.results()] == ["D47"], run.output
+
+
 def test_gang_that_goes_to_the_default_scheduler_is_caught(user):
     run = user.run("--arg", "mpi-operator=--gang-scheduling=default-scheduler", "--only", "gang.all-or-nothing")
     assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
