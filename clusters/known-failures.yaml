@@ -147,7 +147,7 @@ knownFailures:
     link: https://github.com/kubeflow/mpi-operator/issues/608
     remedy: Set schedulingPolicy.minAvailable to the number of workers.
     requirements: [mpijob.wait-workers/default-gang]
-    gangSchedulers: ["!none"]
+    gangSchedulers: ["!none", "!native"]
     jobs: [mpijob]
     signature:
       stepId: pods.workers-bound
@@ -1329,7 +1329,7 @@ knownFailures:
     fix: https://github.com/kubeflow/mpi-operator/pull/669
     requirements: [mpijob.no-workers]
     jobs: [mpijob]
-    gangSchedulers: ["!none"]
+    gangSchedulers: ["!none", "!native"]
     signature:
       stepId: program.running
       state: MPIJob[?!(spec.mpiReplicaSpecs.Worker) && !(spec.runPolicy.suspend)] && !Pod
@@ -1900,9 +1900,12 @@ knownFailures:
     title: A Job that is evicted while the Job controller's cache lacks its Pods keeps them, on their old flavor
     cause: >-
       Until it has seen the Pods that it created, the Job controller deletes none, and yet reports none as active. Kueue
-      then frees the quota, and admits and resumes the Job again.
+      then frees the quota, and admits and resumes the Job again. The fix needs the feature gate
+      StaleControllerConsistencyJob, which is on by default.
     component: kubernetes
-    status: open
+    status: fixed
+    fixedIn: v1.36.0
+    fix: https://github.com/kubernetes/kubernetes/pull/137210
     requirements: [recovery.stale-pods]
     jobs: [job]
     signature:
