@@ -3,7 +3,7 @@
 import shutil
 import threading
 import time
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -53,7 +53,8 @@ class StackManager:
                     plan, self._request.prepared, self._directory, self._request.run
                 )
                 if setting.variant.config:  # jobs left over would meet its rules, and could block its tests
-                    self.sweep(labels.RUN, sweep_jobs)
+                    for client, kinds in self._own_clusters():
+                        sweep_jobs(client, labels.RUN, kinds, plan.timeouts.cleanup)
                 self._clusters = self._provider.enter(setting)
                 for cluster in self._clusters.values() if self._request.runs_first_jobs else []:
                     # A process that a variant restarts has been waited for. A Pod's Service may still be on its way.
@@ -103,7 +104,8 @@ class StackManager:
             self._crashes_cleared = len(self._provider.health().crashes)
             # The crashed program may serve a webhook that a request needs, or hold a finalizer. So nothing waits.
             with suppress(ApiError):
-                self.sweep(labels.RUN, lambda client, selector, kinds, _: delete_jobs(client, selector, kinds))
+                for client, kinds in self._own_clusters():
+                    delete_jobs(client, labels.RUN, kinds)
 
     def begin_test(self, setting: Setting) -> tuple[dict[str, Cluster], frozenset[int]]:
         """The clusters, and the crashes that earlier tests have already answered for."""
@@ -142,13 +144,18 @@ class StackManager:
             raise HarnessError("the stack has not been started")
         return self._provider.proxy()
 
-    def sweep(self, selector: str, remove: Callable[[Client, str, list[Kind], float], object] = sweep) -> None:
+    def sweep(self, selector: str) -> None:
+        for client, kinds in self._own_clusters():
+            sweep(client, selector, kinds, self._request.plan.timeouts.cleanup)
+
+    def _own_clusters(self) -> Iterator[tuple[Client, list[Kind]]]:
+        """A client for each cluster that the harness has made, with the job kinds that tests create there."""
         plan = self._request.plan
         if self._clusters and plan.provider.owns_cluster:
             kinds = [Kind.of(adapter.job_sample) for adapter in plan.adapters.values()]
             for cluster in self._clusters.values():
                 with closing(Client(cluster.endpoint, plan.timeouts.request, self.check)) as client:
-                    remove(client, selector, kinds, plan.timeouts.cleanup)
+                    yield client, kinds
 
     def status(self) -> Status:
         provider, failure = self._provider, self._breakdown() or self._failure
