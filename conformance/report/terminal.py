@@ -194,8 +194,7 @@ class MatrixSummary(_Screen):
     def print(self, location: str) -> None:
         report = self._report
         self._headline(report)
-        standings = (each for each in ranking(report) if each.status != "missing")
-        self._table(RANKING_HEAD, ([Text(printable(cell)) for cell in each.row] for each in standings))
+        self._ranking()
         if report.changes:
             self._changes(report.changes, f"since {report.previous}")
         if lines := needing_attention(report):
@@ -203,6 +202,15 @@ class MatrixSummary(_Screen):
         self._say(f"Verdict: {verdict_in_words(report)}", _VERDICT_STYLES[report.verdict])
         self._say(f"Report:  {location}")
         self._headline(report)
+
+    def _ranking(self) -> None:
+        """A combination's name comes last and stays whole, since it is long, and is what `--cell` takes."""
+        standings = [each.row for each in ranking(self._report) if each.status != "missing"]
+        rows = [(rank, *figures, name) for rank, name, *figures in (RANKING_HEAD, *standings)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            self._say("  ".join(map(str.ljust, row, widths)).rstrip(), "dim" if row is rows[0] else "", indent=1)
+        self._say()
 
 
 def _names(results: Sequence[Result]) -> str:

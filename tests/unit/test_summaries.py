@@ -116,6 +116,12 @@ def test_matrix_is_ranked_by_broken_musts_and_one_that_hardly_ran_is_not():
     assert all(come_in_order(form(shown), "clean", "two", "hardly", "unbuilt") for form in (on_terminal, markdown))
 
 
+def test_combinations_name_stays_whole_on_a_narrow_terminal():
+    name, screen = "gangScheduler=coscheduling,kubernetes=v1.34.3,kueue=v0.17.8,mpi-operator=v0.8.2", io.StringIO()
+    MatrixSummary(matrix(cell_with(name, KNOWN)), Console(file=screen, width=80)).print("page")
+    assert f"1 of 1 tests  {name}\n" in screen.getvalue()
+
+
 def test_cells_of_other_shards_do_not_bury_a_failure():
     shard = matrix(*(cell(f"other-{number}", "missing") for number in range(30)), cell_with("own", NEW))
     for form in (on_terminal, markdown):
