@@ -363,7 +363,7 @@ knownFailures:
     requirements: [multikueue.inert]
     jobs: [trainjob]
     signature:
-      stepId: pod.none-on-manager
+      stepId: [pod.none-on-manager, child.none-on-manager]
       state: TrainJob[?spec.managedBy == 'kueue.x-k8s.io/multikueue'] && JobSet
 
   - id: D16
@@ -1717,7 +1717,7 @@ knownFailures:
     requirements: [multikueue.inert]
     jobs: [jaxjob]
     signature:
-      stepId: pod.none-on-manager
+      stepId: [pod.none-on-manager, child.none-on-manager]
       seen: JAXJob[?spec.runPolicy.managedBy == 'kueue.x-k8s.io/multikueue'] && Pod
 
   - id: D95

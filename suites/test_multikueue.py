@@ -62,7 +62,7 @@ def test_operator_leaves_a_multikueue_job_alone(scenario: Scenario) -> None:
         "[pod.none-on-manager] a job that MultiKueue manages has no Pod here",
         until=lambda: scenario.submit().wait_running(),
     )
-    job.child_jobs.never("it has no batch Job here", lambda child: True, until=lambda: None)
+    job.child_jobs.never("[child.none-on-manager] it has no batch Job here", lambda child: True, until=lambda: None)
     for kind in scenario.history.kinds:
         scenario.history.never(
             f"[child.none-on-manager] it controls no {kind.kind} here",

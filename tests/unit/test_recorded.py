@@ -96,6 +96,13 @@ def test_full_node_is_recognised_after_coscheduling_has_replaced_the_message(def
     assert not signature.evidence_holds(Recorded(never_full).recording)
 
 
+@pytest.mark.parametrize("defect", ["D15", "D94"])
+def test_operator_that_ignores_managed_by_is_recognised_if_the_other_job_runs_first(defect):
+    (each,) = (each for each in FAILED_TESTS if each.result.known_failure == defect)
+    later = replace(each.failure, step="[child.none-on-manager] it controls no Pod here")
+    assert each.judge().failed(later, each.recording).known_failure == defect
+
+
 def test_test_that_a_defect_hides_is_skipped_where_its_workaround_is_refused():
     (each,) = (each for each in FAILED_TESTS if each.result.name == "suspend.resume/mpijob/coscheduling")
     judge = replace(each.judge(), test=each.result.model_copy(update={"id": "quota.other-flavor"}))
