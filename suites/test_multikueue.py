@@ -173,6 +173,7 @@ def lose_first_worker(scenario: Scenario, multikueue: MultiKueue, started: bool 
     if started:
         copy.wait_running()
         job.wait_until("the job reports its copy's Pods", scenario.adapter.active)
+        job.wait_reports("running")  # until then, Kueue takes a RayCluster for one that has no Pods
     else:
         copy.wait_placed()
     multikueue.wait_check(job, "Ready")
