@@ -137,7 +137,8 @@ def test_running_job_is_rolled_out(scenario: Scenario) -> None:
 @rolling_update.case("waiting", level=SHOULD)
 def test_update_does_not_start_a_waiting_job(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
-    job = scenario.submit(queue=queue)
+    # A rollout may delete one old Pod before Kueue has looked at it. The second stays, since no new one gets ready.
+    job = scenario.submit(queue=queue, replicas=2 if scenario.adapter.claims("replicas") else 1)
     job.assert_held()
 
     def everyone_has_seen_the_update() -> None:
