@@ -104,6 +104,4 @@ def test_gated_gang_is_bound(scenario: Scenario) -> None:
     queue.release()
     job.wait_running()
     for pod in job.first_pods():
-        assert pod.get("spec.schedulingGates"), (
-            f"[injected.topology-gate] {job.title_of(pod)} must start behind the topology gate"
-        )
+        assert pod.gates, f"[injected.topology-gate] {job.title_of(pod)} must start behind the topology gate"

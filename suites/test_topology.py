@@ -76,7 +76,7 @@ def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
         assert {"name": f"{KUEUE}/topology"} in gates, (
             f"[injected.topology-gate] {job.title_of(pod)} must start behind the topology gate"
         )
-    for pod in job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates")):
+    for pod in job.wait_pods("every Pod is released", lambda pod: not pod.gates):
         assert pod.node_selector.get("kubernetes.io/hostname") in racks.rack_of, (
             f"[injected.host] {pod} must select its assigned node"
         )
@@ -93,7 +93,7 @@ def test_pods_are_gated_then_placed(scenario: Scenario) -> None:
 def test_pod_sets_do_not_overfill_a_node(scenario: Scenario) -> None:
     racks = scenario.racks({"a": [1] * scenario.job_size()})
     job = scenario.submit(queue=scenario.queue(Quota(racks.flavor)), template=racks.required)
-    pods = job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
+    pods = job.wait_pods("every Pod is released", lambda pod: not pod.gates)
     hosts = [host for pod in pods if (host := pod.node_selector.get("kubernetes.io/hostname"))]
     assert len(hosts) == len(set(hosts)), "[injected.node-capacity] no node is given more Pods than it holds"
     job.wait_running()
@@ -171,7 +171,7 @@ def test_workers_are_placed_in_rank_order(scenario: Scenario) -> None:
     racks = scenario.racks({"a": [1] * scenario.job_size(4)})
     queue = scenario.queue(Quota(racks.flavor))
     job = scenario.submit(queue=queue, size=4, template=racks.required, fields={"spec.runLauncherAsWorker": True})
-    job.wait_pods("every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
+    job.wait_pods("every Pod is released", lambda pod: not pod.gates)
     workers = job.pods("worker")
     assert {pod.annotations.get(f"{KUEUE}/pod-index-offset") for pod in workers} == {"1"}, (
         "[injected.index-offset] workers must have the offset 1"

@@ -37,7 +37,7 @@ def submit_sized(scenario: Scenario, racks: Racks, size: int, template: dict[str
 def placed(job: Job, racks: Racks, pod_set: str | None = None) -> Counter[str]:
     """How many Pods run on each node, which must be as the Workload says."""
     assigned = racks.hosts_in(job.wait_admitted(), pod_set and job.name_in_workload(pod_set))
-    job.wait_pods("[injected.released] every Pod is released", lambda pod: not pod.get("spec.schedulingGates"))
+    job.wait_pods("[injected.released] every Pod is released", lambda pod: not pod.gates)
     job.wait_running()
     hosts = Counter(pod.node or "" for pod in job.pods(pod_set))
     assert hosts == assigned, f"[injected.assigned-hosts] the Pods must be on {dict(assigned)}, not on {dict(hosts)}"
@@ -136,7 +136,7 @@ def test_no_pod_is_left_out_of_the_slices(scenario: Scenario) -> None:
 
 
 def released_pods(job: Job, pod_set: str) -> list[Pod]:
-    return [pod for pod in job.pods(pod_set) if not pod.get("spec.schedulingGates")]
+    return [pod for pod in job.pods(pod_set) if not pod.gates]
 
 
 @slices.case("remainder-released")
