@@ -53,15 +53,6 @@ class _Screen:
         for title, lines in comparison.sections.items():
             self._list(f"{title} {since}", lines)
 
-    def _table(self, head: Sequence[str], rows: Iterable[Sequence[Text]]) -> None:
-        table = Table(box=None, header_style="dim")
-        for title in head:
-            table.add_column(Text(printable(title)), overflow="fold")
-        for row in rows:
-            table.add_row(*row)
-        self._console.print(table)
-        self._say()
-
 
 class Summary(_Screen):
     """Whether a run passed, what is new, each profile's verdict, and the known defects that it met."""
@@ -73,6 +64,15 @@ class Summary(_Screen):
 
     def _with(self, outcome: Outcome) -> list[Result]:
         return [result for result in self._report.results if result.outcome == outcome]
+
+    def _table(self, head: Sequence[str], rows: Iterable[Sequence[Text]]) -> None:
+        table = Table(box=None, header_style="dim")
+        for title in head:
+            table.add_column(Text(printable(title)), overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        self._console.print(table)
+        self._say()
 
     def print(self, location: str) -> None:
         """It ends with the headline again, since that is all that shows of a long log."""
