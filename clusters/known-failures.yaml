@@ -2323,7 +2323,7 @@ knownFailures:
       state: Workload[?status.admission && metadata.generation > `1` && !(spec.priorityClassRef) && spec.priority < `0`]
     invariants:
       - stepId: always.no-idle-quota/could-preempt
-        observed: it could preempt .*\b(\S+)\b.*; the priority of Workload (\1 has been lowered|\S+ has been raised)
+        observed: it could preempt .*\b(\S+)\b.*; the priority of Workload (\1 has been lowered|\S+ has been raised) without a class
         seen: *with-local-queues
 
   - id: D135
@@ -2447,9 +2447,6 @@ knownFailures:
           - always.preempts-by-policy/wrong-victim
         observed: a restarted Kueue acts on an unreconciled tree
         seen: (Cohort || ClusterQueue[?spec.cohortName || metadata.deletionTimestamp]) && LocalQueue
-      - stepId: always.within-quota/shut-out
-        observed: it is being deleted
-        seen: ClusterQueue[?metadata.deletionTimestamp && status.conditions[?type == 'Active' && status == 'True']] && LocalQueue
 
   - id: D141
     title: A job that requests no resources is admitted without its queue's admission checks

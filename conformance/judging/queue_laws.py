@@ -20,7 +20,14 @@ from conformance.judging.queue_views import (
     trees_so_far,
 )
 from conformance.judging.recording import Party, Recording
-from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, RESOURCE_FLAVOR, WORKLOAD, Object
+from conformance.kube.objects import (
+    CLUSTER_QUEUE,
+    LOCAL_QUEUE,
+    RESOURCE_FLAVOR,
+    WORKLOAD,
+    WORKLOAD_PRIORITY_CLASS,
+    Object,
+)
 from conformance.model import admission, lifecycle, sources, status
 from conformance.model.ledger import Ledger, Reading
 from conformance.model.state import INT64, Objection
@@ -69,23 +76,31 @@ def _of_each_decision(
 
 
 def _to_waiting(recording: Recording) -> Iterator[Objection]:
-    for objection in admission.to_waiting(present(recording)):
-        remarks = [*last_departures(recording), *_recent_changes(recording), *_last_reservation(recording, objection)]
-        yield Objection(objection.symptom, "; ".join([objection.facts, *remarks]))
+    objections = list(admission.to_waiting(present(recording)))
+    if not objections:
+        return
+    remarks = [*last_departures(recording), *_recent_changes(recording)]
+    owed_since = _owed_since_last_reservation(recording)
+    for objection in objections:
+        assert objection.workload
+        facts = [objection.facts, *remarks]
+        if reserved := owed_since.get(objection.workload.uid):
+            facts.append(f"it is owed that only since {reserved} was given quota")
+        yield replace(objection, facts="; ".join(facts))
 
 
-def _last_reservation(recording: Recording, objection: Objection) -> Iterator[str]:
-    """Quota that one Workload is given makes its queue borrow more, which may be what lets another preempt."""
-    state = present(recording)
+def _owed_since_last_reservation(recording: Recording) -> dict[str, Workload]:
+    """Quota that one Workload is given makes its queue borrow more, which may be what lets another preempt.
+
+    For the UID of each Workload that was owed nothing until then, this has the Workload that was given the quota.
+    """
     changes = (each for each in reversed(moments(recording)) if _holds(each.before) != _holds(each.after))
     last = next(changes, None)
     if not last or not _holds(last.after):
-        return
-    waiter = objection.facts.partition(",")[0]
-    before = replace(state, workloads=[each for each in last.workloads.values() if each.uid != last.after.uid])
-    has_waited = any(state.describe(each) == waiter and each.is_waiting for each in before.workloads)
-    if has_waited and not any(each.facts.startswith(f"{waiter},") for each in admission.to_waiting(before)):
-        yield f"it is owed that only since {last.after} was given quota"
+        return {}
+    others = [each for each in last.workloads.values() if each.uid != last.after.uid]
+    owed = [each.workload for each in admission.to_waiting(replace(present(recording), workloads=others))]
+    return {each.uid: last.after for each in others if each.is_waiting and each not in owed}
 
 
 def _holds(workload: Workload | None) -> bool:
@@ -100,7 +115,9 @@ def _recent_changes(recording: Recording) -> Iterator[str]:
         if not is_recent or not before or not before.holds_quota:
             continue
         if after.holds_quota and after.priority != before.priority:
-            yield f"the priority of {after} has been {'lowered' if after.priority < before.priority else 'raised'}"
+            direction = "lowered" if after.priority < before.priority else "raised"
+            has_class = after.spec.get("priorityClassRef", {}).get("kind") == WORKLOAD_PRIORITY_CLASS.kind
+            yield f"the priority of {after} has been {direction}{' under' if has_class else ' without'} a class"
         frees = moment.change.type == "DELETED" or not after.surely_holds or after.usage != before.usage
         if frees and queues_behind(recording, before, moment.change.seconds) != {before.admission["clusterQueue"]}:
             yield f"{after} has freed quota with its LocalQueue gone or stopped"
@@ -190,6 +207,8 @@ def _to_restart(recording: Recording) -> Iterator[Objection]:
             continue
         if queue_decisions.is_wrong_in_itself(recording, position):
             return  # another law says how
+        if after.priority != before.priority and "priorityClassRef" in after.spec:
+            return  # the script gave it a priority other than its class's, which a starting Kueue puts right
         says = f"{after}; before, Kueue said: {before.condition('QuotaReserved').get('message')}"
         if queue_decisions.reserves(before, after):
             yield Objection("[reserves] a restart gives quota to a Workload that was left waiting", says)

@@ -51,9 +51,13 @@ def _to_flavors(state: State, queue: Node, reserved: Workload, pod_set: PodSet) 
 
 
 def _to_charge(state: State, queue: Node, reserved: Workload, pod_set: PodSet) -> Objection | None:
-    if not (state.rules.is_plain and reserved.is_understood) or pod_set.has_unclear_requests(state.tree.limits):
-        return None
     where = f"the pod set {pod_set.name} of {state.describe(reserved)}"
+    charged = {slot.resource: amount for slot, amount in reserved.charge_of(pod_set.name).items()}
+    if not (state.rules.is_plain and reserved.is_understood) or pod_set.has_unclear_requests(state.tree.limits):
+        for name in (name for name, pays in charged.items() if pays < 0):  # that is wrong under any rules
+            asks = pod_set.requests(state.tree.limits).get(name, 0) * pod_set.count
+            return _wrong_charge(where, name, asks, charged[name])
+        return None
     count = reserved.assignments.get(pod_set.name, {}).get("count", pod_set.count)
     needed = pod_set.count - reserved.reclaimable.get(pod_set.name, 0)
     if not min(needed, pod_set.min_count or needed) <= count <= pod_set.count:
@@ -63,14 +67,15 @@ def _to_charge(state: State, queue: Node, reserved: Workload, pod_set: PodSet) -
     wanted = {name: each * count for name, each in pod_set.requests(state.tree.limits).items()}
     if any("pods" in group.resources for group in queue.groups):
         wanted["pods"] = count
-    charged = {slot.resource: amount for slot, amount in reserved.charge_of(pod_set.name).items()}
     for name in sorted(wanted.keys() | charged.keys()):
         asks, pays = wanted.get(name, 0), charged.get(name, 0)
         if asks != pays or pays < 0:  # a request below zero must be refused, or it would make quota
-            return Objection(
-                WRONG_CHARGE, f"{where} asks for {spelt(name, asks)} {name}, and is charged {spelt(name, pays)}"
-            )
+            return _wrong_charge(where, name, asks, pays)
     return None
+
+
+def _wrong_charge(where: str, name: str, asks: int, pays: int) -> Objection:
+    return Objection(WRONG_CHARGE, f"{where} asks for {spelt(name, asks)} {name}, and is charged {spelt(name, pays)}")
 
 
 def to_waiting(state: State) -> Iterator[Objection]:
@@ -92,10 +97,10 @@ def to_waiting(state: State) -> Iterator[Objection]:
             fungibility = ", ".join(f"{key} {value}" for key, value in sorted(queue.spec["flavorFungibility"].items()))
             facts += f"; its queue has {fungibility}"
         if surely_fits(state, workload, queue):
-            yield Objection("[fits] a Workload waits though it fits", facts)
+            yield Objection("[fits] a Workload waits though it fits", facts, workload)
         elif victims := owed_preemption.victims_for(state, workload, queue):
             symptom = "[could-preempt] a Workload waits though its policy lets it preempt"
-            yield Objection(symptom, f"{facts}; it could preempt {', '.join(each.name for each in victims)}")
+            yield Objection(symptom, f"{facts}; it could preempt {', '.join(each.name for each in victims)}", workload)
 
 
 def is_its_turn(state: State, workload: Workload, queue: Node) -> bool:

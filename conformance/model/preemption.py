@@ -267,10 +267,13 @@ def _better_victim(claim: Claim, victim: Workload, leaving: Sequence[Workload]) 
 def _victim_in_better_queue(claim: Claim, victim: Workload, now: Ledger) -> Workload | None:
     """One that frees the same, in a queue beside the victim's and the preemptor's.
 
-    Classic preemption takes the lowest priority among the borrowers, and fair sharing from the highest share.
+    Borrowers go before the preemptor's own queue. Among them, classic preemption takes the lowest priority, and fair
+    sharing takes from the highest share.
     """
     home, queue = claim.home_of(victim), claim.queue
-    if home is queue or home.parent is not queue.parent or len(claim.usage) > 1 or now.would_borrow(queue, claim.usage):
+    if not queue.parent or home.parent is not queue.parent:
+        return None
+    if len(claim.usage) > 1 or now.would_borrow(queue, claim.usage):
         return None
     (slot,) = claim.usage
     for other in claim.state.holders:
@@ -285,7 +288,7 @@ def _victim_in_better_queue(claim: Claim, victim: Workload, now: Ledger) -> Work
         if any(each.usage != victim.usage for each in neighbours):
             continue  # one of them may be taken first, and spared in the end
         if claim.state.rules.fair_strategies is None:
-            if other.priority < victim.priority:
+            if home is queue or other.priority < victim.priority:
                 return other
         elif not now.borrowed(queue) and all(
             now.share(rival, each) > now.share(home, each) for each in READINGS_OF_SHARE

@@ -17,6 +17,8 @@ class Objection:
     symptom: str
     """With its ID in front, and worded alike every time."""
     facts: str
+    workload: Workload | None = None
+    """The Workload that is left waiting, if the objection is to that."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
+from conformance import labels
 from conformance.inputs import fieldpaths
 from conformance.inputs.manifests import Manifest
 from conformance.kube import objects
@@ -17,6 +18,7 @@ KINDS = {
     for kind in (
         *(objects.NAMESPACE, objects.LIMIT_RANGE, objects.RESOURCE_FLAVOR, objects.ADMISSION_CHECK),
         *(objects.COHORT, objects.CLUSTER_QUEUE, objects.LOCAL_QUEUE, objects.WORKLOAD),
+        objects.WORKLOAD_PRIORITY_CLASS,
     )
 }
 NAMESPACE = "Namespace/own"
@@ -49,6 +51,8 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
     name = name_of(target) if kind in _NAMESPACED else prefix + name_of(target)
     if kind == "Namespace":
         return KINDS[kind].new(name, metadata={"labels": {prefix + key: value for key, value in spec.items()}})
+    if kind == "WorkloadPriorityClass":
+        return KINDS[kind].new(name, **spec)
     if kind == "AdmissionCheck":
         spec.pop("active", None)
         spec["controllerName"] = CONTROLLER
@@ -58,6 +62,9 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
             selector["matchLabels"] = {prefix + key: value for key, value in selector["matchLabels"].items()}
     if kind == "Workload":
         spec.pop("stopsAfter", None)
+        if priority_class := spec.pop("priorityClass", None):
+            reference = {"group": labels.KUEUE, "kind": objects.WORKLOAD_PRIORITY_CLASS.kind}
+            spec["priorityClassRef"] = reference | {"name": prefix + priority_class}
         spec["podSets"] = [_pod_set(each) for each in spec.get("podSets", [{}])]
     if "quota" in spec:
         spec["resourceGroups"] = _resource_groups(spec.pop("quota"), prefix)

@@ -248,3 +248,11 @@ def test_partial_admission_takes_as_many_pods_as_fit(count, expected):
 def test_request_of_zero_may_get_any_flavor():
     workload, objects = waiting("w", "a", 0), {"a": {"quota": {"f": {"cpu": 1}, "g": {"cpu": 1}}}}
     assert not ordering.to_choice_of_flavor(state(objects, workload), Workload(admitted(workload, "g")))
+
+
+@pytest.mark.parametrize("rules", [CLASSIC, FAIR])
+@pytest.mark.parametrize(("nominal", "expected"), [(2, "wrong-victim"), (1, None)])
+def test_borrower_gives_way_before_the_own_queue_of_a_preemptor_that_would_not_borrow(rules, nominal, expected):
+    objects = {"a": queue(nominal, preemption=RECLAIM | WITHIN), "b": queue(2 - nominal)}
+    workloads = waiting("p", "a", 1, 5), running("x", "b", 1, 3), running("v", "a", 1)
+    assert verdict(objects, *workloads, rules=rules) == expected

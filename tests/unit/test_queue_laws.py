@@ -16,6 +16,7 @@ from conformance.judging.queue_decisions import PREEMPTING, count_decisions
 from conformance.judging.recording import Expectation, Parties, Recording
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import WORKLOAD, wrap
+from conformance.model.state import UNKNOWN_RULES
 
 WITHIN = {"withinClusterQueue": "LowerPriority"}
 OVER = "within-quota/over-quota"
@@ -240,3 +241,19 @@ def test_stored_history_of_a_tree_is_judged_alike():
     stored = json.dumps(history_file.dump(world.recording(), "finding"))
     again = history_file.load(history_file.HistoryFile.model_validate_json(stored))
     assert [each.step.id for each in violations(again)] == [f"always.{OVER}"]
+
+
+def test_negative_charge_is_reported_under_a_configuration_whose_charges_the_model_does_not_judge():
+    world = World({"a": queue(1)})
+    world.run("w", "a", -1)
+    found = violations(replace(world.recording(), queue_rules=UNKNOWN_RULES))
+    assert [each.step.id for each in found] == ["always.within-quota/wrong-charge"]
+
+
+@pytest.mark.parametrize(("fields", "remark"), [({}, "without a class"), ({"priorityClass": "p"}, "under a class")])
+def test_missed_wake_up_says_whether_the_lowered_priority_has_a_class(fields, remark):
+    world = World({"a": queue(1, preemption=WITHIN)})
+    world.run("x", "a", 1, 5, **fields)
+    world.write(waiting("w", "a", 1, 3), running("x", "a", 1, 1, **fields))
+    (found,) = violations(world.recording(expectation=Expectation(2)))
+    assert found.facts.endswith(f"the priority of Workload x has been lowered {remark}")

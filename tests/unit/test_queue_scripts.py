@@ -38,7 +38,7 @@ def test_seed_decides_a_long_script_that_reads_back_from_its_replay_file(area, t
 
 
 def test_every_operation_is_drawn_and_every_kind_is_edited_and_made_again():
-    features = Counter(step.feature for area in ("quota", "values") for each in drawn(area) for step in each.steps)
+    features = Counter(step.feature for area in ("quota", "values") for each in drawn(area, 150) for step in each.steps)
     assert {feature.split()[0] for feature in features} == set(ON_A_TREE) - {"restart", "rest"} | {"close"}
     for kind in KINDS.keys() - {"Namespace"}:
         assert min(features[f"add {kind}"], features[f"remove {kind}"]), kind
@@ -231,3 +231,13 @@ def test_one_defect_does_not_hide_another_of_the_same_symptom():
     assert not likeness.features(sighting_about_w({"nodeSelector": {}})) <= likeness.recent_features(finding)
     long_after_edit = sighting_about_w({}, edit, *[{"do": "rest"}] * 8)
     assert not likeness.features(sighting_about_w({}, edit)) <= likeness.recent_features(long_after_edit)
+
+
+def test_script_with_slow_jobs_pauses_after_each_step_and_outlasts_its_evictions():
+    script = drawn("quota", 1)[0]
+    slow = shrinking.with_slow_jobs(script)
+    workloads = [fields for target, fields in shrinking.objects_made(slow) if target.startswith("Workload/")]
+    assert all(fields["stopsAfter"] for fields in workloads)
+    assert all(step.settle for step in slow.steps)
+    assert [step.do for step in slow.steps[len(script.steps) :]] == ["rest", "rest"]
+    assert script.key == drawn("quota", 1)[0].key

@@ -26,6 +26,7 @@ from conformance.scenario.targets import Targets
 from conformance.stack.timeouts import Pace
 
 _ALWAYS_WATCHED = ("ClusterQueue", "LocalQueue", "ResourceFlavor")
+_NEVER_WATCHED = {"Namespace", "WorkloadPriorityClass"}
 _STATUS_LAW = "always.status-adds-up"
 # Kueue writes a queue's status once a second. Waiting for that at every pause would cost such a write for each step.
 _STEPS_PER_STATUS = 8
@@ -222,4 +223,4 @@ def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
 
 def _watch(run: ScenarioRun, script: QueueScript) -> None:
     kinds = {*_ALWAYS_WATCHED, *(kind_of(step.target or "") for step in script.operations)}
-    run.scenario.watch(*(kind for name, kind in KINDS.items() if name in kinds - {"Namespace"}))
+    run.scenario.watch(*(kind for name, kind in KINDS.items() if name in kinds - _NEVER_WATCHED))

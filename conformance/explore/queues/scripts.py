@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from conformance.explore.options import Area
-from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LONE_QUEUE, Draw
+from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LONE_QUEUE, SHARED_CLASS, Draw
 from conformance.explore.queues.values import STATUS, OddValues, Schemas
 from conformance.inputs.fieldpaths import spell
 from conformance.scenario import short_form
@@ -74,6 +74,7 @@ class _Writer:
         self._moves: dict[Callable[[], Steps], float] = {
             self._turn_over: 90,
             self._change_priority: 5,
+            self._change_class: 1.5 if draw.has_priority_classes else 0,
             self._promote: 16,
             self._deactivate: 6 if has_checks or draw.has_time_limits else 2,
             self._reactivate: 12 if has_checks or draw.has_time_limits else 0,
@@ -131,10 +132,16 @@ class _Writer:
                 workloads[: max(2, len(workloads) // 2)] if self._draw.chance(0.7) else workloads
             )
             yield _step(self._draw.one_of("complete", "remove", "remove"), target)
-            return
+        else:
+            yield from self._newcomer()
+
+    def _newcomer(self) -> Steps:
+        """After a new obstacle, it shows whether the obstacle holds, and whether its removal wakes anybody."""
         self._made += 1
         self._priority += self._draw.chance(0.9)
         fields = self._draw.workload(self._any_local_queue(), self._priority - self._draw.one_of(*[0] * 7, 1, 3))
+        if SHARED_CLASS in self.objects and self._draw.chance(0.15):
+            fields |= {"priorityClass": name_of(SHARED_CLASS), "priority": self.objects[SHARED_CLASS]["value"]}
         name = f"w{self._made}"
         if self._odd:
             name, fields = self._odd.workload(name, fields)
@@ -155,6 +162,13 @@ class _Writer:
     def _change_priority(self) -> Steps:
         for target in self._any("Workload"):
             yield _step("change", target, {"priority": self._priority + self._draw.one_of(-5, -2, 1, 1, 2)})
+
+    def _change_class(self) -> Steps:
+        """Kueue gives the new value to every Workload of the class."""
+        for target in self._any("WorkloadPriorityClass"):
+            value = self._priority + self._draw.one_of(-5, -2, 1)
+            if value != self.objects[target]["value"]:
+                yield _step("change", target, {"value": value})
 
     def _promote(self) -> Steps:
         """The least important is the likeliest to wait, and then to preempt."""
@@ -270,9 +284,9 @@ class _Writer:
             self._soon(_step("change", target, {"stopPolicy": "None"}))
 
     def _make_again(self) -> Steps:
-        kind = self._draw.one_of(
-            "Cohort", "Cohort", "Cohort", "LocalQueue", "LocalQueue", "ClusterQueue", "ResourceFlavor", "AdmissionCheck"
-        )
+        rarer = ("ClusterQueue", "ResourceFlavor", "AdmissionCheck", "WorkloadPriorityClass")
+        kinds = [kind for kind in (*["Cohort"] * 3, *["LocalQueue"] * 2, *rarer) if self._all(kind)]
+        kind = self._draw.one_of(*kinds or rarer)
         for target in self._any(kind):
             fields = self.objects[target]
             yield _step("remove", target)
@@ -289,7 +303,11 @@ class _Writer:
         for target in self._any("ResourceFlavor"):
             value = self._draw.field_of_flavor(key, name_of(target))
             if value != self.objects[target].get(key):
+                before = self.objects[target].get(key)
                 yield _step("change", target, {key: value})
+                if self._draw.chance(0.5):
+                    yield from self._newcomer()
+                    self._soon(_step("change", target, {key: before}))
 
     def _switch_check(self) -> Steps:
         for target in self._any("AdmissionCheck"):
@@ -300,6 +318,7 @@ class _Writer:
         team = f"t{self._position}"
         for target in self._any("ClusterQueue"):
             yield _step("change", target, {"namespaceSelector": {"matchLabels": {team: "yes"}}})
+            yield from self._newcomer()
             self._soon(_step("change", NAMESPACE, {team: "yes"}))
 
     # The area `values`
@@ -307,10 +326,12 @@ class _Writer:
     def _limit(self) -> Steps:
         assert self._odd
         target, limits = "LimitRange/limits", {"limits": [self._odd.limit()]}
-        if target not in self.objects:
-            yield _step("add", target, limits)
-        else:
-            yield _step("change", target, limits) if self._draw.chance(0.7) else _step("remove", target)
+        before = self.objects.get(target)
+        yield _step("change" if before else "add", target, limits)
+        if {"min", "max"} & limits["limits"][0].keys():
+            yield from self._newcomer()
+            lifted = {"limits": [{"type": "Container", "min": {"cpu": "1m"}}]}
+            self._soon(_step("change", target, lifted) if self._draw.chance(0.6) else _step("remove", target))
 
     def _odd_field(self) -> Steps:
         assert self._odd

@@ -226,7 +226,10 @@ class QueueSearch:
         def play_all(scripts: Sequence[QueueScript]) -> list[QueueSighting | None]:
             return self._showing(seen, runner, scripts, pace, lambda: time.monotonic() > limit)
 
-        again = list(filter(None, self._showing(seen, runner, shrinking.shortcuts(seen), pace)))
+        shortcuts = shrinking.shortcuts(seen)
+        again = list(filter(None, self._showing(seen, runner, shortcuts, pace)))
+        slowed = [shrinking.with_slow_jobs(each) for each in shortcuts[:3]]
+        again = again or list(filter(None, self._showing(seen, runner, slowed, pace)))
         again = again or list(filter(None, self._showing(seen, runner, [seen.script] * 2, pace)))
         if not again:
             self._record(seen, 0, 2, seen_at)
@@ -236,6 +239,10 @@ class QueueSearch:
         repeats = self._confirm(small, runner)
         if len(repeats) * 2 < CONFIRMATIONS and small is not start:  # what was left out may have made a race likelier
             small, repeats = max((small, repeats), (start, self._confirm(start, runner)), key=lambda each: len(each[1]))
+        if len(repeats) * 2 < CONFIRMATIONS:
+            steadier = self._confirm(replace(small, script=shrinking.with_slow_jobs(small.script)), runner)
+            if len(steadier) > len(repeats):
+                small, repeats = steadier[0], steadier
         best = max([*repeats, small], key=lambda each: each.conclusive)
         self._record(
             best if best.conclusive or not seen.conclusive or repeats else seen, len(repeats), CONFIRMATIONS, seen_at

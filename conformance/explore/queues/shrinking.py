@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from conformance.explore.queues.playing import QueueSighting
 from conformance.explore.queues.scripts import take
-from conformance.scenario.queue_script import QueueScript, QueueStep
+from conformance.scenario.queue_script import REST, QueueScript, QueueStep
 from conformance.scenario.short_form import Fields, kind_of, name_of
 
 Part = tuple[str | int | range, ...]
@@ -35,6 +35,16 @@ def shortcuts(seen: QueueSighting) -> list[QueueScript]:
     script = seen.script
     starts = [0, *(index + 1 for index, step in enumerate(script.steps[:-1]) if step.settle and step.do != "rest")]
     return [_from_step(seen, starts[-back]) for back in (1, 2, 4, 8) if back < len(starts)]
+
+
+def with_slow_jobs(script: QueueScript) -> QueueScript:
+    """A step that happened to fall within an eviction does so every time if each job is slow to stop."""
+    slow = script.model_copy(deep=True)
+    for target, fields in objects_made(slow):
+        if kind_of(target) == "Workload":
+            fields.setdefault("stopsAfter", 2)
+    steps = [step.model_copy(update={"settle": True}) for step in slow.steps]
+    return slow.model_copy(update={"steps": [*steps, REST, REST]})
 
 
 def _from_step(seen: QueueSighting, first: int) -> QueueScript:

@@ -13,6 +13,7 @@ T = TypeVar("T")
 GPU, LICENCE = "example.com/gpu", "example.com/licence"
 TAINT = {"key": "reserved", "effect": "NoSchedule"}
 TOLERATION = {"key": "reserved", "operator": "Exists"}
+SHARED_CLASS = "WorkloadPriorityClass/shared"
 BUSY_CYCLE, CYCLE, LONE_QUEUE = "quota in use under a cycle", "a cycle of Cohorts", "a queue outside any Cohort"
 HAZARDS = (BUSY_CYCLE, CYCLE, LONE_QUEUE)
 """Shapes that a search stops drawing once they have brought Kueue down. Of those in one tree, the first is blamed."""
@@ -46,6 +47,7 @@ class Draw:
     has_limits: bool
     has_slow_jobs: bool
     has_time_limits: bool
+    has_priority_classes: bool
     has_ties: bool
     """Its queues are alike, in Cohorts that are alike, and its Workloads have one size."""
     has_idle_cycle: bool
@@ -56,6 +58,7 @@ class Draw:
             return random.random() < chance
 
         has_ties = now_and_then(0.15)
+        checks: list[str] = random.choice([[]] * 7 + [["k1"], ["k1", "k2"]])
         shape = random.choice([_FLAT, _TEAMS, _TEAMS] if has_ties else _SHAPES)
         return cls(
             random,
@@ -64,11 +67,13 @@ class Draw:
             has_licences=now_and_then(0.12),
             cohorts=shape or (_FLAT if LONE_QUEUE in avoid else {}),
             queues=["a", "b", "c", "d"][: 3 if has_ties else random.choice([2, 2, 2, 3, 3, 4])],
-            checks=random.choice([[]] * 7 + [["k1"], ["k1", "k2"]]),
+            checks=checks,
             has_selectors=now_and_then(0.25),
             has_limits=now_and_then(0.5),
-            has_slow_jobs=now_and_then(0.35),
+            # Checks and ties matter most while an eviction is under way.
+            has_slow_jobs=now_and_then(0.7 if checks or has_ties else 0.3),
             has_time_limits=now_and_then(0.08),
+            has_priority_classes=now_and_then(0.6),
             has_ties=has_ties,
             has_idle_cycle=now_and_then(0.15) and CYCLE not in avoid,
         )
@@ -84,6 +89,8 @@ class Draw:
         if self.has_licences:
             tree["ResourceFlavor/pool"] = {}
         tree |= {f"AdmissionCheck/{name}": {} for name in self.checks}
+        if self.has_priority_classes:
+            tree[SHARED_CLASS] = {"value": 0}
         for name, parent in self.cohorts.items():
             if parent or self.chance(0.5):  # a root may be implicit
                 tree[f"Cohort/{name}"] = self.cohort(parent)
@@ -194,7 +201,9 @@ class Draw:
         if pod_sets[0].get("count", 1) > 1 and self.chance(0.25):
             pod_sets[0] |= {"minCount": 1, "count": self.random.randint(2, 5)}
         fields: Fields = {"queueName": local_queue, "priority": priority, "podSets": pod_sets}
-        if self.has_slow_jobs and self.chance(0.4):
+        if self.has_priority_classes:
+            fields["priorityClass"] = "gone"  # Kueue would give it the value of a class that exists
+        if self.has_slow_jobs and self.chance(0.5):
             fields["stopsAfter"] = self.random.randint(1, 3)
         if self.has_time_limits and self.chance(0.3):
             fields["maximumExecutionTimeSeconds"] = self.random.randint(1, 3)

@@ -34,7 +34,7 @@ def read_schemas(client: Client) -> Schemas:
             assert crd, "the kind is served"
             served = next(each for each in crd.get("spec.versions") if each["name"] == version)
             parts = served["schema"]["openAPIV3Schema"]["properties"]
-            found[name] = parts["spec"]
+            found[name] = parts.get("spec", {})
             if name == "Workload":
                 found[STATUS] = parts["status"]
     return found
