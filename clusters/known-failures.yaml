@@ -713,7 +713,7 @@ knownFailures:
         observed: untolerated taint|match node affinity
         seen: >-
           ResourceFlavor[?metadata.generation > `1`] && (Workload[].status.conditions[] | [?type == 'QuotaReserved' &&
-          (contains(message, 'untolerated taint') || contains(message, 'match node affinity'))]) && LocalQueue && !(Pod)
+          (contains(message, 'untolerated taint') || contains(message, 'match node affinity'))]) && LocalQueue && !(Pod[?!(metadata.labels."batch-conformance.test/tree")])
 
   - id: D32
     title: A Job that was admitted in part keeps quota for Pods that it no longer needs
@@ -2168,7 +2168,7 @@ knownFailures:
           - always.status-adds-up/usage
           - always.status-adds-up/share
         observed: a request overflows 64 bits
-        seen: &with-local-queues LocalQueue && ResourceFlavor && ClusterQueue && !(Pod)
+        seen: &with-local-queues LocalQueue && ResourceFlavor && ClusterQueue && !(Pod[?!(metadata.labels."batch-conformance.test/tree")])
 
   - id: D127
     title: A quota near 2^63 units overflows, and its queue or its whole Cohort admits nothing
@@ -2633,3 +2633,93 @@ knownFailures:
       - stepId: always.comes-to-rest/preempts
         observed: for InClusterQueue, InCohortReclaimWhileBorrowing, InCohortReclamation
         seen: *preempt-in-a-ring
+  - id: D151
+    title: Kueue panics at its start while a job that has limits and no requests is assigned to nodes
+    cause: >-
+      A ClusterQueue that enters the cache brings its Workloads along without copying their limits into their requests. A Pod
+      with no requests then has nil for its usage of the nodes. Whether Kueue panics depends on whether it has read the flavor yet.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.1
+    mergedBy: "2026-08-21"
+    versions: {kueue: ">=0.17.8,!=0.18.0,!=0.18.1,!=0.18.2,!=0.18.3,!=0.18.5,!=0.18.6"}
+    remedy: Give each container requests as well as limits.
+    requirements: [topology.room-after-restart]
+    intermittent: true
+    signature:
+      stepId: program.running
+      observed: \(\*TopologyDomainRequests\)\.TotalRequests
+      seen: &placed-with-limits-alone >-
+        Workload[?status.admission.podSetAssignments[?topologyAssignment]].spec.podSets[].template.spec.containers[] |
+        [?resources.limits && !(resources.requests)]
+    invariants:
+      - stepId: always.makes-progress/program.running
+        observed: \(\*TopologyDomainRequests\)\.TotalRequests(?s:.*)has had a Workload with limits alone
+        seen: *placed-with-limits-alone
+  - id: D152
+    title: The leader of a pod set group is placed by its workers' selector, affinity and tolerations, and not by its own
+    cause: >-
+      Kueue works out once which nodes suit a group, from the workers' template. The leader is then assigned to a node on which
+      its Pod cannot run, or the job waits though a node suits the leader.
+    component: kueue
+    status: open
+    remedy: Give the pod sets of a group the same selector, affinity and tolerations.
+    requirements: [topology.leader-selector]
+    signature:
+      stepId: workload.leader-node
+      state: >-
+        Workload[?status.admission].spec.podSets[] |
+        [?topologyRequest.podSetGroupName && template.spec.nodeSelector."kubernetes.io/hostname"]
+    invariants:
+      - stepId:
+          - always.fits-topology/unfit-node
+          - always.no-idle-quota/fits
+          - always.no-idle-quota/could-preempt
+          - always.preempts-by-policy/needless
+          - always.preempts-by-policy/in-vain
+        observed: with a group whose pod sets suit different nodes
+        seen: &has-a-group Topology && (Workload[].spec.podSets[] | [?topologyRequest.podSetGroupName])
+  - id: D153
+    title: A pod set group that has no room is rewritten without end
+    cause: >-
+      Its message names the first pod set of a Go map, so it changes from one attempt to the next. The head of a StrictFIFO
+      queue is tried in every cycle, and so is a Workload that waits for its victims.
+    component: kueue
+    status: open
+    requirements: [quota.waits-quietly/group]
+    signature:
+      stepId: workload.left-alone
+      state: &group-lacks-room >-
+        Workload[?spec.podSets[?topologyRequest.podSetGroupName] &&
+        status.conditions[?type == 'QuotaReserved' && status == 'False' && contains(message, 'topology')]]
+    invariants:
+      - {stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops], state: *group-lacks-room}
+  - id: D154
+    title: The replacement of a failed node splits a pod set group over several domains
+    cause: >-
+      Kueue replaces the node for each pod set by itself, and takes the required domain from that pod set's other Pods. A
+      leader has none, so it may go anywhere.
+    component: kueue
+    status: open
+    requirements: [topology.replace-leader]
+    signature:
+      stepId: workload.group-together
+      seen: &group-has-lost-a-node Workload[?status.unhealthyNodes].spec.podSets[] | [?topologyRequest.podSetGroupName]
+    invariants:
+      - {stepId: always.fits-topology/level, observed: 'in a group, has .* in place of', seen: *group-has-lost-a-node}
+  - id: D155
+    title: A node of which every resource is used up counts as empty
+    cause: >-
+      Kueue drops amounts of zero from what is left of a node, takes an empty result for one that it has yet to work out, and
+      uses the node's whole capacity in its place. Real nodes mostly have some resource left over.
+    component: kueue
+    status: open
+    versions: {kueue: ">=0.17.8,!=0.18.0,!=0.18.1,!=0.18.2,!=0.18.3"}
+    requirements: [topology.full-node]
+    signature:
+      stepId: workload.no-room
+      state: >-
+        Node[?status.allocatable.memory == '32Mi' && status.allocatable.pods == '2'] &&
+        length(Workload[?status.admission.podSetAssignments[?topologyAssignment]] || `[]`) == `2`
+    invariants:
+      - {stepId: always.fits-topology/overfull, observed: has nothing at all left, seen: Topology && Node}

@@ -6,6 +6,8 @@ TEST = f"{DOMAIN}/test"
 JOB = f"{DOMAIN}/job"
 POD_SET = f"{DOMAIN}/pod-set"
 FLAVOR = f"{DOMAIN}/flavor"
+# The nodes, Pods and Topologies of a queue script have it, and its flavors select it.
+TREE = f"{DOMAIN}/tree"
 SENTINEL = f"{DOMAIN}/sentinel"
 SIMULATED = f"{DOMAIN}/simulated"
 # A Pod with this label cannot be deleted.

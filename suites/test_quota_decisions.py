@@ -18,6 +18,7 @@ from conformance import (
     Write,
     denied,
     requirement,
+    topology_request,
 )
 
 KUEUE = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8"
@@ -265,6 +266,16 @@ def test_job_whose_launcher_alone_fits_a_flavor_waits_quietly(scenario: Scenario
 @waits_quietly.case("two-resources")
 def test_job_that_lacks_two_resources_waits_quietly(scenario: Scenario) -> None:
     assert_waits_quietly_for(scenario, Quota(scenario.flavor(), 1, also={"pods": "1"}))
+
+
+@waits_quietly.case("group", needs=[Capability.SIMULATED_NODES])
+def test_group_without_room_waits_quietly(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [1]}, "cpu")
+    queue = scenario.queue(Quota(racks.flavor), queueingStrategy="StrictFIFO")
+    scenario.track(CLUSTER_QUEUE, queue.cluster_queue.name)
+    job = scenario.submit(queue=queue, template=topology_request(group_name="group", required_topology=racks.label))
+    job.wait_unadmitted("topology")
+    assert_left_alone(scenario, job)
 
 
 @waits_quietly.case("above-limit-range")

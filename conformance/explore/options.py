@@ -10,7 +10,7 @@ from conformance.stack.options import StackOptions
 from conformance.stack.variant import Role
 
 Life = Literal["admit", "evict", "preempt", "resize", "finish", "delete"]
-Area = Literal["quota", "values"]
+Area = Literal["quota", "values", "topology"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,9 @@ class ExploreOptions(StackOptions):
     budget: int = option("SECONDS", "how long to search (default: 600)", at_least(1), default=600)
     fail_fast: bool = switch("stop at the first finding that is not a known failure")
     queues: bool = switch("check Kueue's decisions against a model, on trees of queues")
-    area: list[Area] = repeated("NAME", "queues: draw only quota or values (default: both)", one_of("area", Area))
+    area: list[Area] = repeated(
+        "NAME", "queues: draw only quota, values or topology (default: all)", one_of("area", Area)
+    )
     shard: Share | None = option("I/N", "queues: play the I-th of N shares of the seed's scripts", Share.parse)
     races: bool = switch("search for races: crash, delay and fail the controllers' own requests")
     life: list[Life] = repeated(

@@ -8,7 +8,7 @@ import fnmatch
 from conformance.errors import HarnessError
 from conformance.history.describe import summary
 from conformance.history.record import Change
-from conformance.judging import fidelity, ledger, progress, queue_laws, safety
+from conformance.judging import fidelity, ledger, progress, queue_laws, safety, topology_laws
 from conformance.judging.end_state import SAME_END_STATE
 from conformance.judging.job_state import JobState, Symptom, Symptoms
 from conformance.judging.law import Check, Law, LawViolation, of_each_job
@@ -251,7 +251,7 @@ _ALL = (
         SHOULD,
     ),
 )
-LAWS = {law.id: law for law in (*_ALL, *queue_laws.LAWS)}
+LAWS = {law.id: law for law in (*_ALL, *queue_laws.LAWS, *topology_laws.LAWS)}
 
 
 def law_named(id: str) -> Law:

@@ -55,6 +55,8 @@ def count_decisions(recording: Recording) -> Counter[str]:
             counts[f"preemption {after.condition('Preempted').get('reason')}"] += 1
             # A burst of steps may bring several preemptors.
             preempting_steps.add((bisect.bisect(actions, moment.change.index), preemption.preemptor_of(after)))
+        elif after.holds_quota and after.admission != before.admission:
+            counts["node replacement"] += 1
         elif after.is_evicted and not before.is_evicted:
             counts[f"eviction {after.condition('Evicted')['reason']}"] += 1
     return counts + Counter({PREEMPTING: len(preempting_steps)})

@@ -43,7 +43,7 @@ _LOOP = 8
 Objections = Iterable[Objection | None]
 
 
-def _check(
+def check_of(
     objections: Callable[[Recording], Objections],
     has_evidence: Callable[[Recording], object],
     is_safety: bool = False,
@@ -66,13 +66,17 @@ def _oddities(recording: Recording) -> Iterator[str]:
         yield "a Workload has been charged all that 64 bits hold"
 
 
-def _of_each_decision(
-    is_one: Callable[[Workload, Workload], object], judge: Callable[[Recording, int], Objection | None]
+def of_each_decision(
+    is_one: Callable[[Workload, Workload], object],
+    judge: Callable[[Recording, int], Objection | None],
+    applies: Callable[[Recording], bool] = lambda recording: True,
 ) -> Check:
-    def objections(recording: Recording) -> Objections:
-        return [judge(recording, position) for position in decisions(recording, is_one)]
+    def positions(recording: Recording) -> list[int]:
+        return list(decisions(recording, is_one)) if applies(recording) else []
 
-    return _check(objections, lambda recording: list(decisions(recording, is_one)), is_safety=True)
+    return check_of(
+        lambda recording: [judge(recording, each) for each in positions(recording)], positions, is_safety=True
+    )
 
 
 def _to_waiting(recording: Recording) -> Iterator[Objection]:
@@ -130,7 +134,9 @@ def _waiting(recording: Recording) -> list[Workload]:
 
 def _queued(recording: Recording) -> list[Workload]:
     state = present(recording)
-    return [each for each in state.workloads if state.queue_of(each) and each.is_understood and not each.is_finished]
+    return [
+        each for each in state.workloads if state.queue_of(each) and state.understands(each) and not each.is_finished
+    ]
 
 
 def _to_timers(recording: Recording) -> Iterator[Objection]:
@@ -147,7 +153,7 @@ def _to_timers(recording: Recording) -> Iterator[Objection]:
 
 def _to_statuses(recording: Recording) -> Iterator[Objection]:
     state, watched = present(recording), recording.history.kinds
-    if not all(each.is_understood for each in state.workloads if each.holds_quota):
+    if not all(state.understands(each) for each in state.workloads if each.holds_quota):
         return
     for queue in state.tree.queues.values() if CLUSTER_QUEUE in watched else ():
         for objection in status.to_cluster_queue(state, queue):
@@ -274,13 +280,13 @@ def _to_loops(recording: Recording) -> Iterator[Objection]:
 
 def _without_times(item: Object) -> str:
     reported = item.data.get("status") or {}
-    conditions = [(each["type"], each["status"], each["reason"]) for each in reported.get("conditions", [])]
+    conditions = [(each["type"], each["status"], each.get("reason")) for each in reported.get("conditions", [])]
     return str(
         [conditions, reported.get("admission"), reported.get("flavorsReservation"), reported.get("pendingWorkloads")]
     )
 
 
-COMES_TO_REST = _check(_to_loops, lambda recording: recording.max_lag is not None, is_safety=True, needs_sums=False)
+COMES_TO_REST = check_of(_to_loops, lambda recording: recording.max_lag is not None, is_safety=True, needs_sums=False)
 LAWS = (
     Law(
         "always.within-quota",
@@ -300,7 +306,7 @@ LAWS = (
         ),
         "queueing",
         "workload",
-        [_of_each_decision(queue_decisions.reserves, queue_decisions.to_reservation)],
+        [of_each_decision(queue_decisions.reserves, queue_decisions.to_reservation)],
     ),
     Law(
         "always.no-idle-quota",
@@ -308,7 +314,7 @@ LAWS = (
         (sources.FITTING, sources.BALANCES, sources.QUEUEING_STRATEGY, sources.PREEMPTION_POLICIES),
         "queueing",
         "workload",
-        [_check(_to_waiting, _waiting)],
+        [check_of(_to_waiting, _waiting)],
     ),
     Law(
         "always.preempts-by-policy",
@@ -316,7 +322,7 @@ LAWS = (
         (sources.PREEMPTION_POLICIES, sources.CLASSIC_PREEMPTION, sources.FAIR_PREEMPTION),
         "queueing",
         "workload",
-        [_of_each_decision(queue_decisions.preempts, queue_decisions.to_preemption)],
+        [of_each_decision(queue_decisions.preempts, queue_decisions.to_preemption)],
     ),
     Law(
         "always.admits-in-order",
@@ -330,7 +336,7 @@ LAWS = (
         ),
         "queueing",
         "workload",
-        [_of_each_decision(queue_decisions.reserves, queue_decisions.to_order)],
+        [of_each_decision(queue_decisions.reserves, queue_decisions.to_order)],
         SHOULD,
     ),
     Law(
@@ -340,10 +346,10 @@ LAWS = (
         "queueing",
         "workload",
         [
-            _check(lambda recording: lifecycle.to_standstill(present(recording)), _queued),
-            _check(_to_timers, _queued),
-            _of_each_decision(queue_decisions.admits, queue_decisions.to_admission),
-            _of_each_decision(queue_decisions.deactivates, queue_decisions.to_deactivation),
+            check_of(lambda recording: lifecycle.to_standstill(present(recording)), _queued),
+            check_of(_to_timers, _queued),
+            of_each_decision(queue_decisions.admits, queue_decisions.to_admission),
+            of_each_decision(queue_decisions.deactivates, queue_decisions.to_deactivation),
         ],
     ),
     Law(
@@ -352,7 +358,7 @@ LAWS = (
         (sources.CLUSTER_QUEUE_STATUS, sources.LOCAL_QUEUE_STATUS, sources.SHARE_STATUS, sources.RECLAIM),
         "queueing",
         "workload",
-        [_check(_to_statuses, _watches_queues)],
+        [check_of(_to_statuses, _watches_queues)],
     ),
     Law(
         "always.nothing-left",
@@ -361,7 +367,7 @@ LAWS = (
         "queueing",
         "workload",
         [
-            _check(
+            check_of(
                 lambda recording: status.to_leftovers(present(recording)) if _sees_deletions(recording) else (),
                 _has_deletions,
             )
@@ -374,7 +380,7 @@ LAWS = (
         (sources.LEVEL_DRIVEN,),
         "queueing",
         "workload",
-        [_check(_to_restart, lambda recording: _since_restart(recording) is not None, is_safety=True)],
+        [check_of(_to_restart, lambda recording: _since_restart(recording) is not None, is_safety=True)],
         SHOULD,
     ),
     Law(
@@ -384,7 +390,7 @@ LAWS = (
         "queueing",
         "workload",
         [
-            _check(
+            check_of(
                 _to_panics,
                 lambda recording: WORKLOAD in recording.history.kinds and moments(recording),
                 is_safety=True,

@@ -10,10 +10,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from conformance import labels
 from conformance.history.record import Action, Change
 from conformance.judging.recording import Recording, once
 from conformance.kube.client import FIELD_MANAGER
-from conformance.kube.objects import ADMISSION_CHECK, CLUSTER_QUEUE, NAMESPACE, RESOURCE_FLAVOR, WORKLOAD, Object
+from conformance.kube.objects import (
+    ADMISSION_CHECK,
+    CLUSTER_QUEUE,
+    NAMESPACE,
+    NODE,
+    POD,
+    RESOURCE_FLAVOR,
+    TOPOLOGY,
+    WORKLOAD,
+    Object,
+)
 from conformance.model.state import Objection, State
 from conformance.model.tree import Manifest, Tree, is_deleting, is_stopped, is_true, spec_of
 from conformance.model.workload import Workload
@@ -108,6 +119,9 @@ def _versions(recording: Recording) -> dict[tuple[str, str], list[_Version]]:
         return {}
     watched = [kind for kind in QUEUE_KINDS if kind in recording.history.kinds]
     changes = [change for kind in watched for change in recording.history.changes(kind)]
+    for kind in (each for each in (TOPOLOGY, NODE, POD) if each in recording.history.kinds):
+        changes += [each for each in recording.history.changes(kind) if labels.TREE in each.object.labels]
+        watched.append(kind)
     # Of a kind that is watched, the watch tells when an object has gone.
     changes += [each for each in recording.queue_specs if each.type != "DELETED" or each.object.kind not in watched]
     found: dict[tuple[str, str], list[_Version]] = {}
@@ -135,6 +149,8 @@ def _is_same_to_the_model(old: Manifest, new: Manifest) -> bool:
         return False
     if ("deletionTimestamp" in was) != ("deletionTimestamp" in now):
         return False
+    if new["kind"] in (NODE.kind, POD.kind):
+        return old.get("status") == new.get("status")
     return new["kind"] != ADMISSION_CHECK.kind or is_true(old, "Active") == is_true(new, "Active")
 
 

@@ -7,4 +7,7 @@ are read from plain manifests. A `Ledger` is the usage of a tree, and does the a
 `State` joins them. `admission`, `preemption`, `owed_preemption`, `ordering`, `lifecycle` and `status` are functions
 from a state, and perhaps one decision in it, to objections. The package has no clock, and knows nothing of clusters or
 of histories.
+
+For topology, a `Layout` is the nodes of one flavor with what is used on them. `placement` judges an assignment, and
+`room` says whether a waiting Workload could have one.
 """

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from conformance.model import owed_preemption
+from conformance.model import owed_preemption, room
 from conformance.model.ledger import Ledger
 from conformance.model.state import Need, Objection, State
 from conformance.model.tree import Node
@@ -53,7 +53,7 @@ def _to_flavors(state: State, queue: Node, reserved: Workload, pod_set: PodSet) 
 def _to_charge(state: State, queue: Node, reserved: Workload, pod_set: PodSet) -> Objection | None:
     where = f"the pod set {pod_set.name} of {state.describe(reserved)}"
     charged = {slot.resource: amount for slot, amount in reserved.charge_of(pod_set.name).items()}
-    if not (state.rules.is_plain and reserved.is_understood) or pod_set.has_unclear_requests(state.tree.limits):
+    if not (state.rules.is_plain and state.understands(reserved)) or pod_set.has_unclear_requests(state.tree.limits):
         for name in (name for name, pays in charged.items() if pays < 0):  # that is wrong under any rules
             asks = pod_set.requests(state.tree.limits).get(name, 0) * pod_set.count
             return _wrong_charge(where, name, asks, charged[name])
@@ -96,7 +96,9 @@ def to_waiting(state: State) -> Iterator[Objection]:
         if queue.setting("flavorFungibility", "whenCanBorrow") == "TryNextFlavor":
             fungibility = ", ".join(f"{key} {value}" for key, value in sorted(queue.spec["flavorFungibility"].items()))
             facts += f"; its queue has {fungibility}"
-        if surely_fits(state, workload, queue):
+        if state.tree.has_topology(queue):
+            facts += f"; it has {'; '.join(f'{each.count} Pods ({each.topology})' for each in workload.pod_sets)}"
+        if surely_fits(state, workload, queue) and room.surely_has_room(state, workload, queue):
             yield Objection("[fits] a Workload waits though it fits", facts, workload)
         elif victims := owed_preemption.victims_for(state, workload, queue):
             symptom = "[could-preempt] a Workload waits though its policy lets it preempt"
@@ -106,6 +108,8 @@ def to_waiting(state: State) -> Iterator[Objection]:
 def is_its_turn(state: State, workload: Workload, queue: Node) -> bool:
     """Nothing that Kueue documents or intends can be keeping it waiting."""
     members = [node for node in queue.root.subtree() if node.kind == "ClusterQueue"]
+    if state.tree.has_topology(queue):  # nodes are shared beyond a Cohort
+        members = list(state.tree.queues.values())
     # Quota that is on its way back may be meant for a preemptor.
     if any(each.is_evicted and state.queue_of(each) in members for each in state.holders):
         return False
@@ -123,6 +127,8 @@ def is_its_turn(state: State, workload: Workload, queue: Node) -> bool:
 
 def surely_fits(state: State, workload: Workload, queue: Node) -> bool:
     """Whole, or at its smallest size."""
+    if len(queue.flavors) > 1 and any(each.topology.group for each in workload.pod_sets):
+        return False  # a group must fit one flavor as a whole
     for fewer in (0, max(each.count for each in workload.pod_sets)):
         needs = state.needs(workload, queue, fewer)
         if needs is not None and _fits_whatever_is_chosen(state.most, state.least, queue, needs):

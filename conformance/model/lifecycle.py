@@ -34,7 +34,7 @@ def to_standstill(state: State) -> Iterator[Objection]:
     """Of a state in which Kueue has done all that it is going to."""
     for workload in state.workloads:
         queue = state.queue_of(workload)
-        if workload.is_finished or is_deleting(workload.manifest) or not queue or not workload.is_understood:
+        if workload.is_finished or is_deleting(workload.manifest) or not queue or not state.understands(workload):
             continue
         judge = _to_holder if workload.holds_quota else _to_waiting
         if objection := judge(state, workload, queue):

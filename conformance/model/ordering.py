@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from conformance.model import admission
+from conformance.model import admission, room
 from conformance.model.ledger import READINGS_OF_SHARE
 from conformance.model.state import Objection, State, choices
 from conformance.model.tree import Node
@@ -33,6 +33,8 @@ def _loses_its_place(state: State, other: Workload, queue: Node, reserved: Workl
     ways, winners_queue = list(state.assignments(other, queue)), state.queue_of(reserved)
     assert winners_queue
     if len(ways) != 1 or not state.most.surely_fits(queue, ways[0]) or not admission.is_its_turn(state, other, queue):
+        return False
+    if not room.surely_has_room(state, other, queue):
         return False
     return not state.least.plus(winners_queue, reserved.usage).fits(queue, ways[0])
 
@@ -82,7 +84,7 @@ def to_size(state: State, reserved: Workload) -> Objection | None:
     pod_set = shrinkable[0]
     count = reserved.assignments.get(pod_set.name, {}).get("count", pod_set.count)
     needs = state.needs(before, queue, fewer=pod_set.count - count - 1)
-    if count >= pod_set.count or not needs or before.spec != reserved.spec:
+    if count >= pod_set.count or state.tree.has_topology(queue) or not needs or before.spec != reserved.spec:
         return None
     ways = list(choices(needs))
     if len(ways) == 1 and state.most.surely_fits(queue, ways[0]):
@@ -97,7 +99,7 @@ def to_choice_of_flavor(state: State, reserved: Workload) -> Objection | None:
     if not queue or not before or before.condition("QuotaReserved") or not state.surely_competes(before):
         return None
     needs = state.needs(before, queue)
-    if not needs or any(each.min_count for each in before.pod_sets):
+    if not needs or state.tree.has_topology(queue) or any(each.min_count for each in before.pod_sets):
         return None
     chosen_so_far: Usage = {}
     for need in needs:

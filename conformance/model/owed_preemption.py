@@ -46,7 +46,7 @@ def _victims_in_any_order(claim: Claim, candidates: list[Workload], may_borrow: 
 
     def go_on(ledger: Ledger, taken: frozenset[Workload]) -> list[Workload] | None:
         is_allowed = may_borrow or not ledger.would_borrow(claim.queue, claim.usage)
-        if is_allowed and ledger.surely_fits(claim.queue, claim.usage):
+        if is_allowed and ledger.surely_fits(claim.queue, claim.usage) and claim.surely_has_room(taken):
             return sorted(taken, key=lambda each: each.name)
         if taken not in known:
             left = [each for each in candidates if each not in taken]
@@ -68,6 +68,8 @@ def _surely_may_take(
 ) -> bool:
     home, queue, before = claim.home_of(holder), claim.queue, claim.state.most
     short = [slot for slot in claim.shares_with(holder) if not ledger.fits(queue, {slot: claim.usage[slot]})]
+    if claim.has_topology and not short and home is queue:
+        short = claim.shares_with(holder)  # it lacks nodes
     if not short or not claim.outranks(holder, surely=True):
         return False
     if home is queue:

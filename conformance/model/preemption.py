@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from conformance.model import room
 from conformance.model.ledger import READINGS_OF_SHARE, Ledger, Reading
 from conformance.model.state import FINAL_SHARE, INITIAL_SHARE, Objection, State
 from conformance.model.tree import Node
@@ -49,6 +50,17 @@ class Claim:
         for holder in holders:
             ledger = ledger.minus(self.home_of(holder), holder.usage)
         return ledger
+
+    @property
+    def has_topology(self) -> bool:
+        """A victim may then be needed for its nodes, and no two victims are alike."""
+        return self.state.tree.has_topology(self.queue)
+
+    def may_have_room(self, gone: Collection[Workload]) -> bool:
+        return room.may_have_room(self.state, self.workload, {slot.flavor for slot in self.usage}, gone)
+
+    def surely_has_room(self, gone: Collection[Workload]) -> bool:
+        return room.surely_has_room(self.state, self.workload, self.queue, gone)
 
     def shares_with(self, holder: Workload) -> list[Slot]:
         return [slot for slot, count in holder.usage.items() if count and self.usage.get(slot)]
@@ -115,7 +127,7 @@ def to_preemption(state: State, event: Preemption) -> Objection | None:
         return Objection(
             _NOT_ALLOWED, f"{who}: their priorities are {victim.priority} and {preemptor.priority}, under {policy}"
         )
-    if not (state.rules.is_plain and preemptor.is_understood and state.tree.is_surely_active(queue)):
+    if not (state.rules.is_plain and state.understands(preemptor) and state.tree.is_surely_active(queue)):
         return None
     if any(each.has_unclear_requests(state.tree.limits) for each in preemptor.pod_sets):
         return None
@@ -147,7 +159,7 @@ def _flavor_without_victims(state: State, preemptor: Workload, queue: Node, vict
     contested = {slot.flavor for slot in victim.usage}
     stops_to_preempt = queue.setting("flavorFungibility", "whenCanPreempt") == "MayStopSearch"
     rather_preempts = queue.setting("flavorFungibility", "preference") == "PreemptionOverBorrowing"
-    for need in needs if len(needs) == 1 else ():
+    for need in needs if len(needs) == 1 and not state.tree.has_topology(queue) else ():
         for flavor in need.flavors:
             if flavor in contested and stops_to_preempt:
                 break
@@ -178,15 +190,18 @@ def _objections(
         for chosen in itertools.combinations(optional, size):
             spared = claim.without(now, [*earlier, *chosen])
             after = claim.without(spared, [victim])
-            if not after.fits(claim.queue, claim.usage):
+            if not after.fits(claim.queue, claim.usage) or not claim.may_have_room([*earlier, *chosen, victim]):
                 continue
             saves_borrowing = spared.would_borrow(claim.queue, claim.usage) and not after.would_borrow(
                 claim.queue, claim.usage
             )
-            if spared.surely_fits(claim.queue, claim.usage) and not saves_borrowing and not has_rival:
+            is_needless = spared.surely_fits(claim.queue, claim.usage) and claim.surely_has_room([*earlier, *chosen])
+            if is_needless and not saves_borrowing and not has_rival:
                 yield Objection(_NEEDLESS, _why_needless(claim, victim, [*earlier, *chosen]))
             elif why := _why_not_across_queues(claim, victim, now, after):
                 yield Objection(_NOT_ALLOWED, why)
+            elif claim.has_topology:
+                yield None
             elif better := _better_victim(claim, victim, leaving):
                 yield Objection(_WRONG_VICTIM, f"{better}, of priority {better.priority}, would do")
             elif not leaving and (better := _victim_in_better_queue(claim, victim, now)):

@@ -43,6 +43,15 @@ LOCAL_QUEUE_STATUS = _api("localqueue", "L89-L115")
 SHARE_STATUS = _api("fairsharing", "L44-L50")
 FINALIZERS = f"{_KUEUE}/site/content/en/docs/tasks/troubleshooting/troubleshooting_delete_clusterqueue.md"
 
+_TOPOLOGY_KEP = f"{_KUEUE}/keps/2724-topology-aware-scheduling/README.md?plain=1"
+CAPACITY = _concept("topology_aware_scheduling", "L61-L69")
+PREFERRED_LEVEL = _concept("topology_aware_scheduling", "L89-L96")
+REQUIRED_LEVEL = _concept("topology_aware_scheduling", "L97-L108")
+NODE_FAILURES = _concept("topology_aware_scheduling", "L153-L208")
+TAINTED_NODES = f"{_TOPOLOGY_KEP}#L1454-L1490"
+BEST_FIT = f"{_TOPOLOGY_KEP}#L1540-L1593"
+SLICES = f"{_TOPOLOGY_KEP}#L1625-L1630"
+
 LEVEL_DRIVEN = (
     "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285"
     "/contributors/devel/sig-api-machinery/controllers.md"

@@ -98,6 +98,14 @@ class State:
             by_queue.setdefault(self.tree.queues[holder.admission["clusterQueue"]], []).append(holder.usage)
         return Ledger({queue: summed(parts) for queue, parts in by_queue.items()})
 
+    def on_nodes(self, surely: bool) -> list[Workload]:
+        """Those whose Pods take room. The docs do not say which room a Workload frees when it gives back Pods."""
+        return [each for each in self.holders if not surely or (each.surely_holds and not each.reclaimable)]
+
+    def understands(self, workload: Workload) -> bool:
+        """The model has rules for all that it uses, and knows the nodes if it asks for a topology."""
+        return workload.is_understood and (not workload.asks_for_topology or bool(self.tree.topologies))
+
     def why_shut_out(self, workload: Workload, queue: Node) -> str | None:
         """Why the queue must give it no quota, however much there is."""
         local_queue = self.tree.local_queues.get(workload.local_queue)
@@ -120,7 +128,7 @@ class State:
     def surely_competes(self, workload: Workload) -> bool:
         """It waits in an active queue, and lacks nothing but quota."""
         queue = self.queue_of(workload)
-        if not (queue and workload.is_surely_queued and workload.is_understood and self.rules.is_plain):
+        if not (queue and workload.is_surely_queued and self.understands(workload) and self.rules.is_plain):
             return False
         if self.why_shut_out(workload, queue) or not self.tree.is_surely_active(queue):
             return False
@@ -133,6 +141,8 @@ class State:
         has_default = any("defaultRequest" in item for item in self.tree.limits)
         if has_default and any(pod_set.has_limit_alone for pod_set in workload.pod_sets):
             return f"{workload} (with a limit and no request, under a LimitRange's default)"
+        if self.tree.topologies and workload.has_unlike_group:
+            return f"{workload} (with a group whose pod sets suit different nodes)"
         return str(workload)
 
     @cached_property
@@ -176,6 +186,7 @@ class State:
                 amounts |= {"pods": count} if "pods" in group.resources else {}
                 usable = [name for name in group.flavors if name in self.tree.flavors]
                 usable = [name for name in usable if not pod_set.why_not_on(self.tree.flavors[name])]
+                usable = [name for name in usable if self.tree.levels_of(name) or not pod_set.topology.is_explicit]
                 if amounts:
                     found.append(Need(pod_set, amounts, tuple(usable)))
             if any(wanted.values()):

@@ -63,7 +63,7 @@ def _to_sums(state: State, title: str, manifest: Manifest, queue: Node, members:
         yield from _to_count(title, status, counted, len(surely), len(workloads))
         yield from _to_usage(f"{title}: {usage}", status.get(usage) or [], queue, surely, workloads)
     waiting = [each for each in members if not each.holds_quota and not each.is_finished and each.is_active]
-    queued = [each for each in waiting if each.is_surely_queued and each.is_understood]
+    queued = [each for each in waiting if each.is_surely_queued and state.understands(each)]
     queued = [each for each in queued if not is_stopped(state.tree.local_queues[each.local_queue])]
     yield from _to_count(title, status, "pendingWorkloads", len(queued), len(waiting))
 

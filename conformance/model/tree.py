@@ -1,4 +1,4 @@
-"""What the admin has set up at one moment: Cohorts, queues, flavors, admission checks and the namespace."""
+"""What the admin has set up at one moment: Cohorts, queues, flavors, admission checks, nodes and the namespace."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -123,6 +123,8 @@ class Tree:
         self.flavors = by_kind["ResourceFlavor"]
         self.checks = by_kind["AdmissionCheck"]
         self.local_queues = by_kind["LocalQueue"]
+        self.topologies, self.nodes, self.pods = by_kind["Topology"], by_kind["Node"], by_kind["Pod"]
+        """With a Topology come all the nodes of its flavors, and all Pods on them that are of no Workload."""
         self.queues = {name: Node(manifest) for name, manifest in by_kind["ClusterQueue"].items()}
         self.cohorts = {name: Node(manifest) for name, manifest in by_kind["Cohort"].items()}
         self.limits: list[Manifest] = []
@@ -145,6 +147,15 @@ class Tree:
 
     def queue_behind(self, local_queue: str) -> Node | None:
         return self.queues.get(spec_of(self.local_queues.get(local_queue)).get("clusterQueue", ""))
+
+    def levels_of(self, flavor: str) -> list[str]:
+        """From the top down. Empty if it has no topology, or one that is not known."""
+        topology = self.topologies.get(spec_of(self.flavors.get(flavor)).get("topologyName", ""))
+        return [level["nodeLabel"] for level in spec_of(topology).get("levels", [])]
+
+    def has_topology(self, queue: Node) -> bool:
+        """Each of its flavors has."""
+        return bool(queue.flavors) and all(map(self.levels_of, queue.flavors))
 
     def why_inactive(self, queue: Node) -> str | None:
         """Why the ClusterQueue must not be Active."""
@@ -175,7 +186,9 @@ class Tree:
             return False
         flavors = [self.flavors[name] for name in queue.flavors]
         checks = [self.checks[rule["name"]] for rule in queue.check_rules]
-        if any(map(is_deleting, [*flavors, *checks])) or any("topologyName" in spec_of(each) for each in flavors):
+        if any(map(is_deleting, [*flavors, *checks, *self.topologies.values()])):
+            return False
+        if any("topologyName" in spec_of(each) for each in flavors) and not self.has_topology(queue):
             return False
         return all(self._is_check_active(rule["name"]) for rule in queue.check_rules)
 
@@ -201,6 +214,10 @@ def matches(term: Manifest, labels: Mapping[str, str]) -> bool:
 
 def spec_of(manifest: Manifest | None) -> Manifest:
     return (manifest or {}).get("spec") or {}
+
+
+def labels_of(manifest: Manifest) -> Mapping[str, str]:
+    return manifest["metadata"].get("labels") or {}
 
 
 def condition_of(manifest: Manifest, type: str) -> Manifest:

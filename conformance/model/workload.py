@@ -1,12 +1,14 @@
 """One version of a Workload: what it asks for, what it holds, and how it stands."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from conformance.model.pod_requests import amounts, requests_of
-from conformance.model.tree import Manifest, condition_of, is_deleting, is_true, matches, spec_of
+from conformance.model.topology_request import TopologyRequest, placement_in
+from conformance.model.tree import Manifest, condition_of, is_deleting, is_true, labels_of, matches, spec_of
 from conformance.model.units import Slot, Usage, summed, units
 
 # A Workload with any other field follows rules that the model does not know.
@@ -14,7 +16,6 @@ _KNOWN_FIELDS = {"podSets", "queueName", "priority", "priorityClassRef", "active
 _KNOWN_OF_POD_SET = {"name", "template", "count", "minCount", "topologyRequest"}
 _UNKNOWN_OF_POD = {"runtimeClassName", "resourceClaims"}
 _KNOWN_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
-_TOPOLOGY_DEMANDS = ("required", "preferred", "unconstrained", "podSetGroupName", "podSetSliceRequiredTopology")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class PodSet:
     min_count: int | None
     pod: Manifest
     """The spec of its Pods."""
+    topology: TopologyRequest
 
     def requests(self, limits: Sequence[Manifest]) -> dict[str, int]:
         """Of each Pod, in a namespace whose LimitRanges have these items (sources.REQUESTS)."""
@@ -73,8 +75,21 @@ class PodSet:
                 return f"it selects {key}={value}"
         if not self._has_affinity_for(node_labels):
             return "its node affinity rules that out"
-        tolerations = [*(self.pod.get("tolerations") or []), *(spec.get("tolerations") or [])]
-        for taint in spec.get("nodeTaints") or []:
+        return self._why_not_tolerated(spec.get("nodeTaints") or [], flavor)
+
+    def why_not_on_node(self, node: Manifest, flavor: Manifest) -> str | None:
+        """Why its Pods cannot run there, once they have the flavor's tolerations."""
+        labels = labels_of(node)
+        if not (self.pod.get("nodeSelector") or {}).items() <= labels.items():
+            return "its node selector rules that out"
+        terms = [term.get("matchExpressions", []) for term in self.affinity_terms]
+        if terms and not any(all(matches(each, labels) for each in term) for term in terms):
+            return "its node affinity rules that out"
+        return self._why_not_tolerated(spec_of(node).get("taints") or [], flavor)
+
+    def _why_not_tolerated(self, taints: Sequence[Manifest], flavor: Manifest) -> str | None:
+        tolerations = [*(self.pod.get("tolerations") or []), *(spec_of(flavor).get("tolerations") or [])]
+        for taint in taints:
             if taint["effect"] != "PreferNoSchedule" and not any(_tolerates(each, taint) for each in tolerations):
                 return f"it does not tolerate the taint {taint['key']}"
         return None
@@ -157,7 +172,8 @@ class Workload:
         found = []
         for each in self.spec["podSets"]:
             pod = {"containers": [], **spec_of(each["template"])}
-            found.append(PodSet(each.get("name", "main"), each.get("count", 1), each.get("minCount"), pod))
+            topology = TopologyRequest.of(each.get("topologyRequest") or {})
+            found.append(PodSet(each.get("name", "main"), each.get("count", 1), each.get("minCount"), pod, topology))
         return found
 
     @cached_property
@@ -184,6 +200,26 @@ class Workload:
         charged = given.get("resourceUsage") or {}
         flavors = (given.get("flavors") or {}).items()
         return {Slot(flavor, name): units(name, charged.get(name, 0)) for name, flavor in flavors}
+
+    def flavors_of(self, pod_set: PodSet) -> set[str]:
+        return set((self.assignments.get(pod_set.name, {}).get("flavors") or {}).values())
+
+    def placement_of(self, pod_set: PodSet) -> Counter[tuple[str, ...]]:
+        return placement_in(self.assignments.get(pod_set.name, {}))
+
+    @cached_property
+    def unhealthy_nodes(self) -> set[str]:
+        return {each["name"] for each in self.status.get("unhealthyNodes") or []}
+
+    @cached_property
+    def asks_for_topology(self) -> bool:
+        return any(each.topology.is_explicit for each in self.pod_sets)
+
+    @property
+    def has_unlike_group(self) -> bool:
+        grouped = [each.pod for each in self.pod_sets if each.topology.group]
+        keys = ("nodeSelector", "affinity", "tolerations")
+        return any(pod.get(key) != grouped[0].get(key) for pod in grouped for key in keys)
 
     def usage_of(self, pod_set: PodSet) -> Usage:
         charge, reclaimable = self.charge_of(pod_set.name), self.reclaimable.get(pod_set.name, 0)
@@ -231,7 +267,7 @@ class Workload:
         for given, pod_set in zip(self.spec["podSets"], self.pod_sets, strict=True):
             if given.keys() - _KNOWN_OF_POD_SET or _UNKNOWN_OF_POD & pod_set.pod.keys():
                 return False
-            if any(key in (given.get("topologyRequest") or {}) for key in _TOPOLOGY_DEMANDS):
+            if "podsetSliceRequiredTopologyConstraints" in (given.get("topologyRequest") or {}):
                 return False
             demands = [each for term in pod_set.affinity_terms for each in term.get("matchExpressions", [])]
             if any(each["operator"] not in _KNOWN_OPERATORS for each in demands):

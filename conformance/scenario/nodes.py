@@ -14,6 +14,7 @@ from conformance.errors import HarnessError, NotRunnable
 from conformance.kube.client import ApiError
 from conformance.kube.objects import NODE, POD, Object, Pod, time_text
 from conformance.kube.polling import poll
+from conformance.model.topology_request import placement_in
 from conformance.providers.real_nodes import container_statuses, why_no_image
 from conformance.scenario import pods
 from conformance.scenario.queues import Flavor
@@ -220,16 +221,6 @@ class Racks:
         hosts: Counter[str] = Counter()
         for assignment in workload.get("status.admission.podSetAssignments", []):
             if pod_set in (None, assignment["name"]):
-                for part in assignment.get("topologyAssignment", {}).get("slices", []):
-                    hosts.update(_hosts_of_slice(part))
+                for domain, count in placement_in(assignment).items():
+                    hosts[domain[-1]] += count
         return hosts
-
-
-def _hosts_of_slice(part: dict[str, Any]) -> dict[str, int]:
-    """The API gives a value once if all domains share it, and otherwise without their common prefix and suffix."""
-    names, counts, size = part["valuesPerLevel"][-1], part["podCounts"], part["domainCount"]
-    if each := names.get("individual"):
-        hosts = [f"{each.get('prefix', '')}{root}{each.get('suffix', '')}" for root in each["roots"]]
-    else:
-        hosts = [names["universal"]] * size
-    return dict(zip(hosts, counts.get("individual") or [counts["universal"]] * size, strict=True))

@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import yaml
@@ -68,10 +68,13 @@ def _remove(targets: "Targets", target: str, fields: Fields) -> None:
     targets.tree.remove(target)
 
 
-@_on_a_tree("complete", "Workload")
+@_on_a_tree("complete", "Workload", "Pod")
 def _complete(targets: "Targets", target: str, fields: Fields) -> None:
-    """Marks the Workload as finished."""
+    """Marks the Workload as finished, or the Pod as succeeded."""
     targets.tree.now(target)
+    if kind_of(target) == "Pod":
+        targets.tree.write_status(target, "ends", lambda data: data["status"].update(phase="Succeeded"))
+        return
     targets.tree.write_status(target, "finishes", as_finished, "finish")
 
 
@@ -179,6 +182,11 @@ class QueueStep(Operation):
         return " ".join(filter(None, words)) + ("" if self.settle else ", and at once")
 
 
+def new_step(do: str, target: str | None = None, fields: Mapping[str, Any] | None = None) -> QueueStep:
+    """For a generator, whose steps need no checking."""
+    return QueueStep.model_construct(do=do, target=target, set=dict(fields or {}))
+
+
 _SIGTERM = {"signal": "SIGTERM"}
 RESTARTS = tuple(QueueStep.model_construct(do="restart", role="kueue", set=each) for each in ({}, _SIGTERM))
 REST = QueueStep.model_construct(do="rest")
@@ -223,6 +231,10 @@ class QueueScript(Model):
             for index, (target, fields) in enumerate(self.tree.items())
         ]
         return [*made, *self.steps]
+
+    @property
+    def has_topology(self) -> bool:
+        return any(kind_of(each.target or "") in ("Topology", "Node") for each in self.operations)
 
     @property
     def key(self) -> str:
@@ -277,7 +289,8 @@ def _checked(location: Location, target: str, fields: Fields, changes: Fields) -
     except (AttributeError, LookupError, TypeError, ValueError):
         message = (
             "`quota` is like {FLAVOR: {cpu: 4}}, `podSets` like [{count: 2, requests: {cpu: 1}}], "
-            "`owner` like batch/v1/Job/gone, and a name is text"
+            "`owner` like batch/v1/Job/gone, and a name is text. A Topology needs `levels`, a Node `allocatable`, "
+            "and a Pod `nodeName`"
         )
         raise InvalidValue(location, f"{target} is malformed: {message}") from None
     if not isinstance(fields.get("stopsAfter", 0), int):

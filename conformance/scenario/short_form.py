@@ -1,4 +1,4 @@
-"""How a queue script writes Kueue's objects: by `KIND/NAME`, with their specs' own fields and two abbreviations."""
+"""How a queue script writes Kueue's objects: by `KIND/NAME`, with their specs' own fields and some abbreviations."""
 
 import copy
 import uuid
@@ -18,11 +18,14 @@ KINDS = {
     for kind in (
         *(objects.NAMESPACE, objects.LIMIT_RANGE, objects.RESOURCE_FLAVOR, objects.ADMISSION_CHECK),
         *(objects.COHORT, objects.CLUSTER_QUEUE, objects.LOCAL_QUEUE, objects.WORKLOAD),
-        objects.WORKLOAD_PRIORITY_CLASS,
+        *(objects.WORKLOAD_PRIORITY_CLASS, objects.TOPOLOGY, objects.NODE, objects.POD),
     )
 }
 NAMESPACE = "Namespace/own"
-_NAMESPACED = ("LimitRange", "LocalQueue", "Workload")
+HOST = "host"
+"""As a level of a topology, it stands for the label kubernetes.io/hostname."""
+_NAMESPACED = ("LimitRange", "LocalQueue", "Workload", "Pod")
+_LEVELS_OF_REQUEST = ("required", "preferred", "podSetSliceRequiredTopology")
 _OF_POD_SET = ("name", "count", "minCount", "topologyRequest")
 
 
@@ -51,6 +54,13 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
     name = name_of(target) if kind in _NAMESPACED else prefix + name_of(target)
     if kind == "Namespace":
         return KINDS[kind].new(name, metadata={"labels": {prefix + key: value for key, value in spec.items()}})
+    if kind in ("Topology", "Node", "Pod"):
+        made = KINDS[kind].new(name, **_of_topology(kind, name, spec, prefix))
+        made["metadata"].setdefault("labels", {})[labels.TREE] = f"{prefix}own"
+        return made
+    if spec.get("topologyName"):
+        spec["topologyName"] = prefix + spec["topologyName"]
+        spec["nodeLabels"] = spec.get("nodeLabels", {}) | {labels.TREE: f"{prefix}own"}
     if kind == "WorkloadPriorityClass":
         return KINDS[kind].new(name, **spec)
     if kind == "AdmissionCheck":
@@ -65,7 +75,7 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
         if priority_class := spec.pop("priorityClass", None):
             reference = {"group": labels.KUEUE, "kind": objects.WORKLOAD_PRIORITY_CLASS.kind}
             spec["priorityClassRef"] = reference | {"name": prefix + priority_class}
-        spec["podSets"] = [_pod_set(each) for each in spec.get("podSets", [{}])]
+        spec["podSets"] = [_pod_set(dict(each)) for each in spec.get("podSets", [{}])]
     if "quota" in spec:
         spec["resourceGroups"] = _resource_groups(spec.pop("quota"), prefix)
     for key in ("cohortName", "parentName", "clusterQueue"):
@@ -78,6 +88,23 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
     if "owner" in spec:
         return KINDS[kind].new(name, metadata={"ownerReferences": [_lost_owner(spec.pop("owner"))]}, spec=spec)
     return KINDS[kind].new(name, spec=spec)
+
+
+def _of_topology(kind: str, name: str, fields: Fields, prefix: str) -> Fields:
+    """The top-level fields of a Topology, of a Node, or of a Pod that belongs to no Workload."""
+    if kind == "Topology":
+        return {"spec": {"levels": [{"nodeLabel": _level(each)} for each in fields["levels"]]}}
+    if kind == "Pod":
+        return {"spec": _pod(fields | {"nodeName": prefix + fields["nodeName"]})}
+    capacity = {resource: str(amount) for resource, amount in fields.pop("allocatable").items()}
+    ready = {"type": "Ready", "status": str(bool(fields.pop("ready", True)))}
+    metadata = {"labels": fields.pop("labels", {}) | {labels.HOSTNAME: name}}
+    status = {"capacity": capacity, "allocatable": capacity, "conditions": [ready]}
+    return {"metadata": metadata, "spec": fields, "status": status}
+
+
+def _level(name: str) -> str:
+    return labels.HOSTNAME if name == HOST else name
 
 
 def _lost_owner(owner: str) -> dict[str, Any]:
@@ -100,9 +127,15 @@ def _resource_groups(quota: Mapping[str, Mapping[str, Any]], prefix: str) -> lis
 
 
 def _pod_set(given: Fields) -> dict[str, Any]:
-    """`requests` and `limits` are those of its one container. What is not a pod set's own field is its Pods'."""
-    pod = {key: value for key, value in given.items() if key not in _OF_POD_SET}
-    resources = {key: pod.pop(key) for key in ("requests", "limits") if key in pod}
+    """What is not a pod set's own field is its Pods'."""
+    own = {key: given.pop(key) for key in _OF_POD_SET if key in given}
+    request = own.get("topologyRequest") or {}
+    request.update({key: _level(request[key]) for key in _LEVELS_OF_REQUEST if key in request})
+    return {"name": "main", **own, "template": {"spec": _pod(given)}}
+
+
+def _pod(given: Fields) -> dict[str, Any]:
+    """`requests` and `limits` are those of its one container."""
+    resources = {key: given.pop(key) for key in ("requests", "limits") if key in given}
     resources = {key: {name: str(amount) for name, amount in amounts.items()} for key, amounts in resources.items()}
-    pod["containers"] = [{"name": "main", "image": IMAGE, "resources": resources}]
-    return {"name": "main"} | {key: given[key] for key in _OF_POD_SET if key in given} | {"template": {"spec": pod}}
+    return given | {"containers": [{"name": "main", "image": IMAGE, "resources": resources}]}

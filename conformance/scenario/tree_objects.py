@@ -7,7 +7,7 @@ from typing import Any
 from conformance.history.record import Operation
 from conformance.inputs.fieldpaths import get
 from conformance.kube.client import ApiError
-from conformance.kube.objects import WORKLOAD, Object, time_text
+from conformance.kube.objects import POD, WORKLOAD, Object, time_text
 from conformance.scenario import short_form
 from conformance.scenario.checks import set_active
 from conformance.scenario.operations import NothingToActOn
@@ -74,12 +74,21 @@ class TreeObjects:
             elif not patch:
                 raise NothingToActOn(f"{target} is so already")
             else:
-                self._workspace.patch(f"sets {dict(changes)} on {stored}", stored, patch)
+                self._patch(f"sets {dict(changes)} on {stored}", stored, patch)
         self._fields[target] = fields
+
+    def _patch(self, action: str, stored: Object, patch: dict[str, Any]) -> None:
+        """Of the kinds that a script makes, only a Node has fields in its status."""
+        if status := patch.pop("status", None):
+            for condition in status.get("conditions", []):
+                condition["lastTransitionTime"] = time_text()
+            self._workspace.patch(action, stored, {"status": status}, "status")
+        if patch:
+            self._workspace.patch(action, stored, patch)
 
     def remove(self, target: str) -> None:
         stored = self._existing(target)
-        self._scenario.delete(stored)
+        self._scenario.delete(stored, force=stored.kind == POD)  # no kubelet would end it
         del self._stored[target]
         if stored.kind in self._scenario.history.kinds:
             self._workspace.recorder.await_deletion(stored)
@@ -127,7 +136,7 @@ class TreeObjects:
     def discard(self) -> None:
         """Deletes what is left, and waits for nothing."""
         for target in reversed(self.targets):
-            self._workspace.client.delete(self._stored[target])
+            self._workspace.client.delete(self._stored[target], gracePeriodSeconds=0)
 
     @contextlib.contextmanager
     def _refusals(self) -> Iterator[None]:

@@ -95,7 +95,7 @@ class BareWorkload(Track):
 
 
 def without_quota(data: dict[str, Any]) -> None:
-    """After any eviction but a preemption, it is for Kueue to say when the Workload may be queued again."""
+    """Unless it made way for a preemptor or lost a node, it is for Kueue to say when it may be queued again."""
     workload = Object(data)
     reason = workload.condition("Evicted").get("reason", "Preempted")
     if workload.has("Admitted"):
@@ -104,7 +104,7 @@ def without_quota(data: dict[str, Any]) -> None:
         _set_condition(data, "Admitted", False, "NoReservation")
     data["status"].pop("admission", None)
     _set_condition(data, "QuotaReserved", False, "Pending")
-    _set_condition(data, "Requeued", reason == "Preempted", reason)
+    _set_condition(data, "Requeued", reason in ("Preempted", "NodeFailures"), reason)
 
 
 def as_finished(data: dict[str, Any]) -> None:

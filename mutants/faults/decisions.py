@@ -1,4 +1,4 @@
-"""The requirements of suites/test_quota_decisions.py. A real defect of the default Kueue breaks most."""
+"""The requirements of suites/test_*_decisions.py. A real defect of the default Kueue breaks most."""
 
 from mutants.fault import Fault, alter
 from mutants.webhook import Write
@@ -30,6 +30,11 @@ FAULTS = [
         defect="D124",
     ),
     Fault("quota.waits-quietly/two-resources", "the message changes", "kueue", "must be left alone", defect="D129"),
+    Fault("quota.waits-quietly/group", "it names either pod set", "kueue", "must be left alone", defect="D153"),
+    Fault("topology.room-after-restart", "it panics", "kueue", "keeps running", job="job", defect="D151"),
+    Fault("topology.leader-selector", "the workers' nodes count", "kueue", "assigned to its node", defect="D152"),
+    Fault("topology.replace-leader", "the group is split", "kueue", "stays in the rack", defect="D154"),
+    Fault("topology.full-node", "it seems empty", "kueue", "room of another", job="job", defect="D155"),
     Fault("quota.fair-reclaim", "the victim goes first", "kueue", "again and again", job="job", defect="D130"),
     Fault("quota.waits-quietly/two-flavors", "the attempts go round", "kueue", "must be left alone", defect="D125"),
     Fault("quota.huge-amounts/request", "the request is free", "kueue", "gets none", job="job", defect="D126"),

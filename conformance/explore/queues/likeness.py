@@ -54,5 +54,6 @@ def _field_names(fields: Fields) -> Iterator[str]:
     pod_sets = fields.get("podSets", [])
     for pod_set in pod_sets:
         yield from pod_set.keys() - {"name"}
+        yield from pod_set.get("topologyRequest") or ()
     if len(pod_sets) > 1:
         yield "with several pod sets"

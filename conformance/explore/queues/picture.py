@@ -1,7 +1,10 @@
 """A tree with its quotas, its usage and its Workloads, as text."""
 
+from conformance import labels
+from conformance.model import placement
+from conformance.model.domains import is_schedulable
 from conformance.model.state import State
-from conformance.model.tree import Node
+from conformance.model.tree import Manifest, Node, labels_of, spec_of
 from conformance.model.units import Slot, Usage, spelt, summed
 from conformance.model.workload import Workload
 
@@ -15,7 +18,18 @@ def picture(state: State) -> list[str]:
         if node not in drawn:
             lines += _subtree(state, node, drawn)
     strays = [each for each in state.workloads if not state.queue_of(each) and not each.is_finished]
-    return lines + [f"{each}: has no queue" for each in strays]
+    nodes_of_cluster = [_host(state, node) for node in state.tree.nodes.values()]
+    return lines + [f"{each}: has no queue" for each in strays] + nodes_of_cluster
+
+
+def _host(state: State, node: Manifest) -> str:
+    name, hidden = node["metadata"]["name"], (labels.HOSTNAME, labels.TREE, labels.RUN, labels.TEST)
+    facts = [f"{key}={value}" for key, value in labels_of(node).items() if key not in hidden]
+    facts += [f"{amount} {resource}" for resource, amount in node["status"].get("allocatable", {}).items()]
+    facts += [f"tainted {each['effect']}" for each in spec_of(node).get("taints", [])]
+    facts += [] if is_schedulable(node) else ["not schedulable"]
+    facts += [f"Pod {pod}" for pod, manifest in state.tree.pods.items() if manifest["spec"].get("nodeName") == name]
+    return f"Node {name}: {', '.join(facts)}"
 
 
 def _subtree(state: State, node: Node, drawn: set[Node]) -> list[str]:
@@ -57,6 +71,9 @@ def _workload(workload: Workload) -> str:
         standing = (
             f"{'is evicted, and still ' if workload.is_evicted else ''}holds {_amounts(workload.usage) or 'nothing'}"
         )
+        for pod_set in workload.pod_sets:
+            if counts := workload.placement_of(pod_set):
+                standing += f"; {pod_set.name} has {placement.spelt(counts)}"
     else:
         asked = summed(
             {Slot("", name): each * pod_set.count for name, each in pod_set.requests([]).items()}

@@ -10,7 +10,8 @@ from conformance.execution.player import Player
 from conformance.execution.scenario_run import ScenarioRun
 from conformance.explore.findings import Sighting
 from conformance.explore.queues.picture import picture
-from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LONE_QUEUE
+from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LIMITS_ALONE, LONE_QUEUE
+from conformance.explore.queues.wake_ups import WakeUps
 from conformance.history.describe import timeline
 from conformance.judging import history_file, queue_decisions
 from conformance.judging.failures import error_for, failure_of
@@ -30,7 +31,8 @@ _NEVER_WATCHED = {"Namespace", "WorkloadPriorityClass"}
 _STATUS_LAW = "always.status-adds-up"
 # Kueue writes a queue's status once a second. Waiting for that at every pause would cost such a write for each step.
 _STEPS_PER_STATUS = 8
-_PROVED_BY_ONE_HISTORY = ("always.within-quota", "always.no-panic")
+_WAKE_EVERY_QUEUE = ("Topology", "Node", "ResourceFlavor")
+_PROVED_BY_ONE_HISTORY = ("always.within-quota", "always.fits-topology", "always.no-panic")
 
 
 @dataclass
@@ -85,8 +87,9 @@ class Outcome:
 class QueuePlay:
     """Gives a `Player` the steps of a script, with any restart that falls due among them."""
 
-    def __init__(self, script: QueueScript, run: ScenarioRun, outcome: Outcome) -> None:
+    def __init__(self, script: QueueScript, run: ScenarioRun, outcome: Outcome, wake_ups: WakeUps) -> None:
         self._script = script
+        self._wake_ups = wake_ups if script.has_topology else None
         self._run = run
         self._outcome = outcome
         self._player = Player(run, Targets(run.scenario))
@@ -109,10 +112,13 @@ class QueuePlay:
         self, pace: Pace, due_restart: Callable[[], QueueStep | None], until: Callable[[], bool]
     ) -> Judgement | None:
         self._is_among_many = pace.under_load
+        self._run.on_wait.append(lambda step: self._note_suspicion(pace))
         steps = self._steps(due_restart, until)
         return self._player.play(steps, pace, lambda: _watch(self._run, self._script), _leaves_tree_at_work)
 
     def _steps(self, due_restart: Callable[[], QueueStep | None], until: Callable[[], bool]) -> Iterator[QueueStep]:
+        if self._wake_ups:
+            self._wake_ups.await_round()
         yield from self._script.operations[: len(self._script.tree)]
         self._note_known_defects()
         for step in self._script.steps:
@@ -128,7 +134,15 @@ class QueuePlay:
             if step.do != "restart":
                 yield from self._take(step)
 
+    def _note_suspicion(self, pace: Pace) -> None:
+        """A pause that outlasts Kueue's retries has a broken law."""
+        lag = self._run.scenario.workspace.timeouts.lag
+        if self._wake_ups and self._run.scenario.history.quiet_for() > pace.if_laws_hold + lag:
+            self._wake_ups.note_suspicion()
+
     def _take(self, step: QueueStep) -> Iterator[QueueStep]:
+        if self._wake_ups and (step.do == "remove-all" or kind_of(step.target or "") in _WAKE_EVERY_QUEUE):
+            self._wake_ups.await_round()
         self._played.append(step)
         self._holders.append(self._tree.holders())
         self._player.waived = {} if self._is_status_due(step) else {_STATUS_LAW: "a later pause waits for it"}
@@ -178,7 +192,7 @@ class QueuePlay:
             return [line.replace(self._tree.prefix, "") for line in lines]
 
         lenient = replace(recording, max_lag=self._run.scenario.workspace.timeouts.stuck, expectation=Expectation())
-        proved = {each.step for each in violations(lenient) if each.law in _PROVED_BY_ONE_HISTORY}
+        proved = {each.step for each in violations(lenient) if each.is_safety and each.law in _PROVED_BY_ONE_HISTORY}
         conclusive = [each for each in rulings if each.failure.kind == "crash" or each.broken_law.step in proved]
         if any(each.broken_law.law == "always.comes-to-rest" for each in rulings):  # then nothing has settled
             rulings = [each for each in rulings if each.broken_law.is_final]
@@ -216,6 +230,9 @@ def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
     in_cycle = {name for tree in trees for name, queue in tree.queues.items() if queue.is_in_cycle}
     if any(moment.after.admission.get("clusterQueue") in in_cycle for moment in moments(run.recording())):
         hazards.append(BUSY_CYCLE)
+    holders = present(run.recording()).holders
+    if any(pod_set.has_limit_alone and each.placement_of(pod_set) for each in holders for pod_set in each.pod_sets):
+        hazards.append(LIMITS_ALONE)
     if any(not queue.parent for tree in trees for queue in tree.queues.values()):
         hazards.append(LONE_QUEUE)
     return replace(crash, trace="\n".join([crash.trace, *(f"This tree has had {each}." for each in hazards)]))
@@ -223,4 +240,5 @@ def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
 
 def _watch(run: ScenarioRun, script: QueueScript) -> None:
     kinds = {*_ALWAYS_WATCHED, *(kind_of(step.target or "") for step in script.operations)}
+    kinds |= {"Pod"} if "Node" in kinds else set()  # known failures look at the two together
     run.scenario.watch(*(kind for name, kind in KINDS.items() if name in kinds - _NEVER_WATCHED))

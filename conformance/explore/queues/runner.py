@@ -12,6 +12,7 @@ from conformance.execution.scenario_run import ScenarioRun
 from conformance.execution.stacks import OpenStack, Stack
 from conformance.explore.queues.playing import Outcome, QueuePlay
 from conformance.explore.queues.values import Schemas, read_schemas
+from conformance.explore.queues.wake_ups import WakeUps
 from conformance.judging.judge import UNANSWERED
 from conformance.kube.client import ApiError
 from conformance.kube.polling import poll
@@ -103,6 +104,7 @@ class QueueRunner:
         self._asked_restart: QueueStep | None = None
         """That of the first play to wait for one."""
         self._playing = self._at_rest = self._restarts_done = 0
+        self._wake_ups = WakeUps(lambda: self._playing - self._at_rest)
         self._keeper = threading.Thread(target=self._keep_stacks, name="stack", daemon=True)
         self._keeper.start()
 
@@ -224,7 +226,7 @@ class QueueRunner:
         """Fills in `outcome` as it goes. It is cut short at the first pause after `until` has become true."""
         with self._turn() as stack, stack.scenario(setting=self._setting) as run:
             run.on_wait.append(lambda step: self._attend(stack, run))
-            play = QueuePlay(script, run, outcome)
+            play = QueuePlay(script, run, outcome, self._wake_ups)
             run.scenario.restarter = lambda role: self._await_restart(play.last_step)
             judgement = play.take_steps(pace, lambda: self._due_restart, until)
             if judgement and judgement.rulings[0].broken_law.symptom_id == UNANSWERED:

@@ -1,16 +1,17 @@
 """Draws a tree and a long script from a seed. That needs no cluster, so it can only guess who has quota."""
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+import functools
+from collections.abc import Callable, Collection, Iterator
 from random import Random
-from typing import Any
 
 from conformance.explore.options import Area
+from conformance.explore.queues.racks import Change, Objects, Racks
 from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LONE_QUEUE, SHARED_CLASS, Draw
 from conformance.explore.queues.values import STATUS, OddValues, Schemas
 from conformance.inputs.fieldpaths import spell
 from conformance.scenario import short_form
-from conformance.scenario.queue_script import QueueScript, QueueStep
+from conformance.scenario.queue_script import QueueScript, QueueStep, new_step
 from conformance.scenario.short_form import NAMESPACE, Fields, kind_of, name_of
 
 STEPS = 60
@@ -28,7 +29,9 @@ def draw_script(
 ) -> QueueScript:
     """`avoid` has features of steps, and hazards."""
     draw = Draw.of(Random(seed), avoid)
-    writer = _Writer(draw, OddValues(draw, schemas) if area == "values" else None, avoid)
+    odd = OddValues(draw, schemas) if area == "values" else None
+    racks = Racks(draw, avoid) if area == "topology" else None
+    writer = _Writer(draw, odd, racks, avoid)
     writer.fill()
     tree = dict(writer.objects)
     steps: list[QueueStep] = []
@@ -38,7 +41,7 @@ def draw_script(
                 take(writer.objects, step)
                 steps.append(step.model_copy(update={"settle": not draw.chance(_BURSTS)}))
     steps[-1].settle = True
-    return QueueScript.model_construct(fair_sharing=fair_sharing, tree=tree, steps=[*steps, _step("remove-all")])
+    return QueueScript.model_construct(fair_sharing=fair_sharing, tree=tree, steps=[*steps, new_step("remove-all")])
 
 
 def take(objects: dict[str, Fields], step: QueueStep) -> None:
@@ -53,18 +56,15 @@ def take(objects: dict[str, Fields], step: QueueStep) -> None:
             objects[target] = short_form.changed(objects.get(target, {}), step.set)
 
 
-def _step(do: str, target: str | None = None, fields: Mapping[str, Any] | None = None) -> QueueStep:
-    return QueueStep.model_construct(do=do, target=target, set=dict(fields or {}))
-
-
 class _Writer:
     """Each move yields steps. What it does to the tree it mostly undoes soon after, so that the tree stays at work."""
 
-    def __init__(self, draw: Draw, odd: OddValues | None, avoid: Collection[str]) -> None:
+    def __init__(self, draw: Draw, odd: OddValues | None, racks: Racks | None, avoid: Collection[str]) -> None:
         self._avoid = avoid
         self._draw = draw
         self._odd = odd
-        self.objects = odd.tree(draw.tree()) if odd else draw.tree()
+        self._racks = racks
+        self.objects = odd.tree(draw.tree()) if odd else racks.tree(draw.tree()) if racks else draw.tree()
         self._most_demand = draw.one_of(*_DEMANDS)
         self._made = 0
         self._priority = 0
@@ -95,12 +95,14 @@ class _Writer:
             self._odd_field: 8 if odd else 0,
             self._odd_status: 4 if odd else 0,
         }
+        for move, weight in racks.moves.items() if racks else ():
+            self._moves[functools.partial(self._on_nodes, move)] = weight
 
     def fill(self) -> None:
         """Adds unimportant Workloads to the tree, so that its quota is contested from the first step."""
         while self._demand() < self._capacity() and self._made < _MOST_WORKLOADS - 3:
             self._made += 1
-            fields = self._draw.workload(self._any_local_queue(), self._draw.one_of(0, 0, -1, -2))
+            fields = self._workload(self._draw.one_of(0, 0, -1, -2))
             self.objects[f"Workload/w{self._made}"] = fields
 
     def next_steps(self, position: int) -> Steps:
@@ -131,7 +133,7 @@ class _Writer:
             target = self._draw.random.choice(
                 workloads[: max(2, len(workloads) // 2)] if self._draw.chance(0.7) else workloads
             )
-            yield _step(self._draw.one_of("complete", "remove", "remove"), target)
+            yield new_step(self._draw.one_of("complete", "remove", "remove"), target)
         else:
             yield from self._newcomer()
 
@@ -139,13 +141,17 @@ class _Writer:
         """After a new obstacle, it shows whether the obstacle holds, and whether its removal wakes anybody."""
         self._made += 1
         self._priority += self._draw.chance(0.9)
-        fields = self._draw.workload(self._any_local_queue(), self._priority - self._draw.one_of(*[0] * 7, 1, 3))
+        fields = self._workload(self._priority - self._draw.one_of(*[0] * 7, 1, 3))
         if SHARED_CLASS in self.objects and self._draw.chance(0.15):
             fields |= {"priorityClass": name_of(SHARED_CLASS), "priority": self.objects[SHARED_CLASS]["value"]}
         name = f"w{self._made}"
         if self._odd:
             name, fields = self._odd.workload(name, fields)
-        yield _step("add", f"Workload/{name}", fields)
+        yield new_step("add", f"Workload/{name}", fields)
+
+    def _workload(self, priority: int) -> Fields:
+        fields = self._draw.workload(self._any_local_queue(), priority)
+        return fields | {"podSets": self._racks.pod_sets()} if self._racks else fields
 
     def _demand(self) -> int:
         pod_sets = [each for target in self._all("Workload") for each in self.objects[target]["podSets"]]
@@ -157,18 +163,19 @@ class _Writer:
             for resources in self.objects[target].get("quota", {}).values():
                 cpu = resources.get("cpu", 0)
                 total += _small(cpu.get("nominalQuota") if isinstance(cpu, dict) else cpu)
-        return total
+        on_nodes = sum(self.objects[each]["allocatable"]["cpu"] for each in self._all("Node"))
+        return min(total, on_nodes) if self._racks else total
 
     def _change_priority(self) -> Steps:
         for target in self._any("Workload"):
-            yield _step("change", target, {"priority": self._priority + self._draw.one_of(-5, -2, 1, 1, 2)})
+            yield new_step("change", target, {"priority": self._priority + self._draw.one_of(-5, -2, 1, 1, 2)})
 
     def _change_class(self) -> Steps:
         """Kueue gives the new value to every Workload of the class."""
         for target in self._any("WorkloadPriorityClass"):
             value = self._priority + self._draw.one_of(-5, -2, 1)
             if value != self.objects[target]["value"]:
-                yield _step("change", target, {"value": value})
+                yield new_step("change", target, {"value": value})
 
     def _promote(self) -> Steps:
         """The least important is the likeliest to wait, and then to preempt."""
@@ -176,30 +183,30 @@ class _Writer:
         if self._demand() > self._capacity() and workloads:
             self._priority += 1
             target = min(workloads, key=lambda each: self.objects[each].get("priority", 0))
-            yield _step("change", target, {"priority": self._priority})
+            yield new_step("change", target, {"priority": self._priority})
 
     def _deactivate(self) -> Steps:
         for target in self._any("Workload"):
-            yield _step("change", target, {"active": False})
-            self._soon(_step("change", target, {"active": True}))
+            yield new_step("change", target, {"active": False})
+            self._soon(new_step("change", target, {"active": True}))
 
     def _reactivate(self) -> Steps:
         """Kueue may have deactivated it."""
         for target in self._any("Workload"):
             if "maximumExecutionTimeSeconds" in self.objects[target]:
-                yield _step("change", target, {"active": True})
+                yield new_step("change", target, {"active": True})
 
     def _reclaim(self) -> Steps:
         several = [each for each in self._all("Workload") if _small(self.objects[each]["podSets"][0].get("count")) > 1]
         for target in several[-1:]:
-            yield _step("reclaim", target, {"main": 1})
+            yield new_step("reclaim", target, {self.objects[target]["podSets"][0].get("name", "main"): 1})
 
     def _edit_waiting(self) -> Steps:
         for target in self._all("Workload")[:1]:
             if self._draw.chance(0.5):
-                yield _step("change", target, {"queueName": self._any_local_queue()})
+                yield new_step("change", target, {"queueName": self._any_local_queue()})
             else:
-                yield _step("change", target, {"podSets[0].requests": {"cpu": 1}})
+                yield new_step("change", target, {"podSets[0].requests": {"cpu": 1}})
 
     def _any_local_queue(self) -> str:
         return name_of(next(iter(self._any("LocalQueue")), "LocalQueue/a"))
@@ -210,11 +217,11 @@ class _Writer:
             checks = self._draw.checks if state == "Ready" else self._draw.random.sample(self._draw.checks, 1)
             for check in checks:
                 delay = {"requeueAfterSeconds": 1} if state == "Retry" and self._draw.chance(0.3) else {}
-                yield _step("answer", target, {"check": check, "state": state, **delay})
+                yield new_step("answer", target, {"check": check, "state": state, **delay})
             if state == "Rejected":
-                self._soon(_step("change", target, {"active": True}))
+                self._soon(new_step("change", target, {"active": True}))
             elif state == "Retry" and self._draw.chance(0.5):
-                yield _step(
+                yield new_step(
                     "answer",
                     target,
                     {
@@ -230,12 +237,12 @@ class _Writer:
             fields = self.objects[target]
             has_parent = bool(fields.get("cohortName") or fields.get("parentName"))
             if not fields.get("quota") or self._draw.chance(0.2):
-                yield _step("change", target, {"quota": self._draw.quota(has_parent)})
+                yield new_step("change", target, {"quota": self._draw.quota(has_parent)})
                 continue
             flavor = self._draw.random.choice(list(fields["quota"]))
             path = spell(("quota", flavor, self._draw.random.choice(list(fields["quota"][flavor]))))
             amount = self._draw.amount(has_parent)
-            yield _step("change", target, {path: self._odd.amount(amount) if self._odd else amount})
+            yield new_step("change", target, {path: self._odd.amount(amount) if self._odd else amount})
 
     def _change_policy(self) -> Steps:
         key = self._draw.one_of(
@@ -249,39 +256,41 @@ class _Writer:
         for target in self._any("ClusterQueue"):
             value = self._draw.field_of_queue(key)
             if value != self.objects[target].get(key):
-                yield _step("change", target, {key: value})
+                yield new_step("change", target, {key: value})
 
     def _move_queue(self) -> Steps:
         away = "apart" if LONE_QUEUE in self._avoid or self._draw.chance(0.5) else None
         for target in self._any("ClusterQueue"):
             old, new = self.objects[target].get("cohortName"), self._draw.one_of(self._draw.cohort_name(), away)
             if old != new:
-                yield _step("change", target, {"cohortName": new})
+                yield new_step("change", target, {"cohortName": new})
             if old != new and new == away:
-                self._soon(_step("change", target, {"cohortName": old}))
+                self._soon(new_step("change", target, {"cohortName": old}))
 
     def _change_cohort(self) -> Steps:
         for name in self._draw.random.sample(list(self._draw.cohorts), min(1, len(self._draw.cohorts))):
             target, parent = f"Cohort/{name}", self._draw.cohorts[name]
             if target not in self.objects:
-                yield _step("add", target, self._draw.cohort(parent))
+                yield new_step("add", target, self._draw.cohort(parent))
             elif self._draw.chance(0.3):
-                yield _step("change", target, {"fairSharing": {"weight": self._draw.one_of("0", "0.5", "1", "4")}})
+                yield new_step("change", target, {"fairSharing": {"weight": self._draw.one_of("0", "0.5", "1", "4")}})
             else:
-                yield _step("change", target, {"parentName": self._draw.one_of("apart", None) if parent else "above"})
-                self._soon(_step("change", target, {"parentName": parent}))
+                yield new_step(
+                    "change", target, {"parentName": self._draw.one_of("apart", None) if parent else "above"}
+                )
+                self._soon(new_step("change", target, {"parentName": parent}))
 
     def _close_a_cycle(self) -> Steps:
         for target in self._any("Cohort"):
             below = [name for name, parent in self._draw.cohorts.items() if parent == name_of(target)]
-            step = _step("change", target, {"parentName": self._draw.random.choice([*below, name_of(target)])})
+            step = new_step("change", target, {"parentName": self._draw.random.choice([*below, name_of(target)])})
             yield step.model_copy(update={"note": "close a cycle of Cohorts"})
-            self._soon(_step("change", target, {"parentName": self._draw.cohorts.get(name_of(target))}))
+            self._soon(new_step("change", target, {"parentName": self._draw.cohorts.get(name_of(target))}))
 
     def _stop_queue(self) -> Steps:
         for target in self._any("ClusterQueue", "LocalQueue"):
-            yield _step("change", target, {"stopPolicy": self._draw.one_of("Hold", "HoldAndDrain")})
-            self._soon(_step("change", target, {"stopPolicy": "None"}))
+            yield new_step("change", target, {"stopPolicy": self._draw.one_of("Hold", "HoldAndDrain")})
+            self._soon(new_step("change", target, {"stopPolicy": "None"}))
 
     def _make_again(self) -> Steps:
         rarer = ("ClusterQueue", "ResourceFlavor", "AdmissionCheck", "WorkloadPriorityClass")
@@ -289,14 +298,14 @@ class _Writer:
         kind = self._draw.one_of(*kinds or rarer)
         for target in self._any(kind):
             fields = self.objects[target]
-            yield _step("remove", target)
+            yield new_step("remove", target)
             if kind == "ClusterQueue":  # its finalizer stays for as long as a Workload has its quota
                 for workload in self._all("Workload"):
                     if self.objects[workload]["queueName"] == name_of(target):
-                        yield _step("remove", workload)
+                        yield new_step("remove", workload)
             if kind == "LocalQueue" and self._draw.chance(0.3):
                 fields = {"clusterQueue": self._draw.random.choice(self._draw.queues)}
-            self._soon(_step("add", target, fields))
+            self._soon(new_step("add", target, fields))
 
     def _change_flavor(self) -> Steps:
         key = self._draw.one_of("nodeLabels", "nodeTaints", "nodeTaints", "tolerations")
@@ -304,22 +313,28 @@ class _Writer:
             value = self._draw.field_of_flavor(key, name_of(target))
             if value != self.objects[target].get(key):
                 before = self.objects[target].get(key)
-                yield _step("change", target, {key: value})
+                yield new_step("change", target, {key: value})
                 if self._draw.chance(0.5):
                     yield from self._newcomer()
-                    self._soon(_step("change", target, {key: before}))
+                    self._soon(new_step("change", target, {key: before}))
 
     def _switch_check(self) -> Steps:
         for target in self._any("AdmissionCheck"):
-            yield _step("change", target, {"active": False})
-            self._soon(_step("change", target, {"active": True}))
+            yield new_step("change", target, {"active": False})
+            self._soon(new_step("change", target, {"active": True}))
 
     def _select_namespace(self) -> Steps:
         team = f"t{self._position}"
         for target in self._any("ClusterQueue"):
-            yield _step("change", target, {"namespaceSelector": {"matchLabels": {team: "yes"}}})
+            yield new_step("change", target, {"namespaceSelector": {"matchLabels": {team: "yes"}}})
             yield from self._newcomer()
-            self._soon(_step("change", NAMESPACE, {team: "yes"}))
+            self._soon(new_step("change", NAMESPACE, {team: "yes"}))
+
+    def _on_nodes(self, move: Callable[[Objects], Iterator[Change]]) -> Steps:
+        for change, undoing in move(self.objects):
+            yield change
+            if undoing:
+                self._soon(undoing)
 
     # The area `values`
 
@@ -327,25 +342,25 @@ class _Writer:
         assert self._odd
         target, limits = "LimitRange/limits", {"limits": [self._odd.limit()]}
         before = self.objects.get(target)
-        yield _step("change" if before else "add", target, limits)
+        yield new_step("change" if before else "add", target, limits)
         if {"min", "max"} & limits["limits"][0].keys():
             yield from self._newcomer()
             lifted = {"limits": [{"type": "Container", "min": {"cpu": "1m"}}]}
-            self._soon(_step("change", target, lifted) if self._draw.chance(0.6) else _step("remove", target))
+            self._soon(new_step("change", target, lifted) if self._draw.chance(0.6) else new_step("remove", target))
 
     def _odd_field(self) -> Steps:
         assert self._odd
         for target in self._any(*short_form.KINDS):
             for key, value in self._odd.field_from_schema(kind_of(target)).items():
                 before = self.objects[target].get(key)
-                yield _step("change", target, {key: value})
-                self._soon(_step("change", target, {key: before}))
+                yield new_step("change", target, {key: value})
+                self._soon(new_step("change", target, {key: before}))
 
     def _odd_status(self) -> Steps:
         assert self._odd
         for target in self._any("Workload"):
             if fields := self._odd.field_from_schema(STATUS):
-                yield _step("write-status", target, fields)
+                yield new_step("write-status", target, fields)
 
 
 def _small(number: object) -> int:

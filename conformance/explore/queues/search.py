@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from typing import NamedTuple
 
 from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange
 from conformance.explore.options import Area
@@ -32,6 +33,22 @@ _TRIES_PER_SYMPTOM = 10
 _SCRIPTS_BEFORE_CYCLES = 30
 
 
+class _Lane(NamedTuple):
+    """The scripts that share a stack. A change to a node has all queues retried, so trees with nodes keep apart."""
+
+    fair_sharing: bool
+    has_topology: bool
+
+
+def _lanes(seed: int, areas: Sequence[Area]) -> dict[_Lane, list[Area]]:
+    """Each with the areas that take turns on it. Beside other areas, topology has one stack, and not two."""
+    others: list[Area] = [area for area in areas if area != "topology"]
+    lanes = {_Lane(fair, False): others for fair in (False, True) if others}
+    if "topology" in areas:
+        lanes |= {_Lane(fair, True): ["topology"] for fair in ([seed % 2 == 1] if others else [False, True])}
+    return lanes
+
+
 class QueueSearch:
     """Keeps one finding for each known defect, and for each symptom that different steps or fields bring about."""
 
@@ -52,7 +69,7 @@ class QueueSearch:
         self._new_runner = new_runner
         self._timeouts = timeouts
         self._on_change = on_change
-        self._runners: dict[bool, QueueRunner] = {}
+        self._runners: dict[_Lane, QueueRunner] = {}
         self._all_runners: list[QueueRunner] = []
         self._lock = threading.RLock()
         self._deadline = float("inf")
@@ -96,21 +113,27 @@ class QueueSearch:
     def _is_over(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _is_at_work(self, fair_sharing: bool) -> bool:
+    def _runner_for(self, script: QueueScript) -> QueueRunner:
+        """Shrinking may have taken a script's nodes away."""
+        lane = _Lane(script.fair_sharing, script.has_topology)
+        return self._runners.get(lane) or self._runners[lane._replace(has_topology=True)]
+
+    def _is_at_work(self, lane: _Lane) -> bool:
         """Waits for that stack. A Kueue that fails with its first Workload is a finding, and can play nothing."""
         try:
-            self._runners[fair_sharing].schemas()
+            self._runners[lane].schemas()
         except FirstWorkloadFails as error:
-            self._record(sighting_of_first_workload(error.violation, fair_sharing), 0, 0)
+            self._record(sighting_of_first_workload(error.violation, lane.fair_sharing), 0, 0)
             return False
         return True
 
     def replay(self, script: QueueScript, times: int) -> bool:
-        if script.fair_sharing not in self._runners:
-            self._runners[script.fair_sharing] = self._start_runner(script.fair_sharing, False)
-        if not self._is_at_work(script.fair_sharing):
+        lane = _Lane(script.fair_sharing, True)  # replays come one after the other, so any can share a stack
+        if lane not in self._runners:
+            self._runners[lane] = self._start_runner(script.fair_sharing, False)
+        if not self._is_at_work(lane):
             return True
-        outcomes = self._play_all(self._runners[script.fair_sharing], [script] * times, self._timeouts.thorough)
+        outcomes = self._play_all(self._runners[lane], [script] * times, self._timeouts.thorough)
         sightings = [seen for each in outcomes for seen in (*each.passed, each.sighting) if seen]
         for identity, count in Counter(each.identity for each in sightings).items():
             self._record(next(each for each in sightings if each.identity == identity), count, times, merge=False)
@@ -123,7 +146,8 @@ class QueueSearch:
         self, seed: int, areas: Sequence[Area], budget: float, width: int, shard: Share | None, fail_fast: bool
     ) -> None:
         """Plays `width` scripts at a time. After `budget` seconds, what has been seen is still confirmed."""
-        self._runners = {fair: self._start_runner(fair, True) for fair in (False, True)}
+        lanes = _lanes(seed, areas)
+        self._runners = {lane: self._start_runner(lane.fair_sharing, True) for lane in lanes}
         if not all(map(self._is_at_work, self._runners)):
             return
         turns = max(1, width // _TREES_PER_FOLLOW_UP)
@@ -131,10 +155,12 @@ class QueueSearch:
         self.began = time.monotonic()
         self._deadline, self._fail_fast = self.began + budget, fail_fast
         first, stride = (shard.number - 1, shard.total) if shard else (0, 1)
-        numbers = {fair: itertools.count(first, stride) for fair in self._runners}
+        numbers = {lane: itertools.count(first, stride) for lane in lanes}
         with ThreadPoolExecutor(width) as pool:
-            fairs = itertools.islice(itertools.cycle(self._runners), width)
-            drawing = [pool.submit(self._draw_and_play, seed, areas, fair, numbers[fair], stride) for fair in fairs]
+            drawing = [
+                pool.submit(self._draw_and_play, seed, lanes[lane], lane, numbers[lane], stride)
+                for lane in itertools.islice(itertools.cycle(lanes), width)
+            ]
             drawing[0].add_done_callback(lambda _: self._turns.release(turns))
             self._pending += drawing
             try:
@@ -152,12 +178,14 @@ class QueueSearch:
                 with self._lock:
                     self._on_change(None)
 
-    def _draw_and_play(self, seed: int, areas: Sequence[Area], fair: bool, numbers: Iterator[int], stride: int) -> None:
-        runner = self._runners[fair]
+    def _draw_and_play(
+        self, seed: int, areas: Sequence[Area], lane: _Lane, numbers: Iterator[int], stride: int
+    ) -> None:
+        runner, fair = self._runners[lane], lane.fair_sharing
         while not self._is_over():
             number = next(numbers)
             area = areas[number // stride % len(areas)]
-            may_cycle = not fair and number // stride >= _SCRIPTS_BEFORE_CYCLES
+            may_cycle = not fair and not lane.has_topology and number // stride >= _SCRIPTS_BEFORE_CYCLES
             avoid = self._avoid[fair] | (set() if may_cycle else {CYCLE})
             script = draw_script(f"{seed}/{fair}/{number}", area, fair, runner.schemas(), avoid)
             self._in_play.append(outcome := Outcome())
@@ -215,7 +243,7 @@ class QueueSearch:
                 seen_at, seen = self._waiting.pop(0)
                 self._turns_had[seen.identity] += 1
             if not self._has_failed_fast and not self._count_if_explained(seen):
-                self._follow_up(seen, self._runners[seen.script.fair_sharing], seen_at)
+                self._follow_up(seen, self._runner_for(seen.script), seen_at)
             self.in_hand.remove(seen.symptom)
 
     def _follow_up(self, seen: QueueSighting, runner: QueueRunner, seen_at: float) -> None:
@@ -318,7 +346,7 @@ class QueueSearch:
 
     def _find_culprit(self, seen: QueueSighting, seen_at: float) -> None:
         """The likeliest first and then by halves, on a stack that nothing else uses."""
-        self._runners[seen.script.fair_sharing].schemas()  # a stack is replaced once all its plays have ended
+        self._runner_for(seen.script).schemas()  # a stack is replaced once all its plays have ended
         with self._lock:
             suspects = sorted(self._suspects[seen.symptom], key=self._commonness)
             if any(each.known for each in suspects):

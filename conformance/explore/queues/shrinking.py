@@ -16,7 +16,17 @@ _EVERYWHERE = "*"
 PlayAll = Callable[[Sequence[QueueScript]], list[QueueSighting | None]]
 """It gives a sighting for each script that shows the same thing."""
 _MOST_RANGES = 10
-_ESSENTIAL = ("queueName", "clusterQueue", "podSets", "requests", "name", "nominalQuota")
+_ESSENTIAL = (
+    "queueName",
+    "clusterQueue",
+    "podSets",
+    "requests",
+    "name",
+    "nominalQuota",
+    "allocatable",
+    "levels",
+    "nodeName",
+)
 _ONLY_WITH_THEIR_OWNER = ("image", "policy", "weight", "key", "operator", "values", "effect", "type")
 
 
@@ -117,7 +127,7 @@ def _fields(script: QueueScript) -> Iterator[Part]:
                 yield from ((owner, key, 0, name) for name in value[0] if name not in _ESSENTIAL)
             elif key == "quota":
                 yield from _of_quota(owner, value)
-            elif key == "preemption":
+            elif key in ("preemption", "labels"):
                 yield from ((owner, key, name) for name in value)
             elif key not in _ESSENTIAL:
                 yield owner, key

@@ -15,7 +15,8 @@ TAINT = {"key": "reserved", "effect": "NoSchedule"}
 TOLERATION = {"key": "reserved", "operator": "Exists"}
 SHARED_CLASS = "WorkloadPriorityClass/shared"
 BUSY_CYCLE, CYCLE, LONE_QUEUE = "quota in use under a cycle", "a cycle of Cohorts", "a queue outside any Cohort"
-HAZARDS = (BUSY_CYCLE, CYCLE, LONE_QUEUE)
+LIMITS_ALONE = "a Workload with limits alone on its nodes"
+HAZARDS = (BUSY_CYCLE, CYCLE, LIMITS_ALONE, LONE_QUEUE)
 """Shapes that a search stops drawing once they have brought Kueue down. Of those in one tree, the first is blamed."""
 _FLAT: dict[str, str | None] = {"root": None}
 _TEAMS: dict[str, str | None] = {"root": None, "left": "root", "right": "root", "third": "root"}
@@ -51,6 +52,7 @@ class Draw:
     has_ties: bool
     """Its queues are alike, in Cohorts that are alike, and its Workloads have one size."""
     has_idle_cycle: bool
+    quota_scale: int = 1
 
     @classmethod
     def of(cls, random: Random, avoid: Collection[str]) -> "Draw":
@@ -158,10 +160,10 @@ class Draw:
 
     def amount(self, has_parent: bool, most: int = 5) -> int | Fields:
         """The quota of one resource of one flavor."""
-        nominal = self.random.choice([0, 1, *range(2, most + 1), *range(2, most + 1), most])
+        nominal = self.random.choice([0, 1, *range(2, most + 1), *range(2, most + 1), most]) * self.quota_scale
         limits = {}
         if has_parent and self.has_limits and self.chance(0.35):
-            limits["borrowingLimit"] = self.random.randint(0, 3)
+            limits["borrowingLimit"] = self.random.randint(0, 3 * self.quota_scale)
         if has_parent and self.has_limits and self.chance(0.35):
             limits["lendingLimit"] = self.random.randint(0, nominal)
         return {"nominalQuota": nominal, **limits} if limits else nominal

@@ -1,0 +1,111 @@
+"""Assignments that `conformance explore --queues --area topology` has seen go wrong, shown with real jobs."""
+
+from typing import Any
+
+from conformance import (
+    NEVER_SCHEDULED,
+    SHOULD,
+    Capability,
+    Job,
+    Object,
+    Quota,
+    Racks,
+    Scenario,
+    cpu,
+    requirement,
+    topology_request,
+)
+
+KUEUE = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8"
+TOPOLOGY_DOCS = f"{KUEUE}/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1"
+ACCELERATOR = "batch-conformance.test/accelerator"
+HOST = "kubernetes.io/hostname"
+WITH_A_LEADER: dict[str, Any] = {"level": SHOULD, "jobs": ["mpijob"], "needs": [Capability.SIMULATED_NODES]}
+
+
+def submit_group(scenario: Scenario, racks: Racks, **of_launcher: Any) -> Job:
+    """A launcher that needs the CPU of three Pods, and two workers. None is ever bound, so no node is in use."""
+    template = topology_request(group_name="group", required_topology=racks.label) | NEVER_SCHEDULED
+    launcher = scenario.adapter.pod_sets["launcher"].template
+    fields = {f"{launcher}.spec.{key}": value for key, value in of_launcher.items()}
+    fields[f"{launcher}.spec.containers[0].resources.requests.cpu"] = cpu(3)
+    return scenario.submit(queue=scenario.queue(Quota(racks.flavor)), size=2, template=template, fields=fields)
+
+
+@requirement(
+    "topology.room-after-restart",
+    "A job that has limits and no requests still takes its room after Kueue has been restarted.",
+    level=SHOULD,
+    sources=[f"{TOPOLOGY_DOCS}#L61-L69", f"{KUEUE}/site/content/en/docs/concepts/workload.md?plain=1#L72-L97"],
+    jobs=["job"],
+    needs=[Capability.SIMULATED_NODES, Capability.RESTARTS],
+    exclusive=True,
+)
+def test_job_with_limits_alone_keeps_its_room_through_restarts(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [scenario.job_size()]}, "cpu")
+    queue = scenario.queue(Quota(racks.flavor))
+    resources = {"spec.template.spec.containers[0].resources": {"limits": {"cpu": cpu(1)}}}
+    scenario.submit(queue=queue, fields=resources).wait_running()
+    for _ in range(3):  # a starting Kueue reads flavors, queues and Workloads in any order
+        scenario.restart("kueue")
+        scenario.outwait_retries()
+    job = scenario.submit(queue=queue)
+    job.assert_unadmitted("[workload.no-room] a job does not get the room of another", "topology")
+
+
+@requirement(
+    "topology.full-node",
+    "A node of which every resource is used up has no room.",
+    level=SHOULD,
+    sources=[f"{TOPOLOGY_DOCS}#L61-L69"],
+    jobs=["job"],
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_node_with_nothing_left_gets_no_more_pods(scenario: Scenario) -> None:
+    size, requests = scenario.job_size(), {"memory": "16Mi", ACCELERATOR: "1"}
+    held = {"cpu": cpu(size), "memory": f"{16 * size}Mi", ACCELERATOR: str(size), "pods": str(size)}
+    queue = scenario.queue(Quota(scenario.racks({"a": [held]}).flavor))
+    scenario.submit(queue=queue, requests=requests).wait_running()
+    job = scenario.submit(queue=queue, requests=requests, template=NEVER_SCHEDULED)
+    job.assert_unadmitted("[workload.no-room] a job does not get the room of another", "topology")
+
+
+@requirement(
+    "topology.leader-selector",
+    "The leader of a group is assigned to a node that its own Pod can run on.",
+    sources=[f"{TOPOLOGY_DOCS}#L106-L108", f"{TOPOLOGY_DOCS}#L153-L156"],
+    **WITH_A_LEADER,
+)
+def test_launcher_is_assigned_to_the_node_that_it_selects(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [5, 9]}, "cpu")
+    _, larger = racks.nodes
+    job = submit_group(scenario, racks, nodeSelector={HOST: larger})
+    hosts = set(racks.hosts_in(job.wait_admitted(), "launcher"))
+    assert hosts == {larger}, f"[workload.leader-node] the launcher must be assigned to its node\nit has {hosts}"
+
+
+@requirement(
+    "topology.replace-leader",
+    "The node of a group's leader is replaced only within the domain of the group.",
+    sources=[f"{TOPOLOGY_DOCS}#L106-L108", f"{TOPOLOGY_DOCS}#L192-L193"],
+    **WITH_A_LEADER,
+)
+def test_launcher_is_not_moved_to_another_rack(scenario: Scenario) -> None:
+    scenario.require_feature_gate("TASFailedNodeReplacementFailFast")
+    racks = scenario.racks({"a": [3, 2], "b": [3]}, "cpu")
+    of_launcher, _, elsewhere = racks.nodes
+    job = submit_group(scenario, racks)
+    job.wait_admitted()
+    job.wait_created()
+    scenario.delete(racks.nodes[of_launcher])
+
+    def has_left_its_rack(now: Object) -> bool:
+        return elsewhere in racks.hosts_in(now)
+
+    job.workload.never(
+        "[workload.group-together] the launcher stays in the rack of its workers",
+        has_left_its_rack,
+        until=lambda: job.workload.wait_until(
+            "Kueue deals with the lost node", lambda now: now.has("Evicted") or has_left_its_rack(now)
+        ),
+    )
