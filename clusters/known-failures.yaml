@@ -2723,3 +2723,46 @@ knownFailures:
         length(Workload[?status.admission.podSetAssignments[?topologyAssignment]] || `[]`) == `2`
     invariants:
       - {stepId: always.fits-topology/overfull, observed: has nothing at all left, seen: Topology && Node}
+  - id: D156
+    title: A group that fits only with its leader on a smaller node is scheduled again without end
+    cause: >-
+      Kueue counts a domain's room with the leader where it displaces the fewest workers, and then puts the leader on the node
+      with the most room. The workers no longer fit, and the API server refuses the empty assignment. Each attempt takes the
+      quota for a moment, and keeps other Workloads waiting.
+    component: kueue
+    status: open
+    remedy: Give the leader the same requests as a worker.
+    requirements: [topology.leader-placement]
+    signature:
+      stepId: workload.admitted
+      log: &workers-left-over '^kueue: .*unexpected remainingCount'
+    invariants:
+      - stepId:
+          - always.comes-to-rest/errors
+          - always.comes-to-rest/rewrites
+          - always.comes-to-rest/preempts
+          - always.no-idle-quota/fits
+          - always.no-idle-quota/could-preempt
+          - always.status-adds-up/count
+          - always.status-adds-up/usage
+        state: Workload[?!(status.admission)].spec.podSets[] | [?topologyRequest.podSetGroupName]
+        log: *workers-left-over
+  - id: D157
+    title: A Workload that can neither fit nor preempt keeps another queue's Workload off the nodes for good
+    cause: >-
+      For one cycle Kueue keeps for it the room that it would have on empty nodes. A Workload that is tried later in that cycle
+      is placed again, finds no room, and is set aside as inadmissible. Each retry brings the two into one cycle again.
+    component: kueue
+    status: open
+    versions: {kueue: ">=0.17.6"}
+    remedy: Turn the feature gate TASRecomputeAssignmentWithinSchedulingCycle off.
+    requirements: [topology.room-beside-a-waiter]
+    signature:
+      stepId: workload.admitted
+      state: >-
+        Workload[?spec.podSets[0].count == `4` && spec.priority == `10` && !(status.admission)] &&
+        Workload[?spec.podSets[0].count == `2` && status.conditions[?type == 'QuotaReserved' && contains(message, 'topology')]]
+    invariants:
+      - stepId: [always.no-idle-quota/fits, always.no-idle-quota/could-preempt]
+        observed: 'Kueue says: [^;]*topology .*may keep its room from it'
+        seen: Topology && Node

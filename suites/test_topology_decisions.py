@@ -5,6 +5,7 @@ from typing import Any
 from conformance import (
     NEVER_SCHEDULED,
     SHOULD,
+    WORKLOAD_PRIORITY_CLASS,
     Capability,
     Job,
     Object,
@@ -109,3 +110,36 @@ def test_launcher_is_not_moved_to_another_rack(scenario: Scenario) -> None:
             "Kueue deals with the lost node", lambda now: now.has("Evicted") or has_left_its_rack(now)
         ),
     )
+
+
+@requirement(
+    "topology.leader-placement",
+    "A group is admitted if it fits with its leader on one particular node.",
+    sources=[f"{TOPOLOGY_DOCS}#L97-L108"],
+    **WITH_A_LEADER,
+)
+def test_launcher_leaves_the_larger_node_to_its_workers(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [{"cpu": cpu(3)}, {"cpu": cpu(3), "pods": "1"}]})
+    submit_group(scenario, racks).wait_admitted()
+
+
+@requirement(
+    "topology.room-beside-a-waiter",
+    "Under BestEffortFIFO, a job that can neither fit nor preempt does not keep out another queue's job that fits.",
+    level=SHOULD,
+    sources=[f"{KUEUE}/site/content/en/docs/concepts/cluster_queue.md?plain=1#L186-L203", f"{TOPOLOGY_DOCS}#L61-L69"],
+    jobs=["job"],
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_small_job_gets_the_room_that_a_large_one_cannot_use(scenario: Scenario) -> None:
+    flavor, cohort = scenario.racks({"a": [5]}, "cpu").flavor, scenario.name("cohort")
+    first, second = (scenario.queue(Quota(flavor), cohortName=cohort) for _ in range(2))
+    scenario.submit(queue=first, size=2).wait_running()
+    leaving = scenario.submit(queue=second, size=3)
+    leaving.wait_running()
+    urgent = {"kueue.x-k8s.io/priority-class": scenario.priority_class(10, WORKLOAD_PRIORITY_CLASS)}
+    scenario.submit(queue=first, size=4, labels=urgent).wait_unadmitted("topology")
+    small = scenario.submit(queue=second, size=2)
+    small.wait_unadmitted("topology")
+    leaving.delete()
+    small.wait_admitted()

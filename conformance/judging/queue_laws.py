@@ -39,6 +39,8 @@ _PANIC = re.compile(r"Observed a panic|panic serving|panic: .*\[recovered\]")
 _ROUTINE_ERROR = re.compile(
     r"the object has been modified|not found|connection refused|Precondition failed|has a cycle"
 )
+_FAILED_ATTEMPT = re.compile("Reconciler error|Could not admit Workload")
+_PARTICULARS = re.compile(r'"(ts|reconcileID|schedulingCycle)":[^,]*')
 _LOOP = 8
 Objections = Iterable[Objection | None]
 
@@ -267,13 +269,11 @@ def _to_loops(recording: Recording) -> Iterator[Objection]:
     for (name, _), times in writes.most_common(1):
         if times >= 2 * _LOOP:
             yield Objection("[rewrites] Kueue writes the same thing again and again", f"{name}, {times} times")
-    errors = Counter(
-        re.sub(r'"(ts|reconcileID)":"[^"]*"', "", line) for line in recording.log_lines if "Reconciler error" in line
-    )
+    errors = Counter(_PARTICULARS.sub("", line) for line in recording.log_lines if _FAILED_ATTEMPT.search(line))
     for line, times in errors.items():
         if times >= _LOOP + _LOOP // 2 and not _ROUTINE_ERROR.search(line):
             yield Objection(
-                "[errors] Kueue fails again and again to reconcile an object", f"{times} times: {line[:1000]}"
+                "[errors] Kueue fails again and again to reconcile or admit an object", f"{times} times: {line[:1000]}"
             )
             return
 

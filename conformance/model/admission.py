@@ -97,12 +97,23 @@ def to_waiting(state: State) -> Iterator[Objection]:
             fungibility = ", ".join(f"{key} {value}" for key, value in sorted(queue.spec["flavorFungibility"].items()))
             facts += f"; its queue has {fungibility}"
         if state.tree.has_topology(queue):
-            facts += f"; it has {'; '.join(f'{each.count} Pods ({each.topology})' for each in workload.pod_sets)}"
+            facts += "".join(f"; {each}" for each in _about_nodes(state, workload, queue))
         if surely_fits(state, workload, queue) and room.surely_has_room(state, workload, queue):
             yield Objection("[fits] a Workload waits though it fits", facts, workload)
         elif victims := owed_preemption.victims_for(state, workload, queue):
             symptom = "[could-preempt] a Workload waits though its policy lets it preempt"
             yield Objection(symptom, f"{facts}; it could preempt {', '.join(each.name for each in victims)}", workload)
+
+
+def _about_nodes(state: State, workload: Workload, queue: Node) -> Iterator[str]:
+    yield f"it has {' and '.join(f'{each.count} Pods ({each.topology})' for each in workload.pod_sets)}"
+    for other in state.tree.queues.values():
+        # A queue that can take back what it has lent has no need to keep anything.
+        may_keep = other is not queue and other.setting("preemption", "reclaimWithinCohort") != "Any"
+        for waiter in state.waiting_in(other) if may_keep and set(other.flavors) & set(queue.flavors) else ():
+            if room.may_have_room(state, waiter, queue.flavors, state.holders):
+                yield f"{waiter}, which waits in {other}, may keep its room from it"
+                return
 
 
 def is_its_turn(state: State, workload: Workload, queue: Node) -> bool:

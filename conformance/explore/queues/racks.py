@@ -20,7 +20,7 @@ class Racks:
     """Every flavor of its tree has the topology, and nodes of its own."""
 
     def __init__(self, draw: Draw, avoid: Collection[str]) -> None:
-        draw.flavors, draw.queues = draw.flavors[:2], draw.queues[:3]
+        draw.flavors, draw.queues = draw.flavors[:2], draw.queues[: draw.one_of(1, 2, 2, 3)]
         draw.resources = [name for name in draw.resources if name != "pods"]
         draw.has_licences = draw.has_selectors = draw.has_ties = draw.has_idle_cycle = draw.has_time_limits = False
         draw.quota_scale = _QUOTA_SCALE
