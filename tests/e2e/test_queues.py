@@ -101,3 +101,16 @@ def test_replay_ends_though_a_victim_cannot_give_up_its_quota(user):
     script = user.write("stuck.yaml", SOUND.replace("\n      - {do: add,", overflows))
     run, report = explore(user, f"--replay={script}")
     assert (run.status, report["findings"]) == (0, []), run.output
+
+
+def test_replays_on_nodes_tell_a_replaced_node_from_a_leader_on_a_node_that_it_does_not_select(user):
+    sound = ROOT / "examples/queues/lost-node.yaml"
+    request = "requests: {cpu: 1}, topologyRequest: {required: rack, podSetGroupName: g}"
+    pod_sets = f"[{{count: 2, {request}}}, {{name: leader, nodeSelector: {{disk: ssd}}, {request}}}]"
+    tree = sound.read_text().partition("  Workload/w")[0]
+    group = user.write("group.yaml", f"{tree}  Workload/w: {{queueName: a, podSets: {pod_sets}}}")
+    run, report = explore(user, f"--replay={sound}", f"--replay={group}")
+    assert (run.status, "lost-node.yaml: every law held" in run.output) == (0, True), run.output
+    assert [(each["invariant"], each["knownFailure"]) for each in report["findings"]] == [
+        ("always.fits-topology", "D152")
+    ]

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from typing import get_args
 
 import pytest
 from queue_states import cohort, queue, running, state, waiting
@@ -9,6 +10,7 @@ from queue_states import cohort, queue, running, state, waiting
 from conformance.cli import main
 from conformance.errors import UsageError
 from conformance.explore.findings import Finding
+from conformance.explore.options import Area
 from conformance.explore.output import Exploration, save
 from conformance.explore.queues import likeness, shrinking
 from conformance.explore.queues.picture import picture
@@ -28,7 +30,7 @@ def drawn(area, count=60, **options):
     return [draw_script(f"1/{number}", area, False, SCHEMAS, **options) for number in range(count)]
 
 
-@pytest.mark.parametrize("area", ["quota", "values"])
+@pytest.mark.parametrize("area", get_args(Area))
 def test_seed_decides_a_long_script_that_reads_back_from_its_replay_file(area, tmp_path):
     assert [each.key for each in drawn(area, 3)] == [each.key for each in drawn(area, 3)]
     for script in drawn(area, 6):
@@ -38,11 +40,12 @@ def test_seed_decides_a_long_script_that_reads_back_from_its_replay_file(area, t
 
 
 def test_every_operation_is_drawn_and_every_kind_is_edited_and_made_again():
-    features = Counter(step.feature for area in ("quota", "values") for each in drawn(area, 150) for step in each.steps)
+    features = Counter(step.feature for area in get_args(Area) for each in drawn(area, 150) for step in each.steps)
     assert {feature.split()[0] for feature in features} == set(ON_A_TREE) - {"restart", "rest"} | {"close"}
     for kind in KINDS.keys() - {"Namespace"}:
         assert min(features[f"add {kind}"], features[f"remove {kind}"]), kind
-        assert any(feature.startswith(f"change {kind} ") for feature in features), kind
+        is_immutable = kind in ("Topology", "Pod")
+        assert is_immutable or any(feature.startswith(f"change {kind} ") for feature in features), kind
     assert features["change ClusterQueue newField"]
 
 
@@ -79,7 +82,7 @@ def test_abbreviations_expand_and_cluster_wide_names_get_the_prefix():
             3,
             "nothing before it makes Workload/w2",
         ),
-        ("tree: {Cohort/c: }\nsteps:\n  - {do: complete, target: Cohort/c}", 3, "choose from Workload"),
+        ("tree: {Cohort/c: }\nsteps:\n  - {do: complete, target: Cohort/c}", 3, "choose from Pod, Workload"),
         ("tree: {Cohort/c: }\nsteps:\n  - {do: change, target: Cohort/c}", 3, "change needs `set`"),
         ("tree: {Cohort/c: }\nsteps:\n  - {do: change, target: Cohort/c, set: {a..b: 1}}", 3, "not a field path"),
         (
