@@ -2118,6 +2118,7 @@ knownFailures:
       Each pod set goes on from the flavor that it last tried, so the attempts go round, and each has another message to
       write. In a BestEffortFIFO queue the Workload counts as having flavors left to try, so it stays at the head, and those
       behind it wait though they fit. One that preempts may turn to other flavors than those that it has freed.
+      With one pod set, the head of a StrictFIFO queue goes round the flavors on whose nodes it has no room.
     component: kueue
     status: open
     requirements: [quota.waits-quietly/two-flavors]
@@ -2129,6 +2130,10 @@ knownFailures:
     invariants:
       - {stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops], state: *goes-round-the-flavors}
       - {stepId: *left-waiting, observed: behind one with several pod sets, state: *goes-round-the-flavors}
+      - stepId: always.comes-to-rest/rewrites
+        state: >-
+          Topology && ClusterQueue[?spec.queueingStrategy == 'StrictFIFO' && spec.resourceGroups[?length(flavors) > `1`]] &&
+          Workload[?status.conditions[?type == 'QuotaReserved' && contains(message, ': topology "')]]
       - stepId: always.comes-to-rest/preempts
         state: *goes-round-the-flavors
         seen: >-
@@ -2249,6 +2254,12 @@ knownFailures:
         (Workload[].status.conditions[] | [?contains(message, 'no longer fits')])
     invariants:
       - {stepId: always.comes-to-rest/preempts, seen: *victim-goes-first}
+      # On nodes, the preemptor is placed again within the cycle, and its message is that it has no room.
+      - stepId: always.comes-to-rest/preempts
+        observed: InCohort
+        seen: >-
+          Topology && ClusterQueue[?status.fairSharing] &&
+          (Workload[].status.conditions[] | [?contains(message, ': topology "') && contains(message, 'Pending the preemption')])
 
   - id: D131
     title: Under fair sharing, Kueue panics if preempting in a ClusterQueue that has no Cohort would not be enough
@@ -2427,7 +2438,7 @@ knownFailures:
     cause: >-
       Queues and Workloads enter the scheduler's cache as they are listed, and each Cohort only when it is reconciled. The
       scheduler does not wait for that. Meanwhile a tree lacks that Cohort's quota, and the usage of the queues below it,
-      or of a queue that is listed late.
+      or of a queue that is listed late, on the nodes too.
       Likewise a ClusterQueue that is being deleted admits until it is reconciled.
     component: kueue
     status: open
@@ -2445,6 +2456,7 @@ knownFailures:
           - always.preempts-by-policy/not-allowed
           - always.preempts-by-policy/in-vain
           - always.preempts-by-policy/wrong-victim
+          - always.fits-topology/overfull
         observed: a restarted Kueue acts on an unreconciled tree
         seen: (Cohort || ClusterQueue[?spec.cohortName || metadata.deletionTimestamp]) && LocalQueue
 
@@ -2747,11 +2759,18 @@ knownFailures:
           - always.status-adds-up/usage
         state: Workload[?!(status.admission)].spec.podSets[] | [?topologyRequest.podSetGroupName]
         log: *workers-left-over
+      # That line names the tree only by its hosts.
+      - stepId: always.comes-to-rest/errors
+        observed: 'podSetAssignments\[1\].topologyAssignment.slices: Required value'
+        state: >-
+          Topology[?spec.levels[-1].nodeLabel != 'kubernetes.io/hostname'] &&
+          (Workload[?!(status.admission)].spec.podSets[] | [?topologyRequest.podSetGroupName])
   - id: D157
     title: A Workload that can neither fit nor preempt keeps another queue's Workload off the nodes for good
     cause: >-
       For one cycle Kueue keeps for it the room that it would have on empty nodes. A Workload that is tried later in that cycle
       is placed again, finds no room, and is set aside as inadmissible. Each retry brings the two into one cycle again.
+      A preemptor that is set aside so loses its victims' room to them, and preempts them again.
     component: kueue
     status: open
     versions: {kueue: ">=0.17.6"}
@@ -2766,3 +2785,23 @@ knownFailures:
       - stepId: [always.no-idle-quota/fits, always.no-idle-quota/could-preempt]
         observed: 'Kueue says: [^;]*topology .*may keep its room from it'
         seen: Topology && Node
+      - stepId: always.comes-to-rest/preempts
+        state: >-
+          Topology && length(ClusterQueue[?status.pendingWorkloads > `0`]) > `1` &&
+          ClusterQueue[?status.pendingWorkloads > `0` && spec.preemption.reclaimWithinCohort != 'Any']
+  - id: D158
+    title: Under fair sharing, a failed node is never replaced while a Workload waits in the same StrictFIFO queue
+    cause: >-
+      A cycle keeps one Workload for each ClusterQueue, and the queue's head displaces the one that needs a new node. The head
+      of such a queue is in every cycle. So the job keeps its quota, and is neither moved nor evicted.
+    component: kueue
+    status: open
+    remedy: Use BestEffortFIFO in queues that have a topology.
+    requirements: [topology.replace-beside-a-waiter]
+    signature:
+      stepId: workload.replaced
+      state: &replacement-behind-the-head >-
+        Workload[?status.unhealthyNodes] &&
+        ClusterQueue[?spec.queueingStrategy == 'StrictFIFO' && status.fairSharing && status.pendingWorkloads > `0`]
+    invariants:
+      - {stepId: always.fits-topology/lost-node, observed: which Kueue has noticed, state: *replacement-behind-the-head}

@@ -3,6 +3,7 @@
 from typing import Any
 
 from conformance import (
+    CLUSTER_QUEUE,
     NEVER_SCHEDULED,
     SHOULD,
     WORKLOAD_PRIORITY_CLASS,
@@ -12,6 +13,7 @@ from conformance import (
     Quota,
     Racks,
     Scenario,
+    Variant,
     cpu,
     requirement,
     topology_request,
@@ -21,6 +23,8 @@ KUEUE = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8"
 TOPOLOGY_DOCS = f"{KUEUE}/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1"
 ACCELERATOR = "batch-conformance.test/accelerator"
 HOST = "kubernetes.io/hostname"
+STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
+FAIR_SHARING = Variant("fair-sharing", {"kueue": {"fairSharing": {"preemptionStrategies": STRATEGIES}}})
 WITH_A_LEADER: dict[str, Any] = {"level": SHOULD, "jobs": ["mpijob"], "needs": [Capability.SIMULATED_NODES]}
 
 
@@ -143,3 +147,28 @@ def test_small_job_gets_the_room_that_a_large_one_cannot_use(scenario: Scenario)
     small.wait_unadmitted("topology")
     leaving.delete()
     small.wait_admitted()
+
+
+@requirement(
+    "topology.replace-beside-a-waiter",
+    "Under fair sharing, a deleted node is replaced also while another job waits at the head of its StrictFIFO queue.",
+    level=SHOULD,
+    sources=[f"{TOPOLOGY_DOCS}#L153-L163"],
+    jobs=["job"],
+    variant=FAIR_SHARING,
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_waiting_job_does_not_hold_up_a_replacement(scenario: Scenario) -> None:
+    size = scenario.job_size()
+    racks = scenario.racks({"a": [size, size]}, "cpu")
+    queue = scenario.queue(Quota(racks.flavor, size), queueingStrategy="StrictFIFO")
+    scenario.track(CLUSTER_QUEUE, queue.cluster_queue.name)
+    job = scenario.submit(queue=queue, template=racks.required | NEVER_SCHEDULED)
+    (lost,) = racks.hosts_in(job.wait_admitted())
+    job.wait_created()
+    scenario.submit(queue=queue).wait_unadmitted("quota")
+    scenario.delete(racks.nodes[lost])
+    job.workload.wait_until(
+        "[workload.replaced] the spare node takes the place of the lost one",
+        lambda now: set(racks.hosts_in(now)) == racks.nodes.keys() - {lost},
+    )

@@ -99,6 +99,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
                 "quota.freed-without-local-queue",
             ),
             *only("topology.room-*", "topology.full-node", "topology.leader-*", "topology.replace-leader"),
+            *only("topology.replace-beside-a-waiter"),
         ],
         "healthy-native": ["--keep-histories", "--gang-scheduler=native", "--job=job", *only("topology.empty-pod-set")],
         "defects-native": ["--gang-scheduler=native", "--job=job", *only("quota.reclaimed/*/partial")],

@@ -123,7 +123,9 @@ def to_compactness(state: State, placed: Workload) -> Objection | None:
             depth -= 1
         if len(by_domain(counts, depth)) > 1:
             return Objection("[preferred] Pods are spread though one domain of their level has room", facts)
-        if depth < len(layout.levels) and _could_use_fewer(layout, pod_set, room, counts, depth + 1):
+        # The KEP does not say how a slice is spread within its domain.
+        lowest = layout.depth(pod_set.topology.slice_level) or len(layout.levels)
+        if depth < lowest and _could_use_fewer(layout, pod_set, room, counts, depth + 1):
             return Objection("[scattered] Pods are spread over more domains than they need", facts)
     return None
 

@@ -165,6 +165,7 @@ def test_workload_leaves_a_deleted_node_unless_it_is_being_evicted():
         ),
         ([[3, 3, 2, 1]], RACK, {"a0": 3, "a1": 1, "a2": 2, "a3": 1}, "scattered"),
         ([[3, 3, 2, 1]], {}, {"a0": 3, "a1": 1, "a2": 2, "a3": 1}, None),
+        ([[1, 3]], RACK | {"podSetSliceRequiredTopology": "rack", "podSetSliceSize": 2}, {"a0": 1, "a1": 1}, None),
         ([[2, 1], [2]], {"preferred": "rack"}, {"a0": 2, "b0": 1}, "preferred"),
         ([[2], [2]], {"preferred": "rack"}, {"a0": 2, "b0": 1}, None),
     ],
