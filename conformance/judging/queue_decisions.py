@@ -13,6 +13,7 @@ from conformance.judging.queue_views import (
     window,
 )
 from conformance.judging.recording import Recording
+from conformance.judging.topology_decisions import to_assignment
 from conformance.model import admission, lifecycle, ordering, preemption
 from conformance.model.state import Objection, State
 from conformance.model.workload import Workload
@@ -128,7 +129,7 @@ def is_wrong_in_itself(recording: Recording, position: int) -> bool:
     """Whether it is a reservation or a preemption that the model rejects."""
     before, after = moments(recording)[position].before, moments(recording)[position].after
     if before and reserves(before, after):
-        return bool(to_reservation(recording, position))
+        return bool(to_reservation(recording, position) or to_assignment(recording, position))
     return bool(before and preempts(before, after) and to_preemption(recording, position))
 
 

@@ -1,0 +1,61 @@
+"""Kueue's decisions about nodes, and how each is put to the model with what Kueue may have known."""
+
+from itertools import takewhile
+
+from conformance.judging.queue_views import moments, objection_in_every_view, window
+from conformance.judging.recording import Recording
+from conformance.model import placement
+from conformance.model.state import Objection, State
+from conformance.model.workload import Workload
+
+
+def places(before: Workload, after: Workload) -> bool:
+    """A reservation on a flavor, or a change to where its Pods go."""
+    return after.holds_quota and bool(after.most_usage) and after.admission != before.admission
+
+
+def finds_failure(before: Workload, after: Workload) -> bool:
+    is_evicted = after.is_evicted and not before.is_evicted and after.condition("Evicted")["reason"] == "NodeFailures"
+    return is_evicted or bool(after.unhealthy_nodes - before.unhealthy_nodes)
+
+
+def to_assignment(recording: Recording, position: int) -> Objection | None:
+    """Kueue counts its own assignments at once, so the usage is not in doubt. The Workload's own spec is."""
+    moment, (earlier, _) = moments(recording)[position], window(recording, position)
+    before, placed = moment.before, moment.after
+    assert before
+    if any(each.workloads[placed.uid].spec != placed.spec for each in earlier if placed.uid in each.workloads):
+        return None
+    versions = (each.after for each in reversed(moments(recording)[:position]) if each.after.uid == placed.uid)
+    failed = {name for each in takewhile(lambda each: each.admission, versions) for name in each.unhealthy_nodes}
+    return objection_in_every_view(
+        recording,
+        position,
+        [moment.workloads.values()],
+        lambda state: placement.to_assignment(state, before, placed, failed),
+    )
+
+
+def to_compactness(recording: Recording, position: int) -> Objection | None:
+    """Only if no other Workload came, went or was tried meanwhile, since that takes room for a moment."""
+    moment, (earlier, later) = moments(recording)[position], window(recording, position)
+    placed = moment.after
+    is_newcomer = moment.before and not moment.before.condition("QuotaReserved")
+    if not is_newcomer or any(each.after.uid != placed.uid for each in (*earlier[:-1], *later)):
+        return None
+
+    def judge(state: State) -> Objection | None:
+        # These are tried in every cycle, and room is kept for them.
+        if any(queue.is_strict and state.waiting_in(queue) for queue in state.tree.queues.values()):
+            return None
+        return None if any(each.is_evicted for each in state.holders) else placement.to_compactness(state, placed)
+
+    return objection_in_every_view(recording, position, [moment.workloads.values()], judge)
+
+
+def to_failure(recording: Recording, position: int) -> Objection | None:
+    before, marked = moments(recording)[position].before, moments(recording)[position].after
+    assert before
+    return objection_in_every_view(
+        recording, position, [[marked]], lambda state: placement.to_failure(state, before, marked)
+    )
