@@ -17,6 +17,7 @@ from conformance.judging.known_failures_file import KnownFailuresFile
 from conformance.judging.laws import LAWS
 from conformance.matrix.spec import MatrixFile
 from conformance.registry import load_registry
+from conformance.report.coverage import Coverage
 from conformance.report.model import MatrixReport, Report
 from conformance.requirements import PROFILES
 from conformance.scenario.operations import OPERATIONS
@@ -35,6 +36,7 @@ FORMATS: dict[str, type[BaseModel]] = {
     "adapter": AdapterFile,
     "check-report": CheckReport,
     "component": Component,
+    "coverage": Coverage,
     "explore-report": Exploration,
     "gang-scheduler": GangScheduler,
     "history": HistoryFile,

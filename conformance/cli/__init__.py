@@ -95,7 +95,7 @@ def build_parser() -> Parser:
     _add_command(commands, "clean", machine.clean, ClusterOptions)
     _add_command(commands, "list", catalogue.list_requirements, catalogue.ListOptions)
     _add_command(commands, "explain", catalogue.explain, catalogue.ExplainOptions, "ID [options]")
-    _add_command(commands, "prepare", machine.fill_cache, StackOptions)
+    _add_command(commands, "prepare", machine.fill_cache, machine.PrepareOptions)
     _add_command(commands, "doctor", machine.doctor, StackOptions)
 
     group = commands.add_parser("adapter", help="Draft or check the adapter of a job kind.")

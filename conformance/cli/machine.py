@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -30,6 +31,7 @@ from conformance.providers.kind.images import prepare_images
 from conformance.providers.local import isolation
 from conformance.providers.local.provider import LocalProvider
 from conformance.report.secrets import errors_without_secrets
+from conformance.stack.coverage import CoverageOptions, measure_coverage, not_measured
 from conformance.stack.options import ClusterOptions, StackOptions
 from conformance.stack.plan import ON_REAL_NODES, Plan, resolve
 from conformance.stack.spec import Capability
@@ -42,9 +44,16 @@ _GB_PER_BUILD = 2
 _GB_OF_MEMORY = 2
 
 
-def fill_cache(options: StackOptions) -> int:
+@dataclass(frozen=True)
+class PrepareOptions(CoverageOptions, StackOptions):
+    pass
+
+
+def fill_cache(options: PrepareOptions) -> int:
     """Fetch and build the stack's programs, so that `run` needs no network."""
     plan = resolve(options.stack_file())
+    if options.coverage:
+        measure_coverage(plan)
     if not plan.provider.owns_cluster:
         raise UsageError("an existing cluster needs nothing prepared")
     prepared = prepare(plan)
@@ -52,6 +61,8 @@ def fill_cache(options: StackOptions) -> int:
         prepare_images(plan, prepared)
     names = ", ".join(f"{name} {component.version or ''}".strip() for name, component in prepared.items())
     print(f"Ready in {locations.cache_dir()}: {names}")
+    for line in not_measured(plan) if options.coverage else []:
+        print(f"Without coverage: {line}.")
     return 0
 
 

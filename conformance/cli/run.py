@@ -97,7 +97,8 @@ def _run_baseline(options: RunCommandOptions, ref: str, plan: Plan) -> Path:
     out = ReportFolder(options.out).path / "baseline"
     ReportFolder(options.out).refuse_others(RUN)
     ReportFolder(str(out)).remove_previous()
-    shared = options.words(RunCommandOptions, without=("--out", "--pause-on-failure", "--dry-run", "--baseline-ref"))
+    own = ("--out", "--pause-on-failure", "--dry-run", "--baseline-ref", "--coverage")
+    shared = options.words(RunCommandOptions, without=own)
     argv = [sys.executable, "-m", "conformance", "run", *shared]
     with tempfile.TemporaryDirectory() as scratch:
         # Allure would show the base commit's results as earlier tries of this run's.

@@ -18,8 +18,9 @@ from conformance.explore.output import (
 )
 from conformance.inputs.documents import read_text
 from conformance.inputs.options import Share
+from conformance.report.coverage import COVERAGE_FILES, CannotMerge, Measurement
 from conformance.report.folder import ReportFolder
-from conformance.report.own_files import write
+from conformance.report.own_files import remove, write
 from conformance.report.reading import MAX_REPORT_BYTES, read_json
 
 Shard = tuple[Path, Exploration]
@@ -36,7 +37,7 @@ def merge_searches(paths: Sequence[Path], out: Path) -> int:
     merged.seconds = max(report.seconds for report in reports)
     merged.scripts, merged.steps = sum(each.scripts for each in reports), sum(each.steps for each in reports)
     merged.reached = dict(sorted(sum((Counter(each.reached) for each in reports), Counter()).items()))
-    files: dict[str, str] = {}
+    files = _merge_coverage(shards, merged)
     for path, report in shards:
         for found, into in ((report.findings, merged.findings), (report.unconfirmed, merged.unconfirmed)):
             for finding in found:
@@ -52,9 +53,22 @@ def merge_searches(paths: Sequence[Path], out: Path) -> int:
     files |= {REPORT: json.dumps(merged.model_dump(mode="json"), indent=1) + "\n", PAGE: as_page(merged, timelines)}
     with ReportFolder(str(out)).claimed() as folder:
         folder.refuse_others(LAYOUT, list(files))
+        remove(folder.path, COVERAGE_FILES)
         for name, text in files.items():
             write(folder.path, name, text)
     return conclude(merged, folder.path, are_replays=False, strict=False)
+
+
+def _merge_coverage(shards: Sequence[Shard], merged: Exploration) -> dict[str, str]:
+    """Returns the text of each file about it."""
+    merged.coverage = None
+    try:
+        measurement = Measurement.of_shards([(path.parent, report.coverage) for path, report in shards])
+    except CannotMerge as why:
+        merged.notes = [*merged.notes, str(why)]
+        return {}
+    merged.coverage = measurement.coverage if measurement else None
+    return measurement.files() if measurement else {}
 
 
 def _read(given: Path) -> Shard:

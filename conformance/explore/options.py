@@ -6,6 +6,7 @@ from typing import Literal
 from conformance.errors import UsageError
 from conformance.inputs.options import Share, at_least, one_of, option, repeated, switch
 from conformance.providers.proxy.rules import FaultKind
+from conformance.stack.coverage import CoverageOptions
 from conformance.stack.options import StackOptions
 from conformance.stack.variant import Role
 
@@ -14,7 +15,7 @@ Area = Literal["quota", "values"]
 
 
 @dataclass(frozen=True)
-class ExploreOptions(StackOptions):
+class ExploreOptions(CoverageOptions, StackOptions):
     seed: int | None = option("N", "decides the scripts that are drawn (default: a random one)", at_least(0))
     budget: int = option("SECONDS", "how long to search (default: 600)", at_least(1), default=600)
     fail_fast: bool = switch("stop at the first finding that is not a known failure")

@@ -12,6 +12,7 @@ from conformance.judging.queue_decisions import PREEMPTING
 from conformance.judging.results import Entry
 from conformance.programs.cache import digest
 from conformance.providers.proxy.rules import FaultKind
+from conformance.report.coverage import Coverage
 from conformance.report.folder import Layout
 from conformance.report.html import render
 from conformance.report.model import ComponentInfo
@@ -94,6 +95,9 @@ class Exploration(Entry):
     unconfirmed: list[FindingInfo] = []
     """What did not come again in most replays, and may have been a controller that was slow."""
     races: list[RaceTally] = []
+    coverage: Coverage | None = None
+    """With `--coverage`: the same as coverage.json."""
+    notes: list[str] = []
 
 
 def as_page(report: Exploration, timelines: Mapping[str, Sequence[str]]) -> str:
@@ -125,6 +129,10 @@ def conclude(report: Exploration, folder: Path, are_replays: bool, strict: bool)
     if report.reached:
         reservations, preempting = report.reached.get("reservation", 0), report.reached.get(PREEMPTING, 0)
         print(f"Judged {report.steps} steps, of which {preempting} preempted, and {reservations} reservations.")
+    if report.coverage:
+        print(printable(f"Coverage: {report.coverage.summary}"))
+    for note in report.notes:
+        print(printable(f"Note: {note}"))
     for error in report.errors:
         print(printable(f"Error: {error}"))
     if report.unconfirmed and not are_replays:

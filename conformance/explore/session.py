@@ -27,12 +27,14 @@ from conformance.programs import progress
 from conformance.programs.prepare import PreparedStack, cores
 from conformance.providers.base import provider_of
 from conformance.registry import load_registry
-from conformance.report import own_files, stack_info
+from conformance.report import measuring, own_files, stack_info
+from conformance.report.coverage import COVERAGE_FILES
 from conformance.report.folder import ReportFolder
 from conformance.report.scrub import command_line, printable, shown
 from conformance.report.secrets import secrets_of
 from conformance.scenario.queue_script import QueueScript
 from conformance.scenario.script import Script
+from conformance.stack.coverage import measure_coverage
 from conformance.stack.options import StackOptions
 from conformance.stack.plan import Plan, resolve
 from conformance.stack.spec import Capability
@@ -53,7 +55,10 @@ class Session(ABC):
         self._options = options
         self._seed = secrets.randbelow(10**6) if options.seed is None else options.seed
         self._replays = replays
+        self._ended: float | None = None
         self._plan = self._checked_plan()
+        if options.coverage:
+            measure_coverage(self._plan)
         self._known = load_known_failures(self._plan, load_registry(self._plan.stack.suites))
 
     @abstractmethod
@@ -67,16 +72,22 @@ class Session(ABC):
     def _save(self) -> None: ...
 
     def run(self) -> int:
+        with measuring.keeping_counters(self._plan):
+            return self._run()
+
+    def _run(self) -> int:
         self._folder = folder = ReportFolder(self._options.out)
         folder.claim()
-        folder.refuse_others(LAYOUT)
+        folder.refuse_others(LAYOUT, measuring.expected_files(self._plan))
         stacks.clear_abandoned()
+        measuring.announce_gaps(self._plan)
         prepared = provider_of(self._plan.stack).get_ready(self._plan)
         components = stack_info.components(self._plan, prepared)
         command = command_line(self._options.command)
         self._report = Exploration(schema_version=1, command=command, seed=self._seed, components=components)
-        own_files.remove(folder.path, [REPORT, PAGE])  # earlier findings stay, to be replayed
+        own_files.remove(folder.path, [REPORT, PAGE, *COVERAGE_FILES])  # earlier findings stay, to be replayed
         self._work(prepared)
+        self._add_coverage()
         folder.release()
         return conclude(self._report, folder.path, bool(self._replays), self._options.strict)
 
@@ -97,8 +108,20 @@ class Session(ABC):
             else:
                 print(f"{each.path}: every law held.")
 
+    def _seconds_since(self, began: float) -> float:
+        return round((self._ended or time.monotonic()) - began, 1)
+
     def _announce_search(self) -> None:
         progress.say(f"Searching for {progress.duration(self._options.budget)}, with --seed {self._seed}.")
+
+    def _add_coverage(self) -> None:
+        """Once every stack has stopped."""
+        self._ended = time.monotonic()
+        if measurement := measuring.measure(self._plan, self._report.errors):
+            self._report.coverage = measurement.coverage
+            self._folder.add_coverage(measurement)
+        if self._options.coverage:
+            self._save()
 
     def _write(self, findings: Sequence[Finding[Any]], stack_secrets: list[str]) -> None:
         hidden = [*stack_secrets, *secrets_of(self._plan)]
@@ -186,7 +209,7 @@ class JobSession(Session):
 
     def _save(self) -> None:
         report = self._report
-        report.seconds, report.scripts = round(time.monotonic() - self._search.began, 1), self._runner.played
+        report.seconds, report.scripts = self._seconds_since(self._search.began), self._runner.played
         if isinstance(self._search, RaceSearch):
             report.races = self._search.tallies()
         self._write(self._search.findings, self._runner.secrets)
@@ -236,7 +259,7 @@ class QueueSession(Session):
 
     def _save(self) -> None:
         report, search = self._report, self._search
-        report.seconds, report.scripts = round(time.monotonic() - search.began, 1), search.scripts
+        report.seconds, report.scripts = self._seconds_since(search.began), search.scripts
         report.steps, report.reached = search.steps, dict(sorted(search.reached.items()))
         self._write(search.findings, search.secrets)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from conformance.inputs.options import Options, Share, at_least, option, repeated, switch
 from conformance.judging.known_failures import KnownFailure
 from conformance.requirements import PROFILES
+from conformance.stack.coverage import CoverageOptions
 from conformance.stack.options import StackOptions
 from conformance.stack.plan import Plan
 from conformance.stack.timeouts import Timeouts
@@ -28,7 +29,7 @@ class VerdictOptions(Options):
 
 
 @dataclass(frozen=True)
-class RunOptions(VerdictOptions, SelectionOptions, StackOptions):
+class RunOptions(CoverageOptions, VerdictOptions, SelectionOptions, StackOptions):
     failed: str | None = option("REPORT", "run only what failed or broke in this report")
     shard: Share | None = option("I/N", "run the I-th of N shares of the tests; `report merge` joins them", Share.parse)
     shard_times: str | None = option("REPORT", "balance the shards by this run's times (default: the shipped ones)")

@@ -23,12 +23,14 @@ from conformance.programs.prepare import PreparedStack, cores
 from conformance.providers import pidfiles
 from conformance.providers.base import WORKERS, provider_of
 from conformance.registry import ConformanceTest, conformance_tests, load_registry, select
-from conformance.report import stack_info
+from conformance.report import measuring, stack_info
+from conformance.report.coverage import Measurement
 from conformance.report.folder import RUN, ReportFolder, history_file
 from conformance.report.model import Report
 from conformance.report.scrub import command_line, publishable, without_credentials
 from conformance.report.secrets import secrets_of
 from conformance.scenario.adapter import adapter_for
+from conformance.stack.coverage import measure_coverage
 
 
 class Run:
@@ -41,6 +43,8 @@ class Run:
             options = earlier_run.with_kinds_of(failed, options)
         stack = options.stack_file()
         self.plan = plan = provider_of(stack).plan_for(stack)
+        if options.coverage:
+            measure_coverage(plan)
         for adapter in plan.adapters.values():
             adapter_for(adapter)
         if options.failed:
@@ -66,6 +70,7 @@ class Run:
         """With this machine's paths, for the terminal."""
         self._prepared: PreparedStack = {}
         self._secrets = secrets_of(plan)
+        self._ending.enter_context(measuring.keeping_counters(plan))  # before workers get their copy of the plan
         names = frozenset(test.name for test in self.selected)
         self.config = RunConfig(options, plan, names, known_failures, secrets.token_hex(4), pidfiles.new_directory())
 
@@ -89,6 +94,7 @@ class Run:
         self.folder.refuse_others(RUN, self._expected_files())
         stacks.clear_abandoned()
         self.collector.note_host_limits(self.selected)
+        measuring.announce_gaps(self.plan)
         self._prepared = provider_of(self.plan.stack).get_ready(self.plan)
         for pair in stack_info.unsupported_pairs(self.plan, self._prepared):
             progress.say(f"Unsupported pair: {pair}.")
@@ -96,7 +102,7 @@ class Run:
         self.collector.restart_clock()
 
     def _expected_files(self) -> list[str]:
-        files = ["logs/supervisor.log", "logs/kind.log", history_file("always.*")]
+        files = ["logs/supervisor.log", "logs/kind.log", history_file("always.*"), *measuring.expected_files(self.plan)]
         for part in self.plan.parts.values():
             for program in part.programs:
                 for name in (program, *(f"{cluster}-{program}" for cluster in WORKERS)):
@@ -128,11 +134,14 @@ class Run:
         for test in expected:
             unfinished = result_for(key_of(test), Outcome.SKIPPED, UNFINISHED)
             self.collector.add_if_missing(result_without_running(test, self.plan) or unfinished)
-        data = self.collector.report(self._prepared, status, list(self.tests.values())).model_dump(mode="json")
+        measurement = measuring.measure(self.plan, self.collector.errors)
+        collected = self.collector.report(self._prepared, status, list(self.tests.values()))
+        collected.coverage = measurement.coverage if measurement else None
+        data = collected.model_dump(mode="json")
         hidden = [*status.secrets, *self._secrets]
         self.report = report = Report.model_validate(publishable(data, hidden, keep_paths=True))
         try:
-            self._write(Report.model_validate(publishable(data, hidden)), hidden, allure_folder)
+            self._write(Report.model_validate(publishable(data, hidden)), measurement, hidden, allure_folder)
         except OSError as error:
             report.errors.append(f"cannot write the report: {error}")
             report.exit_status = report.exit_status or exit_status.UNPROVEN
@@ -141,7 +150,10 @@ class Run:
                 result.repeat = without_credentials(command_line(self.collector.repeat_words(result), keep_paths=True))
         return report
 
-    def _write(self, report: Report, hidden: list[str], allure_folder: str | None) -> None:
+    def _write(
+        self, report: Report, measurement: Measurement | None, hidden: list[str], allure_folder: str | None
+    ) -> None:
+        report.files += self.folder.add_coverage(measurement)
         if self.stack:
             report.files += self.folder.add_logs(self.stack.logs, self.stack.log_offsets, hidden)
         self.folder.add_report(report)

@@ -47,6 +47,9 @@ BUILD_FLAGS = (
     "-gcflags=all=-N -l -dwarf=false",
     *(f"-gcflags={pattern}=-dwarf=false" for pattern in _HOT),
 )
+# Only in this mode can a program write its counters while it runs. By default Go measures the main module alone.
+COVER_FLAGS = ("-cover", "-covermode=atomic")
+COUNTER_WRITER = Path(__file__).with_name("write_counters.go")
 _REFUSED = re.compile(r"\b(403 Forbidden|404 Not Found|410 Gone|unknown revision|invalid version|no matching versions)")
 # The proxy answers 404 also while it is still fetching a large module, and when it cannot reach the module's host.
 _TRANSIENT = re.compile(
@@ -172,20 +175,37 @@ class Go:
         with self.dependency_flags(module, source) as flags:
             self.run("list", *flags, "-deps", *packages, cwd=module.directory)
 
-    def build(self, title: str, module: Module, source: GoSource | None, outputs: Mapping[Path, str]) -> None:
+    def build(
+        self, title: str, module: Module, source: GoSource | None, outputs: Mapping[Path, str], cover: bool = False
+    ) -> None:
         """Builds each package of `outputs` into its file."""
-        executable, env = self._command[0], self._environment_in(module.directory)
         ldflags = " ".join(["-s", "-w", *(_fill(flag, module.version) for flag in (source.ldflags if source else []))])
-        with self.dependency_flags(module, source) as dependencies:
+        with self.dependency_flags(module, source) as dependencies, self._builder(module, cover) as (build, env):
             flags = [*dependencies, *BUILD_FLAGS]
             progress.say(f"  {title}: {'building from vendor/' if module.vendored else 'downloading its dependencies'}")
             packages = self.run("list", *flags, "-deps", *outputs.values(), cwd=module.directory).split()
             began, total = time.monotonic(), len(packages)
             with closing(progress.Progress(total, lambda done: f"{title}: {done} of at most {total} packages")) as bar:
                 for output, package in outputs.items():
-                    argv = [str(executable), "build", "-v", *flags, f"-ldflags={ldflags}", "-o", str(output), package]
+                    argv = [*build, "-v", *flags, f"-ldflags={ldflags}", "-o", str(output), package]
                     commands.run(argv, env, module.directory, lambda _: bar.advance(), commands.BUILD_SECONDS)
             progress.say(f"  {title}: done in {progress.duration(time.monotonic() - began)}")
+
+    @contextmanager
+    def _builder(self, module: Module, cover: bool) -> Iterator[tuple[list[str], dict[str, str]]]:
+        """The start of the `go build` command, and its environment."""
+        env = self._environment_in(module.directory)
+        if not cover:
+            yield [str(self._command[0]), "build"], env
+            return
+        with tempfile.TemporaryDirectory() as scratch:
+            # Go refuses an overlay within its module cache, and keeps there any toolchain that a go.mod asks for.
+            root, overlay = Path(scratch, "go"), Path(scratch, "overlay.json")
+            root.symlink_to(self.run("env", "GOROOT", cwd=module.directory).strip())
+            added = root / "src" / "runtime" / "coverage" / COUNTER_WRITER.name
+            overlay.write_text(json.dumps({"Replace": {str(added): str(COUNTER_WRITER)}}))
+            build = [str(root / "bin" / "go"), "build", *COVER_FLAGS, f"-overlay={overlay}"]
+            yield build, env | _OWN_TOOLCHAIN | {"GOROOT": str(root)}
 
     def generate_crds(self, module: Module, crds: GeneratedCrds) -> list[Manifest]:
         """For a module that has the API types but ships no manifests."""

@@ -15,7 +15,7 @@ from conformance.inputs.documents import read_text
 from conformance.inputs.manifests import Manifest
 from conformance.programs import cache, conda, git, golang, progress
 from conformance.programs.commands import Background
-from conformance.programs.golang import BUILD_FLAGS, Go, Module, NoSuchVersion
+from conformance.programs.golang import BUILD_FLAGS, COUNTER_WRITER, COVER_FLAGS, Go, Module, NoSuchVersion
 from conformance.programs.images import ProgramInImage
 from conformance.programs.render import render, render_together, with_edits_of_both
 from conformance.stack.component import StackComponent
@@ -76,7 +76,8 @@ class ComponentPreparer:
 
     @property
     def title(self) -> str:
-        return f"{self.part.name} {self.part.version or ''}".strip()
+        title = f"{self.part.name} {self.part.version or ''}".strip()
+        return f"{title} with coverage" if self.part.measured else title
 
     def _entry(self, kind: str, *recipe: object) -> Path:
         source = self._source.model_dump(exclude={"path": True, "go": {"crds"}})
@@ -92,6 +93,8 @@ class ComponentPreparer:
         programs = self.part.programs
         released = {name: each.package for name, each in programs.items() if each.package or self._source.conda}
         flags = (*BUILD_FLAGS, "GOOS=linux") if self._is_cross_built else BUILD_FLAGS
+        if self.part.measured:
+            flags = (*flags, *COVER_FLAGS, cache.checksum_of(COUNTER_WRITER))
         whole = self._entry("programs", released, flags, self._content)
         return whole if whole.is_dir() else self._entry("programs", packages, flags, self._content)
 
@@ -241,7 +244,7 @@ class ComponentPreparer:
     def _build(self, scratch: Path) -> None:
         module = self._get_module()
         outputs = {scratch / name: package for name, package in self._packages().items()}
-        self._compiler.build(self.title, module, self._source.go, outputs)
+        self._compiler.build(self.title, module, self._source.go, outputs, cover=bool(self.part.measured))
         (scratch / "version").write_text(module.version)
 
     def _store(self, scratch: Path, kubectl: Path) -> None:

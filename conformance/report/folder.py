@@ -14,6 +14,7 @@ from conformance import locations
 from conformance.errors import UsageError
 from conformance.programs.cache import digest
 from conformance.report import own_files
+from conformance.report.coverage import COVERAGE_FILES, Measurement
 from conformance.report.exports import junit
 from conformance.report.html import page
 from conformance.report.markdown import markdown
@@ -38,7 +39,7 @@ class Layout:
     """For those whose names vary. A file of the user's that matches one is in no command's way by that alone."""
 
 
-RUN = Layout(REPORT, (PAGE, "report.md", _JUNIT), ("history/*.json", "logs/*.log"))
+RUN = Layout(REPORT, (PAGE, "report.md", _JUNIT), ("history/*.json", "logs/*.log", *COVERAGE_FILES))
 MATRIX = Layout("matrix.json", ("matrix.html", "matrix.md"))
 
 
@@ -113,6 +114,9 @@ class ReportFolder:
                 if text := file.read().decode(errors="replace"):
                     names.append(write(self.path, f"logs/{log.name}", without_credentials(text, secrets)))
         return names
+
+    def add_coverage(self, measurement: Measurement | None) -> list[str]:
+        return [write(self.path, name, text) for name, text in measurement.files().items()] if measurement else []
 
     def add_report(self, report: Report) -> None:
         report.files.append(write(self.path, _JUNIT, junit(report, report.strict)))

@@ -5,6 +5,7 @@ import hashlib
 import json
 from pathlib import Path
 
+from conformance.report.coverage import Coverage
 from conformance.report.headline import RANKING_HEAD, headline, laws_not_shown, new_failures, ranking, verdict_in_words
 from conformance.report.model import Report
 from conformance.report.reading import AnyReport
@@ -33,8 +34,17 @@ def _conclusions(report: AnyReport) -> dict[str, object]:
     }
     if isinstance(report, Report):
         new = [result.name for result in new_failures(report)]
+        found["coverage"] = _coverage(report.coverage) if report.coverage else None
         return found | {"newFailures": new, "lawsNotShown": laws_not_shown(report)}
     return found | {"ranking": {"head": RANKING_HEAD, "rows": [standing.row for standing in ranking(report)]}}
+
+
+def _coverage(coverage: Coverage) -> dict[str, object]:
+    components = []
+    for component in coverage.components:
+        rows = [[each.name, each.share, str(each.covered), str(each.statements)] for each in component.packages]
+        components.append({"summary": component.summary, "rows": rows})
+    return {"components": components, "gaps": coverage.gaps}
 
 
 def page(report: AnyReport) -> str:

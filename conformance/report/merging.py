@@ -10,10 +10,13 @@ from conformance.judging import exit_status, verdict
 from conformance.judging.results import Result
 from conformance.judging.verdict import Change, Comparison, Outcomes, compare
 from conformance.report import own_files
+from conformance.report.coverage import COVERAGE_FILES, CannotMerge, Measurement
 from conformance.report.folder import RUN, ReportFolder
 from conformance.report.model import NOTHING_RAN, Report, ShardInfo, known_failures_met
 from conformance.report.reading import MAX_REPORT_BYTES
 from conformance.report.run_inputs import first_difference
+
+_COPIED = [pattern for pattern in RUN.globs if pattern not in COVERAGE_FILES]
 
 
 class RunShards:
@@ -36,6 +39,12 @@ class RunShards:
                 raise UsageError(f"{path}: shard {shard.index} of {shard.count} is given twice")
             self._reports[shard.index], self._folders[shard.index] = report, path.parent
         self._reports = dict(sorted(self._reports.items()))
+        self._measurement: Measurement | None = None
+        self._own_notes: list[str] = []
+        try:
+            self._measurement = Measurement.of_shards([(path.parent, report.coverage) for path, report in given])
+        except CannotMerge as why:
+            self._own_notes.append(str(why))
 
     @property
     def tested(self) -> set[tuple[str, str]]:
@@ -54,6 +63,7 @@ class RunShards:
         entries = {info.id: info for report in reports for info in report.known_failures}
         entries_by_id = sorted(entries.values(), key=lambda entry: (len(entry.id), entry.id))
         notes = _joined([note for note in report.notes if note != NOTHING_RAN] for report in reports)
+        notes += self._own_notes
         outcomes = Outcomes({result.name: result for result in results}, bool(errors), frozenset(deselected))
         status, comparison = self._against(baseline, outcomes)
         return self._first.model_copy(
@@ -75,6 +85,7 @@ class RunShards:
                 "methods": verdict.by_method(results, {id: info.method for id, info in named.items()}),
                 "results": results,
                 "deselected": left_out,
+                "coverage": self._measurement and self._measurement.coverage,
                 "files": [],
             }
         )
@@ -119,10 +130,11 @@ class RunShards:
         if out.path.resolve() in (folder.resolve() for folder in self._folders.values()):
             raise UsageError(f"--out: {out.path} holds one of the shards; choose another folder")
         files = self._files()
-        out.refuse_others(RUN, list(files))
+        out.refuse_others(RUN, [*files, *(self._measurement.files() if self._measurement else [])])
         out.remove_previous()
         for name, path in files.items():
             merged.files.append(own_files.write(out.path, name, read_text(path, MAX_REPORT_BYTES)))
+        merged.files += out.add_coverage(self._measurement)
         for result in merged.results:
             result.history = result.history if result.history in files else None
         out.add_report(merged)
@@ -134,7 +146,7 @@ class RunShards:
             folder = self._folders[index].resolve()
             for name in report.files:
                 path, is_plain = folder / name, len(PurePosixPath(name).parts) == 2 and "\0" not in name
-                is_expected = is_plain and any(fnmatchcase(name, pattern) for pattern in RUN.globs)
+                is_expected = is_plain and any(fnmatchcase(name, pattern) for pattern in _COPIED)
                 if is_expected and path.is_file() and path.resolve().is_relative_to(folder):
                     found[name.replace("logs/", f"logs/shard-{index}-", 1)] = path
         return found

@@ -9,6 +9,7 @@ from conformance.judging.known_failures import KnownFailure
 from conformance.judging.law import Law
 from conformance.judging.results import DefectStatus, Entry, Key, Outcome, Result, Timestamp
 from conformance.judging.verdict import Comparison, MethodRow, ProfileVerdict, Verdict
+from conformance.report.coverage import Coverage
 from conformance.requirements import Level, Requirement
 
 NOTHING_RAN = "no test was judged, so this run shows nothing"
@@ -159,6 +160,8 @@ class Report(Entry):
     results: list[Result]
     deselected: list[Key] = []
     """Tests that apply but were not asked for."""
+    coverage: Coverage | None = None
+    """With --coverage: the same as coverage.json."""
     files: list[str] = []
     """The other files of this report, relative to it."""
 

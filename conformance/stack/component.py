@@ -263,6 +263,8 @@ class StackComponent:
     checkout: Path | None = None
     prefers_images: bool = False
     """Under `--programs images`."""
+    measured: list[str] = field(default_factory=list)
+    """Under `--coverage`: the programs that are built with Go's coverage counters."""
 
     @property
     def is_subject(self) -> bool:

@@ -43,6 +43,8 @@ class Plan:
     """The objects of each --apply file."""
     older: dict[str, StackComponent] = field(default_factory=dict)
     """The components of --upgrade-from, as they are before the upgrade."""
+    counters: Path | None = None
+    """Under `--coverage`: where the measured programs of every stack write, each in COMPONENT/PROGRAM."""
 
     def before_upgrade(self) -> "Plan":
         return replace(self, parts=self.parts | self.older)

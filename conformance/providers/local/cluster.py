@@ -123,6 +123,8 @@ class LocalCluster:
                 self.deviations.append(f"{name}: its webhooks are called on loopback, with a certificate of ours")
             if "${rayDashboard}" in program.model_dump_json():
                 self.deviations.append(f"{name}: a server of ours plays the Ray dashboard of each head Pod")
+            if name in shipped.part.measured:
+                self.deviations.append(f"{name}: it is built with Go's coverage counters, and writes them as it runs")
             if name in self._plan.stack.proxy:
                 self.deviations.append(f"{name}: it reaches the API server through a proxy of ours")
             if service.account:

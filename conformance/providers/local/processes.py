@@ -18,6 +18,7 @@ from conformance.providers import logs, pidfiles
 from conformance.providers.base import Crash, Health
 from conformance.providers.forwarder import Forwarder
 from conformance.providers.local import isolation
+from conformance.providers.local.counters import Counters
 from conformance.providers.local.service import Launch, Service
 from conformance.stack.timeouts import Timeouts
 
@@ -38,6 +39,7 @@ class Process:
         self.log = log
         self._forwarders: list[Forwarder] = []
         self._asking = threading.Lock()
+        self._counters = Counters(launch.counters) if launch.counters else None
         for path, text in launch.files.items():
             scratch = path.with_name(f"{path.name}.{log.stem}")  # another program may be reading the file
             scratch.write_text(text, encoding="utf-8")
@@ -76,7 +78,7 @@ class Process:
             return subprocess.Popen(
                 argv,
                 cwd=launch.cwd,
-                env=launch.env,
+                env=launch.env | ({"GOCOVERDIR": str(self._counters.folder)} if self._counters else {}),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -119,8 +121,12 @@ class Process:
             self._popen.wait(seconds)
 
     def kill(self) -> None:
+        if self._counters and not self.frozen():
+            self._counters.ask(self._popen.pid, self.ending)
         kill_group(self._popen.pid)
-        self._popen.wait()
+        status = self._popen.wait()
+        if self._counters:
+            self._counters.collect(status)
         for forwarder in self._forwarders:
             forwarder.close()
         self._channel.close()

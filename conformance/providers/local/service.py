@@ -105,6 +105,8 @@ class Launch:
     """A port on the machine's loopback, and the port in the program's own network that it leads to."""
     redirect: isolation.Redirect | None = None
     """For a program on the machine's network."""
+    counters: Path | None = None
+    """The folder for the coverage counters of all the program's processes."""
 
 
 @dataclass
@@ -205,7 +207,10 @@ class Service:
         files = {service.home / "config.yaml": json.dumps(service.config(setting)) for service in readers}
         is_proxied = self.name in self._environment.plan.proxied(setting)
         api_port = self.port("api-proxy") if is_proxied else self._environment.api_port
-        return self._isolated(Launch(tuple(argv), env, self._environment.directory, files, api_port))
+        launch = Launch(tuple(argv), env, self._environment.directory, files, api_port)
+        if self.name in self.part.measured and self._environment.plan.counters:
+            launch = replace(launch, counters=self._environment.plan.counters / self.part.name / self.name)
+        return self._isolated(launch)
 
     def _isolated(self, launch: Launch) -> Launch:
         program = self.program
@@ -214,6 +219,7 @@ class Service:
             if program.fixed_cert_dir:
                 executable = Path(launch.argv[0])
                 needed = {self._environment.directory, executable.parent, executable.resolve().parent}
+                needed |= {launch.counters} if launch.counters else set()
                 kept = [(folder, folder) for folder in sorted(needed) if Path("/tmp") in folder.parents]
                 launch = replace(launch, own_tmp=(*kept, (self.cert_dir, Path(program.fixed_cert_dir))))
             if program.fixed_port:

@@ -18,7 +18,7 @@ function arrive() {
 }
 
 function contents(sections) {
-  const names = { ranking: "Combinations", changes: "Changes", new: "New failures", defects: "Known defects", tests: "Every test" };
+  const names = { ranking: "Combinations", changes: "Changes", new: "New failures", defects: "Known defects", tests: "Every test", coverage: "Coverage" };
   const present = sections.flat(Infinity).filter((each) => each && names[each.id]);
   return h("nav", { className: "row" }, present.map(({ id }) => h("a", { href: `#${id}` }, names[id])));
 }
@@ -29,7 +29,7 @@ const sections = [
   verdicts(),
   knownDefects(),
   gridSection,
-  !isMatrix && [report.methods.length > 0 && methods(), aboutTheRun()],
+  !isMatrix && [report.methods.length > 0 && methods(), conclusions.coverage && coverage(conclusions.coverage), aboutTheRun()],
 ];
 document.querySelector("main").append(h("div", {}, headline(), contents(sections), sections));
 

@@ -121,6 +121,13 @@ function methods() {
   return section("methods", "By Kueue method", h("div", { className: "scroll" }, h("table", { className: "plain" }, head, body)));
 }
 
+function coverage({ components, gaps }) {
+  const line = (tag) => (cells) => h("tr", {}, cells.map((cell) => h(tag, {}, cell)));
+  const head = () => line("th")(["Package", "Share", "Covered", "Statements"]);
+  const table = (rows) => h("div", { className: "scroll" }, h("table", { className: "plain" }, head(), rows.map(line("td"))));
+  return section("coverage", "Coverage", components.map(({ summary, rows }) => folded(summary, table(rows))), block("Not measured", gaps));
+}
+
 function aboutTheRun() {
   return section("run", "The run",
     block("Command", [report.command]),
