@@ -3,14 +3,13 @@
 import sys
 
 from conformance.cli import build_parser
-from conformance.cli.machine import fill_cache
+from conformance.cli.machine import PrepareOptions, fill_cache
 from conformance.errors import HarnessError, UsageError
-from conformance.stack.options import StackOptions
 
 if __name__ == "__main__":
     words = ["run", "--provider", "kind", "--images", "local", *sys.argv[1:]]
     try:
         given, _ = build_parser().parse_known_args(words[: [*words, "--"].index("--")])
-        sys.exit(fill_cache(StackOptions.parse(vars(given), words)))
+        sys.exit(fill_cache(PrepareOptions.parse(vars(given), words)))
     except (UsageError, HarnessError) as error:
         sys.exit(f"conformance: {error}")
