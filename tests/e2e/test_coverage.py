@@ -33,14 +33,25 @@ def packages_of_kueue(user, run):
     return {each["name"].removeprefix("sigs.k8s.io/kueue/"): each["covered"] for each in kueue["packages"]}
 
 
-def test_replay_counts_what_a_killed_kueue_ran_and_a_run_shows_its_own_coverage(user, show):
-    script = user.write("script.yaml", PREEMPTS_AND_IS_KILLED)
-    replay = user.command("explore", "--coverage", f"--replay={script}", "--out", user.next_out())
-    run = user.run("--coverage", "--job=job", "--gang-scheduler=none", "--only=suspend.resume")
-    of_replay, of_run = packages_of_kueue(user, replay), packages_of_kueue(user, run)
+@pytest.fixture(scope="module")
+def replay(module_user):
+    script = module_user.write("script.yaml", PREEMPTS_AND_IS_KILLED)
+    return module_user.command("explore", "--coverage", f"--replay={script}", "--out", module_user.next_out())
+
+
+@pytest.fixture(scope="module")
+def run(module_user):
+    return module_user.run("--coverage", "--job=job", "--gang-scheduler=none", "--only=suspend.resume")
+
+
+def test_coverage_has_what_each_command_made_kueue_run_also_before_a_kill(module_user, replay, run):
+    of_replay, of_run = packages_of_kueue(module_user, replay), packages_of_kueue(module_user, run)
     assert of_replay["pkg/scheduler/preemption"] > of_run["pkg/scheduler/preemption"] + 20
     assert of_run["pkg/controller/jobs/job"] > of_replay["pkg/controller/jobs/job"]
     assert 0 in of_replay.values()
+
+
+def test_pages_have_a_table_of_the_packages(show, replay, run):
     for page in (replay.out / "explore.html", run.out / "report.html"):
         tab = show(page)
         tab.locator("summary", has_text="statements").click()
