@@ -38,7 +38,7 @@ class Go:
     def download(self, module, version):
         return Module(Path(), {"v1.33": "v1.33.13"}.get(version, version))
 
-    def build(self, title, module, source, outputs):
+    def build(self, title, module, source, outputs, cover=False):
         for path in outputs:
             path.write_text(module.version)
 
