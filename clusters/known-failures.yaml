@@ -2633,3 +2633,153 @@ knownFailures:
       - stepId: always.comes-to-rest/preempts
         observed: for InClusterQueue, InCohortReclaimWhileBorrowing, InCohortReclamation
         seen: *preempt-in-a-ring
+
+  - id: D170
+    title: kueue_cluster_queue_borrowing_limit is 0 for a queue that may borrow without limit
+    cause: >-
+      The docs promise +Inf for an unset limit. The ClusterQueue's reconciler gives that for the lending limit alone, so a
+      queue that may borrow all looks like one that may borrow nothing.
+    component: kueue
+    status: open
+    requirements: [metrics.limits/unset]
+    signature:
+      stepId: workload.cluster-queue-borrowing-limit
+      step: is inf$
+      state: &no-borrowing-reported Metric[?metric == 'kueue_cluster_queue_borrowing_limit' && value == `0`]
+    invariants:
+      - stepId: always.metrics-agree/cluster-queue-borrowing-limit
+        observed: 'it is 0, and not \+Inf'
+        state: *no-borrowing-reported
+
+  - id: D171
+    title: A Cohort's gauge of admitted Workloads does not follow changes to its tree, and may go below zero
+    cause: >-
+      Each Cohort's count goes up and down with single Workloads, and is never summed again. So it is wrong once a member
+      with admitted Workloads has joined or left, and when Workloads are counted before Cohorts have their parents, as
+      after a restart. An implicit Cohort is made anew, with a count of zero, whenever its only member is updated.
+    component: kueue
+    status: open
+    remedy: Sum kueue_admitted_active_workloads over the Cohort's ClusterQueues.
+    requirements: [metrics.cohort-sums/queue-moves]
+    signature:
+      stepId: workload.cohort-subtree-admitted-active-workloads
+      step: is 0$
+      state: >-
+        ClusterQueue[?metadata.generation == `2`] && Metric[?metric == 'kueue_cohort_subtree_admitted_active_workloads' && value == `1`]
+    invariants:
+      - stepId:
+          - always.metrics-agree/cohort-subtree-admitted-active-workloads
+          - always.metrics-agree/left.cohort-subtree-admitted-active-workloads
+          - always.metrics-agree/restart.cohort-subtree-admitted-active-workloads
+        observed: has joined it|has left it|(it|Cohort in it) has been deleted|in a cycle|child Cohort when|with a single member|admitted before
+        seen: ClusterQueue[?spec.cohortName] && Workload[?status.admission]
+
+  - id: D172
+    title: A Cohort's gauges of quota and reservations keep what has left its subtree
+    cause: >-
+      They are written for the present ancestors of what is reconciled, and for the flavors and resources that those have
+      now. Nothing writes them for a Cohort's former parent, for a flavor that no member has any more, for a ClusterQueue that is being deleted,
+      or in a cycle. The series of an implicit Cohort then outlast it.
+    component: kueue
+    status: open
+    requirements: [metrics.cohort-sums/cohort-leaves]
+    signature:
+      stepId: workload.cohort-subtree-quota
+      state: Cohort[?metadata.generation == `2`] && Metric[?metric == 'kueue_cohort_subtree_quota' && value == `0.03`]
+    invariants:
+      - stepId: &cohort-sums
+          - always.metrics-agree/cohort-subtree-quota
+          - always.metrics-agree/cohort-subtree-resource-reservations
+        observed: 'too high: .*(has left it|taken out of it|is being deleted|in a cycle)'
+        state: Metric[?starts_with(metric, 'kueue_cohort_subtree_')]
+      - stepId:
+          - always.metrics-agree/left.cohort-subtree-quota
+          - always.metrics-agree/left.cohort-subtree-resource-reservations
+          - always.metrics-agree/restart.cohort-subtree-quota
+          - always.metrics-agree/restart.cohort-subtree-resource-reservations
+        observed: has left it|taken out of it|is being deleted|in a cycle
+        state: Metric
+
+  - id: D173
+    title: Deleting one ClusterQueue takes its whole Cohort out of the gauges of quota and reservations
+    cause: >-
+      Kueue clears them as if the Cohort itself had gone, and subtracts it from its ancestors. A root is not reconciled
+      afterwards, so its series are absent until another of its queues is. The same befalls a deleted Cohort that lives on as
+      an implicit one.
+    component: kueue
+    status: open
+    requirements: [metrics.cohort-sums/queue-deleted]
+    signature:
+      stepId: workload.cohort-subtree-quota
+      state: Metric && !(Metric[?metric == 'kueue_cohort_subtree_quota'])
+      seen: ClusterQueue[?metadata.deletionTimestamp]
+    invariants:
+      - stepId: *cohort-sums
+        observed: 'too low: .*(; it|a ClusterQueue in it) has been deleted'
+        seen: Cohort || ClusterQueue[?spec.cohortName]
+
+  - id: D174
+    title: kueue_cluster_queue_weighted_share is still reported of a ClusterQueue that has been deleted or has left the Cohort
+    cause: Kueue removes that series only when a custom label changes. A queue that moves then has a share in each of its Cohorts.
+    component: kueue
+    status: open
+    requirements: [metrics.nothing-left/share]
+    signature:
+      stepId: workload.cluster-queue-weighted-share
+      state: &has-queue-share Metric[?metric == 'kueue_cluster_queue_weighted_share']
+      seen: ClusterQueue[?metadata.deletionTimestamp]
+    invariants:
+      - {stepId: always.metrics-agree/left.cluster-queue-weighted-share, observed: it has been deleted, state: *has-queue-share}
+      - {stepId: always.metrics-agree/cluster-queue-weighted-share, observed: in a former Cohort, state: *has-queue-share}
+
+  - id: D175
+    title: kueue_local_queue_status is still reported of a deleted LocalQueue whose ClusterQueue was missing
+    cause: The series is written for every LocalQueue, and removed by way of its ClusterQueue.
+    component: kueue
+    status: open
+    remedy: Delete LocalQueues before their ClusterQueue.
+    requirements: [metrics.nothing-left/local-queue]
+    signature:
+      stepId: workload.local-queue-status
+      step: is absent$
+      state: &has-local-status Metric[?metric == 'kueue_local_queue_status']
+    invariants:
+      - {stepId: always.metrics-agree/left.local-queue-status, observed: without its ClusterQueue, state: *has-local-status}
+
+  - id: D176
+    title: kueue_local_queue_pending_workloads leaves out the Workload that the scheduler is trying
+    cause: >-
+      To tell whether that Workload is the LocalQueue's, Kueue compares the Workload's own name with the LocalQueue's. So the
+      gauge of a queue with a blocked head is one short for as long as each attempt lasts.
+    component: kueue
+    status: open
+    remedy: Read kueue_pending_workloads, which includes that Workload.
+    requirements: [metrics.pending-count]
+    intermittent: true
+    signature:
+      stepId: workload.stays-counted
+      state: &counted-by-cluster-queue Metric[?metric == 'kueue_pending_workloads' && status == 'active' && value > `0`]
+    invariants:
+      - stepId: always.metrics-agree/local-queue-pending-workloads
+        observed: 'too low: .*, by 1($|;)'
+        state: *counted-by-cluster-queue
+
+  - id: D177
+    title: A gauge of weighted share stays as it was when another part of the tree changes
+    cause: >-
+      A share depends on the quotas of the whole tree, and is written only when its own Cohort or ClusterQueue is reconciled.
+      A change to a Cohort has neither its ancestors nor its siblings reconciled, and a restarted Kueue reconciles a Cohort
+      before it knows the others.
+    component: kueue
+    status: open
+    requirements: [metrics.share]
+    signature:
+      stepId: workload.cohort-weighted-share
+      state: Cohort[?metadata.generation == `2`] && Metric[?metric == 'kueue_cohort_weighted_share' && value > `0`]
+    invariants:
+      - stepId:
+          - always.metrics-agree/cohort-weighted-share
+          - always.metrics-agree/restart.cohort-weighted-share
+          - always.metrics-agree/restart.cluster-queue-weighted-share
+        observed: the quotas of its tree have changed|child Cohort when
+        state: Metric[?ends_with(metric, 'weighted_share')]

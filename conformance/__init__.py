@@ -32,6 +32,7 @@ from conformance.scenario.adapter import Adapter, Draft
 from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.faults import Fault, Faults, Write
 from conformance.scenario.job import Job
+from conformance.scenario.metrics import Metrics
 from conformance.scenario.multikueue import MultiKueue, WorkerCluster
 from conformance.scenario.nodes import Racks, topology_request
 from conformance.scenario.pods import NEVER_SCHEDULED, PodState, cpu
@@ -48,6 +49,7 @@ from conformance.stack.variant import (
     PODS_READY_SECONDS,
     STRICT_KUEUE,
     TWO_CLUSTERS,
+    WITH_METRICS,
     Role,
     Variant,
 )
@@ -78,6 +80,7 @@ __all__ = [
     "TOPOLOGY",
     "TWO_CLUSTERS",
     "VOLCANO_QUEUE",
+    "WITH_METRICS",
     "WORKLOAD",
     "WORKLOAD_PRIORITY_CLASS",
     "Adapter",
@@ -91,6 +94,7 @@ __all__ = [
     "History",
     "Job",
     "Kind",
+    "Metrics",
     "MultiKueue",
     "Object",
     "Pod",

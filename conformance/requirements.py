@@ -34,6 +34,7 @@ PROFILES = {
 _OF_AREA = {
     "adapter": "job-contract",
     "admitted-gang": "gang",
+    "metrics": "queueing",
     "native-gang": "gang",
     "quota": "queueing",
     "readiness": "queueing",

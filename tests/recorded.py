@@ -71,8 +71,12 @@ def failed(judge, failure, recording):
 
 @functools.cache
 def recorded(name):
-    with lzma.open(ROOT / f"tests/histories/{name}.jsonl.xz") as lines:
-        return [Recorded(json.loads(line)) for line in lines]
+    found = []
+    for archive in sorted((ROOT / "tests/histories").glob(f"{name}*.jsonl.xz")):
+        with lzma.open(archive) as lines:
+            found += [Recorded(json.loads(line)) for line in lines]
+    assert found, name
+    return found
 
 
 def name_of(each):

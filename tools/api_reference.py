@@ -22,8 +22,9 @@ _FOR_THE_HARNESS = {
     "Faults": "resource_of rule set follow_up lift_all",
     "Fault": "follow_up",
     "History": "renew_wait note_check",
+    "Metrics": "monitor readings",
     "MultiKueue": "close",
-    "Record": "fill open add report_gap check_no_gap",
+    "Record": "fill open add end_quiet report_gap check_no_gap",
     "Scenario": "open close",
     "WorkerCluster": "close",
 }
@@ -70,7 +71,7 @@ def _members(definition: ast.ClassDef) -> Iterator[str]:
     for function in (node for node in definition.body if isinstance(node, ast.FunctionDef)):
         if function.name == "__init__":
             for name, node, docstring in _assignments(function.body):
-                if ast.unparse(node).startswith("self."):
+                if ast.unparse(node).startswith("self.") and name not in hidden:
                     yield _item(name, docstring)
         elif not function.name.startswith("_") and function.name not in hidden:
             yield _item(_signature(function), ast.get_docstring(function))

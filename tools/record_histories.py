@@ -99,6 +99,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
                 "quota.freed-without-local-queue",
             ),
         ],
+        "defects-metrics": ["--job=job", *only("metrics.*")],
         "healthy-native": ["--keep-histories", "--gang-scheduler=native", "--job=job", *only("topology.empty-pod-set")],
         "defects-native": ["--gang-scheduler=native", "--job=job", *only("quota.reclaimed/*/partial")],
         **{f"healthy-{kind}": ["--keep-histories", f"--job={kind}", *only(*SAMPLED)] for kind in OTHER_KINDS},
@@ -150,6 +151,7 @@ def main() -> None:
     save(
         "healthy", [each for each in healthy if each["test"] not in unhealthy and each["result"]["outcome"] == "passed"]
     )
+    save("defective-metrics", [each for each in found.pop("defects-metrics") if each["result"]["knownFailure"]])
     save("defective", [each for run in found.values() for each in run if each["result"]["knownFailure"]])
     faulty = []
     for number, faults in enumerate(fault.runs(FAULTS)):

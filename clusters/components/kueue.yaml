@@ -7,7 +7,7 @@ buildSeconds: 150
 manifests: [config/default]
 omit:
   - kind: APIService
-    why: no test uses the visibility API, and namespaces cannot be deleted while it does not answer
+    why: tests call the visibility API directly, and namespaces cannot be deleted while it does not answer
 unsupported:
   - versions: {kueue: ">=0.17", mpi-operator: "<0.8"}
     why: Kueue documents mpi-operator v0.8.0 as its minimum
@@ -36,5 +36,5 @@ programs:
         leaderElection: {leaderElect: false}
       localPatch:
         health: {healthProbeBindAddress: "127.0.0.1:${port.health}"}
-        metrics: {bindAddress: "0"}
+        metrics: {bindAddress: "127.0.0.1:${port.metrics}"}
         webhook: {host: 127.0.0.1, port: "${port.webhook}", certDir: "${certDir}"}

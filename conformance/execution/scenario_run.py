@@ -65,6 +65,9 @@ class ScenarioRun:
         """Each is called with the step now and then during a wait, and may raise to end it."""
         self.intent: dict[str, Any] = {}
         """The fields of a `Recording` that only the caller knows."""
+        self.on_look: Callable[[Recording], Recording] = lambda recording: recording
+        """It may add to each recording that `settle` is about to judge."""
+        self.on_settled: Callable[[Judgement], None] = lambda judgement: None
         self._stack = stack
         self._plan = plan = stack.plan
         self._job = job
@@ -108,6 +111,7 @@ class ScenarioRun:
             upgrader=lease.upgrade,
             why_not=self._why_not_submit(self._job, cluster.kueue_config) if self._job else None,
             proxy=None if id else ProxyAccess(lease.proxy, self._proxied_programs, lease.restart, self._alone),
+            monitor=self._stack.monitor_for(cluster),
         )
 
     def _why_not_submit(self, job: str, config: kueue_config.Config) -> dict[str, str | None]:
@@ -186,6 +190,7 @@ class ScenarioRun:
             has_worker_cluster=bool(scenario.workers),
             worker_jobs=tuple(worker_jobs),
             worker_job_versions=tuple(worker_job_versions),
+            readings=tuple(scenario.metrics.readings),
             quiet_seconds=live.quiet_for(),
             parties=self._parties,
             builds=self._builds,
@@ -215,8 +220,10 @@ class ScenarioRun:
             is_late = time.monotonic() - began > (self._plan.timeouts.rest if pace.under_load else pace.if_broken)
             if not is_quiet and not is_late:
                 return False
-            if not looks or looks[0].history.mark() != history.mark() or not pace.under_load or self.is_at_rest():
-                looks[:] = [self.recording(**fields)]
+            # A gauge may be put right with no trace in the history.
+            is_stale = not looks or looks[0].history.mark() != history.mark() or looks[0].readings
+            if is_stale or not pace.under_load or self.is_at_rest():
+                looks[:] = [self.on_look(self.recording(**fields))]
             broken = {violation.law for violation in violations(looks[0])}
             if not broken:
                 return is_quiet
@@ -229,13 +236,15 @@ class ScenarioRun:
         except Violation as late:
             if late.step != SETTLING:
                 raise
-            looks[:] = [self.recording(**fields)]
+            looks[:] = [self.on_look(self.recording(**fields))]
         recording = looks[0]
         if violations(recording):
             history.checks = [check for check in history.checks if check.step != SETTLING]
             self.read_warnings()
             recording = replace(recording, log_lines=tuple(self.log.lines()))
-        return self.judge.judge(recording)
+        judgement = self.judge.judge(recording)
+        self.on_settled(judgement)
+        return judgement
 
     def _status_backlog(self, pace: Pace) -> float:
         """A test that watches a queue has its status judged, and shares Kueue with the queues of earlier tests."""

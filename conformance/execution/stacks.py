@@ -1,6 +1,7 @@
 """Getting a stack: starting a supervised one or finding the warm one, giving scenarios on it, and ending it."""
 
 import contextlib
+import json
 import os
 import pickle
 import secrets
@@ -26,6 +27,7 @@ from conformance.execution.supervisor_client import SupervisorClient
 from conformance.inputs.documents import read_text
 from conformance.judging.known_failures import KnownFailure, applicable
 from conformance.kube.client import Client
+from conformance.kube.monitoring import Monitor
 from conformance.kube.polling import poll
 from conformance.programs import cache, progress
 from conformance.programs.commands import kill_group
@@ -134,6 +136,7 @@ class Stack:
     known_failures: Sequence[KnownFailure] = ()
     builds: Mapping[str, Build] = field(default_factory=dict)
     _clients: dict[tuple[str, str], Client] = field(default_factory=dict, init=False)
+    _monitors: dict[object, Monitor] = field(default_factory=dict, init=False)
 
     def scenario(self, job: str | None = None, setting: Setting | None = None, **options: Any) -> ScenarioRun:
         """On an exclusive lease, with the options of `ScenarioRun`. It needs no `job` kind."""
@@ -145,6 +148,14 @@ class Stack:
         if key not in self._clients:
             self._clients[key] = Client(cluster.endpoint, self.plan.timeouts.request)
         return self._clients[key]
+
+    def monitor_for(self, cluster: Cluster) -> Monitor | None:
+        if not cluster.metrics:
+            return None
+        key = cluster.metrics, cluster.visibility, json.dumps(cluster.kueue_config)  # that decides what is served
+        if key not in self._monitors:
+            self._monitors.setdefault(key, Monitor(cluster.metrics, cluster.visibility, self.plan.timeouts.stuck))
+        return self._monitors[key]
 
     def builds_for(self, job: str | None, setting: Setting) -> tuple[dict[str, Build], dict[str, Build]]:
         """Of the components that such a scenario involves: what runs, and what ran before an upgrade."""
@@ -162,6 +173,8 @@ class Stack:
     def close(self) -> None:
         for client in self._clients.values():
             client.close()
+        for monitor in self._monitors.values():
+            monitor.close()
 
 
 @dataclass(kw_only=True)

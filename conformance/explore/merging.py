@@ -37,6 +37,7 @@ def merge_searches(paths: Sequence[Path], out: Path) -> int:
     merged.seconds = max(report.seconds for report in reports)
     merged.scripts, merged.steps = sum(each.scripts for each in reports), sum(each.steps for each in reports)
     merged.reached = dict(sorted(sum((Counter(each.reached) for each in reports), Counter()).items()))
+    merged.notes = list(dict.fromkeys(note for report in reports for note in report.notes))
     files = _merge_coverage(shards, merged)
     for path, report in shards:
         for found, into in ((report.findings, merged.findings), (report.unconfirmed, merged.unconfirmed)):

@@ -261,6 +261,7 @@ class QueueSession(Session):
         report, search = self._report, self._search
         report.seconds, report.scripts = self._seconds_since(search.began), search.scripts
         report.steps, report.reached = search.steps, dict(sorted(search.reached.items()))
+        report.notes = search.notes
         self._write(search.findings, search.secrets)
 
 

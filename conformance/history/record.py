@@ -170,6 +170,10 @@ class Record:
         if self.gap:
             raise HarnessError(self.gap)
 
+    def end_quiet(self) -> None:
+        """For an action that takes effect long after it was recorded. The quiet before that shows nothing."""
+        self._last_activity = self.age()
+
     def quiet_for(self) -> float:
         """The seconds since the last entry. A scheduler's new words for refusing the same Pod do not count."""
         return self.age() - self._last_activity

@@ -11,6 +11,7 @@ from conformance.judging.failures import Failure, StoredStep
 from conformance.judging.recording import Expectation, Parties, Recording
 from conformance.judging.results import Entry
 from conformance.kube.objects import Kind, wrap
+from conformance.model.readings import Reading
 from conformance.model.state import UNKNOWN_RULES, Rules
 from conformance.scenario.adapter import Draft, Gang, adapter_for
 from conformance.scenario.job_view import JobView
@@ -90,6 +91,7 @@ class HistoryFile(Entry):
     worker_jobs: list[dict[str, Any]] = []
     worker_job_versions: list[dict[str, Any]] = []
     log_lines: list[str] = []
+    readings: list[Reading] = []
     jobs: list[StoredJob]
     kinds: list[tuple[str, str]]
     """The apiVersion and kind of all that was watched."""

@@ -8,11 +8,11 @@ import fnmatch
 from conformance.errors import HarnessError
 from conformance.history.describe import summary
 from conformance.history.record import Change
-from conformance.judging import fidelity, ledger, progress, queue_laws, safety
+from conformance.judging import fidelity, ledger, metrics_law, progress, queue_laws, safety
 from conformance.judging.end_state import SAME_END_STATE
 from conformance.judging.job_state import JobState, Symptom, Symptoms
 from conformance.judging.law import Check, Law, LawViolation, of_each_job
-from conformance.judging.recording import Party, Recording, once
+from conformance.judging.recording import Party, Recording, once, once_for_readings
 from conformance.judging.results import WAIVED
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, WORKLOAD, Object
@@ -251,7 +251,7 @@ _ALL = (
         SHOULD,
     ),
 )
-LAWS = {law.id: law for law in (*_ALL, *queue_laws.LAWS)}
+LAWS = {law.id: law for law in (*_ALL, *queue_laws.LAWS, metrics_law.LAW)}
 
 
 def law_named(id: str) -> Law:
@@ -259,11 +259,18 @@ def law_named(id: str) -> Law:
 
 
 @once
+def _violations_in_objects(recording: Recording) -> list[LawViolation]:
+    laws = (law for law in _not_waived(recording) if law is not metrics_law.LAW)
+    return [violation for law in laws for violation in law.violations(recording)]
+
+
+@once_for_readings
 def violations(recording: Recording) -> list[LawViolation]:
     """Of every law that the test has not waived."""
-    found = []
-    for law in _not_waived(recording):
-        found += [violation for violation in law.violations(recording) if violation.step not in recording.reported]
+    found = list(_violations_in_objects(recording))
+    if metrics_law.LAW in _not_waived(recording):
+        found += metrics_law.LAW.violations(recording)
+    found = [violation for violation in found if violation.step not in recording.reported]
     # A broken law says more than the different end that follows from it. A queue's status is itself part of that end.
     if all(violation.law == "always.status-adds-up" for violation in found):
         return list(SAME_END_STATE.violations(recording)) or found

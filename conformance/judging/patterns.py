@@ -16,7 +16,7 @@ from pydantic import Field, field_validator
 from conformance import labels
 from conformance.inputs.manifests import Manifest
 from conformance.inputs.models import Expression, Model, Pattern
-from conformance.judging.recording import Recording, edits_in, once
+from conformance.judging.recording import Recording, edits_in, once, once_for_readings
 from conformance.kube.objects import NODE, POD, Object, Pod
 from conformance.model.pod_requests import amounts, requests_of, total
 from conformance.steps import Step
@@ -91,6 +91,7 @@ class Evidence(Model):
     """JMESPath over the test's objects as they are now, by kind: `Pod[?status.phase == 'Pending']`.
 
     `WorkerJob` lists the jobs on its worker clusters, and `FullNode` the nodes on which a Pod waits for room.
+    `Metric` has the series of Kueue's metrics that were last read, and `Listing` the answers of its visibility API.
     """
     seen: Expression | None = None
     """The same, over every version that the objects have had. `Edit` lists the test's edits of its jobs."""
@@ -169,15 +170,20 @@ class FailurePattern:
             self.why_too_broad = "the evidence of its `spillover` holds of a healthy job"
 
 
-@once
+@once_for_readings
 def _answers(recording: Recording) -> dict[object, bool]:
     """By evidence. Many steps and violations may ask after one cause."""
     return {}
 
 
-@once
+@once_for_readings
 def _present(recording: Recording) -> View:
     derived: dict[str, list[Any]] = {"WorkerJob": list(recording.worker_jobs), "FullNode": list(_full_nodes(recording))}
+    for reading in recording.readings[-1:]:
+        derived["Metric"] = [
+            {**each.labels, "metric": each.name, "value": float(each.value)} for each in reading.samples
+        ]
+        derived["Listing"] = [{"query": each.query, "status": each.status} for each in reading.listings]
     return derived | recording.history.view()
 
 

@@ -1,7 +1,7 @@
 """All that is known of one scenario, which is all that it is judged by."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, TypeVar, cast
@@ -12,6 +12,7 @@ from conformance.inputs.fieldpaths import leaves
 from conformance.judging.failures import Failure
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import Kind
+from conformance.model.readings import Reading
 from conformance.model.state import UNKNOWN_RULES, Rules
 from conformance.scenario.adapter import Adapter, Gang
 from conformance.scenario.job_view import JobView
@@ -23,6 +24,7 @@ from conformance.steps import Step
 T = TypeVar("T")
 Fact = tuple[str, str]
 """A kind, and what is so of one object of it."""
+_OF_READINGS: set[object] = set()
 
 
 class Party(Enum):
@@ -116,6 +118,8 @@ class Recording:
     worker_jobs: Sequence[Mapping[str, Any]] = ()
     """The jobs on the worker clusters, as they are now."""
     worker_job_versions: Sequence[Mapping[str, Any]] = ()
+    readings: Sequence[Reading] = ()
+    """Of Kueue's metrics and its visibility API. The last is the newest."""
     quiet_seconds: float = 0
     """Since the history's last entry."""
 
@@ -160,6 +164,12 @@ class Recording:
         history = self.history.up_to(mark)
         return replace(self, history=history, jobs=tuple(job.seen_in(history) for job in self.jobs))
 
+    def with_readings(self, readings: Sequence[Reading], reported: Set[Step] = frozenset()) -> "Recording":
+        """With those readings, and those violations reported too. It keeps all that does not follow from either."""
+        read = replace(self, readings=readings, reported=self.reported | reported)
+        read._derived.update({key: value for key, value in self._derived.items() if key not in _OF_READINGS})
+        return read
+
     def specs_of(self, kind: Kind) -> list[Change]:
         return [change for change in self.queue_specs if change.object.kind == kind]
 
@@ -174,6 +184,12 @@ def once(derive: Callable[[Recording], T]) -> Callable[[Recording], T]:
         return cast(T, recording._derived[derive])
 
     return remembered
+
+
+def once_for_readings(derive: Callable[[Recording], T]) -> Callable[[Recording], T]:
+    """`once`, for what depends on `readings` or `reported`."""
+    _OF_READINGS.add(derive)
+    return once(derive)
 
 
 def edits_in(recording: Recording) -> Iterator[dict[str, Any]]:

@@ -43,6 +43,14 @@ LOCAL_QUEUE_STATUS = _api("localqueue", "L89-L115")
 SHARE_STATUS = _api("fairsharing", "L44-L50")
 FINALIZERS = f"{_KUEUE}/site/content/en/docs/tasks/troubleshooting/troubleshooting_delete_clusterqueue.md"
 
+METRICS = f"{_KUEUE}/site/content/en/docs/reference/metrics.md?plain=1"
+CLUSTER_QUEUE_METRICS = f"{METRICS}#L30-L54"
+LOCAL_QUEUE_METRICS = f"{METRICS}#L57-L77"
+COHORT_METRICS = f"{METRICS}#L80-L89"
+RESOURCE_METRICS = f"{METRICS}#L92-L104"
+VISIBILITY = f"{_KUEUE}/keps/168-2-pending-workloads-visibility/README.md?plain=1#L160-L211"
+PAGING = f"{_KUEUE}/keps/168-2-pending-workloads-visibility/README.md?plain=1#L176-L178"
+
 LEVEL_DRIVEN = (
     "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285"
     "/contributors/devel/sig-api-machinery/controllers.md"

@@ -38,6 +38,11 @@ class Cluster:
     """The namespace and name of each component's ServiceAccount."""
     why_no_queues: str | None = None
     """Why no test may make a queue here."""
+    metrics: Endpoint | None = None
+    """Kueue's, if they are served on loopback."""
+    visibility: Endpoint | None = None
+    """Kueue's visibility API."""
+    why_no_visibility: str = "it is turned off"
 
 
 @dataclass(frozen=True)

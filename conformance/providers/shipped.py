@@ -175,8 +175,12 @@ def _name(manifest: Manifest) -> str:
 
 def _has_flag(binary: Path, arg: str) -> bool:
     """Looks for the flag's name in the file: asking a stranger's binary for --help might start it."""
+    return has_text(binary, arg.lstrip("-").partition("=")[0])
+
+
+def has_text(binary: Path, text: str) -> bool:
     found = binary.stat()
-    return found.st_size > 0 and _contains(binary, found.st_mtime_ns, arg.lstrip("-").partition("=")[0])
+    return found.st_size > 0 and _contains(binary, found.st_mtime_ns, text)
 
 
 @functools.cache

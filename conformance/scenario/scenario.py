@@ -12,6 +12,7 @@ from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
 from conformance.kube import objects
 from conformance.kube.client import ApiError
+from conformance.kube.monitoring import Monitor
 from conformance.kube.objects import Kind, Object
 from conformance.kube.polling import poll
 from conformance.scenario.adapter import Adapter, Draft, Gang
@@ -19,6 +20,7 @@ from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.faults import Faults, ProxyAccess
 from conformance.scenario.gated_job import job_class_for
 from conformance.scenario.job import Job
+from conformance.scenario.metrics import Metrics
 from conformance.scenario.multikueue import MultiKueue
 from conformance.scenario.nodes import HOST, RACK, Nodes, Racks
 from conformance.scenario.pods import PodState, add_own_toleration, bare_pod_set, cpu, lopsided_requests
@@ -51,6 +53,7 @@ class Scenario:
         upgrader: Callable[[], None] = lambda: None,
         why_not: Mapping[str, str | None] | None = None,
         proxy: ProxyAccess | None = None,
+        monitor: Monitor | None = None,
     ) -> None:
         """Without an `adapter` it can have no jobs, only queues and bare Workloads.
 
@@ -63,6 +66,8 @@ class Scenario:
         self.history = workspace.history
         self.nodes = Nodes(workspace)
         self.faults = Faults(workspace, proxy)
+        self.metrics = Metrics(workspace, monitor)
+        """Kueue's gauges and counters, and its visibility API."""
         self._gang_setup = Gang(gang, adapter, acts) if adapter else None
         self.pod_group_kind = Kind(gang.pod_group_api, "PodGroup")
         self.workers: list[Scenario] = []

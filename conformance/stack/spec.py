@@ -45,6 +45,7 @@ class Capability(StrEnum):
     SIMULATED_NODES = "nodes of its own"
     WORKER_CLUSTER = "a second cluster"
     RESTARTS = "to kill a controller"
+    METRICS = "Kueue's metrics on loopback"
     PROXY = "a proxy between a controller and the API server"
 
 

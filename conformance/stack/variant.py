@@ -59,6 +59,10 @@ BEFORE_UPGRADE = Variant("before-upgrade", args={"kube-apiserver": ["--watch-cac
 """A new cluster on the versions of `--upgrade-from`."""
 BEHIND_PROXY = Variant("behind-proxy", proxied=("kueue", "operator"))
 """Kueue and the operator behind the proxy, for `Scenario.faults`."""
+_STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
+ALL_METRICS = {"metrics": {"enableClusterQueueResources": True}, "featureGates": {"VisibilityOnDemand": True}}
+WITH_METRICS = Variant("with-metrics", {"kueue": {**ALL_METRICS, "fairSharing": {"preemptionStrategies": _STRATEGIES}}})
+"""Kueue with its visibility API, and with its optional metrics of resources and of fair sharing."""
 TWO_CLUSTERS = Variant("multikueue", {"kueue": {"multiKueue": {"workerLostTimeout": "1s"}}}, worker_cluster=True)
 """A manager and a worker cluster, for MultiKueue."""
 

@@ -12,7 +12,7 @@ from conformance.explore.findings import Sighting
 from conformance.explore.queues.picture import picture
 from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LONE_QUEUE
 from conformance.history.describe import timeline
-from conformance.judging import history_file, queue_decisions
+from conformance.judging import history_file, metrics_law, queue_decisions
 from conformance.judging.failures import error_for, failure_of
 from conformance.judging.judge import CRASHED, Judgement, Ruling
 from conformance.judging.law import LawViolation
@@ -72,6 +72,8 @@ def sighting_of_first_workload(violation: Violation, fair_sharing: bool) -> Queu
 class Outcome:
     """What came of one play."""
 
+    is_drawn: bool = False
+    """Its script is a new one, and not one that shrinks or confirms a sighting."""
     sighting: QueueSighting | None = None
     passed: list[QueueSighting] = field(default_factory=list)
     """Known defects that it went on past."""
@@ -200,7 +202,7 @@ class QueuePlay:
 
 
 def _is_of_a_status(ruling: Ruling) -> bool:
-    return ruling.broken_law.law == _STATUS_LAW
+    return ruling.broken_law.law in (_STATUS_LAW, metrics_law.LAW.id)
 
 
 def _leaves_tree_at_work(ruling: Ruling) -> bool:

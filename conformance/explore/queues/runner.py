@@ -10,6 +10,7 @@ from conformance.errors import HarnessError, Violation
 from conformance.execution.protocol import Lease
 from conformance.execution.scenario_run import ScenarioRun
 from conformance.execution.stacks import OpenStack, Stack
+from conformance.explore.queues.metering import Meter, Mismatches, not_read
 from conformance.explore.queues.playing import Outcome, QueuePlay
 from conformance.explore.queues.values import Schemas, read_schemas
 from conformance.judging.judge import UNANSWERED
@@ -21,13 +22,13 @@ from conformance.scenario import cleanup
 from conformance.scenario.queue_script import RESTARTS, QueueScript, QueueStep
 from conformance.stack.plan import Plan
 from conformance.stack.timeouts import Pace
-from conformance.stack.variant import Setting, Variant
+from conformance.stack.variant import ALL_METRICS, Setting, Variant
 
 # Each play reads the log for its own lines, and its history has every decision already.
 _QUIET = {"kueue": ["--zap-log-level=error"]}
 _STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
-_CLASSIC = Variant("queues", args=_QUIET)
-_FAIR = Variant("fair-queues", {"kueue": {"fairSharing": {"preemptionStrategies": _STRATEGIES}}}, _QUIET)
+_CLASSIC = Variant("queues", {"kueue": ALL_METRICS}, _QUIET)
+_FAIR = Variant("fair-queues", {"kueue": {**ALL_METRICS, "fairSharing": {"preemptionStrategies": _STRATEGIES}}}, _QUIET)
 # A stack keeps the namespaces and the Events of all its trees, so an old one is replaced.
 _STACK_SECONDS = 600
 _RESTART_SECONDS, _SCRIPTED_RESTART_SECONDS = 150, 10
@@ -86,6 +87,7 @@ class QueueRunner:
     ) -> None:
         """Without `restarts`, Kueue is restarted only when a script says so."""
         self.secrets: list[str] = []
+        self.notes: list[str] = []
         self.errors: list[str] = []
         """What has ended while no play could notice."""
         self._start = start
@@ -97,6 +99,7 @@ class QueueRunner:
         self._schemas: Schemas = {}
         self._checking = threading.Lock()
         self._last_decided = 0.0
+        self._mismatches = Mismatches()
         self._error: Exception | None = None
         self._is_closed = False
         self._due_restart: QueueStep | None = None
@@ -132,6 +135,7 @@ class QueueRunner:
         lease = _SharedLease(stack.lease(self._setting, True))
         shared = Stack(stack.plan, stack.run, lambda setting, exclusive: lease, stack.known_failures, stack.builds)
         self.secrets += lease.clusters[MAIN].endpoint.secrets()
+        self.notes = not_read(lease.clusters[MAIN])
         self._schemas = read_schemas(shared.client_for(lease.clusters[MAIN]))
         try:
             self._await_decisions(shared)
@@ -210,13 +214,14 @@ class QueueRunner:
                 self._playing -= 1
                 self._changed.notify_all()
 
-    def _await_restart(self, step: QueueStep) -> None:
+    def _await_restart(self, step: QueueStep, run: ScenarioRun) -> None:
         with self._changed:
             self._asked_restart = self._asked_restart or step
             self._at_rest += 1
             done = self._restarts_done
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._restarts_done > done or not self._keeper.is_alive() or self._error)
+        run.scenario.history.end_quiet()  # the new Kueue has yet to have its time
 
     def play(
         self, script: QueueScript, pace: Pace, outcome: Outcome, until: Callable[[], bool] = lambda: False
@@ -224,8 +229,10 @@ class QueueRunner:
         """Fills in `outcome` as it goes. It is cut short at the first pause after `until` has become true."""
         with self._turn() as stack, stack.scenario(setting=self._setting) as run:
             run.on_wait.append(lambda step: self._attend(stack, run))
+            meter = Meter(run, self._mismatches if pace.under_load else Mismatches(), outcome.is_drawn)
             play = QueuePlay(script, run, outcome)
-            run.scenario.restarter = lambda role: self._await_restart(play.last_step)
+            run.scenario.restarter = lambda role: self._await_restart(play.last_step, run)
+            run.on_look, run.on_settled = meter.look, meter.note
             judgement = play.take_steps(pace, lambda: self._due_restart, until)
             if judgement and judgement.rulings[0].broken_law.symptom_id == UNANSWERED:
                 poll(lambda: run.lease.crashes({"kueue"}), stack.plan.timeouts.rest)  # the stack is about to notice

@@ -78,6 +78,10 @@ class QueueSearch:
         return [error for runner in self._all_runners for error in runner.errors]
 
     @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for runner in self._all_runners for note in runner.notes))
+
+    @property
     def steps(self) -> int:
         """How many have been taken and judged, without those of shrinking and confirming."""
         with self._lock:
@@ -160,7 +164,7 @@ class QueueSearch:
             may_cycle = not fair and number // stride >= _SCRIPTS_BEFORE_CYCLES
             avoid = self._avoid[fair] | (set() if may_cycle else {CYCLE})
             script = draw_script(f"{seed}/{fair}/{number}", area, fair, runner.schemas(), avoid)
-            self._in_play.append(outcome := Outcome())
+            self._in_play.append(outcome := Outcome(is_drawn=True))
             runner.play(script, self._timeouts.among_many, outcome, self._is_over)
             with self._lock:
                 self.scripts += 1

@@ -23,7 +23,7 @@ from conformance.programs.prepare import PreparedComponent, PreparedStack
 from conformance.providers import pki
 from conformance.providers.base import Cluster, Health
 from conformance.providers.install import applied, await_served, drop_descriptions, finish_applying, install
-from conformance.providers.local import isolation
+from conformance.providers.local import isolation, kueue_servers
 from conformance.providers.local.processes import Processes
 from conformance.providers.local.service import ClusterEnvironment, Launch, Service
 from conformance.providers.shipped import ShippedManifests, await_answers, client_configs, is_for_cert_manager
@@ -163,7 +163,13 @@ class LocalCluster:
     def for_tests(self, setting: Setting, logs: Path) -> Cluster:
         kueue = next((service.config(setting) for service in self._services.values() if service.name == "kueue"), {})
         accounts = {service.part.name: service.account for service in self._services.values() if service.account}
-        return Cluster(self.endpoint, logs, kueue_config=kueue, validators=self._validators, accounts=accounts)
+        cluster = Cluster(self.endpoint, logs, kueue_config=kueue, validators=self._validators, accounts=accounts)
+        servers = self._services["kueue"].kueue_servers if kueue else None
+        metrics, visibility = kueue_servers.endpoints(kueue, self.endpoint)
+        why = None if visibility or not servers else servers.why_not_as_asked
+        if why:
+            self.deviations.append(f"kueue: its visibility API stays off: {why}")
+        return replace(cluster, metrics=metrics, visibility=visibility, why_no_visibility=why or "it is turned off")
 
     def restart_crashed(self) -> None:
         self._start(self.processes.crashed())

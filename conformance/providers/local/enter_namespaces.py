@@ -3,7 +3,7 @@
 With `--port`, the program has a network of its own. A socket listening on that port inside it is handed back over
 `--channel`, for the parent to forward to the API server. With `--inbound`, the parent can also ask there for sockets
 of that network, to reach the program's webhooks. With `--mount`, it has a /tmp of its own, which holds the given
-folders.
+folders. With `--in-root`, it has a / of its own, which holds all that the machine's does and one folder more.
 """
 
 import argparse
@@ -59,15 +59,38 @@ def _replace_tmp(mounts: list[list[str]]) -> None:
         _call("mount", f"/proc/self/fd/{descriptor}".encode(), os.fsencode(target), None, MS_BIND | MS_REC, None)
 
 
+def _add_to_root(source: str, target: str) -> None:
+    """The new root is mounted over `source`, which the program needs only at its new place."""
+    descriptor, cwd = os.open(source, os.O_RDONLY), os.getcwd()
+    _call("mount", b"tmpfs", os.fsencode(source), b"tmpfs", 0, None)
+    os.mkdir(source + target)
+    _call("mount", f"/proc/self/fd/{descriptor}".encode(), os.fsencode(source + target), None, MS_BIND, None)
+    for entry in os.scandir("/"):
+        place = source + entry.path
+        if entry.path == target:
+            continue
+        if entry.is_symlink():
+            os.symlink(os.readlink(entry.path), place)
+            continue
+        if entry.is_dir():
+            os.mkdir(place)
+        else:
+            os.close(os.open(place, os.O_CREAT))
+        _call("mount", os.fsencode(entry.path), os.fsencode(place), None, MS_BIND | MS_REC, None)
+    os.chroot(source)
+    os.chdir(cwd)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--port", type=int)
     parser.add_argument("--channel", type=int)
     parser.add_argument("--inbound", action="store_true")
     parser.add_argument("--mount", nargs=2, action="append", default=[])
+    parser.add_argument("--in-root", nargs=2)
     parser.add_argument("command", nargs="*")
     options = parser.parse_args()
-    _unshare((CLONE_NEWNET if options.port else 0) | (CLONE_NEWNS if options.mount else 0))
+    _unshare((CLONE_NEWNET if options.port else 0) | (CLONE_NEWNS if options.mount or options.in_root else 0))
     if options.port:
         with socket.socket(fileno=options.channel) if options.channel else contextlib.nullcontext() as parent:
             _hand_back_listener(options.port, parent)
@@ -75,6 +98,8 @@ def main() -> None:
                 _hand_back_sockets(parent)
     if options.mount:
         _replace_tmp(options.mount)
+    if options.in_root:
+        _add_to_root(*options.in_root)
     if options.command:
         os.execv(options.command[0], options.command)
 

@@ -14,6 +14,7 @@ import socket
 import struct
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
@@ -65,6 +66,18 @@ def why_no_namespaces() -> str | None:
         commands.run([*SCRIPT, "--port=1024", "--mount", "/tmp", "/tmp/trial"])
     except commands.CommandFailed as error:
         return f"this host forbids them ({error.stderr.strip().rpartition('] ')[2]})"
+    return None
+
+
+@functools.cache
+def why_no_own_root() -> str | None:
+    if why := why_no_namespaces():
+        return why
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            commands.run([*SCRIPT, "--in-root", folder, "/trial"])
+    except commands.CommandFailed as error:
+        return f"this host forbids a root of one's own in them ({error.stderr.strip().rpartition('] ')[2]})"
     return None
 
 

@@ -71,6 +71,7 @@ class Process:
         wrapper = [f"--port={launch.api_port}", f"--channel={channel}"] if launch.own_network else []
         wrapper += ["--inbound"] if launch.inbound else []
         wrapper += [str(word) for mount in launch.own_tmp for word in ("--mount", *mount)]
+        wrapper += ["--in-root", *map(str, launch.own_root)] if launch.own_root else []
         argv = [*isolation.SCRIPT, *wrapper, "--", *launch.argv] if wrapper else list(launch.argv)
         if launch.redirect:  # first, since a /tmp of its own may hide this Python
             argv = [*isolation.TRAP_SCRIPT, str(channel), *argv]

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -25,6 +25,7 @@ from conformance.kube.endpoint import Endpoint
 from conformance.kube.objects import POD, Kind
 from conformance.providers import pki
 from conformance.providers.local import isolation
+from conformance.providers.local.kueue_servers import VISIBILITY_FOLDER, KueueServers, serves_visibility
 from conformance.providers.shipped import ShippedManifests, client_configs, dns_names, encode, service_account
 from conformance.stack.component import PLACEHOLDER
 from conformance.stack.deployments import variables_of
@@ -101,6 +102,8 @@ class Launch:
     own_network: bool = False
     """That port is then all that the program can reach."""
     own_tmp: tuple[tuple[Path, Path], ...] = ()
+    own_root: tuple[Path, Path] | None = None
+    """A folder, and the place directly under / at which only this program has it."""
     inbound: tuple[int, int] | None = None
     """A port on the machine's loopback, and the port in the program's own network that it leads to."""
     redirect: isolation.Redirect | None = None
@@ -153,6 +156,10 @@ class Service:
         self._env = variables_of(deployment) if deployment else {}
         self._args = shipped.args(name, self.program)
         self._config = shipped.config(self.program)
+        self.kueue_servers: KueueServers | None = None
+        if name == "kueue":
+            port = partial(self.port, "visibility")
+            self.kueue_servers = KueueServers(self.home, self.prepared_program, environment.authority, port)
 
     def port(self, name: str) -> int:
         if name not in self._ports:
@@ -210,6 +217,10 @@ class Service:
         launch = Launch(tuple(argv), env, self._environment.directory, files, api_port)
         if self.name in self.part.measured and self._environment.plan.counters:
             launch = replace(launch, counters=self._environment.plan.counters / self.part.name / self.name)
+        if self.kueue_servers and serves_visibility(self.config(setting)):
+            # That server reads no $KUBECONFIG.
+            launch = replace(launch, argv=(*launch.argv, f"--kubeconfig={self.kubeconfig}"))
+            launch = replace(launch, own_root=(self.kueue_servers.visibility_folder, VISIBILITY_FOLDER))
         return self._isolated(launch)
 
     def _isolated(self, launch: Launch) -> Launch:
@@ -238,7 +249,8 @@ class Service:
     def config(self, setting: Setting) -> dict[str, Any]:
         local = self._fill_all(self.program.config.local_patch if self.program.config else {})
         setting = self._shipped.for_build(self.name, setting)
-        return self._environment.plan.config(self.part, self.name, merge(self._config, local), setting)
+        config = self._environment.plan.config(self.part, self.name, merge(self._config, local), setting)
+        return self.kueue_servers.configured(config) if self.kueue_servers else config
 
     def _fill_all(self, value: Any) -> Any:
         if isinstance(value, Mapping):
