@@ -491,6 +491,7 @@ def test_result_names_the_laws_that_had_nothing_to_look_at(world):
         "quota-is-returned",
         "stop-restores-job",
         "quota-is-kept",
+        "metrics-agree",
         *(law.id.removeprefix("always.") for law in queue_laws.LAWS),
     }
     (without_jobs,) = results(Judge([], TEST), replace(world.recording, jobs=[]))

@@ -26,6 +26,7 @@ _ODD_QUERIES = (
     *({key: value} for key in ("limit", "offset") for value in ("-1", "0", _HUGE, "many")),
     {"limit": _HUGE, "offset": _HUGE},
 )
+_TREES_PER_ODD_QUERIES = 8
 _PAGES = ({"limit": "1"}, {"offset": "1"}, {"offset": "1", "limit": "1"}, {"offset": "1000"})
 
 
@@ -36,6 +37,8 @@ class Mismatches:
     known: set[str] = field(default_factory=set)
     """The IDs of known defects."""
     others: Counter[Step] = field(default_factory=Counter)
+    drawn: Iterator[int] = field(default_factory=itertools.count)
+    """It numbers the drawn scripts."""
 
 
 def not_read(cluster: Cluster) -> list[str]:
@@ -58,6 +61,8 @@ class Meter:
         self._before_step: tuple[Reading, ...] = ()
         """The last reading that a step has followed at once. The law compares that with a reading after a restart."""
         self._last_taken = 0.0
+        # The answers depend little on the tree, and take as many requests as five readings.
+        self._asks_oddly = not is_drawn or next(mismatches.drawn) % _TREES_PER_ODD_QUERIES == 0
         self._asked_oddly_at: int | None = None
 
     def look(self, recording: Recording) -> Recording:
@@ -122,7 +127,7 @@ class Meter:
         both = [("ClusterQueue", queue.name), ("LocalQueue", chosen.local_queue)]
         requests = list(itertools.product(both, _PAGES))
         requests = [requests[turn % len(requests)]]
-        if self._asked_oddly_at in (None, turn):
+        if self._asks_oddly and self._asked_oddly_at in (None, turn):
             self._asked_oddly_at = turn
             requests += itertools.product(both, _ODD_QUERIES)
         for (kind, name), query in requests:
