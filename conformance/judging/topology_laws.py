@@ -1,6 +1,5 @@
 """The laws about topology assignments. Only a queue script has its nodes on record, so only there do they judge."""
 
-
 from conformance.judging import queue_decisions
 from conformance.judging.law import Law
 from conformance.judging.queue_laws import check_of, of_each_decision
