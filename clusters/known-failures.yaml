@@ -2672,6 +2672,7 @@ knownFailures:
           - always.metrics-agree/left.cohort-subtree-admitted-active-workloads
           - always.metrics-agree/restart.cohort-subtree-admitted-active-workloads
         observed: has joined it|has left it|(it|Cohort in it) has been deleted|in a cycle|child Cohort when|with a single member|admitted before
+        state: &metrics-were-read Metric != `null`
         seen: ClusterQueue[?spec.cohortName] && Workload[?status.admission]
 
   - id: D172
@@ -2716,6 +2717,7 @@ knownFailures:
     invariants:
       - stepId: *cohort-sums
         observed: 'too low: .*(; it|a ClusterQueue in it) has been deleted'
+        state: *metrics-were-read
         seen: Cohort || ClusterQueue[?spec.cohortName]
 
   - id: D174
