@@ -2706,7 +2706,7 @@ knownFailures:
     cause: >-
       Kueue clears them as if the Cohort itself had gone, and subtracts it from its ancestors. A root is not reconciled
       afterwards, so its series are absent until another of its queues is. The same befalls a deleted Cohort that lives on as
-      an implicit one.
+      an implicit one. Of a deleted Cohort, Kueue also subtracts the quota that a lending limit had kept from its ancestors.
     component: kueue
     status: open
     requirements: [metrics.cohort-sums/queue-deleted]
@@ -2719,6 +2719,9 @@ knownFailures:
         observed: 'too low: .*(; it|a ClusterQueue in it) has been deleted'
         state: *metrics-were-read
         seen: Cohort || ClusterQueue[?spec.cohortName]
+      - stepId: always.metrics-agree/cohort-subtree-quota
+        observed: 'too low: .*it has lost a Cohort with a lending limit'
+        state: *metrics-were-read
 
   - id: D174
     title: kueue_cluster_queue_weighted_share is still reported of a ClusterQueue that has been deleted or has left the Cohort

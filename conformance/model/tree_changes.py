@@ -27,6 +27,8 @@ def between(before: Tree, after: Tree) -> Iterator[tuple[Node, str]]:
         if _is_stored(node) and not (now and _is_stored(now)):
             yield node, "it has been deleted"
             yield from ((each, f"a {node.kind} in it has been deleted") for each in node.path()[1:])
+            if any(quota.lending_limit is not None for quota in node.quotas.values()):
+                yield from ((each, f"it has lost a {node.kind} with a lending limit") for each in node.path()[1:])
         elif now and _parent(now) != _parent(node):
             above = {each.name for each in now.path()[1:]}
             yield from ((each, f"a {node.kind} has left it") for each in node.path()[1:] if each.name not in above)
