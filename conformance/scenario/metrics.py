@@ -51,9 +51,15 @@ class Metrics:
         if not self._monitor().has_visibility:
             raise NotRunnable(f"it reads Kueue's visibility API, and {self._workspace.cluster.why_no_visibility}")
         target, words = queue.local_queue if local else queue.cluster_queue, {k: str(v) for k, v in query.items()}
-        listing = self._monitor().pending(target.kind.kind, target.name, self._workspace.namespace, words)
-        self.readings = [Reading(listings=(listing,))]
-        return listing
+
+        def answer() -> Listing | None:
+            listing = self._monitor().pending(target.kind.kind, target.name, self._workspace.namespace, words)
+            self.readings = [Reading(listings=(listing,))]
+            return listing if listing.status else None
+
+        # That server starts by itself, and Kueue is ready without it.
+        step = "[workload.visibility] the visibility API answers"
+        return self._workspace.history.eventually(step, answer, lambda: self.readings[-1].listings[0].error)
 
 
 def _spelt(value: float | None) -> str:

@@ -12,11 +12,12 @@ SUITE = """
     @requirement("own.right", "Waiting Workloads are counted and listed.", **OPTIONS)
     def test_right(scenario):
         queue = scenario.queue(pods=0)
-        low, high = scenario.workload(queue), scenario.workload(queue, priority=1)
+        low, high = scenario.workload(queue, priority=0), scenario.workload(queue, priority=1)
         for each in (low, high):
             each.wait_unadmitted("quota")
         scenario.metrics.wait("kueue_pending_workloads", 2, cluster_queue=queue.cluster_queue.name)
-        assert [each.name for each in scenario.metrics.pending(queue).items] == [high.stored.name, low.stored.name]
+        listing = scenario.metrics.pending(queue)
+        assert [each.name for each in listing.items] == [high.stored.name, low.stored.name], listing
         assert [each.name for each in scenario.metrics.pending(queue, local=True, offset=1).items] == [low.stored.name]
 
     @requirement("own.wrong", "An empty queue counts a Workload.", **OPTIONS)
