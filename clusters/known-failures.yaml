@@ -2844,6 +2844,7 @@ knownFailures:
           - always.metrics-agree/left.cohort-subtree-admitted-active-workloads
           - always.metrics-agree/restart.cohort-subtree-admitted-active-workloads
         observed: has joined it|has left it|(it|Cohort in it) has been deleted|in a cycle|child Cohort when|with a single member|admitted before
+        state: &metrics-were-read Metric != `null`
         seen: ClusterQueue[?spec.cohortName] && Workload[?status.admission]
 
   - id: D172
@@ -2877,7 +2878,7 @@ knownFailures:
     cause: >-
       Kueue clears them as if the Cohort itself had gone, and subtracts it from its ancestors. A root is not reconciled
       afterwards, so its series are absent until another of its queues is. The same befalls a deleted Cohort that lives on as
-      an implicit one.
+      an implicit one. Of a deleted Cohort, Kueue also subtracts the quota that a lending limit had kept from its ancestors.
     component: kueue
     status: open
     requirements: [metrics.cohort-sums/queue-deleted]
@@ -2888,7 +2889,11 @@ knownFailures:
     invariants:
       - stepId: *cohort-sums
         observed: 'too low: .*(; it|a ClusterQueue in it) has been deleted'
+        state: *metrics-were-read
         seen: Cohort || ClusterQueue[?spec.cohortName]
+      - stepId: always.metrics-agree/cohort-subtree-quota
+        observed: 'too low: .*it has lost a Cohort with a lending limit'
+        state: *metrics-were-read
 
   - id: D174
     title: kueue_cluster_queue_weighted_share is still reported of a ClusterQueue that has been deleted or has left the Cohort
