@@ -386,7 +386,6 @@ knownFailures:
         [TFJob[].spec.tfReplicaSpecs, PyTorchJob[].spec.pytorchReplicaSpecs, XGBoostJob[].spec.xgbReplicaSpecs,
         PaddleJob[].spec.paddleReplicaSpecs][] | [].values(@)[].template.metadata.annotations
         | [?"kueue.x-k8s.io/podset-group-name"]."kueue.x-k8s.io/podset-required-topology" | min(@) != max(@)
-
   - id: D17
     title: Shrinking an MPIJob with runLauncherAsWorker restarts a worker that it keeps
     cause: >-
@@ -2416,19 +2415,20 @@ knownFailures:
         seen: *with-local-queues
 
   - id: D139
-    title: Under borrowWithinCohort a victim that borrows nearer gets the freed quota back, and is preempted again without end
+    title: In a tree of Cohorts a victim that borrows nearer gets the freed quota back, and is preempted again without end
     cause: >-
       Nothing keeps the quota that a preemption frees for the preemptor. Of two borrowers, the one that finds its quota in a
-      lower Cohort is admitted first, whatever their priorities.
+      lower Cohort is admitted first, whatever their priorities. A preemptor borrows under borrowWithinCohort, or if it
+      reclaims one resource and borrows another.
     component: kueue
     status: open
-    remedy: Leave borrowWithinCohort at Never in a tree of several Cohorts.
+    remedy: Leave borrowWithinCohort at Never in a tree of several Cohorts, which removes the commoner form.
     requirements: [quota.preempt-to-borrow]
     signature:
       stepId: workload.preempted-once
       seen: &nearer-victim-goes-first >-
         Cohort[?spec.parentName] && Workload[?status.schedulingStats.evictions[?reason == 'Preempted' && count > `2`] &&
-        status.conditions[?reason == 'InCohortReclaimWhileBorrowing']] &&
+        status.conditions[?reason == 'InCohortReclaimWhileBorrowing' || reason == 'InCohortReclamation']] &&
         (Workload[].status.conditions[] | [?contains(message, 'no longer fits')])
     invariants:
       - {stepId: always.comes-to-rest/preempts, seen: *nearer-victim-goes-first}
@@ -2517,6 +2517,11 @@ knownFailures:
         ClusterQueue[].status.flavorsReservation[].resources[] | [?starts_with(total, '9223372036854775807')]
     invariants:
       - {stepId: *sums-gone-wrong, observed: has been charged all that 64 bits hold, seen: *usage-has-saturated}
+      # The scheduler counts a reservation before it writes it, and the write may be refused.
+      - stepId: always.status-adds-up/usage
+        observed: 'has 9223372036854775807m? '
+        seen: Workload[?!(status.admission)] && ClusterQueue
+        log: '^kueue: .*Could not admit Workload'
 
   - id: D144
     title: A ClusterQueue's weighted share is not written again when another queue changes what can be lent
@@ -2805,7 +2810,6 @@ knownFailures:
         ClusterQueue[?spec.queueingStrategy == 'StrictFIFO' && status.fairSharing && status.pendingWorkloads > `0`]
     invariants:
       - {stepId: always.fits-topology/lost-node, observed: which Kueue has noticed, state: *replacement-behind-the-head}
-
   - id: D170
     title: kueue_cluster_queue_borrowing_limit is 0 for a queue that may borrow without limit
     cause: >-
@@ -2822,7 +2826,6 @@ knownFailures:
       - stepId: always.metrics-agree/cluster-queue-borrowing-limit
         observed: 'it is 0, and not \+Inf'
         state: *no-borrowing-reported
-
   - id: D171
     title: A Cohort's gauge of admitted Workloads does not follow changes to its tree, and may go below zero
     cause: >-
@@ -2846,7 +2849,6 @@ knownFailures:
         observed: has joined it|has left it|(it|Cohort in it) has been deleted|in a cycle|child Cohort when|with a single member|admitted before
         state: &metrics-were-read Metric != `null`
         seen: ClusterQueue[?spec.cohortName] && Workload[?status.admission]
-
   - id: D172
     title: A Cohort's gauges of quota and reservations keep what has left its subtree
     cause: >-
@@ -2872,7 +2874,6 @@ knownFailures:
           - always.metrics-agree/restart.cohort-subtree-resource-reservations
         observed: has left it|taken out of it|is being deleted|in a cycle
         state: Metric
-
   - id: D173
     title: Deleting one ClusterQueue takes its whole Cohort out of the gauges of quota and reservations
     cause: >-
@@ -2894,7 +2895,6 @@ knownFailures:
       - stepId: always.metrics-agree/cohort-subtree-quota
         observed: 'too low: .*it has lost a Cohort with a lending limit'
         state: *metrics-were-read
-
   - id: D174
     title: kueue_cluster_queue_weighted_share is still reported of a ClusterQueue that has been deleted or has left the Cohort
     cause: Kueue removes that series only when a custom label changes. A queue that moves then has a share in each of its Cohorts.
@@ -2908,7 +2908,6 @@ knownFailures:
     invariants:
       - {stepId: always.metrics-agree/left.cluster-queue-weighted-share, observed: it has been deleted, state: *has-queue-share}
       - {stepId: always.metrics-agree/cluster-queue-weighted-share, observed: in a former Cohort, state: *has-queue-share}
-
   - id: D175
     title: kueue_local_queue_status is still reported of a deleted LocalQueue whose ClusterQueue was missing
     cause: The series is written for every LocalQueue, and removed by way of its ClusterQueue.
@@ -2922,7 +2921,6 @@ knownFailures:
       state: &has-local-status Metric[?metric == 'kueue_local_queue_status']
     invariants:
       - {stepId: always.metrics-agree/left.local-queue-status, observed: without its ClusterQueue, state: *has-local-status}
-
   - id: D176
     title: kueue_local_queue_pending_workloads leaves out the Workload that the scheduler is trying
     cause: >-
@@ -2940,7 +2938,6 @@ knownFailures:
       - stepId: always.metrics-agree/local-queue-pending-workloads
         observed: 'too low: .*, by 1($|;)'
         state: *counted-by-cluster-queue
-
   - id: D177
     title: A gauge of weighted share stays as it was when another part of the tree changes
     cause: >-
@@ -2960,3 +2957,20 @@ knownFailures:
           - always.metrics-agree/restart.cluster-queue-weighted-share
         observed: the quotas of its tree have changed|child Cohort when
         state: Metric[?ends_with(metric, 'weighted_share')]
+  - id: D178
+    title: The visibility API panics on a queue in which a Workload without a priority waits
+    cause: >-
+      It reads spec.priority without checking that it is set. The server recovers, and drops the connection. The Workloads of
+      jobs always have a priority.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.2
+    mergedBy: "2026-08-21"
+    versions: {kueue: "!=0.18.6"}
+    remedy: Give each Workload that you create yourself a priority.
+    requirements: [metrics.listing]
+    signature:
+      stepId: workload.visibility
+      state: &waits-without-priority Listing && Workload[?spec.priority == null && !(status.admission) && spec.active]
+    invariants:
+      - {stepId: always.metrics-agree/visibility.error, observed: no answer, state: *waits-without-priority}

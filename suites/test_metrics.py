@@ -160,3 +160,17 @@ def test_share_of_a_cohort_falls_when_its_child_gets_quota(scenario: Scenario) -
     scenario.edit(child, {"spec.resourceGroups[0].flavors[0].resources[0].nominalQuota": cpu(1)}, harmless=True)
     scenario.outwait_retries()
     scenario.metrics.wait("kueue_cohort_weighted_share", 0, cohort=middle.name)
+
+
+@of_metrics(
+    "metrics.listing",
+    "The visibility API lists a waiting Workload that has no priority.",
+    sources=["https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/apis/kueue/v1beta2/workload_types.go#L51-L57"],
+)
+def test_workload_without_a_priority_is_listed(scenario: Scenario) -> None:
+    queue = scenario.queue(pods=0)
+    assert not scenario.metrics.pending(queue).items, "[workload.listed] an empty queue must list nothing"
+    workload = scenario.workload(queue)
+    workload.wait_unadmitted("quota")
+    listed = [each.name for each in scenario.metrics.pending(queue).items]
+    assert listed == [workload.stored.name], f"[workload.listed] the Workload must be listed\nthe list is {listed}"

@@ -1,12 +1,14 @@
 """One version of a Workload: what it asks for, what it holds, and how it stands."""
 
 import copy
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
-from conformance.model.pod_requests import amounts, requests_of
+from conformance.model.pod_requests import Requests, amounts, requests_of
 from conformance.model.topology_request import TopologyRequest, placement_in
 from conformance.model.tree import Manifest, condition_of, is_deleting, is_true, labels_of, matches, spec_of
 from conformance.model.units import Slot, Usage, summed, units
@@ -56,8 +58,8 @@ class PodSet:
                 return None
             least, most = amounts(item.get("min")), amounts(item.get("max"))
             for container in _containers(pod):
-                requests = amounts(container["resources"]["requests"])
-                own_limits = amounts(container["resources"]["limits"])
+                requests = _as_stored(container["resources"]["requests"])
+                own_limits = _as_stored(container["resources"]["limits"])
                 if any(
                     not least.get(name, value) <= value <= most.get(name, value) for name, value in requests.items()
                 ):
@@ -106,6 +108,11 @@ class PodSet:
             if all(matches(each, node_labels) for each in decided if each["operator"] in _KNOWN_OPERATORS):
                 return True
         return not self.affinity_terms
+
+
+def _as_stored(quantities: Mapping[str, str]) -> Requests:
+    """The API server rounds a Pod's quantities up to thousandths, and then checks them against the LimitRanges."""
+    return {name: Decimal(math.ceil(value * 1000)) / 1000 for name, value in amounts(quantities).items()}
 
 
 def _tolerates(toleration: Manifest, taint: Manifest) -> bool:

@@ -15,5 +15,6 @@ FAULTS = [
     _real("metrics.nothing-left/share", "D174", "the share stays", "weighted_share is absent"),
     _real("metrics.nothing-left/local-queue", "D175", "the status stays", "local_queue_status is absent"),
     _real("metrics.pending-count", "D176", "the head is not counted while it is tried", "goes on counting"),
+    _real("metrics.listing", "D178", "it panics", "visibility API answers"),
     _real("metrics.share", "D177", "the share stays as it was", "weighted_share is 0"),
 ]

@@ -306,3 +306,11 @@ def test_share_of_zero_is_wrong_only_for_a_borrower_of_a_flavor_that_it_still_li
     now.tree.queues["a"].manifest["status"] = reported() | {"fairSharing": {"weightedShare": 0}}
     found = map(symptom, status.to_cluster_queue(now, now.tree.queues["a"]))
     assert [each for each in found if each == "share"] == expected
+
+
+@pytest.mark.parametrize(("least", "expected"), [("1m", None), ("2m", "shut-out")])
+def test_request_is_rounded_up_to_thousandths_before_a_limit_range_judges_it(least, expected):
+    objects = {"a": queue(1), "LimitRange/least": {"limits": [{"type": "Container", "min": {"cpu": least}}]}}
+    tiny = waiting("w", "a", "0.0001")
+    reserved = Workload(admitted(tiny, charge={"cpu": "1m"}))
+    assert symptom(admission.to_reservation(state(objects, tiny), reserved)) == expected
