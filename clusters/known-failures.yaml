@@ -2132,7 +2132,9 @@ knownFailures:
       - stepId: always.comes-to-rest/rewrites
         state: >-
           Topology && ClusterQueue[?spec.queueingStrategy == 'StrictFIFO' && spec.resourceGroups[?length(flavors) > `1`]] &&
-          Workload[?status.conditions[?type == 'QuotaReserved' && contains(message, ': topology "')]]
+          Workload[?status.conditions[?type == 'QuotaReserved' && contains(message, 'assign flavors')]]
+        seen: >-
+          Workload[].status.conditions[] | [?contains(message, ': topology "')]
       - stepId: always.comes-to-rest/preempts
         state: *goes-round-the-flavors
         seen: >-
@@ -2651,15 +2653,13 @@ knownFailures:
         observed: for InClusterQueue, InCohortReclaimWhileBorrowing, InCohortReclamation
         seen: *preempt-in-a-ring
   - id: D151
-    title: Kueue panics at its start while a job that has limits and no requests is assigned to nodes
+    title: After a restart, a job that has limits and no requests takes no room on its nodes, or makes Kueue panic
     cause: >-
-      A ClusterQueue that enters the cache brings its Workloads along without copying their limits into their requests. A Pod
-      with no requests then has nil for its usage of the nodes. Whether Kueue panics depends on whether it has read the flavor yet.
+      A ClusterQueue that enters the cache brings its Workloads along without copying their limits into their requests. Their
+      Pods then use nothing of the nodes. In v0.17.8, v0.18.4 and v0.19.0 that nothing is nil, and Kueue panics. It depends on the
+      order in which Kueue reads flavors, queues and Workloads.
     component: kueue
-    status: fixed
-    fixedIn: v0.19.1
-    mergedBy: "2026-08-21"
-    versions: {kueue: ">=0.17.8,!=0.18.0,!=0.18.1,!=0.18.2,!=0.18.3,!=0.18.5,!=0.18.6"}
+    status: open
     remedy: Give each container requests as well as limits.
     requirements: [topology.room-after-restart]
     intermittent: true
@@ -2669,9 +2669,17 @@ knownFailures:
       seen: &placed-with-limits-alone >-
         Workload[?status.admission.podSetAssignments[?topologyAssignment]].spec.podSets[].template.spec.containers[] |
         [?resources.limits && !(resources.requests)]
+    otherSignatures:
+      - {stepId: workload.no-room, seen: *placed-with-limits-alone}
     invariants:
       - stepId: always.makes-progress/program.running
         observed: \(\*TopologyDomainRequests\)\.TotalRequests(?s:.*)has had a Workload with limits alone
+        seen: *placed-with-limits-alone
+      - stepId: always.fits-topology/overfull
+        observed: Kueue was restarted while a Workload with limits alone had nodes
+        seen: *placed-with-limits-alone
+      - stepId: always.makes-progress/pod-not-started
+        state: FullNode[?lacks == ['cpu'] && !intruders]
         seen: *placed-with-limits-alone
   - id: D152
     title: The leader of a pod set group is placed by its workers' selector, affinity and tolerations, and not by its own
@@ -2730,7 +2738,9 @@ knownFailures:
       Kueue drops amounts of zero from what is left of a node, takes an empty result for one that it has yet to work out, and
       uses the node's whole capacity in its place. Real nodes mostly have some resource left over.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.20.0
+    mergedBy: "2026-08-21"
     versions: {kueue: ">=0.17.8,!=0.18.0,!=0.18.1,!=0.18.2,!=0.18.3"}
     requirements: [topology.full-node]
     signature:
@@ -2747,7 +2757,9 @@ knownFailures:
       with the most room. The workers no longer fit, and the API server refuses the empty assignment. Each attempt takes the
       quota for a moment, and keeps other Workloads waiting.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.20.0
+    mergedBy: "2026-08-21"
     remedy: Give the leader the same requests as a worker.
     requirements: [topology.leader-placement]
     signature:
@@ -2816,7 +2828,9 @@ knownFailures:
       The docs promise +Inf for an unset limit. The ClusterQueue's reconciler gives that for the lending limit alone, so a
       queue that may borrow all looks like one that may borrow nothing.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.20.0
+    mergedBy: "2026-08-21"
     requirements: [metrics.limits/unset]
     signature:
       stepId: workload.cluster-queue-borrowing-limit
@@ -2974,3 +2988,38 @@ knownFailures:
       state: &waits-without-priority Listing && Workload[?spec.priority == null && !(status.admission) && spec.active]
     invariants:
       - {stepId: always.metrics-agree/visibility.error, observed: no answer, state: *waits-without-priority}
+  - id: D179
+    title: After a restart, a LocalQueue's gauges of reservations and usage are absent until its status changes
+    cause: >-
+      They are written when the LocalQueue is added or updated, and only if its ClusterQueue is in the cache by then.
+    component: kueue
+    status: open
+    versions: {kueue: ">=0.18"}
+    remedy: Read the LocalQueue's status.
+    requirements: [metrics.after-restart]
+    intermittent: true
+    signature:
+      stepId: workload.local-queue-resource-reservation
+      state: &has-reservation Metric && LocalQueue[?status.reservingWorkloads > `0`]
+    invariants:
+      - stepId:
+          - always.metrics-agree/local-queue-resource-reservation
+          - always.metrics-agree/local-queue-resource-usage
+        observed: it is absent.*its status has not changed since Kueue was restarted
+        state: *has-reservation
+  - id: D180
+    title: A LocalQueue that is made again does not count its admitted Workloads in its gauge
+    cause: The gauge goes up and down with single Workloads, and a new LocalQueue's starts at nothing.
+    component: kueue
+    status: open
+    versions: {kueue: ">0.19.2"}
+    remedy: Read the LocalQueue's status.
+    requirements: [metrics.local-queue-again]
+    signature:
+      stepId: workload.local-queue-admitted-active-workloads
+      state: Metric && LocalQueue[?status.admittedWorkloads == `1`]
+      seen: LocalQueue[].metadata.uid | min(@) != max(@)
+    invariants:
+      - stepId: always.metrics-agree/local-queue-admitted-active-workloads
+        observed: 'too low: .*it was made while Workloads of its name were admitted'
+        state: Metric

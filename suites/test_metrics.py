@@ -174,3 +174,41 @@ def test_workload_without_a_priority_is_listed(scenario: Scenario) -> None:
     workload.wait_unadmitted("quota")
     listed = [each.name for each in scenario.metrics.pending(queue).items]
     assert listed == [workload.stored.name], f"[workload.listed] the Workload must be listed\nthe list is {listed}"
+
+
+@of_metrics(
+    "metrics.after-restart",
+    "A restarted Kueue reports what a LocalQueue has reserved, though nothing has changed.",
+    sources=[f"{DOCS}#L57-L77"],
+    needs=[Capability.METRICS, Capability.RESTARTS],
+    exclusive=True,
+)
+def test_reservation_of_a_local_queue_is_reported_after_restarts(scenario: Scenario) -> None:
+    scenario.require_feature_gate("LocalQueueMetrics")
+    scenario.watch(LOCAL_QUEUE)
+    queues = [scenario.queue() for _ in range(5)]
+    for queue in queues:
+        scenario.workload(queue).wait_admitted()
+        queue.wait_usage(cpu(1))
+    for _ in range(3):  # a starting Kueue reads ClusterQueues and LocalQueues in any order
+        scenario.restart("kueue")
+        for queue in queues:
+            scenario.metrics.wait("kueue_local_queue_resource_reservation", cores(1), name=queue.name, resource="cpu")
+
+
+@of_metrics(
+    "metrics.local-queue-again",
+    "A LocalQueue that is deleted and made again counts its admitted Workloads.",
+    sources=[f"{DOCS}#L57-L77"],
+)
+def test_new_local_queue_counts_the_workloads_of_its_name(scenario: Scenario) -> None:
+    scenario.require_feature_gate("LocalQueueMetrics")
+    queue, gauge = scenario.queue(), "kueue_local_queue_admitted_active_workloads"
+    local = scenario.track(LOCAL_QUEUE, queue.name)
+    scenario.workload(queue).wait_admitted()
+    scenario.metrics.wait(gauge, 1, name=queue.name)
+    scenario.delete(queue.local_queue)
+    local.wait_gone("the LocalQueue goes")
+    scenario.create(LOCAL_QUEUE.new(queue.name, spec={"clusterQueue": queue.cluster_queue.name}))
+    local.wait_until("its status counts the Workload", lambda now: now.get("status.admittedWorkloads") == 1)
+    scenario.metrics.wait(gauge, 1, name=queue.name)

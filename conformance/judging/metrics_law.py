@@ -85,7 +85,13 @@ def _pasts(recording: Recording) -> dict[Owner, set[str]]:
     for cohort in _linked_late(recording):
         for ancestor in cohort.path()[0 if len(cohort.children) == 1 else 1 :]:
             found["Cohort", ancestor.name].add("a Workload was admitted before Kueue had reconciled its Cohorts")
-    for change in recording.history.changes(LOCAL_QUEUE) if LOCAL_QUEUE in recording.history.kinds else ():
+    of_local_queues = recording.history.changes(LOCAL_QUEUE) if LOCAL_QUEUE in recording.history.kinds else []
+    for name, last in {change.object.name: change for change in of_local_queues}.items():
+        if restart and last.index < restart.index:
+            found["LocalQueue", name].add("its status has not changed since Kueue was restarted")
+    for change in of_local_queues:
+        if change.type == "ADDED" and _has_admitted_workloads(change, recording):
+            found["LocalQueue", change.object.name].add("it was made while Workloads of its name were admitted")
         if change.type == "DELETED" and _is_without_cluster_queue(change, recording):
             found["LocalQueue", change.object.name].add("it was deleted without its ClusterQueue")
     return found
@@ -103,6 +109,12 @@ def _linked_late(recording: Recording) -> Iterator[Node]:
         below = set() if cohort.is_in_cycle else {each.name for each in cohort.subtree() if each.kind == "ClusterQueue"}
         if any(each.change.seconds < first and each.after.admission["clusterQueue"] in below for each in admissions):
             yield cohort
+
+
+def _has_admitted_workloads(change: Change, recording: Recording) -> bool:
+    earlier = [each for each in moments(recording) if each.change.index < change.index]
+    workloads = earlier[-1].workloads.values() if earlier else ()
+    return any(each.local_queue == change.object.name and each.is_admitted for each in workloads)
 
 
 def _is_without_cluster_queue(change: Change, recording: Recording) -> bool:

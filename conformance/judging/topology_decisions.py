@@ -1,7 +1,9 @@
 """Kueue's decisions about nodes, and how each is put to the model with what Kueue may have known."""
 
+from dataclasses import replace
 from itertools import takewhile
 
+from conformance.history.record import Action
 from conformance.judging.queue_views import moments, objection_in_every_view, window
 from conformance.judging.recording import Recording
 from conformance.model import placement
@@ -28,11 +30,32 @@ def to_assignment(recording: Recording, position: int) -> Objection | None:
         return None
     versions = (each.after for each in reversed(moments(recording)[:position]) if each.after.uid == placed.uid)
     failed = {name for each in takewhile(lambda each: each.admission, versions) for name in each.unhealthy_nodes}
-    return objection_in_every_view(
+    objection = objection_in_every_view(
         recording,
         position,
         [moment.workloads.values()],
         lambda state: placement.to_assignment(state, before, placed, failed),
+    )
+    if objection and _was_restarted_under_limits_alone(recording, position):
+        remark = "Kueue was restarted while a Workload with limits alone had nodes"
+        return replace(objection, facts=f"{objection.facts}; {remark}")
+    return objection
+
+
+def _was_restarted_under_limits_alone(recording: Recording, position: int) -> bool:
+    """Such a Workload has not been written since."""
+    earlier = moments(recording)[:position]
+    actions = (
+        each
+        for each in recording.history.entries[: moments(recording)[position].change.index]
+        if isinstance(each, Action)
+    )
+    written = {each.after.uid: each.change.index for each in earlier}
+    return any(
+        action.operation.do == "restart" and written[uid] < action.index
+        for action in actions
+        for uid, holder in earlier[-1].workloads.items()
+        if any(each.has_limit_alone and holder.placement_of(each) for each in holder.pod_sets)
     )
 
 

@@ -49,7 +49,10 @@ _AREAS = (
 _OF_AREAS = [fault for area in _AREAS for fault in area.FAULTS]
 FAULTS = [*_OF_AREAS, *shapes.faults(_OF_AREAS)]
 _NEEDS_VOLCANO = "it needs Volcano's scheduler, which the harness cannot build"
+_NEEDS_MAIN = "no webhook sees a metric, and the default Kueue does not have its defect"
 EXCEPTIONS = {
+    "metrics.after-restart": _NEEDS_MAIN,
+    "metrics.local-queue-again": _NEEDS_MAIN,
     "mpijob.runs-mpi": "it needs real containers, and kind's API server cannot reach a webhook on loopback",
     "gang.volcano-inqueue": _NEEDS_VOLCANO,
     "gang.volcano-queue/closed": _NEEDS_VOLCANO,
