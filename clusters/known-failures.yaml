@@ -2716,7 +2716,8 @@ knownFailures:
       stepId: workload.left-alone
       state: &group-lacks-room >-
         Workload[?spec.podSets[?topologyRequest.podSetGroupName] &&
-        status.conditions[?type == 'QuotaReserved' && status == 'False' && contains(message, 'topology')]]
+        status.conditions[?type == 'QuotaReserved' && status == 'False' && contains(message, 'topology')]] &&
+        (ClusterQueue[?spec.queueingStrategy == 'StrictFIFO'] || Workload[?status.admission && status.conditions[?type == 'Preempted']])
     invariants:
       - {stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops], state: *group-lacks-room}
   - id: D154
@@ -2858,8 +2859,8 @@ knownFailures:
     invariants:
       - stepId:
           - always.metrics-agree/cohort-subtree-admitted-active-workloads
-          - always.metrics-agree/left.cohort-subtree-admitted-active-workloads
-          - always.metrics-agree/restart.cohort-subtree-admitted-active-workloads
+          - always.metrics-agree/left-cohort-subtree-admitted-active-workloads
+          - always.metrics-agree/restart-cohort-subtree-admitted-active-workloads
         observed: has joined it|has left it|(it|Cohort in it) has been deleted|in a cycle|child Cohort when|with a single member|admitted before
         state: &metrics-were-read Metric != `null`
         seen: ClusterQueue[?spec.cohortName] && Workload[?status.admission]
@@ -2882,10 +2883,10 @@ knownFailures:
         observed: 'too high: .*(has left it|taken out of it|is being deleted|in a cycle)'
         state: Metric[?starts_with(metric, 'kueue_cohort_subtree_')]
       - stepId:
-          - always.metrics-agree/left.cohort-subtree-quota
-          - always.metrics-agree/left.cohort-subtree-resource-reservations
-          - always.metrics-agree/restart.cohort-subtree-quota
-          - always.metrics-agree/restart.cohort-subtree-resource-reservations
+          - always.metrics-agree/left-cohort-subtree-quota
+          - always.metrics-agree/left-cohort-subtree-resource-reservations
+          - always.metrics-agree/restart-cohort-subtree-quota
+          - always.metrics-agree/restart-cohort-subtree-resource-reservations
         observed: has left it|taken out of it|is being deleted|in a cycle
         state: Metric
   - id: D173
@@ -2920,7 +2921,7 @@ knownFailures:
       state: &has-queue-share Metric[?metric == 'kueue_cluster_queue_weighted_share']
       seen: ClusterQueue[?metadata.deletionTimestamp]
     invariants:
-      - {stepId: always.metrics-agree/left.cluster-queue-weighted-share, observed: it has been deleted, state: *has-queue-share}
+      - {stepId: always.metrics-agree/left-cluster-queue-weighted-share, observed: it has been deleted, state: *has-queue-share}
       - {stepId: always.metrics-agree/cluster-queue-weighted-share, observed: in a former Cohort, state: *has-queue-share}
   - id: D175
     title: kueue_local_queue_status is still reported of a deleted LocalQueue whose ClusterQueue was missing
@@ -2934,7 +2935,7 @@ knownFailures:
       step: is absent$
       state: &has-local-status Metric[?metric == 'kueue_local_queue_status']
     invariants:
-      - {stepId: always.metrics-agree/left.local-queue-status, observed: without its ClusterQueue, state: *has-local-status}
+      - {stepId: always.metrics-agree/left-local-queue-status, observed: without its ClusterQueue, state: *has-local-status}
   - id: D176
     title: kueue_local_queue_pending_workloads leaves out the Workload that the scheduler is trying
     cause: >-
@@ -2967,8 +2968,8 @@ knownFailures:
     invariants:
       - stepId:
           - always.metrics-agree/cohort-weighted-share
-          - always.metrics-agree/restart.cohort-weighted-share
-          - always.metrics-agree/restart.cluster-queue-weighted-share
+          - always.metrics-agree/restart-cohort-weighted-share
+          - always.metrics-agree/restart-cluster-queue-weighted-share
         observed: the quotas of its tree have changed|child Cohort when
         state: Metric[?ends_with(metric, 'weighted_share')]
   - id: D178
@@ -2987,7 +2988,7 @@ knownFailures:
       stepId: workload.visibility
       state: &waits-without-priority Listing && Workload[?spec.priority == null && !(status.admission) && spec.active]
     invariants:
-      - {stepId: always.metrics-agree/visibility.error, observed: no answer, state: *waits-without-priority}
+      - {stepId: always.metrics-agree/visibility-error, observed: no answer, state: *waits-without-priority}
   - id: D179
     title: After a restart, a LocalQueue's gauges of reservations and usage are absent until its status changes
     cause: >-

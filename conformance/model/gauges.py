@@ -88,7 +88,7 @@ def to_gauges(state: State, reading: Reading) -> Iterator[tuple[Owner, Objection
                 yield owner, objection
     for owner, samples in by_owner.items():
         for gauge, value in {each.name: each.value for each in samples if owner not in expected}.items():
-            symptom = f"[left.{symptom_id(gauge)}] {gauge} is still reported of an object that has gone"
+            symptom = f"[left-{symptom_id(gauge)}] {gauge} is still reported of an object that has gone"
             yield owner, Objection(symptom, f"{' '.join(owner)}: it is {value}")
 
 
@@ -102,9 +102,9 @@ def to_restart(state: State, before: Reading, after: Reading) -> Iterator[tuple[
         gauge, owner, slot = key
         was, now = old.get(key, 0), new.get(key, 0)
         is_same = math.isclose(was, now, rel_tol=10**-_DIGITS) or (math.isnan(was) and math.isnan(now))
-        if not is_same and not {(owner, f"[{kind}{symptom_id(gauge)}") for kind in ("", "left.")} & wrong:
+        if not is_same and not {(owner, f"[{kind}{symptom_id(gauge)}") for kind in ("", "left-")} & wrong:
             facts = f"{' '.join(owner)}{slot}: it was {was:.{_DIGITS}g}, and is {now:.{_DIGITS}g}"
-            yield owner, Objection(f"[restart.{symptom_id(gauge)}] a restart changes {gauge}", facts)
+            yield owner, Objection(f"[restart-{symptom_id(gauge)}] a restart changes {gauge}", facts)
 
 
 def _totals(reading: Reading) -> dict[tuple[str, Owner, str], float]:

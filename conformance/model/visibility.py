@@ -21,7 +21,7 @@ def to_listings(state: State, listings: Sequence[Listing]) -> Iterator[Objection
         is_local = listing.kind == "LocalQueue"
         queue = state.tree.queue_behind(listing.queue) if is_local else state.tree.queues.get(listing.queue)
         if not listing.status or listing.status >= 500:
-            yield Objection("[visibility.error] the visibility API fails to answer", answer)
+            yield Objection("[visibility-error] the visibility API fails to answer", answer)
         elif not queue or is_deleting(queue.manifest) or queue.is_in_cycle:
             continue
         elif listing.query:
@@ -30,7 +30,7 @@ def to_listings(state: State, listings: Sequence[Listing]) -> Iterator[Objection
             yield from _to_items(state, title, listing, queue)
             yield from _to_positions(title, listing, whole.get(("ClusterQueue", queue.name)))
         elif not (is_local and is_stopped(state.tree.local_queues[listing.queue])):
-            yield Objection("[visibility.refused] the visibility API refuses to list a queue", answer)
+            yield Objection("[visibility-refused] the visibility API refuses to list a queue", answer)
 
 
 def _to_items(state: State, title: str, listing: Listing, queue: Node) -> Iterator[Objection]:
@@ -40,23 +40,23 @@ def _to_items(state: State, title: str, listing: Listing, queue: Node) -> Iterat
     waiting, listed = {each.name: each for each in perhaps}, Counter(each.name for each in listing.items)
     for workload in surely:
         if workload.name not in listed and len(listing.items) < _DEFAULT_LIMIT:
-            yield Objection("[visibility.missing] a Workload that waits is not listed", f"{title}: {workload}")
+            yield Objection("[visibility-missing] a Workload that waits is not listed", f"{title}: {workload}")
     for name, times in listed.items():
         if name not in waiting or times > 1:
             facts = f"{title}: Workload {name}" + (f", {times} times" if times > 1 else "")
-            yield Objection("[visibility.extra] a Workload is listed that does not wait there, or twice", facts)
+            yield Objection("[visibility-extra] a Workload is listed that does not wait there, or twice", facts)
     items = [each for each in listing.items if each.name in waiting]
     for item in items:
         workload = waiting[item.name]
         if (item.priority, item.local_queue) != (workload.priority, workload.local_queue):
             facts = f"{title}: {workload} has the priority {item.priority} and the LocalQueue {item.local_queue}"
-            yield Objection("[visibility.stale] a Workload is listed with a priority or a queue that it lacks", facts)
+            yield Objection("[visibility-stale] a Workload is listed with a priority or a queue that it lacks", facts)
     # In a BestEffortFIFO queue, a Workload that has begun to preempt may stay at the head.
     ordered = [waiting[each.name] for each in items if queue.is_strict or each.position_in_cluster_queue]
     for earlier, later in combinations(ordered, 2) if state.rules.is_plain else ():
         if later.is_understood and earlier.is_understood and later.is_ahead_of(earlier):
             facts = f"{title}: {earlier}, of priority {earlier.priority}, before {later}, of priority {later.priority}"
-            yield Objection("[visibility.order] Workloads are not listed by priority and age", facts)
+            yield Objection("[visibility-order] Workloads are not listed by priority and age", facts)
             return
 
 
@@ -71,7 +71,7 @@ def _to_positions(title: str, listing: Listing, of_cluster_queue: Listing | None
             position = in_cluster_queue.index(item.name)
         if _positions(item) != (position, before[item.local_queue]):
             facts = f"{title}: Workload {item.name} has {_positions(item)}, not {position, before[item.local_queue]}"
-            yield Objection("[visibility.position] a Workload's positions are not its places in the lists", facts)
+            yield Objection("[visibility-position] a Workload's positions are not its places in the lists", facts)
             return
         before[item.local_queue] += 1
 
@@ -89,4 +89,4 @@ def _to_page(title: str, page: Listing, whole: Listing | None) -> Iterator[Objec
     if page.status != 200 or page.items != expected:
         found, wanted = ([each.name for each in items] for items in (page.items, expected))
         facts = f"{title}: {page.error or found}, and not {wanted}"
-        yield Objection("[visibility.page] a page is not that part of the whole list", facts)
+        yield Objection("[visibility-page] a page is not that part of the whole list", facts)

@@ -146,9 +146,9 @@ def test_workload_that_is_deactivated_may_or_may_not_be_counted():
 @pytest.mark.parametrize(
     ("sample", "symptom"),
     [
-        (("pending_workloads", {"cluster_queue": "gone"}, 0), "left.pending-workloads"),
-        (("local_queue_status", {"name": "gone"}, 1), "left.local-queue-status"),
-        (("cohort_subtree_quota", {"cohort": "gone"} | CPU, 1), "left.cohort-subtree-quota"),
+        (("pending_workloads", {"cluster_queue": "gone"}, 0), "left-pending-workloads"),
+        (("local_queue_status", {"name": "gone"}, 1), "left-local-queue-status"),
+        (("cohort_subtree_quota", {"cohort": "gone"} | CPU, 1), "left-cohort-subtree-quota"),
         (("cluster_queue_nominal_quota", A | CPU | {"cohort": "former"}, 2), "cluster-queue-nominal-quota"),
         (("cluster_queue_nominal_quota", A | ALL | CPU | {"flavor": "g"}, 2), "cluster-queue-nominal-quota"),
     ],
@@ -176,7 +176,7 @@ def test_restart_must_not_change_a_gauge_whose_value_the_docs_leave_open():
     world = World().read()
     world.act("restart")
     assert world.read().broken() == []
-    assert world.read(cluster_queue_weighted_share=500).broken() == ["restart.cluster-queue-weighted-share"]
+    assert world.read(cluster_queue_weighted_share=500).broken() == ["restart-cluster-queue-weighted-share"]
     assert world.read(pending_workloads=0).broken() == ["pending-workloads"]
 
 
@@ -195,18 +195,18 @@ def test_restart_must_not_change_a_gauge_whose_value_the_docs_leave_open():
 )
 @pytest.mark.parametrize("kind", ["ClusterQueue", "LocalQueue"])
 def test_wrong_listing_is_rejected(kind, status, items, symptom):
-    assert World().read(listings=[Listing(kind, "a", {}, status, tuple(items))]).broken() == [f"visibility.{symptom}"]
+    assert World().read(listings=[Listing(kind, "a", {}, status, tuple(items))]).broken() == [f"visibility-{symptom}"]
 
 
 @pytest.mark.parametrize(
     ("query", "status", "items", "broken"),
     [
         ({"offset": "1"}, 200, [LOW], []),
-        ({"offset": "1"}, 200, [HIGH], ["visibility.page"]),
-        ({"limit": "1"}, 200, [HIGH, LOW], ["visibility.page"]),
+        ({"offset": "1"}, 200, [HIGH], ["visibility-page"]),
+        ({"limit": "1"}, 200, [HIGH, LOW], ["visibility-page"]),
         ({"limit": "-1"}, 200, [], []),
         ({"limit": "many"}, 400, [], []),
-        ({"limit": "-1"}, 500, [], ["visibility.error"]),
+        ({"limit": "-1"}, 500, [], ["visibility-error"]),
     ],
 )
 def test_page_is_a_part_of_the_list_and_an_odd_query_gets_no_servers_error(query, status, items, broken):
