@@ -1,4 +1,4 @@
-# A node of a placed Workload is deleted. Kueue moves its Pod to the spare node of the same rack, so every law holds.
+# A node of a placed Workload is deleted. Kueue moves its Pod to the spare node of the same rack.
 tree:
   Topology/t: {levels: [rack, host]}
   Node/n1: {labels: {rack: r1}, allocatable: {cpu: 2, memory: 1Gi, pods: 10}}

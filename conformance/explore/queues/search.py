@@ -142,9 +142,10 @@ class QueueSearch:
         for identity, count in Counter(each.identity for each in sightings).items():
             self._record(next(each for each in sightings if each.identity == identity), count, times, merge=False)
         self._steps_of_ended += sum(each.steps for each in outcomes)
-        if missed := next((each.missed for each in outcomes if each.missed), None):
+        # A known defect that a play has gone past does not make up for a step that it could not take.
+        if missed := next((each.missed for each in outcomes if each.missed and not each.sighting), None):
             self.missed[script.key] = missed
-        return bool(sightings)
+        return any(each.sighting for each in outcomes) or (bool(sightings) and not missed)
 
     def explore(
         self, seed: int, areas: Sequence[Area], budget: float, width: int, shard: Share | None, fail_fast: bool
