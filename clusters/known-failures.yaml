@@ -3024,3 +3024,32 @@ knownFailures:
       - stepId: always.metrics-agree/local-queue-admitted-active-workloads
         observed: 'too low: .*it was made while Workloads of its name were admitted'
         state: Metric
+  - id: D181
+    title: A Cohort's gauges of quota and reservations give CPU in thousandths
+    cause: Kueue reports its own units, and a ClusterQueue's gauges give whole CPUs.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.2
+    link: https://github.com/kubernetes-sigs/kueue/pull/10754
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10754
+    requirements: [metrics.cohort-sums/cohort-leaves, metrics.cohort-sums/queue-deleted]
+    signature:
+      stepId: workload.cohort-subtree-quota
+      state: Metric[?metric == 'kueue_cohort_subtree_quota' && resource == 'cpu' && value == `30`]
+  - id: D182
+    title: kueue_cluster_queue_lending_limit is 0 for a queue that may lend all
+    cause: Kueue reports an unset limit as zero.
+    component: kueue
+    status: fixed
+    fixedIn: v0.17.5
+    link: https://github.com/kubernetes-sigs/kueue/pull/12171
+    fix: https://github.com/kubernetes-sigs/kueue/pull/12171
+    requirements: [metrics.limits/unset]
+    signature:
+      stepId: workload.cluster-queue-lending-limit
+      step: is inf$
+      state: &no-lending-reported Metric[?metric == 'kueue_cluster_queue_lending_limit' && value == `0`]
+    invariants:
+      - stepId: always.metrics-agree/cluster-queue-lending-limit
+        observed: 'it is 0, and not \+Inf'
+        state: *no-lending-reported

@@ -70,6 +70,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
             *only("quota.check-without-*", "quota.preempt-for-pods", "quota.huge-amounts/*/request-leaves"),
         ],
         "main-kueue": ["--use=kueue=main", *only("quota.waits-quietly/*/above-limit-range")],
+        "old-metrics": ["--use=kueue=v0.17.0", "--job=job", *only("metrics.limits", "metrics.cohort-sums")],
         "main-metrics": ["--use=kueue=main", "--job=job", *only("metrics.after-restart", "metrics.local-queue-*")],
         "old-operator": ["--use=mpi-operator=v0.6.0", *old],
         "old-operator-in-racks": [

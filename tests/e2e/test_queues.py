@@ -119,7 +119,8 @@ def test_replays_on_nodes_tell_a_replaced_node_from_a_leader_on_a_node_that_it_d
     request = "requests: {cpu: 1}, topologyRequest: {required: rack, podSetGroupName: g}"
     pod_sets = f"[{{count: 2, {request}}}, {{name: leader, nodeSelector: {{disk: ssd}}, {request}}}]"
     tree = sound.read_text().partition("  Workload/w")[0]
-    group = user.write("group.yaml", f"{tree}  Workload/w: {{queueName: a, podSets: {pod_sets}}}")
+    step = f"{{do: add, target: Workload/w, set: {{queueName: a, podSets: {pod_sets}}}}}"
+    group = user.write("group.yaml", f"{tree}steps: [{step}]")
     run, report = explore(user, f"--replay={sound}", f"--replay={group}")
     assert (run.status, report["errors"]) == (0, []), run.output
     assert [(each["invariant"], each["knownFailure"]) for each in beside_gauges(report)] == [

@@ -19,9 +19,9 @@ _QUANTITIES = (*_SMALL, "-1", str(_INT64), str(_INT64 // 1000), str(2**62), "5e1
 _TEXTS = ("", "a", "a-a", "a.a", "A", "a" * 63, "a" * 253)
 # Most are drawn with more care elsewhere. A flavor with a topology has every queue retried, in all trees.
 _NOT_FROM_SCHEMA = {"resourceGroups", "podSets", "topologyName", "controllerName", "cohortName"}
-# These are Kueue's own. The laws would take the first two for its decisions, and it cannot remove the third once
+# These are Kueue's own. The laws would take the first three for its decisions, and it cannot remove the fourth once
 # somebody else has written it.
-_NOT_FROM_SCHEMA |= {"admission", "conditions", "resourceRequests"}
+_NOT_FROM_SCHEMA |= {"admission", "conditions", "unhealthyNodes", "resourceRequests"}
 _OWNERS = ("batch/v1/Job/gone", "v1/Pod/gone", "example.com/v1/Unknown/a", f"{KUEUE_API}/Workload/w1")
 
 
