@@ -194,10 +194,18 @@ def test_shrinking_deletes_a_worker_that_has_not_started(scenario: Scenario) -> 
 def test_shrinking_beside_a_working_launcher(scenario: Scenario) -> None:
     job = scenario.submit(size=2, fields={"spec.runLauncherAsWorker": True})
     job.wait_running()
-    kept = job.pods("worker")[0]
+    kept, stored = job.pods("worker")[0], scenario.track(scenario.adapter.kind, job.stored.name)
+    stored.wait_until(
+        "[status.active] the job counts both workers", lambda now: now.get("status.replicaStatuses.Worker.active") == 2
+    )
 
     def shrinks() -> None:
         job.resize(1)
+        # The operator deletes workers one by one, so one is left for a moment. It writes the status after the last.
+        stored.wait_until(
+            "[status.active] the job counts at most one worker",
+            lambda now: now.get("status.replicaStatuses.Worker.active", 0) <= 1,
+        )
         job.wait_running()
 
     job.assert_no_pods(
