@@ -2703,7 +2703,7 @@ knownFailures:
           - always.preempts-by-policy/needless
           - always.preempts-by-policy/in-vain
         observed: with a group whose pod sets suit different nodes
-        seen: &has-a-group Topology && (Workload[].spec.podSets[] | [?topologyRequest.podSetGroupName])
+        seen: Topology && (Workload[].spec.podSets[] | [?topologyRequest.podSetGroupName])
   - id: D153
     title: A pod set group that has no room is rewritten without end
     cause: >-

@@ -55,7 +55,7 @@ def _was_restarted_under_limits_alone(recording: Recording, position: int) -> bo
         action.operation.do == "restart" and written[uid] < action.index
         for action in actions
         for uid, holder in earlier[-1].workloads.items()
-        if any(each.has_limit_alone and holder.placement_of(each) for each in holder.pod_sets)
+        if holder.is_placed_with_limits_alone
     )
 
 

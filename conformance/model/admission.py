@@ -54,9 +54,10 @@ def _to_charge(state: State, queue: Node, reserved: Workload, pod_set: PodSet) -
     where = f"the pod set {pod_set.name} of {state.describe(reserved)}"
     charged = {slot.resource: amount for slot, amount in reserved.charge_of(pod_set.name).items()}
     if not (state.rules.is_plain and state.understands(reserved)) or pod_set.has_unclear_requests(state.tree.limits):
-        for name in (name for name, pays in charged.items() if pays < 0):  # that is wrong under any rules
-            asks = pod_set.requests(state.tree.limits).get(name, 0) * pod_set.count
-            return _wrong_charge(where, name, asks, charged[name])
+        for name, pays in charged.items():
+            if pays < 0:  # that is wrong under any rules
+                asks = pod_set.requests(state.tree.limits).get(name, 0) * pod_set.count
+                return _wrong_charge(where, name, asks, pays)
         return None
     count = reserved.assignments.get(pod_set.name, {}).get("count", pod_set.count)
     needed = pod_set.count - reserved.reclaimable.get(pod_set.name, 0)
@@ -84,6 +85,10 @@ def to_waiting(state: State) -> Iterator[Objection]:
         queue = state.queue_of(workload)
         if not queue or not state.surely_competes(workload) or not is_its_turn(state, workload, queue):
             continue
+        fits = surely_fits(state, workload, queue) and room.surely_has_room(state, workload, queue)
+        victims = [] if fits else owed_preemption.victims_for(state, workload, queue)
+        if not fits and not victims:
+            continue
         says = workload.condition("QuotaReserved").get("message", "nothing")
         where = f"{queue} under {queue.root}" if queue.parent else str(queue)
         facts = f"{state.describe(workload)}, in {where}; Kueue says: {says}"
@@ -98,9 +103,9 @@ def to_waiting(state: State) -> Iterator[Objection]:
             facts += f"; its queue has {fungibility}"
         if state.tree.has_topology(queue):
             facts += "".join(f"; {each}" for each in _about_nodes(state, workload, queue))
-        if surely_fits(state, workload, queue) and room.surely_has_room(state, workload, queue):
+        if fits:
             yield Objection("[fits] a Workload waits though it fits", facts, workload)
-        elif victims := owed_preemption.victims_for(state, workload, queue):
+        else:
             symptom = "[could-preempt] a Workload waits though its policy lets it preempt"
             yield Objection(symptom, f"{facts}; it could preempt {', '.join(each.name for each in victims)}", workload)
 

@@ -21,8 +21,9 @@ def to_assignment(state: State, before: Workload, placed: Workload, failed: Set[
     layouts: dict[str, Layout] = {}
     groups: dict[str, Counts] = {}
     for flavor, pod_set in _with_topology(state, placed):
-        layout = layouts.setdefault(flavor, Layout.of(state.tree, flavor, others))
-        layout.add(pod_set, before.placement_of(pod_set) & placed.placement_of(pod_set))
+        if flavor not in layouts:
+            layouts[flavor] = Layout.of(state.tree, flavor, others)
+        layouts[flavor].add(pod_set, before.placement_of(pod_set) & placed.placement_of(pod_set))
     for flavor, pod_set in _with_topology(state, placed):
         layout, old, new = layouts[flavor], before.placement_of(pod_set), placed.placement_of(pod_set)
         where = f"the pod set {pod_set.name} of {state.describe(placed)}, {pod_set.topology}, has {spelt(new)}"
@@ -35,7 +36,7 @@ def to_assignment(state: State, before: Workload, placed: Workload, failed: Set[
         layout.add(pod_set, new - old)
         together = groups.setdefault(pod_set.topology.group or f"/{pod_set.name}", Counter())
         together += layout.counts_of(new)
-        if _breaks_level(layout, pod_set, together, layout.counts_of(new - old)) and new - old:
+        if _breaks_level(layout, pod_set, together, layout.counts_of(new - old)):
             return Objection(_LEVEL, where)
         if _breaks_slices(layout, pod_set, old, new):
             return Objection("[slices] a slice is split over several topology domains", where)
@@ -169,7 +170,7 @@ def to_lost_nodes(state: State) -> Iterator[Objection]:
             continue
         for flavor, pod_set in _with_topology(state, holder):
             lost = sorted({values[-1] for values in holder.placement_of(pod_set)} - hosts)
-            if lost and Layout.of(state.tree, flavor, ()).has_hosts:
+            if lost and state.tree.levels_of(flavor)[-1] == HOSTNAME:
                 noticed = "noticed" if holder.unhealthy_nodes else "not noticed"
                 facts = f"{holder} has Pods on {', '.join(lost)}, which Kueue has {noticed}"
                 yield Objection("[lost-node] a Workload stays on a node that has been deleted", facts)

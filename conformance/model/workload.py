@@ -223,6 +223,10 @@ class Workload:
         return any(each.topology.is_explicit for each in self.pod_sets)
 
     @property
+    def is_placed_with_limits_alone(self) -> bool:
+        return any(each.has_limit_alone and self.placement_of(each) for each in self.pod_sets)
+
+    @property
     def has_unlike_group(self) -> bool:
         grouped = [each.pod for each in self.pod_sets if each.topology.group]
         keys = ("nodeSelector", "affinity", "tolerations")

@@ -232,8 +232,7 @@ def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
     in_cycle = {name for tree in trees for name, queue in tree.queues.items() if queue.is_in_cycle}
     if any(moment.after.admission.get("clusterQueue") in in_cycle for moment in moments(run.recording())):
         hazards.append(BUSY_CYCLE)
-    holders = present(run.recording()).holders
-    if any(pod_set.has_limit_alone and each.placement_of(pod_set) for each in holders for pod_set in each.pod_sets):
+    if any(each.is_placed_with_limits_alone for each in present(run.recording()).holders):
         hazards.append(LIMITS_ALONE)
     if any(not queue.parent for tree in trees for queue in tree.queues.values()):
         hazards.append(LONE_QUEUE)
