@@ -27,4 +27,7 @@ KUEUE = "kueue.x-k8s.io"
 QUEUE_NAME = f"{KUEUE}/queue-name"
 # The scheduling gate behind which Kueue holds the Pods of a kind that has no suspend field.
 ADMISSION_GATE = f"{KUEUE}/admission"
+PRIORITY_CLASS = f"{KUEUE}/priority-class"
+# The annotation of an elastic job. Its new Pods wait behind a gate of that name until they have quota.
+ELASTIC = f"{KUEUE}/elastic-job"
 POD_GROUP_NAME = f"{KUEUE}/pod-group-name"

@@ -1,6 +1,7 @@
 """States of the model of quota, written as queue scripts write their trees."""
 
-from conformance.model.state import Rules, State
+from conformance.model.rules import Rules
+from conformance.model.state import State
 from conformance.model.tree import Tree
 from conformance.model.workload import Workload
 from conformance.scenario.short_form import manifest_of

@@ -38,3 +38,19 @@ programs:
         health: {healthProbeBindAddress: "127.0.0.1:${port.health}"}
         metrics: {bindAddress: "127.0.0.1:${port.metrics}"}
         webhook: {host: 127.0.0.1, port: "${port.webhook}", certDir: "${certDir}"}
+objects:
+  # Kueue runs its provisioning controller only where this kind is served. A test plays the cluster autoscaler.
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata:
+      name: provisioningrequests.autoscaling.x-k8s.io
+    spec:
+      group: autoscaling.x-k8s.io
+      scope: Namespaced
+      names: {kind: ProvisioningRequest, plural: provisioningrequests}
+      versions:
+        - name: v1
+          served: true
+          storage: true
+          subresources: {status: {}}
+          schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}

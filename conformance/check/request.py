@@ -83,6 +83,8 @@ def read_request(options: CheckOptions) -> Request:
     stack.jobs += names[1:] if stack.jobs else names
     stack.gang_schedulers, stack.apply = stack.gang_schedulers or ["none"], []
     plan = resolve(stack)
+    # Without the CRD of ProvisioningRequests, Kueue leaves their admission checks to the stand-in that answers all.
+    plan.parts["kueue"].component = plan.parts["kueue"].component.model_copy(update={"objects": []})
     (gang,) = plan.gang_schedulers.values()
     gang_groups = [gang.pod_group_api.partition("/")[0]] if gang.scheduler_name else []
     manifests = [each.manifest for each in others]

@@ -18,6 +18,7 @@ from conformance.providers.proxy.rules import HOLDS, Traffic
 from conformance.scenario import cleanup
 from conformance.scenario.faults import Fault
 from conformance.scenario.operations import ANY, OPERATIONS, NothingToActOn, Pauses
+from conformance.scenario.queue_script import QueueStep
 from conformance.scenario.refusals import is_denial
 from conformance.scenario.script import Script, ScriptedFault
 from conformance.scenario.targets import Targets
@@ -110,7 +111,7 @@ class Player:
 
     def _judgements(self, operations: Iterable[Operation], pace: Pace) -> Iterable[Judgement]:
         for number, operation in enumerate(operations, 1):
-            self._begin_step(number)
+            self._begin_step(number, isinstance(operation, QueueStep))
             for may_stop in self._pauses_unless_missed(operation):
                 self.pauses.append(self._settle(pace, len(self.pauses), may_stop))
                 yield self.pauses[-1]
@@ -124,13 +125,13 @@ class Player:
         if self._lift(self._fault):
             yield self._settle(pace, len(self.pauses) - 1, 0, is_after_fault=True)
 
-    def _begin_step(self, number: int) -> None:
+    def _begin_step(self, number: int, is_on_a_tree: bool) -> None:
         scenario, wanted = self.run.scenario, self._scripted_fault
         self.step_starts.append((time.monotonic(), scenario.history.mark()))
         if wanted and wanted.during == number:
             rule = scenario.faults.rule(wanted.kind, wanted.role, wanted.resource)
             self._fault = scenario.faults.set(replace(rule, verb=wanted.verb, nth=wanted.nth, status=wanted.status))
-        if number > 1 and scenario.has_job_kind and not self.targets.job.present():
+        if number > 1 and not is_on_a_tree and scenario.has_job_kind and not self.targets.job.present():
             self.targets.job.replace_pods()
 
     def _pauses_of(self, operation: Operation) -> Pauses:
@@ -172,7 +173,8 @@ class Player:
             end_state = reference.end_states[pause] if reference and not self.missed else None
             expectation = Expectation(self._since, may_stop, self.targets.admits, end_state)
             reported = reference.broken if reference else frozenset()
-            judgement = self.run.settle(pace, expectation=expectation, reported=reported, waived=self.waived)
+            waived = scenario.waived | self.waived
+            judgement = self.run.settle(pace, expectation=expectation, reported=reported, waived=waived)
         self._since = scenario.history.mark()
         return judgement
 

@@ -17,7 +17,7 @@ from conformance.judging.laws import violations
 from conformance.judging.recording import Parties, Recording
 from conformance.kube.client import ApiError
 from conformance.kube.objects import CLUSTER_QUEUE, EVENT, LOCAL_QUEUE, POD, ROLE, ROLE_BINDING, Kind
-from conformance.model.state import Rules
+from conformance.model.rules import Rules
 from conformance.providers.base import MAIN, WORKERS, Cluster
 from conformance.scenario.adapter import Adapter, adapter_for, filled
 from conformance.scenario.faults import ProxyAccess
@@ -190,6 +190,7 @@ class ScenarioRun:
             has_worker_cluster=bool(scenario.workers),
             worker_jobs=tuple(worker_jobs),
             worker_job_versions=tuple(worker_job_versions),
+            workers=tuple(scenario.fleet.states()) if scenario.fleet else (),
             readings=tuple(scenario.metrics.readings),
             quiet_seconds=live.quiet_for(),
             parties=self._parties,
@@ -220,8 +221,8 @@ class ScenarioRun:
             is_late = time.monotonic() - began > (self._plan.timeouts.rest if pace.under_load else pace.if_broken)
             if not is_quiet and not is_late:
                 return False
-            # A gauge may be put right with no trace in the history.
-            is_stale = not looks or looks[0].history.mark() != history.mark() or looks[0].readings
+            # A gauge or a worker cluster may be put right with no trace in the history.
+            is_stale = not looks or looks[0].history.mark() != history.mark() or looks[0].readings or looks[0].workers
             if is_stale or not pace.under_load or self.is_at_rest():
                 looks[:] = [self.on_look(self.recording(**fields))]
             broken = {violation.law for violation in violations(looks[0])}

@@ -1,7 +1,7 @@
 """The options of `conformance explore`."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from conformance.errors import UsageError
 from conformance.inputs.options import Share, at_least, one_of, option, repeated, switch
@@ -11,7 +11,7 @@ from conformance.stack.options import StackOptions
 from conformance.stack.variant import Role
 
 Life = Literal["admit", "evict", "preempt", "resize", "finish", "delete"]
-Area = Literal["quota", "values", "topology"]
+Area = Literal["quota", "values", "topology", "jobs", "config", "multikueue", "provisioning", "devices"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class ExploreOptions(CoverageOptions, StackOptions):
     fail_fast: bool = switch("stop at the first finding that is not a known failure")
     queues: bool = switch("check Kueue's decisions against a model, on trees of queues")
     area: list[Area] = repeated(
-        "NAME", "queues: draw only quota, values or topology (default: all)", one_of("area", Area)
+        "NAME", f"queues: draw only {', '.join(get_args(Area))} (default: all)", one_of("area", Area)
     )
     shard: Share | None = option("I/N", "queues: play the I-th of N shares of the seed's scripts", Share.parse)
     races: bool = switch("search for races: crash, delay and fail the controllers' own requests")

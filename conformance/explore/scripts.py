@@ -14,11 +14,13 @@ from conformance.errors import suggest
 from conformance.explore.options import Life
 from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.models import validate
+from conformance.scenario import tree_jobs
 from conformance.scenario.adapter import Adapter, adapter_for
 from conformance.scenario.operations import OPERATIONS, Outlook
 from conformance.scenario.queue_script import QueueScript
 from conformance.scenario.script import Script, ScriptStep
 from conformance.scenario.settings import JobSetting, settings_of
+from conformance.scenario.short_form import Fields, kind_of
 from conformance.stack.plan import Plan
 from conformance.stack.spec import Capability
 from conformance.stack.variant import Role
@@ -109,7 +111,7 @@ class Replay:
         self.path = path
         self._document: Document = read_document(path)
         data = self._document.data
-        is_of_queues = isinstance(data, dict) and "job" not in data and {"tree", "fairSharing"} & data.keys()
+        is_of_queues = isinstance(data, dict) and {"tree", "fairSharing"} & data.keys()
         self.script: Script | QueueScript
         if is_of_queues:
             self.script = validate(QueueScript, self._document, path.parent)
@@ -117,11 +119,31 @@ class Replay:
             self.script = validate(Script, self._document, path.parent)
 
     def check(self, plan: Plan) -> None:
-        """That the stack has all that a job's script needs."""
-        script, error = self.script, self._document.error
-        assert isinstance(script, Script)
-        if script.job not in plan.adapters:
-            raise error(["job"], f"the stack has no job kind {script.job}; add it with --job")
+        """That the stack has all that the script needs."""
+        script = self.script
+        if script.job and script.job not in plan.adapters:
+            raise self._document.error(["job"], f"the stack has no job kind {script.job}; add it with --job")
+        if isinstance(script, Script):
+            self._check_job(script, plan)
+        elif script.job:
+            self._check_jobs_of_tree(script, adapter_for(plan.adapter(script.job, plan.default_setting.gang_scheduler)))
+
+    def _check_jobs_of_tree(self, script: QueueScript, adapter: Adapter) -> None:
+        given: list[tuple[Location, str | None, Fields]] = [
+            (("tree", each), each, fields) for each, fields in script.tree.items()
+        ]
+        given += [
+            (("steps", index, "set"), step.target, step.set)
+            for index, step in enumerate(script.steps)
+            if step.do in ("add", "change")
+        ]
+        for location, target, fields in given:
+            for name, value in fields.items() if kind_of(target or "") == "Job" else ():
+                if why := tree_jobs.why_not_a_field(adapter, name, value):
+                    raise self._document.error((*location, name), why)
+
+    def _check_job(self, script: Script, plan: Plan) -> None:
+        error = self._document.error
         if script.gang_scheduler not in plan.gang_schedulers:
             raise error(["gangScheduler"], f"the stack has no {script.gang_scheduler}; add it with --gang-scheduler")
         adapter = adapter_for(plan.adapter(script.job, script.gang_scheduler))

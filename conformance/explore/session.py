@@ -16,6 +16,8 @@ from conformance.execution.stacks import Stack, open_stack
 from conformance.explore.findings import Finding
 from conformance.explore.options import Area, ExploreOptions
 from conformance.explore.output import LAYOUT, PAGE, REPORT, Exploration, conclude, save
+from conformance.explore.queues.gates import Gates
+from conformance.explore.queues.rota import WITH_JOBS, Features, Rota
 from conformance.explore.queues.runner import QueueRunner
 from conformance.explore.queues.search import QueueSearch
 from conformance.explore.races import RaceRunner, RaceSearch
@@ -32,7 +34,7 @@ from conformance.report.coverage import COVERAGE_FILES
 from conformance.report.folder import ReportFolder
 from conformance.report.scrub import command_line, printable, shown
 from conformance.report.secrets import secrets_of
-from conformance.scenario.queue_script import QueueScript
+from conformance.scenario.queue_script import QueueScript, Setup
 from conformance.scenario.script import Script
 from conformance.stack.coverage import measure_coverage
 from conformance.stack.options import StackOptions
@@ -45,6 +47,8 @@ _SCRIPTS_PER_CORE, _MAX_SCRIPTS = 3, 24
 # A tree waits for most of each step, because Kueue gathers its retries and its statuses for a second.
 _TREES_PER_CORE, _MAX_TREES = 7, 64
 _STEPS_SHOWN = 12
+# Kubernetes itself runs these, so a search of queues builds no operator unless it is asked to.
+_BUILT_IN_KINDS = ("job", "statefulset", "podgroup", "deployment", "pod")
 
 
 class Session(ABC):
@@ -219,25 +223,39 @@ class QueueSession(Session):
     """The search of trees of queues."""
 
     def _checked_plan(self) -> Plan:
-        for flag, given in (("--job", self._options.job), ("--gang-scheduler", self._options.gang_scheduler)):
-            if given:
-                raise UsageError(f"a tree of queues has bare Workloads and no jobs, so it takes no {flag}")
-        plan = resolve(self._options.stack_file(), with_jobs=False)
+        options = self._options
+        self._areas = list(dict.fromkeys(options.area or get_args(Area)))
+        kinds = sorted({replay.script.job for replay in self._replays if replay.script.job})
+        has_jobs = bool(kinds if self._replays else set(self._areas) & set(WITH_JOBS))
+        for flag, given in (("--job", options.job), ("--gang-scheduler", options.gang_scheduler)):
+            if given and not has_jobs:
+                raise UsageError(f"these trees have bare Workloads and no jobs, so they take no {flag}")
+        stack = options.stack_file()
+        if has_jobs:
+            stack.jobs, stack.gang_schedulers = (
+                stack.jobs or kinds or [*_BUILT_IN_KINDS],
+                stack.gang_schedulers or ["none"],
+            )
+        plan = resolve(stack, with_jobs=has_jobs)
+        for replay in self._replays:
+            replay.check(plan)
         if Capability.RESTARTS not in plan.provider.capabilities:
             raise UsageError("a tree of queues is played on --provider local, where Kueue can be restarted")
         return plan
 
     def _work(self, prepared: PreparedStack) -> None:
-        def new_runner(fair_sharing: bool, restarts: bool) -> QueueRunner:
-            start = partial(open_stack, self._plan, prepared, self._known, pristine=True)
-            return QueueRunner(self._plan, start, fair_sharing, restarts)
+        def new_runner(setup: Setup, restarts: bool) -> QueueRunner:
+            plan = self._plan if setup.has_jobs else self._plan.without_jobs()
+            return QueueRunner(plan, partial(open_stack, plan, prepared, self._known, pristine=True), setup, restarts)
+
+        self._notes: list[str] = []
 
         self._search = search = QueueSearch(new_runner, self._plan.timeouts, self._on_change)
         with contextlib.closing(search), self._noting_errors():
             if self._replays:
                 self._play_replays(search.replay, search.missed)
             else:
-                self._explore()
+                self._explore(prepared)
         self._report.errors = list(dict.fromkeys([*self._report.errors, *search.errors]))
         self._save()
 
@@ -245,12 +263,23 @@ class QueueSession(Session):
         symptoms = dict.fromkeys(self._search.in_hand)
         return f"; replaying and shrinking: {'; '.join(symptoms)}" if symptoms else ""
 
-    def _explore(self) -> None:
+    def _explore(self, prepared: PreparedStack) -> None:
         options, search = self._options, self._search
         self._report.shard = str(options.shard) if options.shard else None
+        kueue = self._plan.parts["kueue"]
+        users_own = self._plan.config(kueue, "kueue", {}, self._plan.default_setting).get("featureGates") or {}
+        features = Features.of(self._plan, Gates(prepared["kueue"].programs.get("kueue"), users_own))
+        rota = Rota(f"{self._seed}/{options.shard or ''}", self._areas, options.budget, features)
+        left_out = [f"the area {area} is left out: {why}" for area, why in rota.left_out.items()]
+        # An area that the user has named must not pass for searched.
+        (self._report.errors if options.area else self._notes).extend(left_out)
+        if not rota.areas:
+            return
         self._announce_search()
-        areas, width = list(dict.fromkeys(options.area or get_args(Area))), min(cores() * _TREES_PER_CORE, _MAX_TREES)
-        search.explore(self._seed, areas, options.budget, width, options.shard, options.fail_fast)
+        width = min(cores() * _TREES_PER_CORE, _MAX_TREES)
+        search.explore(self._seed, rota, options.budget, width, options.shard, options.fail_fast)
+        if unreached := [area for area in rota.areas if not search.reached[f"area {area}"]]:
+            self._notes.append(f"the search ended before it had judged a step of {', '.join(unreached)}")
         has_failed = any(each.confirmed and not each.observation.known for each in search.findings)
         if not search.reached[PREEMPTING] and not has_failed:
             self._report.errors.append(
@@ -261,7 +290,7 @@ class QueueSession(Session):
         report, search = self._report, self._search
         report.seconds, report.scripts = self._seconds_since(search.began), search.scripts
         report.steps, report.reached = search.steps, dict(sorted(search.reached.items()))
-        report.notes = search.notes
+        report.notes = [*self._notes, *search.notes]
         self._write(search.findings, search.secrets)
 
 

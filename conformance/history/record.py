@@ -10,7 +10,7 @@ from typing import Any
 
 from conformance.errors import HarnessError
 from conformance.inputs.models import Model, Name
-from conformance.kube.objects import Kind, Object
+from conformance.kube.objects import LOCAL_QUEUE, Kind, Object
 from conformance.stack.variant import Role
 
 
@@ -103,6 +103,8 @@ class Record:
         self._has_ended = False
         self.gap: str | None = None
         self._last_activity = 0.0
+        self.also_busy: list[Record] = []
+        """A change in this record ends their quiet too."""
 
     def age(self) -> float:
         """Seconds since the record began."""
@@ -124,9 +126,9 @@ class Record:
             if before:
                 before.managed_fields = []  # only the newest version's are needed
             self._append(Change(len(self.entries), self.age(), type, changed, writer))
-            is_refused_again = type == "MODIFIED" and before and _is_refused(before) and _is_refused(changed)
-            if not is_refused_again:
-                self._last_activity = self.age()
+            if not (type == "MODIFIED" and before and _is_routine(before, changed)):
+                for record in (self, *self.also_busy):
+                    record.end_quiet()
             self.changed.notify_all()
 
     def note(self, action: str, harmless: bool = False, target: str | None = None, may_stop: int | None = None) -> None:
@@ -175,7 +177,7 @@ class Record:
         self._last_activity = self.age()
 
     def quiet_for(self) -> float:
-        """The seconds since the last entry. A scheduler's new words for refusing the same Pod do not count."""
+        """The seconds since the last entry, other than a write that a controller repeats for as long as it runs."""
         return self.age() - self._last_activity
 
     def mark(self) -> int:
@@ -205,6 +207,14 @@ class Record:
                 objects = [change.object for change in versions.changes] if every_version else self.current(kind)
                 found[kind.kind] += [item.data for item in objects if picks(item)]
         return dict(found)
+
+
+def _is_routine(before: Object, after: Object) -> bool:
+    """A scheduler's new words for refusing the same Pod, or Kueue's next sample of a LocalQueue's usage."""
+    if after.kind == LOCAL_QUEUE and after.get("status.fairSharing.admissionFairSharingStatus"):
+        old, new = ((each.get("spec"), each.get("status", {}) | {"fairSharing": None}) for each in (before, after))
+        return old == new
+    return _is_refused(before) and _is_refused(after)
 
 
 def _is_refused(item: Object) -> bool:

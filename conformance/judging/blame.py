@@ -57,7 +57,7 @@ def suspects_of(failure: Failure, recording: Recording, checks_integration: bool
 
 
 def suspects_of_law(violation: LawViolation, recording: Recording) -> set[Party]:
-    if violation.party and not recording.has_worker_cluster:
+    if violation.party and (not recording.has_worker_cluster or recording.is_of_a_tree):
         return {violation.party}
     if violation.moments:  # its Pod has gone since
         recording = recording.up_to(violation.moments[0])

@@ -11,8 +11,9 @@ from conformance.judging.failures import Failure, StoredStep
 from conformance.judging.recording import Expectation, Parties, Recording
 from conformance.judging.results import Entry
 from conformance.kube.objects import Kind, wrap
+from conformance.model.dispatch import Worker
 from conformance.model.readings import Reading
-from conformance.model.state import UNKNOWN_RULES, Rules
+from conformance.model.rules import UNKNOWN_RULES, Rules
 from conformance.scenario.adapter import Draft, Gang, adapter_for
 from conformance.scenario.job_view import JobView
 from conformance.stack.adapter import AdapterFile
@@ -90,6 +91,7 @@ class HistoryFile(Entry):
     has_worker_cluster: bool = False
     worker_jobs: list[dict[str, Any]] = []
     worker_job_versions: list[dict[str, Any]] = []
+    workers: list[Worker] = []
     log_lines: list[str] = []
     readings: list[Reading] = []
     jobs: list[StoredJob]

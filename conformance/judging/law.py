@@ -60,9 +60,10 @@ def of_each_job(
     *,
     is_safety: bool = False,
     is_final: bool = False,
+    of_deleted_too: bool = False,
 ) -> Check:
     """Applies a check of one job to each: to deleted jobs too if it is of safety."""
-    states = job_states if is_safety else living_jobs
+    states = job_states if is_safety or of_deleted_too else living_jobs
 
     def of_recording(recording: Recording) -> Symptoms:
         for state in states(recording):

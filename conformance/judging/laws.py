@@ -8,7 +8,18 @@ import fnmatch
 from conformance.errors import HarnessError
 from conformance.history.describe import summary
 from conformance.history.record import Change
-from conformance.judging import fidelity, ledger, metrics_law, progress, queue_laws, safety, topology_laws
+from conformance.judging import (
+    dispatch_law,
+    fidelity,
+    jobs_in_trees,
+    ledger,
+    metrics_law,
+    progress,
+    provisioning_law,
+    queue_laws,
+    safety,
+    topology_laws,
+)
 from conformance.judging.end_state import SAME_END_STATE
 from conformance.judging.job_state import JobState, Symptom, Symptoms
 from conformance.judging.law import Check, Law, LawViolation, of_each_job
@@ -178,7 +189,10 @@ _ALL = (
         ),
         "operator",
         "pods",
-        [of_each_job(progress.makes_progress, progress.is_due_to_move)],
+        [
+            of_each_job(progress.makes_progress, progress.is_due_to_move),
+            of_each_job(jobs_in_trees.has_its_workload, jobs_in_trees.is_in_a_tree),
+        ],
     ),
     Law(
         "always.quota-is-returned",
@@ -251,7 +265,10 @@ _ALL = (
         SHOULD,
     ),
 )
-LAWS = {law.id: law for law in (*_ALL, *queue_laws.LAWS, *topology_laws.LAWS, metrics_law.LAW)}
+LAWS = {
+    law.id: law
+    for law in (*_ALL, *queue_laws.LAWS, *topology_laws.LAWS, provisioning_law.LAW, dispatch_law.LAW, metrics_law.LAW)
+}
 
 
 def law_named(id: str) -> Law:

@@ -11,9 +11,6 @@ from conformance.kube.objects import Pod
 from conformance.model.pod_requests import Requests, amounts, requests_of, running_requests_of, spelt, total
 from conformance.stack import kueue_config
 
-# An elastic job's new Pods wait behind this until a Workload of the new size is admitted.
-_AWAITS_QUOTA = f"{labels.KUEUE}/elastic-job"
-
 
 def pods_have_quota(state: JobState) -> Symptoms:
     for admission in state.admissions:
@@ -28,7 +25,7 @@ def charged_for_what_runs(state: JobState) -> Symptoms:
 
 
 def mischarged_pods(state: JobState, admission: Admission) -> Symptoms:
-    started = [pod for pod in admission.live if _AWAITS_QUOTA not in pod.gates]
+    started = [pod for pod in admission.live if labels.ELASTIC not in pod.gates]
     for name, assignment in admission.assignments.items():
         pods = state.of_set(name, started)
         requests = [requests_of(pod.get("spec")) for pod in pods]
@@ -74,7 +71,7 @@ def quota_is_returned(state: JobState) -> Symptoms:
         if state.finished:
             wording = "[kept-by-finished] a finished job keeps its quota"
             yield Symptom(wording, state.job.describe_all(), party=Party.INTEGRATION)
-        elif state.recording.worker_jobs:
+        elif state.recording.worker_jobs or state.recording.workers:
             continue  # its Pods are those of a copy on a worker cluster, which may still run
         elif workload.has("Evicted") and not any(state.job.is_workload_of(workload, pod) for pod in left):
             wording = "[kept-by-evicted] an evicted job that has no Pod keeps its quota"

@@ -3,6 +3,7 @@
 from conformance import labels
 from conformance.history.describe import summaries
 from conformance.judging.job_state import JobState, Symptom, Symptoms
+from conformance.judging.recording import Party
 from conformance.kube.objects import Pod
 
 
@@ -27,8 +28,24 @@ def makes_progress(state: JobState) -> Symptoms:
     elif state.held:
         if admissible or held_though_admitted(state):
             yield Symptom("[not-started] the job is not started", state.job.describe_all())
+    elif any(labels.ELASTIC in pod.gates for pod in state.live):
+        yield from _kept_behind_elastic_gate(state)
     elif _fits(state) and (state.adapter.claims("controller") or len(state.live) == sum(state.counts.values())):
         yield from _shortfalls(state)
+
+
+def _kept_behind_elastic_gate(state: JobState) -> Symptoms:
+    """A Pod may wait there only for a slice that has yet to get quota."""
+    admission = state.admissions[0]
+    for name, assignment in admission.assignments.items() if admission.may_run else ():
+        pods = state.of_set(name, state.live)
+        waiting = [pod for pod in pods if labels.ELASTIC in pod.gates]
+        places = min(
+            assignment.get("count", 0), state.job.by_pod_set(admission.workload.get("spec.podSets"))[name]["count"]
+        )
+        if waiting and len(pods) - len(waiting) < places - admission.reclaimable.get(name, 0):
+            wording = "[stays-gated] a Pod of an elastic job stays gated though it has quota"
+            yield Symptom(wording, state.job.describe_all(), name, waiting, Party.KUEUE)
 
 
 def is_due_to_move(state: JobState) -> bool:

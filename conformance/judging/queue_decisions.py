@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from conformance.history.record import Action
+from conformance.judging import usage_checks
 from conformance.judging.queue_views import (
     Moment,
     moments,
@@ -148,9 +149,11 @@ def to_order(recording: Recording, position: int) -> Objection | None:
 
     # Upstream calls it design that a Workload which has begun to preempt stays at the head of its queue. So it is
     # tried in every cycle, while those of other queues wait up to a second to be tried again.
-    in_line = long_waiting - {reserved.uid} if _has_preempted(recording, position) else long_waiting
+    has_preempted = _has_preempted(recording, position)
+    in_line = long_waiting - {reserved.uid} if has_preempted else long_waiting
     for judge in (
         lambda state: ordering.to_order_in_queue(state, reserved, in_line),
+        lambda state: None if has_preempted else usage_checks.to_order(recording, position, state, long_waiting),
         lambda state: ordering.to_order_in_cohort(state, reserved, in_line),
         lambda state: ordering.to_choice_of_flavor(state, reserved),
         lambda state: ordering.to_size(state, reserved),

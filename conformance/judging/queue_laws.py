@@ -1,17 +1,22 @@
 """The laws about queues. Most put one of Kueue's decisions, or the state in which it has come to rest, to the model."""
 
-import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.history.record import Action, Change
-from conformance.judging import queue_decisions
-from conformance.judging.job_state import Symptom, Symptoms
-from conformance.judging.law import Check, Law
+from conformance.judging import (
+    dispatch_law,
+    jobs_in_trees,
+    provisioning_law,
+    queue_decisions,
+    timer_checks,
+    usage_checks,
+)
+from conformance.judging.law import Law, of_each_job
+from conformance.judging.queue_checks import check_of, of_each_decision
 from conformance.judging.queue_views import (
-    decisions,
     has_lost_a_local_queue,
     last_departures,
     moments,
@@ -19,9 +24,10 @@ from conformance.judging.queue_views import (
     queues_behind,
     trees_so_far,
 )
-from conformance.judging.recording import Party, Recording
+from conformance.judging.recording import Recording
 from conformance.kube.objects import (
     CLUSTER_QUEUE,
+    KUEUE_API,
     LOCAL_QUEUE,
     RESOURCE_FLAVOR,
     WORKLOAD,
@@ -30,7 +36,7 @@ from conformance.kube.objects import (
 )
 from conformance.model import admission, lifecycle, sources, status
 from conformance.model.ledger import Ledger, Reading
-from conformance.model.state import INT64, Objection
+from conformance.model.state import Objection
 from conformance.model.tree import Node, is_deleting
 from conformance.model.workload import Workload
 from conformance.requirements import SHOULD
@@ -42,43 +48,6 @@ _ROUTINE_ERROR = re.compile(
 _FAILED_ATTEMPT = re.compile("Reconciler error|Could not admit Workload")
 _PARTICULARS = re.compile(r'"(ts|reconcileID|schedulingCycle)":[^,]*')
 _LOOP = 8
-Objections = Iterable[Objection | None]
-
-
-def check_of(
-    objections: Callable[[Recording], Objections],
-    has_evidence: Callable[[Recording], object],
-    is_safety: bool = False,
-    needs_sums: bool = True,
-) -> Check:
-    def symptoms(recording: Recording) -> Symptoms:
-        for objection in filter(None, objections(recording)):
-            if needs_sums and present(recording).is_beyond_counting:
-                return
-            if needs_sums and present(recording).has_negative_charge and objection.symptom != admission.WRONG_CHARGE:
-                continue  # that charge is the breach, and no sum means anything beside it
-            yield Symptom(objection.symptom, "; ".join([objection.facts, *_oddities(recording)]), party=Party.KUEUE)
-
-    return Check(symptoms, has_evidence, is_safety)
-
-
-def _oddities(recording: Recording) -> Iterator[str]:
-    yield from present(recording).oddities
-    if any(count >= INT64 for moment in moments(recording) for count in moment.after.usage.values()):
-        yield "a Workload has been charged all that 64 bits hold"
-
-
-def of_each_decision(
-    is_one: Callable[[Workload, Workload], object],
-    judge: Callable[[Recording, int], Objection | None],
-    applies: Callable[[Recording], bool] = lambda recording: True,
-) -> Check:
-    def positions(recording: Recording) -> list[int]:
-        return list(decisions(recording, is_one)) if applies(recording) else []
-
-    return check_of(
-        lambda recording: [judge(recording, each) for each in positions(recording)], positions, is_safety=True
-    )
 
 
 def _to_waiting(recording: Recording) -> Iterator[Objection]:
@@ -134,25 +103,6 @@ def _waiting(recording: Recording) -> list[Workload]:
     return [each for each in state.workloads if state.surely_competes(each)]
 
 
-def _queued(recording: Recording) -> list[Workload]:
-    state = present(recording)
-    return [
-        each for each in state.workloads if state.queue_of(each) and state.understands(each) and not each.is_finished
-    ]
-
-
-def _to_timers(recording: Recording) -> Iterator[Objection]:
-    """Timed by the record, from when it shows a timer's start. So each has run for at least as long."""
-    entries = recording.history.entries
-    now = entries[-1].seconds + recording.quiet_seconds if entries else 0
-    for workload in _queued(recording):
-        versions = [each for each in moments(recording) if each.after.uid == workload.uid]
-        admitted = list(itertools.takewhile(lambda each: each.after.is_admitted, reversed(versions)))
-        seconds_admitted = now - admitted[-1].change.seconds if admitted else 0
-        if objection := lifecycle.to_timers(workload, seconds_admitted, now - versions[-1].change.seconds):
-            yield objection
-
-
 def _to_statuses(recording: Recording) -> Iterator[Objection]:
     state, watched = present(recording), recording.history.kinds
     if not all(state.understands(each) for each in state.workloads if each.holds_quota):
@@ -204,11 +154,10 @@ def _since_restart(recording: Recording) -> list[Change] | None:
 
 def _to_restart(recording: Recording) -> Iterator[Objection]:
     changes = {change.index for change in _since_restart(recording) or ()}
-    if not changes or any(
-        "maximumExecutionTimeSeconds" in each.spec or each.status.get("requeueState")
-        for each in present(recording).workloads
-    ):
-        return  # a timer may have run out meanwhile
+    if not changes or timer_checks.may_run_out(recording):
+        return
+    if recording.workers or not recording.queue_rules.is_plain:
+        return  # it may have been waiting for a worker, or for a retry that the model cannot tell from a known defect's
     for position, moment in enumerate(moments(recording)):
         before, after = moment.before, moment.after
         if moment.change.index not in changes or not before:
@@ -245,7 +194,7 @@ def _to_panics(recording: Recording) -> Iterator[Objection]:
 
 
 def _to_loops(recording: Recording) -> Iterator[Objection]:
-    """Of a scenario that has no jobs, since its user's last action. Giving up quota is the job's part in a loop."""
+    """Of a queue script, since its user's last action. Giving up quota is the job's part in a loop."""
     if recording.max_lag is None:
         return
     writes: Counter[tuple[str, str]] = Counter()
@@ -255,7 +204,7 @@ def _to_loops(recording: Recording) -> Iterator[Objection]:
             start = entry.index
             break
         is_since_any_action &= not isinstance(entry, Action)
-        if isinstance(entry, Change) and is_since_any_action:
+        if isinstance(entry, Change) and is_since_any_action and entry.object.kind.api_version == KUEUE_API:
             writes[str(entry.object), _without_times(entry.object)] += 1
     recent = [each for each in moments(recording) if each.change.index > start and each.before]
     preemptions = [each.after for each in recent if each.before and queue_decisions.preempts(each.before, each.after)]
@@ -281,9 +230,7 @@ def _to_loops(recording: Recording) -> Iterator[Objection]:
 def _without_times(item: Object) -> str:
     reported = item.data.get("status") or {}
     conditions = [(each["type"], each["status"], each.get("reason")) for each in reported.get("conditions", [])]
-    return str(
-        [conditions, reported.get("admission"), reported.get("flavorsReservation"), reported.get("pendingWorkloads")]
-    )
+    return str([conditions, *map(reported.get, ("admission", "flavorsReservation", "pendingWorkloads", "fairSharing"))])
 
 
 COMES_TO_REST = check_of(_to_loops, lambda recording: recording.max_lag is not None, is_safety=True, needs_sums=False)
@@ -303,6 +250,8 @@ LAWS = (
             sources.FLAVOR_SELECTORS,
             sources.FLAVOR_AFFINITY,
             sources.FLAVOR_TAINTS,
+            sources.TRANSFORMATIONS,
+            sources.DEVICES,
         ),
         "queueing",
         "workload",
@@ -333,6 +282,7 @@ LAWS = (
             sources.FAIR_ORDER,
             sources.FLAVOR_ORDER,
             sources.PARTIAL_ADMISSION,
+            sources.USAGE_SHARING,
         ),
         "queueing",
         "workload",
@@ -342,12 +292,13 @@ LAWS = (
     Law(
         "always.workload-moves-on",
         "A Workload is admitted, evicted, deactivated and queued again as its checks, its queues and spec.active say.",
-        (sources.CHECKS, sources.RETRY, sources.ACTIVE, sources.STOP_POLICY, sources.TIME_LIMIT),
+        (sources.CHECKS, sources.RETRY, sources.ACTIVE, sources.STOP_POLICY, sources.TIME_LIMIT, sources.PODS_READY),
         "queueing",
         "workload",
         [
-            check_of(lambda recording: lifecycle.to_standstill(present(recording)), _queued),
-            check_of(_to_timers, _queued),
+            check_of(lambda recording: lifecycle.to_standstill(present(recording)), timer_checks.queued),
+            check_of(timer_checks.to_overdue, timer_checks.queued),
+            of_each_decision(timer_checks.times_out, timer_checks.to_timeout),
             of_each_decision(queue_decisions.admits, queue_decisions.to_admission),
             of_each_decision(queue_decisions.deactivates, queue_decisions.to_deactivation),
         ],
@@ -358,19 +309,25 @@ LAWS = (
         (sources.CLUSTER_QUEUE_STATUS, sources.LOCAL_QUEUE_STATUS, sources.SHARE_STATUS, sources.RECLAIM),
         "queueing",
         "workload",
-        [check_of(_to_statuses, _watches_queues)],
+        [check_of(_to_statuses, _watches_queues), check_of(usage_checks.to_consumption, _watches_queues)],
     ),
     Law(
         "always.nothing-left",
-        "A deleted queue, flavor or admission check goes once nothing uses it.",
-        (sources.FINALIZERS,),
+        "A deleted queue, flavor or admission check goes once nothing uses it. So do a job's Workload and Pods, its "
+        "ProvisioningRequests and its copies on worker clusters, and a finished Workload after its retention.",
+        (sources.FINALIZERS, sources.PROVISIONING_CONTROLLER, sources.REMOTE_DELETION, sources.RETENTION),
         "queueing",
         "workload",
         [
             check_of(
                 lambda recording: status.to_leftovers(present(recording)) if _sees_deletions(recording) else (),
                 _has_deletions,
-            )
+            ),
+            of_each_job(jobs_in_trees.leaves_nothing, jobs_in_trees.is_in_a_tree, of_deleted_too=True),
+            check_of(provisioning_law.to_leftovers, provisioning_law.has_requests),
+            check_of(dispatch_law.to_leftovers, lambda recording: recording.workers),
+            check_of(timer_checks.to_retained, _has_deletions),
+            check_of(timer_checks.to_removals, _has_deletions, is_safety=True),
         ],
         SHOULD,
     ),

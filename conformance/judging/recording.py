@@ -12,8 +12,9 @@ from conformance.inputs.fieldpaths import leaves
 from conformance.judging.failures import Failure
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import Kind
+from conformance.model.dispatch import Worker
 from conformance.model.readings import Reading
-from conformance.model.state import UNKNOWN_RULES, Rules
+from conformance.model.rules import UNKNOWN_RULES, Rules
 from conformance.scenario.adapter import Adapter, Gang
 from conformance.scenario.job_view import JobView
 from conformance.stack import kueue_config
@@ -118,6 +119,8 @@ class Recording:
     worker_jobs: Sequence[Mapping[str, Any]] = ()
     """The jobs on the worker clusters, as they are now."""
     worker_job_versions: Sequence[Mapping[str, Any]] = ()
+    workers: Sequence[Worker] = ()
+    """Of a queue script: its worker clusters, as they are now."""
     readings: Sequence[Reading] = ()
     """Of Kueue's metrics and its visibility API. The last is the newest."""
     quiet_seconds: float = 0
@@ -158,6 +161,11 @@ class Recording:
     """The controllers have had their time, and nothing held them back. If not, only final breaches count."""
 
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def is_of_a_tree(self) -> bool:
+        """It is of a queue script, whose player watches all that the script makes, and waits at its pauses."""
+        return self.max_lag is not None
 
     def up_to(self, mark: int) -> "Recording":
         """As it stood before that entry of the history."""

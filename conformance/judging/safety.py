@@ -125,7 +125,7 @@ def _what_is_written(change: Change, is_pod_group: bool) -> bytes:
 
 
 def no_needless_restart(state: JobState) -> Symptoms:
-    if state.expectation:
+    if state.expectation and not state.recording.is_of_a_tree:
         allowed, stops = state.expectation.may_stop, [] if state.finished else _stops(state, state.expectation.since)
     else:
         allowed, stops = _unexplained_stops(state)
@@ -163,6 +163,10 @@ def _unexplained_stops(state: JobState) -> tuple[int, list[tuple[Change, Change]
     if not (stops := _stops(state)):
         return 0, []
     actions = [entry for entry in list(state.history.entries) if isinstance(entry, Action)]
+    if state.recording.is_of_a_tree:  # what is done to its queues stops it only by an eviction
+        own = {each.uid for each in (state.job.stored, *state.job.workload.versions())}
+        own |= {change.object.uid for change in state.job.pod_changes()}
+        actions = [each for each in actions if each.operation.target in own or each.operation.do == "lose-node"]
     others = _objects_of_other_jobs(state)
     disruptive = [action for action in actions if not action.harmless and action.operation.target not in others]
     unexplained, budgets = [], dict[int, int]()

@@ -1,8 +1,8 @@
 """The laws about topology assignments. Only a queue script has its nodes on record, so only there do they judge."""
 
-from conformance.judging import queue_decisions
-from conformance.judging.law import Law
-from conformance.judging.queue_laws import check_of, of_each_decision
+from conformance.judging import jobs_in_trees, queue_decisions
+from conformance.judging.law import Law, of_each_job
+from conformance.judging.queue_checks import check_of, of_each_decision
 from conformance.judging.queue_views import present
 from conformance.judging.recording import Recording
 from conformance.judging.topology_decisions import finds_failure, places, to_assignment, to_compactness, to_failure
@@ -26,6 +26,7 @@ LAWS = (
             of_each_decision(places, to_assignment, _has_topology),
             of_each_decision(finds_failure, to_failure, _has_topology),
             check_of(lambda recording: placement.to_lost_nodes(present(recording)), _has_topology),
+            of_each_job(jobs_in_trees.runs_where_assigned, lambda state: _has_topology(state.recording)),
         ],
     ),
     Law(

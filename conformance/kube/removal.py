@@ -16,6 +16,7 @@ CLUSTER_SCOPED = (
     objects.CLUSTER_QUEUE,
     objects.COHORT,
     objects.ADMISSION_CHECK,
+    objects.PROVISIONING_REQUEST_CONFIG,
     objects.MULTIKUEUE_CONFIG,
     objects.MULTIKUEUE_CLUSTER,
     objects.RESOURCE_FLAVOR,

@@ -1,10 +1,11 @@
 """Whether a reservation of quota is allowed, and whether a waiting Workload is owed one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from conformance.model import owed_preemption, room
 from conformance.model.ledger import Ledger
-from conformance.model.state import Need, Objection, State
+from conformance.model.state import Need, Objection, State, choices
 from conformance.model.tree import Node
 from conformance.model.units import spelt
 from conformance.model.workload import PodSet, Workload
@@ -20,8 +21,9 @@ def to_reservation(state: State, reserved: Workload) -> Objection | None:
     for pod_set in reserved.pod_sets:
         if objection := _to_flavors(state, queue, reserved, pod_set) or _to_charge(state, queue, reserved, pod_set):
             return objection
-    over = state.least.overdraft(queue, reserved.usage)
-    if over and not any(each.is_slice for each in (reserved, *state.holders)):
+    replaced = state.replaced_by(reserved)
+    others = state.ledger_of(each for each in state.holders if state.surely_holds(each) and each is not replaced)
+    if over := others.overdraft(queue, reserved.usage):
         excess = f"{spelt(over.slot.resource, over.excess)} {over.slot}"
         return Objection(
             "[over-quota] a Workload is given more than is free", f"{reserved} leaves {over.node} {excess} short"
@@ -30,6 +32,7 @@ def to_reservation(state: State, reserved: Workload) -> Objection | None:
 
 
 WRONG_CHARGE = "[wrong-charge] a pod set is not charged what its Pods ask for"
+_FITS = "[fits] a Workload waits though it fits"
 _SHUT_OUT = "[shut-out] a Workload is given quota by a queue that is closed to it"
 
 
@@ -53,25 +56,35 @@ def _to_flavors(state: State, queue: Node, reserved: Workload, pod_set: PodSet) 
 def _to_charge(state: State, queue: Node, reserved: Workload, pod_set: PodSet) -> Objection | None:
     where = f"the pod set {pod_set.name} of {state.describe(reserved)}"
     charged = {slot.resource: amount for slot, amount in reserved.charge_of(pod_set.name).items()}
-    if not (state.rules.is_plain and state.understands(reserved)) or pod_set.has_unclear_requests(state.tree.limits):
+    charge = state.charge_for(pod_set) if state.rules.is_plain and state.understands(reserved) else None
+    if charge is None:
         for name, pays in charged.items():
             if pays < 0:  # that is wrong under any rules
                 asks = pod_set.requests(state.tree.limits).get(name, 0) * pod_set.count
                 return _wrong_charge(where, name, asks, pays)
-        return None
+        return _to_lost_template(state, pod_set, charged, where)
     count = reserved.assignments.get(pod_set.name, {}).get("count", pod_set.count)
     needed = pod_set.count - reserved.reclaimable.get(pod_set.name, 0)
     if not min(needed, pod_set.min_count or needed) <= count <= pod_set.count:
         return Objection(
             "[wrong-count] a pod set is admitted at a size that it does not allow", f"{where} has {count} Pods"
         )
-    wanted = {name: each * count for name, each in pod_set.requests(state.tree.limits).items()}
+    wanted = {name: each * count for name, each in charge.items()}
     if any("pods" in group.resources for group in queue.groups):
         wanted["pods"] = count
     for name in sorted(wanted.keys() | charged.keys()):
         asks, pays = wanted.get(name, 0), charged.get(name, 0)
         if asks != pays or pays < 0:  # a request below zero must be refused, or it would make quota
             return _wrong_charge(where, name, asks, pays)
+    return None
+
+
+def _to_lost_template(state: State, pod_set: PodSet, charged: dict[str, int], where: str) -> Objection | None:
+    """Kueue may have read a claim's template before it was deleted. Then it has charged some device."""
+    lost = {each.get("resourceClaimTemplateName") for each in pod_set.claims} - {None, *state.tree.claim_templates}
+    devices = {each["name"] for each in state.rules.resources.get("deviceClassMappings") or ()}
+    if lost and state.rules.counts_devices and pod_set.count and not devices & charged.keys():
+        return Objection(WRONG_CHARGE, f"{where} claims devices by a template that is missing, and is charged none")
     return None
 
 
@@ -83,7 +96,10 @@ def to_waiting(state: State) -> Iterator[Objection]:
     """Of a state in which Kueue has done all that it is going to."""
     for workload in state.workloads:
         queue = state.queue_of(workload)
-        if not queue or not state.surely_competes(workload) or not is_its_turn(state, workload, queue):
+        if not queue or not state.surely_waits(workload) or not is_its_turn(state, workload, queue):
+            continue
+        if workload.replaces:
+            yield from _to_growth(state, workload, queue)
             continue
         fits = surely_fits(state, workload, queue) and room.surely_has_room(state, workload, queue)
         victims = [] if fits else owed_preemption.victims_for(state, workload, queue)
@@ -93,7 +109,7 @@ def to_waiting(state: State) -> Iterator[Objection]:
         where = f"{queue} under {queue.root}" if queue.parent else str(queue)
         facts = f"{state.describe(workload)}, in {where}; Kueue says: {says}"
         if any(
-            len(each.pod_sets) > 1 and not workload.is_ahead_of(each)
+            len(each.pod_sets) > 1 and not state.is_ahead(workload, each)
             for each in state.waiting_in(queue)
             if each is not workload
         ):
@@ -104,10 +120,23 @@ def to_waiting(state: State) -> Iterator[Objection]:
         if state.tree.has_topology(queue):
             facts += "".join(f"; {each}" for each in _about_nodes(state, workload, queue))
         if fits:
-            yield Objection("[fits] a Workload waits though it fits", facts, workload)
+            yield Objection(_FITS, facts, workload)
         else:
             symptom = "[could-preempt] a Workload waits though its policy lets it preempt"
             yield Objection(symptom, f"{facts}; it could preempt {', '.join(each.name for each in victims)}", workload)
+
+
+def _to_growth(state: State, workload: Workload, queue: Node) -> Iterator[Objection]:
+    """sources.ELASTIC. A slice keeps the flavors of the one that it replaces."""
+    old, needs = state.replaced_by(workload), state.needs(workload, queue)
+    if not old or not old.surely_holds or state.queue_of(old) is not queue or state.tree.has_topology(queue):
+        return
+    kept = [replace(need, flavors=tuple(old.flavors_of(need.pod_set) & {*need.flavors})) for need in needs or ()]
+    ways = list(choices(kept))
+    if needs and len(ways) == 1 and state.most.minus(queue, old.usage).surely_fits(queue, ways[0]):
+        says = workload.condition("QuotaReserved").get("message", "nothing")
+        facts = f"{workload} (a slice that is to replace {old.name}), in {queue}; Kueue says: {says}"
+        yield Objection(_FITS, facts, workload)
 
 
 def _about_nodes(state: State, workload: Workload, queue: Node) -> Iterator[str]:
@@ -133,7 +162,7 @@ def is_its_turn(state: State, workload: Workload, queue: Node) -> bool:
         waiting = [each for each in state.waiting_in(member) if each is not workload]
         if not member.is_strict or not waiting:
             continue
-        if member is queue and not all(map(workload.is_ahead_of, waiting)):
+        if member is queue and not all(state.is_ahead(workload, each) for each in waiting):
             return False
         # The head of a StrictFIFO queue holds back quota from the rest of its cohort, which upstream calls its design.
         if member is not queue and member.quotas.keys() & queue.quotas.keys():

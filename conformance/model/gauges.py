@@ -64,7 +64,7 @@ def has_no_sums(state: State) -> bool:
     """No sum means anything where a number overflows, or a charge follows rules that the model lacks."""
     nodes = (*state.tree.queues.values(), *state.tree.cohorts.values())
     lends_too_much = any((quota.lending_limit or 0) > INT64 for node in nodes for quota in node.quotas.values())
-    is_understood = all(each.is_understood for each in state.holders)
+    is_understood = all(state.understands(each) and not state.replaced_by(each) for each in state.holders)
     return bool(state.oddities) or lends_too_much or state.has_negative_charge or not is_understood
 
 
@@ -215,7 +215,7 @@ def _of_cohort(state: State, cohort: Node, samples: Sequence[Sample]) -> Iterato
 def waiting_among(state: State, members: Sequence[Workload]) -> tuple[list[Workload], list[Workload]]:
     """Those that are surely pending, and those that may count as pending."""
     waiting = [each for each in members if not each.holds_quota and not each.is_finished and each.is_active]
-    queued = [each for each in waiting if each.is_surely_queued and each.is_understood]
+    queued = [each for each in waiting if each.is_surely_queued and state.understands(each)]
     return [each for each in queued if not is_stopped(state.tree.local_queues[each.local_queue])], waiting
 
 

@@ -16,19 +16,19 @@ def to_order_in_queue(state: State, reserved: Workload, long_waiting: Collection
     if not queue or not before or queue.is_in_cycle:
         return None
     for other in state.waiting_in(queue):
-        if other.uid not in long_waiting or not other.is_ahead_of(before) or not state.surely_competes(other):
+        if other.uid not in long_waiting or not state.is_ahead(other, before) or not state.surely_competes(other):
             continue
         passed_over = f"{state.describe(other)}, of priority {other.priority}"
         facts = f"{reserved}, of priority {before.priority}, before {passed_over}, in {queue}"
         if queue.is_strict:
             return Objection("[strict] a Workload overtakes another in a StrictFIFO queue", facts)
         # A newcomer may take quota before those that wait are tried again.
-        if reserved.uid in long_waiting and _loses_its_place(state, other, queue, reserved):
+        if reserved.uid in long_waiting and loses_its_place(state, other, queue, reserved):
             return Objection("[best-effort] a Workload takes the quota of one that is ahead of it and fits", facts)
     return None
 
 
-def _loses_its_place(state: State, other: Workload, queue: Node, reserved: Workload) -> bool:
+def loses_its_place(state: State, other: Workload, queue: Node, reserved: Workload) -> bool:
     """It fits, in the only way that it can, and no longer does once the reservation is made."""
     ways, winners_queue = list(state.assignments(other, queue)), state.queue_of(reserved)
     assert winners_queue
@@ -44,13 +44,13 @@ def to_order_in_cohort(state: State, reserved: Workload, long_waiting: Collectio
     queue = state.queue_of(reserved)
     if not queue or not queue.parent or queue.is_in_cycle or reserved.uid not in long_waiting:
         return None
-    if not state.least.would_borrow(queue, reserved.usage):
+    if reserved.replaces or not state.least.would_borrow(queue, reserved.usage):
         return None
     for sibling in queue.parent.children:
         waiting = state.waiting_in(sibling)
         if sibling is queue or len(waiting) != 1 or waiting[0].uid not in long_waiting:
             continue
-        if not state.surely_competes(waiting[0]) or not _loses_its_place(state, waiting[0], sibling, reserved):
+        if not state.surely_competes(waiting[0]) or not loses_its_place(state, waiting[0], sibling, reserved):
             continue
         if why := _why_first(state, waiting[0], sibling, reserved, queue):
             facts = f"{reserved} borrows what {state.describe(waiting[0])} needs, {why}"

@@ -2,7 +2,8 @@
 
 from conformance.model.ledger import Ledger
 from conformance.model.preemption import Claim
-from conformance.model.state import FINAL_SHARE, INITIAL_SHARE, State, choices
+from conformance.model.rules import FINAL_SHARE, INITIAL_SHARE
+from conformance.model.state import State, choices
 from conformance.model.tree import Node
 from conformance.model.workload import Workload
 

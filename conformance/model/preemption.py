@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from conformance.model import room
 from conformance.model.ledger import READINGS_OF_SHARE, Ledger, Reading
-from conformance.model.state import FINAL_SHARE, INITIAL_SHARE, Objection, State
+from conformance.model.rules import FINAL_SHARE, INITIAL_SHARE
+from conformance.model.state import Objection, State
 from conformance.model.tree import Node
 from conformance.model.units import Slot, Usage
 from conformance.model.workload import Workload
@@ -129,13 +130,13 @@ def to_preemption(state: State, event: Preemption) -> Objection | None:
         )
     if not (state.rules.is_plain and state.understands(preemptor) and state.tree.is_surely_active(queue)):
         return None
-    if any(each.has_unclear_requests(state.tree.limits) for each in preemptor.pod_sets):
+    if preemptor.replaces or not state.knows_charge(preemptor):
         return None
     leaving = [
         each
         for each in state.holders
         if each is not victim
-        and (each.is_evicted or not each.surely_holds or each.uid in (*event.earlier, *event.leaving))
+        and (each.is_evicted or not state.surely_holds(each) or each.uid in (*event.earlier, *event.leaving))
     ]
     if len(leaving) > _MOST_LEAVING:
         return None
@@ -270,6 +271,8 @@ def _better_victim(claim: Claim, victim: Workload, leaving: Sequence[Workload]) 
     """A less important one of the same queue that frees as much. Fair sharing may spare one that frees more."""
     for other in claim.state.holders:
         is_spared = other.surely_holds and other not in leaving and claim.home_of(other) is claim.home_of(victim)
+        if claim.home_of(victim).is_by_usage and other.local_queue != victim.local_queue:
+            continue  # the usage of their LocalQueues comes first
         is_newer = other.priority == victim.priority and other.reserved_at > victim.reserved_at
         if not is_spared or not (other.priority < victim.priority or (is_newer and claim.outranks(other, surely=True))):
             continue
@@ -286,7 +289,7 @@ def _victim_in_better_queue(claim: Claim, victim: Workload, now: Ledger) -> Work
     sharing takes from the highest share.
     """
     home, queue = claim.home_of(victim), claim.queue
-    if not queue.parent or home.parent is not queue.parent:
+    if not queue.parent or home.parent is not queue.parent or any(each.is_by_usage for each in queue.parent.children):
         return None
     if len(claim.usage) > 1 or now.would_borrow(queue, claim.usage):
         return None

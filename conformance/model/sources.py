@@ -52,6 +52,28 @@ TAINTED_NODES = f"{_TOPOLOGY_KEP}#L1454-L1490"
 BEST_FIT = f"{_TOPOLOGY_KEP}#L1540-L1593"
 SLICES = f"{_TOPOLOGY_KEP}#L1625-L1630"
 
+ELASTIC = _concept("elastic_workload", "L32-L38")
+
+_QUOTA_TASKS = f"{_KUEUE}/site/content/en/docs/tasks/manage/administer_cluster_quotas.md?plain=1"
+EXCLUDED_RESOURCES = f"{_QUOTA_TASKS}#L388-L402"
+TRANSFORMATIONS = f"{_QUOTA_TASKS}#L404-L467"
+_PODS_READY_TASK = f"{_KUEUE}/site/content/en/docs/tasks/manage/setup_wait_for_pods_ready.md?plain=1"
+PODS_READY = f"{_PODS_READY_TASK}#L67-L79"
+REQUEUING = f"{_PODS_READY_TASK}#L107-L118"
+RETENTION = f"{_KUEUE}/apis/config/v1beta2/configuration_types.go#L619-L640"
+USAGE_SHARING = f"{_KUEUE}/keps/4136-admission-fair-sharing/README.md?plain=1#L123-L173"
+
+DEVICES = f"{_KUEUE}/keps/2941-DRA/README.md?plain=1#L197-L207"
+CLAIMS = f"{_KUEUE}/keps/2941-DRA/README.md?plain=1#L235-L239"
+
+PROVISIONING = _concept("admission_check/provisioning_request", "L11-L23")
+PROVISIONING_RETRIES = _api("provisioningrequestconfig", "L127-L142")
+PROVISIONING_CONTROLLER = f"{_KUEUE}/keps/1136-provisioning-request-support/README.md?plain=1#L101-L136"
+
+DISPATCH = _concept("multikueue", "L56-L70")
+REMOTE_DELETION = f"{_KUEUE}/keps/693-multikueue/README.md?plain=1#L104-L114"
+LOST_WORKER = f"{_KUEUE}/apis/config/v1beta2/configuration_types.go#L313-L318"
+
 METRICS = f"{_KUEUE}/site/content/en/docs/reference/metrics.md?plain=1"
 CLUSTER_QUEUE_METRICS = f"{METRICS}#L30-L54"
 LOCAL_QUEUE_METRICS = f"{METRICS}#L57-L77"

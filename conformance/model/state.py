@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from conformance.model import charging
 from conformance.model.ledger import Ledger
-from conformance.model.tree import Manifest, Node, Tree, is_deleting, is_stopped
+from conformance.model.rules import Rules
+from conformance.model.tree import Node, Tree, is_deleting, is_stopped
 from conformance.model.units import Slot, Usage, summed
 from conformance.model.workload import PodSet, Workload
 
@@ -19,34 +21,6 @@ class Objection:
     facts: str
     workload: Workload | None = None
     """The Workload that is left waiting, if the objection is to that."""
-
-
-@dataclass(frozen=True)
-class Rules:
-    """What Kueue's configuration decides."""
-
-    fair_strategies: tuple[str, ...] | None = None
-    """None under classic preemption."""
-    is_plain: bool = True
-    """Nothing is configured that the model has no rule for, such as a transformation of resources. If something is,
-    the model judges only what it can by the charges that Kueue has written."""
-
-    @classmethod
-    def of(cls, config: Manifest) -> "Rules":
-        """From Kueue's configuration, which is empty where it cannot be read."""
-        fair = config.get("fairSharing")
-        is_fair = fair is not None and fair.get("enable", True)
-        strategies = tuple((fair or {}).get("preemptionStrategies") or _STRATEGIES) if is_fair else None
-        gates = (config.get("featureGates") or {}).keys() - {"VisibilityOnDemand"}
-        blocks = (config.get("waitForPodsReady") or {}).get("blockAdmission") is not False and config.get(
-            "waitForPodsReady"
-        )
-        is_unusual = gates or blocks or config.get("resources") or config.get("admissionFairSharing")
-        return cls(strategies, bool(config) and not is_unusual)
-
-
-UNKNOWN_RULES = Rules(is_plain=False)
-FINAL_SHARE, INITIAL_SHARE = _STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
 
 
 @dataclass(frozen=True)
@@ -81,10 +55,18 @@ class State:
         """Those that have quota in a queue that exists."""
         return [each for each in self.workloads if each.holds_quota and self.queue_of(each)]
 
+    def surely_holds(self, workload: Workload) -> bool:
+        """A slice of an elastic job hands its quota to the slice that replaces it."""
+        return workload.surely_holds and not any(each.replaces == workload.name for each in self.holders)
+
+    def replaced_by(self, workload: Workload) -> Workload | None:
+        """The slice whose quota it is to take over (sources.ELASTIC)."""
+        return next((each for each in self.holders if each.name == workload.replaces), None)
+
     @cached_property
     def least(self) -> Ledger:
         """The least that may count as used."""
-        return self.ledger_of(each for each in self.holders if each.surely_holds)
+        return self.ledger_of(each for each in self.holders if self.surely_holds(each))
 
     @cached_property
     def most(self) -> Ledger:
@@ -100,11 +82,26 @@ class State:
 
     def on_nodes(self, surely: bool) -> list[Workload]:
         """Those whose Pods take room. The docs do not say which room a Workload frees when it gives back Pods."""
-        return [each for each in self.holders if not surely or (each.surely_holds and not each.reclaimable)]
+        return [each for each in self.holders if not surely or (self.surely_holds(each) and not each.reclaimable)]
 
     def understands(self, workload: Workload) -> bool:
         """The model has rules for all that it uses, and knows the nodes if it asks for a topology."""
-        return workload.is_understood and (not workload.asks_for_topology or bool(self.tree.topologies))
+        if not workload.is_understood or (workload.asks_for_topology and not self.tree.topologies):
+            return False
+        return workload.holds_quota or not workload.has_claims or self.knows_charge(workload)
+
+    def charge_for(self, pod_set: PodSet) -> dict[str, int] | None:
+        """For each of its Pods. None where the docs leave that open."""
+        return charging.charge_for(pod_set, self.tree, self.rules)
+
+    def knows_charge(self, workload: Workload) -> bool:
+        return all(self.charge_for(each) is not None for each in workload.pod_sets)
+
+    def is_ahead(self, workload: Workload, other: Workload) -> bool:
+        """In one queue, beyond doubt. Under admission fair sharing, the usage of their LocalQueues comes first."""
+        queue = self.queue_of(workload)
+        is_by_usage = queue and queue.is_by_usage and workload.local_queue != other.local_queue
+        return not is_by_usage and workload.is_ahead_of(other)
 
     def why_shut_out(self, workload: Workload, queue: Node) -> str | None:
         """Why the queue must give it no quota, however much there is."""
@@ -123,14 +120,23 @@ class State:
             return f"{queue} does not select its namespace"
         if self.tree.limits and any(each.is_within(self.tree.limits) is False for each in workload.pod_sets):
             return "its Pods are outside a LimitRange"
-        return None
+        refusals = (charging.why_claims_are_refused(each, self.tree, self.rules) for each in workload.pod_sets)
+        return next(filter(None, refusals), None)
 
     def surely_competes(self, workload: Workload) -> bool:
-        """It waits in an active queue, and lacks nothing but quota."""
+        """It waits in an active queue, and lacks nothing but quota for all its Pods."""
+        return not workload.replaces and self.surely_waits(workload)
+
+    def surely_waits(self, workload: Workload) -> bool:
+        """The same, or it is a slice that lacks only the quota by which its job has grown."""
         queue = self.queue_of(workload)
         if not (queue and workload.is_surely_queued and self.understands(workload) and self.rules.is_plain):
             return False
-        if self.why_shut_out(workload, queue) or not self.tree.is_surely_active(queue):
+        if (
+            self.why_shut_out(workload, queue)
+            or not self.tree.is_surely_active(queue)
+            or not self.knows_charge(workload)
+        ):
             return False
         is_valid = all(each.is_within(self.tree.limits) for each in workload.pod_sets)
         is_selected = self.tree.selects_namespace(queue)
@@ -149,8 +155,9 @@ class State:
     def oddities(self) -> list[str]:
         """What a reader of any objection to this state should know."""
         found = []
-        requests = [each.requests([]).values() for workload in self.workloads for each in workload.pod_sets]
-        counts = [each.count for workload in self.workloads for each in workload.pod_sets]
+        pod_sets = [each for workload in self.workloads for each in workload.pod_sets]
+        requests = [(each.requests([]) | ((each.claims and self.charge_for(each)) or {})).values() for each in pod_sets]
+        counts = [each.count for each in pod_sets]
         if sum(max(each, default=0) * max(count, 1) for each, count in zip(requests, counts, strict=True)) > INT64:
             found.append(_HUGE_REQUEST)
         quotas = [
@@ -180,7 +187,7 @@ class State:
         for pod_set in workload.pod_sets:
             count = max(0, pod_set.count - workload.reclaimable.get(pod_set.name, 0))
             count = max(min(pod_set.min_count, count), count - fewer) if pod_set.min_count else count
-            wanted = {name: each * count for name, each in pod_set.requests(self.tree.limits).items()}
+            wanted = {name: each * count for name, each in (self.charge_for(pod_set) or {}).items()}
             for group in queue.groups:
                 amounts = {name: wanted.pop(name) for name in group.resources if name in wanted}
                 amounts |= {"pods": count} if "pods" in group.resources else {}

@@ -13,7 +13,7 @@ Manifest = Mapping[str, Any]
 # A ClusterQueue with any other field may keep a Workload waiting for a reason that the model does not know.
 _KNOWN_FIELDS = {
     *("resourceGroups", "cohortName", "queueingStrategy", "namespaceSelector", "flavorFungibility", "preemption"),
-    *("admissionChecksStrategy", "stopPolicy", "fairSharing"),
+    *("admissionChecksStrategy", "stopPolicy", "fairSharing", "admissionScope"),
 }
 
 
@@ -85,6 +85,11 @@ class Node:
     def is_strict(self) -> bool:
         return self.spec.get("queueingStrategy") == "StrictFIFO"
 
+    @property
+    def is_by_usage(self) -> bool:
+        """It has admission fair sharing."""
+        return bool(self.setting("admissionScope", "admissionMode") == "UsageBasedAdmissionFairSharing")
+
     def path(self) -> list["Node"]:
         """From this node to its root. In a cycle, to the last node before one repeats."""
         path = [self]
@@ -123,6 +128,8 @@ class Tree:
         self.flavors = by_kind["ResourceFlavor"]
         self.checks = by_kind["AdmissionCheck"]
         self.local_queues = by_kind["LocalQueue"]
+        self.provisioning_configs = by_kind["ProvisioningRequestConfig"]
+        self.claim_templates = by_kind["ResourceClaimTemplate"]
         self.topologies, self.nodes, self.pods = by_kind["Topology"], by_kind["Node"], by_kind["Pod"]
         """With a Topology come all the nodes of its flavors, and all Pods on them that are of no Workload."""
         self.queues = {name: Node(manifest) for name, manifest in by_kind["ClusterQueue"].items()}
@@ -172,13 +179,14 @@ class Tree:
         return None
 
     def _is_check_active(self, name: str) -> bool | None:
-        """None if its controller has said nothing, or is one of Kueue's own, which have rules of their own."""
+        """None if its controller has said nothing. One of Kueue's own may change its mind off the record."""
         check = self.checks.get(name)
         if not check:
             return False
-        if spec_of(check)["controllerName"].startswith("kueue.x-k8s.io/") or not condition_of(check, "Active"):
-            return None
-        return is_true(check, "Active")
+        if is_true(check, "Active"):
+            return True
+        is_kueues = spec_of(check)["controllerName"].startswith("kueue.x-k8s.io/")
+        return None if is_kueues or not condition_of(check, "Active") else False
 
     def is_surely_active(self, queue: Node) -> bool:
         """Nothing that the docs name, and nothing that the model does not know, keeps it from admitting."""
@@ -189,6 +197,13 @@ class Tree:
         if any(map(is_deleting, [*flavors, *checks, *self.topologies.values()])):
             return False
         if any("topologyName" in spec_of(each) for each in flavors) and not self.has_topology(queue):
+            return False
+        of_multikueue = [
+            rule
+            for rule, check in zip(queue.check_rules, checks, strict=True)
+            if spec_of(check)["controllerName"].endswith("/multikueue")
+        ]
+        if len(of_multikueue) > 1 or any(rule.get("onFlavors") for rule in of_multikueue):
             return False
         return all(self._is_check_active(rule["name"]) for rule in queue.check_rules)
 

@@ -54,7 +54,7 @@ def _to_items(state: State, title: str, listing: Listing, queue: Node) -> Iterat
     # In a BestEffortFIFO queue, a Workload that has begun to preempt may stay at the head.
     ordered = [waiting[each.name] for each in items if queue.is_strict or each.position_in_cluster_queue]
     for earlier, later in combinations(ordered, 2) if state.rules.is_plain else ():
-        if later.is_understood and earlier.is_understood and later.is_ahead_of(earlier):
+        if state.understands(later) and state.understands(earlier) and state.is_ahead(later, earlier):
             facts = f"{title}: {earlier}, of priority {earlier.priority}, before {later}, of priority {later.priority}"
             yield Objection("[visibility-order] Workloads are not listed by priority and age", facts)
             return

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from conformance.labels import KUEUE
 from conformance.model.pod_requests import Requests, amounts, requests_of
 from conformance.model.topology_request import TopologyRequest, placement_in
 from conformance.model.tree import Manifest, condition_of, is_deleting, is_true, labels_of, matches, spec_of
@@ -16,7 +17,6 @@ from conformance.model.units import Slot, Usage, summed, units
 # A Workload with any other field follows rules that the model does not know.
 _KNOWN_FIELDS = {"podSets", "queueName", "priority", "priorityClassRef", "active", "maximumExecutionTimeSeconds"}
 _KNOWN_OF_POD_SET = {"name", "template", "count", "minCount", "topologyRequest"}
-_UNKNOWN_OF_POD = {"runtimeClassName", "resourceClaims"}
 _KNOWN_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
 
 
@@ -31,8 +31,15 @@ class PodSet:
 
     def requests(self, limits: Sequence[Manifest]) -> dict[str, int]:
         """Of each Pod, in a namespace whose LimitRanges have these items (sources.REQUESTS)."""
-        pod = _with_defaults(self.pod, limits) if limits or "resources" in self.pod else self.pod
-        return {name: units(name, quantity) for name, quantity in requests_of(pod).items()}
+        return {name: units(name, quantity) for name, quantity in self.quantities(limits).items()}
+
+    def quantities(self, limits: Sequence[Manifest]) -> Requests:
+        """The same, before they are rounded."""
+        return requests_of(_with_defaults(self.pod, limits) if limits or "resources" in self.pod else self.pod)
+
+    @property
+    def claims(self) -> list[Manifest]:
+        return list(self.pod.get("resourceClaims") or [])
 
     def has_unclear_requests(self, limits: Sequence[Manifest]) -> bool:
         """The docs do not say whether a LimitRange's defaults for containers go before the Pod's own resources."""
@@ -235,7 +242,8 @@ class Workload:
     def usage_of(self, pod_set: PodSet) -> Usage:
         charge, reclaimable = self.charge_of(pod_set.name), self.reclaimable.get(pod_set.name, 0)
         admitted = self.assignments.get(pod_set.name, {}).get("count", pod_set.count)
-        if not reclaimable or not admitted:
+        has_shrunk = pod_set.count < admitted and self.is_slice
+        if not (reclaimable or has_shrunk) or not admitted:
             return charge
         # Pods that were given back before an eviction are left out of the next admission.
         left = max(0, min(admitted, pod_set.count - reclaimable))
@@ -264,8 +272,18 @@ class Workload:
 
     @property
     def is_slice(self) -> bool:
-        """Of an elastic job. For a moment, two slices hold the same quota."""
+        """Of an elastic job."""
         return self._is_annotated("elastic-job", "workload-slice")
+
+    @cached_property
+    def replaces(self) -> str | None:
+        """The name of the slice that its job had before it grew. For a moment, both hold the same quota."""
+        annotations = self.manifest["metadata"].get("annotations") or {}
+        return str(annotations.get(f"{KUEUE}/workload-slice-replacement-for", "")).rpartition("/")[2] or None
+
+    @cached_property
+    def has_claims(self) -> bool:
+        return any(each.claims for each in self.pod_sets)
 
     def _is_annotated(self, *words: str) -> bool:
         return any(word in key for key in self.manifest["metadata"].get("annotations") or {} for word in words)
@@ -273,10 +291,10 @@ class Workload:
     @cached_property
     def is_understood(self) -> bool:
         """It uses nothing that the model has no rule for."""
-        if self.is_slice or self._is_annotated("admission-gated-by", "priority-boost"):
+        if self._is_annotated("admission-gated-by", "priority-boost"):
             return False
         for given, pod_set in zip(self.spec["podSets"], self.pod_sets, strict=True):
-            if given.keys() - _KNOWN_OF_POD_SET or _UNKNOWN_OF_POD & pod_set.pod.keys():
+            if given.keys() - _KNOWN_OF_POD_SET or "runtimeClassName" in pod_set.pod:
                 return False
             if "podsetSliceRequiredTopologyConstraints" in (given.get("topologyRequest") or {}):
                 return False

@@ -34,9 +34,13 @@ def stop_jobs(scenario: Scenario, wait: bool = False) -> None:
 
 def remove(scenario: Scenario, keep_namespace: bool = False) -> None:
     """An idle namespace costs a cluster less than its deletion does."""
-    workspace = scenario.workspace
     stop_jobs(scenario, wait=True)
-    # The namespace takes the rest with it. That takes seconds, so nothing waits for it.
+    remove_cluster_wide(scenario, keep_namespace)
+
+
+def remove_cluster_wide(scenario: Scenario, keep_namespace: bool) -> None:
+    """The namespace takes the rest with it. That takes seconds, so nothing waits for it."""
+    workspace = scenario.workspace
     rest = [item for item in reversed(workspace.created) if item.namespace != workspace.namespace]
     _delete(workspace.client, [item for item in rest if not (keep_namespace and item.kind == NAMESPACE)])
 

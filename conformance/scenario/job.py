@@ -23,7 +23,7 @@ from conformance.scenario.workspace import DeletionPolicy, Workspace
 _SUSPENDED = "status.conditions[?type == 'Suspended' && status == 'True']"
 # The Job controller has acted on the Job as it now is. It makes Pods before it writes that status.
 _CAUGHT_UP = f"(spec.suspend && {_SUSPENDED}) || (!(spec.suspend) && status.startTime && !({_SUSPENDED}))"
-_PRIORITY_LABEL = f'metadata.labels."{labels.KUEUE}/priority-class"'
+_PRIORITY_LABEL = f'metadata.labels."{labels.PRIORITY_CLASS}"'
 # A back-off doubles with each refusal, so it lasts about as long as the refusals have. Some controllers also double it
 # with each change that they see. This allows for four of those between two attempts.
 _BACK_OFF_PER_PINNED_SECOND, _LONGEST_BACK_OFF = 32, 120
@@ -133,6 +133,10 @@ class Job(JobView):
         """As a kubelet does when its node runs short of something. Declare SIMULATED_NODES: a real one undoes it."""
         status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
         self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status", do="evict-pod")
+
+    def delete_pod(self, pod: Pod) -> None:
+        """As its user would. It does not wait."""
+        self._workspace.delete(pod)
 
     def replace_pods(self) -> None:
         """Makes a Pod for each that has failed or was deleted, if the kind has no controller that does."""

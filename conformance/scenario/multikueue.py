@@ -4,12 +4,13 @@ import json
 import socket
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from conformance import labels
 from conformance.kube import objects
 from conformance.kube.objects import MULTIKUEUE_CLUSTER, MULTIKUEUE_CONFIG, POD, WORKLOAD, Object
+from conformance.model.dispatch import CONTROLLER
 from conformance.providers.forwarder import Forwarder
 from conformance.providers.shipped import encode
 from conformance.scenario.checks import state_of_check
@@ -24,12 +25,19 @@ _KUEUE_NAMESPACE = "kueue-system"
 _QUEUE = "shared"
 
 
+def check_spec(config: str) -> dict[str, Any]:
+    parameters = {"apiGroup": labels.KUEUE, "kind": MULTIKUEUE_CONFIG.kind, "name": config}
+    return {"controllerName": CONTROLLER, "parameters": parameters}
+
+
 class WorkerCluster:
     """One worker: `scenario` is the test's namespace there, and `queue` takes what the manager sends."""
 
-    def __init__(self, manager: "Scenario", scenario: "Scenario") -> None:
+    def __init__(self, manager: "Scenario", scenario: "Scenario", name: str) -> None:
         self.scenario = scenario
-        self.name = manager.name("worker")
+        self.name = name
+        manager.waive("always.makes-progress", "the job's Pods run on another cluster")
+        manager.waive("always.gang-matches-job", "its PodGroup is on that cluster too")
         self._manager = manager
         scenario.open()
         # The manager reaches the worker through a relay of this test's own, which the test can cut.
@@ -77,11 +85,13 @@ class WorkerCluster:
         self._manager.history.note(f"cuts the manager off from the worker cluster {self.name}")
         self._relay.close()
         # Until it listens, it refuses connections and keeps the port from others.
+        self._spare_listener.close()
+        self._spare_listener = socket.socket()
         self._spare_listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self._spare_listener.bind(self._address)
 
     def reconnect(self) -> None:
-        """After `cut`, once."""
+        """After `cut`."""
         self._manager.history.note(f"lets the manager reach the worker cluster {self.name} again")
         self._spare_listener.listen()
         self._relay = Forwarder(self._spare_listener, self._api_port)
@@ -97,15 +107,13 @@ class MultiKueue:
 
     def __init__(self, manager: "Scenario", checks: Sequence[str] = ()) -> None:
         """`checks` are further admission checks of the manager's queue."""
-        self.workers = [WorkerCluster(manager, each) for each in manager.workers]
+        self.workers = [WorkerCluster(manager, each, manager.name("worker")) for each in manager.workers]
         first = self.workers[0]
         self.worker, self.cluster_name = first.scenario, first.name
         self.remote, self.wait_worker_is_empty, self.cut = first.remote, first.wait_empty, first.cut
         self._check = name = first.name
         manager.workspace.create(MULTIKUEUE_CONFIG.new(name, spec={"clusters": [each.name for each in self.workers]}))
-        parameters = {"apiGroup": labels.KUEUE, "kind": MULTIKUEUE_CONFIG.kind, "name": name}
-        spec = {"controllerName": f"{labels.KUEUE}/multikueue", "parameters": parameters}
-        manager.workspace.create(objects.ADMISSION_CHECK.new(name, spec=spec))
+        manager.workspace.create(objects.ADMISSION_CHECK.new(name, spec=check_spec(name)))
         # Without node labels: the manager's nodes are not the workers'.
         quota = Quota(Flavor(manager.flavor(nodeLabels=None).name, {}))
         self.queue: Queue = manager.queue(quota, name=_QUEUE, checks=[name, *checks])

@@ -25,6 +25,7 @@ _NUDGE = f"{labels.DOMAIN}/nudge"
 _NUDGE_SECONDS = 3
 RACK = f"{labels.DOMAIN}/rack"
 HOST = labels.HOSTNAME
+USUAL_LABELS = {labels.SIMULATED: "true", "kubernetes.io/os": "linux"}
 
 
 class Nodes:
@@ -49,7 +50,7 @@ class Nodes:
             raise HarnessError("a test that adds nodes must have needs=[Capability.SIMULATED_NODES]")
         name = f"{self._workspace.id}-node-{len(self.simulated)}"
         capacity = {"cpu": "64", "memory": "256Gi", "pods": "1000", labels.ACCELERATOR: "2000", **(resources or {})}
-        usual = {labels.SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}
+        usual = {**USUAL_LABELS, labels.HOSTNAME: name}
         status = {"capacity": capacity, "allocatable": capacity}
         node = NODE.new(name, metadata={"labels": {**usual, **(node_labels or {})}}, status=status)
         node["spec"] = {"taints": list(taints)}

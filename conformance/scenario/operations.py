@@ -288,7 +288,7 @@ def _compete(targets: "Targets", step: Operation) -> Pauses:
     targets.reopen(scenario.job_size(), admits=False)
     yield ANY
     priority = scenario.priority_class(next(targets.priorities), WORKLOAD_PRIORITY_CLASS)
-    scenario.submit(queue=targets.queue, labels={f"{labels.KUEUE}/priority-class": priority}).wait_admitted()
+    scenario.submit(queue=targets.queue, labels={labels.PRIORITY_CLASS: priority}).wait_admitted()
     yield ANY
     targets.reopen()
     yield ANY

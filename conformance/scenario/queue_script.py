@@ -1,10 +1,12 @@
 """A tree of queues and what is done to it: the operations on a tree, and the format of their replay files."""
 
+import contextlib
 import json
 import random
 import re
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import BeforeValidator, WithJsonSchema, model_validator
@@ -14,8 +16,9 @@ from conformance.errors import suggest
 from conformance.history.record import Operation
 from conformance.inputs import fieldpaths
 from conformance.inputs.documents import Location
-from conformance.inputs.models import InvalidValue, Model
-from conformance.scenario import short_form
+from conformance.inputs.models import InvalidValue, Model, Name
+from conformance.providers.proxy.rules import FailureStatus, WriteVerb
+from conformance.scenario import autoscaler, fleet, short_form, tree_jobs
 from conformance.scenario.operations import ANY, NothingToActOn, Pauses, operation
 from conformance.scenario.short_form import KINDS, NAMESPACE, Fields, kind_of
 from conformance.scenario.workloads import as_finished
@@ -26,7 +29,15 @@ if TYPE_CHECKING:
 MAX_OBJECTS, MAX_STEPS = 200, 1000
 ON_A_TREE: dict[str, tuple[str, ...]] = {"restart": ()}
 """The operations that a queue script can have, each with the kinds that it takes as its target."""
-_WITH_FIELDS = ("change", "write-status", "reclaim", "answer")
+_WITH_FIELDS = ("change", "write-status", "reclaim", "answer", "provision", "end-pod", "fail-write")
+_TARGETS = (*KINDS, "Job", "Worker")
+_MOST_WORKERS = 2
+_CHOICES: dict[str, dict[str, Collection[object] | None]] = {
+    "provision": {"check": None, "condition": get_args(autoscaler.Answer)},
+    "end-pod": {"how": tree_jobs.ENDS_OF_A_POD},
+    "fail-write": {"verb": get_args(WriteVerb), "resource": None, "status": (*get_args(FailureStatus), 504)},
+}
+"""The fields that an operation needs, each with its values. None is for any text."""
 _Act = Callable[["Targets", str, Fields], object]
 
 
@@ -35,7 +46,7 @@ def _on_a_tree(name: str, *kinds: str) -> Callable[[_Act], _Act]:
 
     def add(act: _Act) -> _Act:
         def effect(targets: "Targets", step: Operation) -> Pauses:
-            targets.tree.steps += 1
+            targets.tree.begin_step()
             act(targets, step.target or "", step.set)
             if isinstance(step, QueueStep) and not step.settle:
                 return
@@ -50,32 +61,49 @@ def _on_a_tree(name: str, *kinds: str) -> Callable[[_Act], _Act]:
     return add
 
 
-@_on_a_tree("add", *KINDS)
+@_on_a_tree("add", *_TARGETS)
 def _add(targets: "Targets", target: str, fields: Fields) -> None:
     """Creates the `target`, with the fields in `set`."""
     targets.tree.create(target, fields)
 
 
-@_on_a_tree("change", *KINDS)
+@_on_a_tree("change", *_TARGETS)
 def _change(targets: "Targets", target: str, fields: Fields) -> None:
     """Changes the `target`'s fields, by their paths, in one write. `null` removes a field."""
     targets.tree.change(target, fields)
 
 
-@_on_a_tree("remove", *(kind for kind in KINDS if kind != "Namespace"))
+@_on_a_tree("remove", *(kind for kind in KINDS if kind != "Namespace"), "Job")
 def _remove(targets: "Targets", target: str, fields: Fields) -> None:
-    """Deletes the `target`."""
-    targets.tree.remove(target)
+    """Deletes the `target`. For a Job, `set` may have `policy: Foreground`."""
+    targets.tree.remove(target, fields.get("policy", "Background"))
 
 
-@_on_a_tree("complete", "Workload", "Pod")
+@_on_a_tree("complete", "Workload", "Pod", "Job")
 def _complete(targets: "Targets", target: str, fields: Fields) -> None:
-    """Marks the Workload as finished, or the Pod as succeeded."""
+    """Marks the Workload as finished, or the Pod as succeeded. Of a Job, the Pods that decide it succeed."""
+    if kind_of(target) == "Job":
+        with targets.tree.refusals():
+            targets.tree.jobs.complete(short_form.name_of(target))
+        return
     targets.tree.now(target)
     if kind_of(target) == "Pod":
         targets.tree.write_status(target, "ends", lambda data: data["status"].update(phase="Succeeded"))
         return
     targets.tree.write_status(target, "finishes", as_finished, "finish")
+
+
+@_on_a_tree("end-pod", "Job")
+def _end_pod(targets: "Targets", target: str, fields: Fields) -> None:
+    """Ends a running Pod, perhaps `of` a pod set. `how` is `succeeded`, `failed`, `evicted` or `deleted`."""
+    with targets.tree.refusals():
+        targets.tree.jobs.end_pod(short_form.name_of(target), fields["how"], fields.get("of"))
+
+
+@_on_a_tree("remove-workload", "Job")
+def _remove_workload(targets: "Targets", target: str, fields: Fields) -> None:
+    """Deletes the job's Workload."""
+    targets.tree.jobs.remove_workload(short_form.name_of(target))
 
 
 @_on_a_tree("reclaim", "Workload")
@@ -91,6 +119,18 @@ def _reclaim(targets: "Targets", target: str, fields: Fields) -> None:
 def _answer(targets: "Targets", target: str, fields: Fields) -> None:
     """Answers for a Workload that has quota. `set` has the `check`, its `state`, and perhaps `requeueAfterSeconds`."""
     targets.tree.answer(target, fields)
+
+
+@_on_a_tree("provision", "Workload")
+def _provision(targets: "Targets", target: str, fields: Fields) -> None:
+    """Answers its ProvisioningRequest. `set` has the `check`, the true `condition`, and perhaps `details`."""
+    targets.tree.provision(target, fields)
+
+
+@_on_a_tree("fail-write")
+def _fail_write(targets: "Targets", target: str, fields: Fields) -> None:
+    """Answers Kueue's `nth` `verb` of a `resource` within three steps with `status`. With 504 the write is made."""
+    targets.tree.fail_write(fields)
 
 
 @_on_a_tree("write-status", "Workload")
@@ -121,7 +161,8 @@ def _remove_all(targets: "Targets", target: str, fields: Fields) -> None:
     left = targets.tree.targets
     random.Random(len(left)).shuffle(left)
     for each in left:
-        targets.tree.remove(each)
+        with contextlib.suppress(NothingToActOn):  # a job may have gone by itself
+            targets.tree.remove(each)
 
 
 class QueueStep(Operation):
@@ -149,12 +190,22 @@ class QueueStep(Operation):
             raise InvalidValue(["do"], "restart needs `role: kueue`, and no other step takes a role")
         if self.do == "restart" and self.set not in ({}, _SIGTERM):
             raise InvalidValue(["set"], "restart takes `signal: SIGTERM`, or else uses SIGKILL")
-        if self.do not in ("add", "restart") and bool(self.set) != (self.do in _WITH_FIELDS):
+        is_in_foreground = (self.do, kind_of(self.target or ""), self.set) == (
+            "remove",
+            "Job",
+            {"policy": "Foreground"},
+        )
+        if self.do not in ("add", "restart") and not is_in_foreground and bool(self.set) != (self.do in _WITH_FIELDS):
             raise InvalidValue(["do"], f"{self.do} {'takes no' if self.set else 'needs'} `set`")
         if self.target:
             _check_target(["target"], self.target, kinds)
         if self.do == "answer" and not all(isinstance(self.set.get(key), str) for key in ("check", "state")):
             raise InvalidValue(["set"], "answer needs a `check` and a `state`")
+        for key, choices in _CHOICES.get(self.do, {}).items():
+            value = self.set.get(key)
+            if value not in list(choices) if choices else not isinstance(value, str):
+                wanted = f": one of {', '.join(map(str, choices))}" if choices else ""
+                raise InvalidValue(["set"], f"{self.do} needs `{key}`{wanted}")
         for path in self.set if self.do in ("change", "write-status") else ():
             fieldpaths.parse(path)
         return self
@@ -167,14 +218,16 @@ class QueueStep(Operation):
         words = [self.do, kind_of(self.target or "")]
         if self.do in ("change", "write-status") and self.target != NAMESPACE:
             words += sorted({str(fieldpaths.parse(path)[0]) for path in self.set})
-        if self.do in ("answer", "restart"):
-            words.append(self.set.get("state") or self.set.get("signal", ""))
+        elif self.do != "add":
+            words += [
+                str(self.set[key]) for key in ("state", "signal", "condition", "how", "status") if key in self.set
+            ]
         return " ".join(filter(None, words))
 
     @property
     def is_everyday(self) -> bool:
-        """A Workload comes or goes."""
-        return self.feature in ("add Workload", "remove Workload", "complete Workload")
+        """A Workload or a job comes or goes."""
+        return self.do in ("add", "remove", "complete") and kind_of(self.target or "") in COMPETING
 
     def __str__(self) -> str:
         words = [self.do, self.target, self.role, _in_one_line(self.set) if self.set else None]
@@ -192,12 +245,32 @@ RESTARTS = tuple(QueueStep.model_construct(do="restart", role="kueue", set=each)
 REST = QueueStep.model_construct(do="rest")
 
 
+COMPETING = ("Workload", "Job")
+"""The kinds of target that ask for quota."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a script needs of its stack."""
+
+    fair_sharing: bool = False
+    config: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    has_jobs: bool = False
+    workers: int = 0
+    has_faults: bool = False
+    """Kueue is behind the proxy."""
+
+
 class QueueScript(Model):
     """The objects with which a tree starts, and the steps that follow."""
 
     schema_version: Literal[1] = 1
     fair_sharing: bool = False
     """Whether Kueue runs with fair sharing."""
+    config: dict[str, Any] = {}
+    """A patch of Kueue's configuration."""
+    job: Name | None = None
+    """The job kind of its `Job` targets."""
     tree: dict[str, Annotated[Fields, BeforeValidator(lambda fields: fields or {})]]
     """By `KIND/NAME`, in the order of their creation."""
     steps: list[QueueStep] = []
@@ -210,7 +283,7 @@ class QueueScript(Model):
             raise InvalidValue(["tree"], "a script with no objects and no steps shows nothing")
         known: dict[str, Fields] = {NAMESPACE: {}}
         for target, fields in self.tree.items():
-            _check_target(["tree", target], target, tuple(KINDS))
+            _check_target(["tree", target], target, _TARGETS)
             known[target] = _checked(["tree", target], target, fields, {})
         for index, step in enumerate(self.steps):
             if step.target and step.do == "add":
@@ -220,7 +293,24 @@ class QueueScript(Model):
                 raise InvalidValue(["steps", index, "target"], message)
             elif step.target and step.do == "change":
                 known[step.target] = _checked(["steps", index, "set"], step.target, known[step.target], step.set)
+        self._check_jobs_and_workers()
         return self
+
+    def _check_jobs_and_workers(self) -> None:
+        if not self.job and any(kind_of(each.target or "") in ("Job", "Worker") for each in self.operations):
+            raise InvalidValue(["tree"], "a script with a Job or a Worker needs the key `job`, with a job kind")
+        if self.setup.workers > _MOST_WORKERS:
+            raise InvalidValue(["tree"], f"a script may have {_MOST_WORKERS} Workers")
+        for index, step in enumerate(self.steps):
+            if step.do == "add" and kind_of(step.target or "") == "Worker":
+                message = "a Worker is in the tree from the start. Give it `listed: false`, and change that"
+                raise InvalidValue(["steps", index, "target"], message)
+
+    @property
+    def setup(self) -> Setup:
+        workers = sum(kind_of(target) == "Worker" for target in self.tree)
+        has_faults = any(step.do == "fail-write" for step in self.steps)
+        return Setup(self.fair_sharing, self.config, bool(self.job), workers, has_faults)
 
     @property
     def operations(self) -> list[QueueStep]:
@@ -242,18 +332,23 @@ class QueueScript(Model):
 
     @property
     def title(self) -> str:
-        return "Kueue, with fair sharing" if self.fair_sharing else "Kueue"
+        extras = ["fair sharing"] if self.fair_sharing else []
+        extras += [f"jobs of kind {self.job}"] if self.job else []
+        return f"Kueue, with {' and '.join(extras)}" if extras else "Kueue"
 
     def describe_steps(self) -> list[str]:
         """The making of the tree is the first step."""
         objects = (f"{target} {_in_one_line(fields)}" if fields else target for target, fields in self.tree.items())
-        return [f"create, for {self.title}: {'; '.join(objects)}", *map(str, self.steps)]
+        config = f", configured {_in_one_line(self.config)}" if self.config else ""
+        return [f"create, for {self.title}{config}: {'; '.join(objects)}", *map(str, self.steps)]
 
     def as_yaml(self) -> str:
         """With a line for each object and each step."""
         lines = [
             "schemaVersion: 1",
             f"fairSharing: {json.dumps(self.fair_sharing)}",
+            *([f"config: {_in_one_line(self.config)}"] if self.config else []),
+            *([f"job: {json.dumps(self.job)}"] if self.job else []),
             "tree:" if self.tree else "tree: {}",
         ]
         lines += [f"  {target}: {_in_one_line(fields)}" for target, fields in self.tree.items()]
@@ -284,6 +379,10 @@ def _checked(location: Location, target: str, fields: Fields, changes: Fields) -
         fields = short_form.changed(fields, changes)
     except LookupError:
         return fields  # the step will not be taken
+    if kind_of(target) == "Worker" and (unknown := fields.keys() - fleet.USUAL.keys()):
+        raise InvalidValue(location, f"a Worker has no {min(unknown)!r}; {suggest(min(unknown), fleet.USUAL)}")
+    if kind_of(target) in ("Job", "Worker"):
+        return fields  # which fields a job has depends on its kind
     try:
         short_form.manifest_of(target, fields)
     except (AttributeError, LookupError, TypeError, ValueError):

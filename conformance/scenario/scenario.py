@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from conformance import labels as names
 from conformance.errors import HarnessError, NotRunnable, Unsupported
@@ -16,6 +16,7 @@ from conformance.kube.monitoring import Monitor
 from conformance.kube.objects import Kind, Object
 from conformance.kube.polling import poll
 from conformance.scenario.adapter import Adapter, Draft, Gang
+from conformance.scenario.autoscaler import Autoscaler
 from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.faults import Faults, ProxyAccess
 from conformance.scenario.gated_job import job_class_for
@@ -31,6 +32,9 @@ from conformance.scenario.workspace import DeletionPolicy, Workspace
 from conformance.stack import kueue_config
 from conformance.stack.gang import GangScheduler
 from conformance.stack.variant import Role
+
+if TYPE_CHECKING:
+    from conformance.scenario.fleet import Fleet
 
 DEFAULT_SIZE = 2
 
@@ -73,6 +77,8 @@ class Scenario:
         self.workers: list[Scenario] = []
         """The same namespace on each worker cluster that the variant has."""
         self._multikueue: MultiKueue | None = None
+        self.fleet: Fleet | None = None
+        """The worker clusters of a queue script."""
         self.jobs: list[Job] = []
         self.active_jobs: list[Job] = []
         """Those that their controller must act on."""
@@ -128,8 +134,8 @@ class Scenario:
 
     def close(self) -> None:
         self.workspace.recorder.stop()
-        if self._multikueue:
-            self._multikueue.close()
+        if workers := self._multikueue or self.fleet:
+            workers.close()
 
     def describe(self) -> str:
         """How its jobs stand, for a failure's message."""
@@ -351,12 +357,14 @@ class Scenario:
         """One that the test answers itself."""
         return AdmissionCheck(self.workspace, self.name("check"))
 
+    def autoscaler(self, **config: Any) -> Autoscaler:
+        """A check of Kueue's provisioning controller. `config` goes into the ProvisioningRequestConfig's spec."""
+        return Autoscaler(self.workspace, self.name("check"), config)
+
     def multikueue(self, checks: Sequence[str] = ()) -> MultiKueue:
         """For a test whose variant has a worker cluster. `checks` are further admission checks on the manager."""
         if not self.workers:
             raise HarnessError("there is no worker cluster; give the requirement a Variant with worker_cluster=True")
-        self.waive("always.makes-progress", "the job's Pods run on another cluster")
-        self.waive("always.gang-matches-job", "its PodGroup is on that cluster too")
         self._multikueue = MultiKueue(self, checks)
         return self._multikueue
 
@@ -392,6 +400,7 @@ class Scenario:
         requests: Mapping[str, str] | None = None,
         pods: PodState | Mapping[str, PodState] = "ready",
         gang: bool = True,
+        name: str = "",
     ) -> Draft:
         """A job that is not yet submitted.
 
@@ -399,12 +408,12 @@ class Scenario:
         `options` are the adapter's, and `fields` are set by path.
         `template` is merged into every Pod template, and `templates` into the named ones. Each Pod `requests` these
         resources besides its CPU, and starts in the state that `pods` gives for it or for its pod set. Without
-        `gang`, it lacks what a user must write for it to be scheduled as one.
+        `gang`, it lacks what a user must write for it to be scheduled as one. Its `name` is by default a new one.
 
         The job is lopsided: each pod set has a toleration, a label and an amount of memory of its own, and only the
         resizable one asks for accelerators.
         """
-        adapter, name = self.adapter, self.name("job")
+        adapter, name = self.adapter, name or self.name("job")
         draft = adapter.draft(name, self.workspace.namespace)
         draft.put_all(self.job_fields)
         self._give_size(draft, size)

@@ -90,7 +90,7 @@ def _set_priority(scenario: Scenario, draft: Draft, value: int) -> None:
     made = (item for item in scenario.workspace.created if item.kind == WORKLOAD_PRIORITY_CLASS)
     name = next((item.name for item in made if item.get("value") == value), None)
     name = name or scenario.priority_class(value, WORKLOAD_PRIORITY_CLASS)
-    draft.put(f'metadata.labels."{labels.KUEUE}/priority-class"', name)
+    draft.put(f'metadata.labels."{labels.PRIORITY_CLASS}"', name)
 
 
 def _set_pod_priority(spec: str, scenario: Scenario, draft: Draft, value: int) -> None:

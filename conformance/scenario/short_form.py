@@ -2,13 +2,14 @@
 
 import copy
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from conformance import labels
 from conformance.inputs import fieldpaths
 from conformance.inputs.manifests import Manifest
 from conformance.kube import objects
+from conformance.scenario import autoscaler, multikueue
 from conformance.scenario.checks import CONTROLLER
 from conformance.scenario.pods import IMAGE
 
@@ -19,12 +20,16 @@ KINDS = {
         *(objects.NAMESPACE, objects.LIMIT_RANGE, objects.RESOURCE_FLAVOR, objects.ADMISSION_CHECK),
         *(objects.COHORT, objects.CLUSTER_QUEUE, objects.LOCAL_QUEUE, objects.WORKLOAD),
         *(objects.WORKLOAD_PRIORITY_CLASS, objects.TOPOLOGY, objects.NODE, objects.POD),
+        *(objects.PROVISIONING_REQUEST_CONFIG, objects.RESOURCE_CLAIM_TEMPLATE, objects.DEVICE_CLASS),
     )
 }
+"""A script also has the targets `Job`, of whichever kind it names, and `Worker`, which is a cluster."""
+WORKERS = "workers"
+"""The name of the MultiKueueConfig that lists them."""
 NAMESPACE = "Namespace/own"
 HOST = "host"
 """As a level of a topology, it stands for the label kubernetes.io/hostname."""
-_NAMESPACED = ("LimitRange", "LocalQueue", "Workload", "Pod")
+_NAMESPACED = ("LimitRange", "LocalQueue", "Workload", "Pod", "ResourceClaimTemplate")
 _LEVELS_OF_REQUEST = ("required", "preferred", "podSetSliceRequiredTopology")
 _OF_POD_SET = ("name", "count", "minCount", "topologyRequest")
 
@@ -64,14 +69,18 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
     if kind == "WorkloadPriorityClass":
         return KINDS[kind].new(name, **spec)
     if kind == "AdmissionCheck":
-        spec.pop("active", None)
-        spec["controllerName"] = CONTROLLER
+        spec = _check(spec, prefix)
+    if kind == "ProvisioningRequestConfig":
+        spec.setdefault("provisioningClassName", autoscaler.CLASS_NAME)
+    if kind == "ResourceClaimTemplate":
+        spec = {"spec": {"devices": {"requests": list(_device_requests(spec))}}}
     if kind == "ClusterQueue":
         selector = spec.setdefault("namespaceSelector", {})
         if "matchLabels" in selector:
             selector["matchLabels"] = {prefix + key: value for key, value in selector["matchLabels"].items()}
     if kind == "Workload":
         spec.pop("stopsAfter", None)
+        spec.pop("podsReady", None)
         if priority_class := spec.pop("priorityClass", None):
             reference = {"group": labels.KUEUE, "kind": objects.WORKLOAD_PRIORITY_CLASS.kind}
             spec["priorityClassRef"] = reference | {"name": prefix + priority_class}
@@ -90,10 +99,29 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
     return KINDS[kind].new(name, spec=spec)
 
 
+def is_answered_by_script(check: Fields) -> bool:
+    return not check.get("provisioning") and not check.get("multiKueue")
+
+
+def _check(fields: Fields, prefix: str) -> Fields:
+    if is_answered_by_script(fields):
+        return {key: value for key, value in fields.items() if key != "active"} | {"controllerName": CONTROLLER}
+    if fields.get("multiKueue"):
+        return multikueue.check_spec(prefix + WORKERS)
+    return autoscaler.check_spec(prefix + fields["provisioning"])
+
+
+def _device_requests(by_class: Fields) -> Iterator[Fields]:
+    """Each class has a count, or the other fields of a request."""
+    for number, (name, given) in enumerate(by_class.items()):
+        fields = given if isinstance(given, dict) else {"count": given}
+        yield {"name": f"request{number}", "exactly": {"deviceClassName": name, **fields}}
+
+
 def _of_topology(kind: str, name: str, fields: Fields, prefix: str) -> Fields:
     """The top-level fields of a Topology, of a Node, or of a Pod that belongs to no Workload."""
     if kind == "Topology":
-        return {"spec": {"levels": [{"nodeLabel": _level(each)} for each in fields["levels"]]}}
+        return {"spec": {"levels": [{"nodeLabel": level(each)} for each in fields["levels"]]}}
     if kind == "Pod":
         return {"spec": _pod(fields | {"nodeName": prefix + fields["nodeName"]})}
     capacity = {resource: str(amount) for resource, amount in fields.pop("allocatable").items()}
@@ -103,7 +131,7 @@ def _of_topology(kind: str, name: str, fields: Fields, prefix: str) -> Fields:
     return {"metadata": metadata, "spec": fields, "status": status}
 
 
-def _level(name: str) -> str:
+def level(name: str) -> str:
     return labels.HOSTNAME if name == HOST else name
 
 
@@ -130,12 +158,18 @@ def _pod_set(given: Fields) -> dict[str, Any]:
     """What is not a pod set's own field is its Pods'."""
     own = {key: given.pop(key) for key in _OF_POD_SET if key in given}
     request = own.get("topologyRequest") or {}
-    request.update({key: _level(request[key]) for key in _LEVELS_OF_REQUEST if key in request})
+    request.update({key: level(request[key]) for key in _LEVELS_OF_REQUEST if key in request})
     return {"name": "main", **own, "template": {"spec": _pod(given)}}
 
 
 def _pod(given: Fields) -> dict[str, Any]:
-    """`requests` and `limits` are those of its one container."""
-    resources = {key: given.pop(key) for key in ("requests", "limits") if key in given}
-    resources = {key: {name: str(amount) for name, amount in amounts.items()} for key, amounts in resources.items()}
+    """`requests`, `limits` and `claims` are those of its one container."""
+    asked = {key: given.pop(key) for key in ("requests", "limits") if key in given}
+    resources: Fields = {key: {name: str(amount) for name, amount in each.items()} for key, each in asked.items()}
+    if claims := given.pop("claims", None):
+        given["resourceClaims"] = [
+            {"name": f"claim{number}", "resourceClaimTemplateName": name} for number, name in enumerate(claims)
+        ]
+    if given.get("resourceClaims"):
+        resources["claims"] = [{"name": each["name"]} for each in given["resourceClaims"]]
     return given | {"containers": [{"name": "main", "image": IMAGE, "resources": resources}]}

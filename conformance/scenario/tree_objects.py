@@ -1,19 +1,30 @@
-"""The objects that a queue script has made. It also plays the controller of their jobs, and of their checks."""
+"""The objects that a queue script has made. It also plays the controllers of bare Workloads and of their checks."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from http import HTTPStatus
 from typing import Any
 
 from conformance.history.record import Operation
 from conformance.inputs.fieldpaths import get
 from conformance.kube.client import ApiError
-from conformance.kube.objects import POD, WORKLOAD, Object, time_text
-from conformance.scenario import short_form
+from conformance.kube.objects import NODE, POD, PROVISIONING_REQUEST, WORKLOAD, Object, time_text
+from conformance.scenario import autoscaler, cleanup, short_form
 from conformance.scenario.checks import set_active
+from conformance.scenario.faults import Fault
+from conformance.scenario.fleet import Fleet
+from conformance.scenario.nodes import USUAL_LABELS
 from conformance.scenario.operations import NothingToActOn
+from conformance.scenario.queues import Flavor
 from conformance.scenario.scenario import Scenario
-from conformance.scenario.short_form import NAMESPACE, Fields, kind_of, manifest_of
-from conformance.scenario.workloads import without_quota
+from conformance.scenario.short_form import NAMESPACE, Fields, kind_of, manifest_of, name_of
+from conformance.scenario.tree_jobs import TreeJobs
+from conformance.scenario.workloads import as_ready, without_quota
+from conformance.scenario.workspace import DeletionPolicy
+
+# A fault that has struck nothing is lifted after so many steps.
+_STEPS_OF_A_FAULT = 3
 
 
 class TreeObjects:
@@ -27,13 +38,26 @@ class TreeObjects:
         self._workspace = scenario.workspace
         self._fields: dict[str, Fields] = {NAMESPACE: {}}
         self._stored: dict[str, Object] = {NAMESPACE: scenario.namespace}
+        self.jobs = TreeJobs(scenario, self.prefix)
+        self._faults: list[tuple[int, Fault]] = []
+        """Each with the step that has set it."""
         self._evicted_at: dict[str, int] = {}
         self._cannot_stop: set[tuple[str, int]] = set()
         """The versions of evicted Workloads for which giving up the quota has been refused."""
 
     @property
     def targets(self) -> list[str]:
-        return [target for target in self._stored if target != NAMESPACE]
+        return [
+            *(target for target in self._stored if target != NAMESPACE),
+            *(f"Job/{name}" for name in self.jobs.names),
+        ]
+
+    def begin_step(self) -> None:
+        self.steps += 1
+        for fault in (fault for step, fault in self._faults if self.steps - step > _STEPS_OF_A_FAULT):
+            fault.lift()
+        if self._scenario.has_job_kind:
+            self.jobs.replace_pods()
 
     def now(self, target: str) -> Object:
         """Its newest version, of a kind that is watched."""
@@ -52,13 +76,61 @@ class TreeObjects:
         if target == NAMESPACE:
             self.change(target, fields)
             return
-        with self._refusals():
-            self._stored[target] = self._scenario.create(manifest_of(target, fields, self.prefix))
+        with self.refusals():
+            if kind_of(target) == "Job":
+                self.jobs.submit(name_of(target), fields)
+            elif kind_of(target) == "Worker":
+                self._fleet.add(name_of(target), fields)
+            else:
+                self._create(target, fields)
+
+    @property
+    def _fleet(self) -> Fleet:
+        self._scenario.fleet = self._scenario.fleet or Fleet(self._scenario, self.prefix)
+        return self._scenario.fleet
+
+    def _create(self, target: str, fields: Fields) -> None:
+        kind, manifest = kind_of(target), manifest_of(target, fields, self.prefix)
+        if kind == "Node" and self._scenario.has_job_kind:
+            manifest["metadata"]["labels"] |= USUAL_LABELS
+        stored = self._stored[target] = self._scenario.create(manifest)
         self._fields[target] = fields
-        if kind_of(target) == "AdmissionCheck":
-            set_active(self._workspace, self._stored[target], fields.get("active", True))
+        if kind == "AdmissionCheck" and short_form.is_answered_by_script(fields):
+            set_active(self._workspace, stored, fields.get("active", True))
+        elif kind == "ResourceFlavor" and self._scenario.has_job_kind:
+            self._make_usable(stored)
+        elif kind == "Workload" and fields.get("podsReady"):
+            self._report_pods(target, is_ready=True)
+
+    def _make_usable(self, flavor: Object) -> None:
+        """Unless it has a topology, and so the script's nodes, it gets a node that holds any number of Pods."""
+        node_labels, nodes = flavor.get("spec.nodeLabels", {}), self._scenario.nodes
+        has_node = any(node_labels.items() <= node.labels.items() for node in nodes.simulated)
+        if not has_node and not flavor.get("spec.topologyName"):
+            nodes.add(node_labels)
+        self._scenario.flavors[flavor.name] = Flavor(
+            flavor.name, node_labels, flavor.get("spec.tolerations", []), flavor
+        )
+
+    def _report_pods(self, target: str, is_ready: bool) -> None:
+        """As its job's controller would."""
+
+        def change(data: dict[str, Any]) -> None:
+            has_run = Object(data).has("Admitted") and Object(data).has("PodsReady")
+            as_ready(data, is_ready, "Started" if is_ready else "WaitForRecovery" if has_run else "WaitForStart")
+
+        self.write_status(target, f"reports as {'ready' if is_ready else 'not ready'} the Pods of", change)
 
     def change(self, target: str, changes: Mapping[str, Any]) -> None:
+        with self.refusals():
+            if kind_of(target) == "Job":
+                self.jobs.change(name_of(target), changes)
+            elif kind_of(target) == "Worker":
+                self._fleet.change(name_of(target), changes)
+            else:
+                self._change(target, changes)
+
+    def _change(self, target: str, changes: Mapping[str, Any]) -> None:
         stored = self._existing(target)
         try:
             fields = short_form.changed(self._fields[target], changes)
@@ -68,13 +140,15 @@ class TreeObjects:
         patch = _difference(old, new)
         if kind_of(target) == "Workload" and "active" in changes:  # Kueue writes that field too
             patch.setdefault("spec", {})["active"] = changes["active"]
-        with self._refusals():
-            if kind_of(target) == "AdmissionCheck" and "active" in changes:
-                set_active(self._workspace, stored, fields.get("active", True))
-            elif not patch:
-                raise NothingToActOn(f"{target} is so already")
-            else:
-                self._patch(f"sets {dict(changes)} on {stored}", stored, patch)
+        if kind_of(target) == "AdmissionCheck" and "active" in changes:
+            set_active(self._workspace, stored, fields.get("active", True))
+        elif kind_of(target) == "Workload" and "podsReady" in changes:
+            self._report_pods(target, bool(changes["podsReady"]))
+        elif not patch:
+            raise NothingToActOn(f"{target} is so already")
+        if patch:
+            self._patch(f"sets {dict(changes)} on {stored}", stored, patch)
+            self._scenario.flavors.pop(stored.name, None)  # the laws cannot tell which of its versions a Pod was given
         self._fields[target] = fields
 
     def _patch(self, action: str, stored: Object, patch: dict[str, Any]) -> None:
@@ -86,16 +160,39 @@ class TreeObjects:
         if patch:
             self._workspace.patch(action, stored, patch)
 
-    def remove(self, target: str) -> None:
+    def remove(self, target: str, policy: DeletionPolicy = "Background") -> None:
+        if kind_of(target) == "Job":
+            self.jobs.remove(name_of(target), policy)
+            return
         stored = self._existing(target)
         self._scenario.delete(stored, force=stored.kind == POD)  # no kubelet would end it
         del self._stored[target]
         if stored.kind in self._scenario.history.kinds:
             self._workspace.recorder.await_deletion(stored)
+        if stored.kind == NODE and self._scenario.has_job_kind:
+            self._scenario.nodes.collect_pods_of(stored)
 
     def write_status(self, target: str, action: str, change: Any, do: str = "edit") -> None:
-        with self._refusals():
+        with self.refusals():
             self._workspace.update(f"{action} {self._stored[target]}", self.now(target), change, "status", do=do)
+
+    def provision(self, target: str, answer: Mapping[str, Any]) -> None:
+        """The autoscaler answers a Workload's newest request. It revokes only what it has provisioned."""
+        workload, check = self.now(target), self.prefix + answer["check"]
+        requests = self._scenario.history.current(PROVISIONING_REQUEST)
+        request = next((each for each in reversed(requests) if autoscaler.is_request_of(each, workload, check)), None)
+        if not request or not autoscaler.may_follow(request, answer["condition"]):
+            raise NothingToActOn(f"{target} has no ProvisioningRequest that could be {answer['condition']}")
+        with self.refusals():
+            autoscaler.answer(self._workspace, request, answer["condition"], answer.get("details"))
+
+    def fail_write(self, write: Mapping[str, Any]) -> None:
+        faults, status = self._scenario.faults, write.get("status", 500)
+        rule = faults.rule(
+            "lost-reply" if status == HTTPStatus.GATEWAY_TIMEOUT else "failed-write", "kueue", write["resource"]
+        )
+        rule = replace(rule, verb=write["verb"], nth=write.get("nth", 1), status=status)
+        self._faults.append((self.steps, faults.set(rule)))
 
     def answer(self, target: str, answer: Mapping[str, Any]) -> None:
         """A check's controller answers only for a Workload that has quota."""
@@ -115,7 +212,7 @@ class TreeObjects:
         """Has each evicted Workload whose job has stopped give up its quota. Whether there was any."""
         stopped = False
         for workload in self._scenario.history.current(WORKLOAD):
-            if not _is_being_evicted(workload.data):
+            if not _is_being_evicted(workload.data) or f"Workload/{workload.name}" not in self._fields:
                 self._evicted_at.pop(workload.uid, None)
                 continue
             since = self._evicted_at.setdefault(workload.uid, self.steps)
@@ -131,15 +228,21 @@ class TreeObjects:
     def holders(self) -> frozenset[str]:
         """The targets of the Workloads that have quota."""
         current = self._scenario.history.current(WORKLOAD)
-        return frozenset(f"Workload/{each.name}" for each in current if each.get("status.admission"))
+        bare = (f"Workload/{each.name}" for each in current if each.get("status.admission"))
+        return frozenset([*bare, *(f"Job/{name}" for name in self.jobs.holders())])
 
     def discard(self) -> None:
         """Deletes what is left, and waits for nothing."""
-        for target in reversed(self.targets):
-            self._workspace.client.delete(self._stored[target], gracePeriodSeconds=0)
+        if self._scenario.has_job_kind:
+            cleanup.stop_jobs(self._scenario)
+            cleanup.remove_cluster_wide(self._scenario, keep_namespace=True)
+        if self._scenario.fleet:
+            self._scenario.fleet.discard()
+        for stored in (each for target, each in reversed(self._stored.items()) if target != NAMESPACE):
+            self._workspace.client.delete(stored, gracePeriodSeconds=0)
 
     @contextlib.contextmanager
-    def _refusals(self) -> Iterator[None]:
+    def refusals(self) -> Iterator[None]:
         """A refusal is a fine answer to any request. A server's error is not, and goes into the record."""
         try:
             yield

@@ -102,6 +102,8 @@ def without_quota(data: dict[str, Any]) -> None:
         ran = int(time.time() - timestamp(workload.condition("Admitted")["lastTransitionTime"]))
         data["status"][_PAST_SECONDS] = data["status"].get(_PAST_SECONDS, 0) + ran
         _set_condition(data, "Admitted", False, "NoReservation")
+    if workload.has("PodsReady", False):
+        as_ready(data, False, "WaitForStart")
     data["status"].pop("admission", None)
     _set_condition(data, "QuotaReserved", False, "Pending")
     _set_condition(data, "Requeued", reason in ("Preempted", "NodeFailures"), reason)
@@ -109,6 +111,10 @@ def without_quota(data: dict[str, Any]) -> None:
 
 def as_finished(data: dict[str, Any]) -> None:
     _set_condition(data, "Finished", True, "Succeeded")
+
+
+def as_ready(data: dict[str, Any], is_ready: bool, reason: str) -> None:
+    _set_condition(data, "PodsReady", is_ready, reason)
 
 
 def _set_condition(data: dict[str, Any], type: str, status: bool, reason: str) -> None:

@@ -27,6 +27,7 @@ DeletionPolicy = Literal["Background", "Foreground", "Orphan"]
 QUEUE_KINDS = (
     *(objects.NAMESPACE, objects.LIMIT_RANGE, objects.RESOURCE_FLAVOR, objects.ADMISSION_CHECK),
     *(objects.COHORT, objects.CLUSTER_QUEUE, objects.LOCAL_QUEUE),
+    *(objects.PROVISIONING_REQUEST_CONFIG, objects.RESOURCE_CLAIM_TEMPLATE),
 )
 """The queues, and all that decides whom they admit."""
 # Half the rate at which Kueue reconciles queues on busy cores, and the most seconds that a wait allows for them.
@@ -76,7 +77,7 @@ class Workspace:
 
     def open(self) -> None:
         if self._is_users_own:
-            for kind in QUEUE_KINDS:
+            for kind in filter(self.client.serves, QUEUE_KINDS):
                 for item in self.client.find(kind, self.namespace):
                     self._keep_spec("ADDED", item)
             return

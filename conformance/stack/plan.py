@@ -49,6 +49,15 @@ class Plan:
     def before_upgrade(self) -> "Plan":
         return replace(self, parts=self.parts | self.older)
 
+    def without_jobs(self) -> "Plan":
+        """For queues and bare Workloads, which need no operator, gang scheduler or kubelet."""
+        none = {"none": GangScheduler(name="none")}
+        brought = [name for adapter in self.adapters.values() for name in adapter.components]
+        brought += [name for gang in self.gang_schedulers.values() for name in gang.components + gang.crds_of]
+        unneeded = set(self._with_required(brought)) - set(ALWAYS) | {"kwok"}
+        parts = {name: part for name, part in self.parts.items() if name not in unneeded}
+        return replace(self, parts=parts, adapters={}, gang_schedulers=none)
+
     @property
     def provider(self) -> ProviderTraits:
         return self.stack.traits

@@ -7,7 +7,7 @@ from queue_states import FAIR, admitted, cohort, condition, queue, running, stat
 
 from conformance.model import admission, lifecycle, status
 from conformance.model.ledger import READINGS_OF_SHARE, Ledger, Reading
-from conformance.model.state import Rules
+from conformance.model.rules import Rules
 from conformance.model.units import Slot
 from conformance.model.workload import Workload
 

@@ -16,7 +16,7 @@ from conformance.judging.queue_decisions import PREEMPTING, count_decisions
 from conformance.judging.recording import Expectation, Parties, Recording
 from conformance.kube.client import FIELD_MANAGER
 from conformance.kube.objects import WORKLOAD, wrap
-from conformance.model.state import UNKNOWN_RULES
+from conformance.model.rules import UNKNOWN_RULES
 
 WITHIN = {"withinClusterQueue": "LowerPriority"}
 OVER = "within-quota/over-quota"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from conformance.explore.queues.playing import QueueSighting
 from conformance.explore.queues.shrinking import objects_made
-from conformance.scenario.queue_script import QueueStep
+from conformance.scenario.queue_script import COMPETING, QueueStep
 from conformance.scenario.short_form import Fields, kind_of
 
 _RECENT_STEPS = 8
 # Which of these a script has is mostly chance.
-_COMMON = {"rest", "add Workload", "Workload priority", "Workload count"}
+_COMMON = {"rest", "add Workload", "Workload priority", "Workload count", "add Job", "Job priority", "Job size"}
 
 
 def features(seen: QueueSighting) -> frozenset[str]:
@@ -31,7 +31,7 @@ def trigger(seen: QueueSighting) -> frozenset[str]:
             break
         if not steps[index].is_everyday:
             return frozenset({steps[index].feature})
-    return frozenset(each for each in _of_objects(seen) if each.startswith("Workload "))
+    return frozenset(each for each in _of_objects(seen) if each.startswith(COMPETING))
 
 
 def _of_steps(steps: Sequence[QueueStep]) -> set[str]:
@@ -39,12 +39,14 @@ def _of_steps(steps: Sequence[QueueStep]) -> set[str]:
 
 
 def _of_objects(seen: QueueSighting) -> set[str]:
-    """Among the Workloads, only the first that the broken law names counts."""
+    """Among the Workloads and the jobs, only the first that the broken law names counts."""
     named = re.search(r"\bWorkload ([a-z0-9][-a-z0-9.]*)", seen.violations[0].facts)
-    found = set()
+    words = re.findall("[a-z0-9]+", seen.violations[0].facts)
+    job = next((f"Job/{word}" for word in words if f"Job/{word}" in dict(objects_made(seen.script))), None)
+    found = {f"kind {seen.script.job}"} if job else set()
     for target, fields in objects_made(seen.script):
         kind = kind_of(target)
-        if kind != "Workload" or (named and target == f"Workload/{named[1]}"):
+        if kind not in COMPETING or target == job or (named and target == f"Workload/{named[1]}"):
             found |= {f"{kind} {name}" for name in _field_names(fields)}
     return found - _COMMON
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from conformance.execution.scenario_run import ScenarioRun
 from conformance.judging.judge import Judgement
+from conformance.judging.law import LawViolation
 from conformance.judging.laws import violations
 from conformance.judging.metrics_law import LAW
 from conformance.judging.queue_views import present
@@ -51,10 +52,13 @@ def not_read(cluster: Cluster) -> list[str]:
 class Meter:
     """Adds a reading to each look of one play at which the status law is due, and all other laws hold."""
 
-    def __init__(self, run: ScenarioRun, mismatches: Mismatches, is_drawn: bool) -> None:
-        """A script that `is_drawn` is not one that confirms or shrinks a sighting."""
+    def __init__(
+        self, run: ScenarioRun, mismatches: Mismatches, is_drawn: bool, sought: LawViolation | None = None
+    ) -> None:
+        """A script that `is_drawn` is a new one. One that confirms or shrinks a sighting has that as `sought`."""
         self._run = run
-        self._monitor = run.scenario.metrics.monitor
+        self._monitor = run.scenario.metrics.monitor if not sought or sought.law == LAW.id else None
+        self._sought = sought
         self._mismatches = mismatches
         self._is_drawn = is_drawn
         self._last = Reading()
@@ -91,7 +95,9 @@ class Meter:
         seen, new = set[Step](), set[Step]()
         for ruling in self._run.judge.judge(recording).rulings:
             step = ruling.broken_law.step
-            if ruling.known:
+            if self._sought and step != self._sought.step:
+                is_old = True
+            elif ruling.known:
                 is_old = ruling.known.id in self._mismatches.known
             else:
                 is_old = self._is_drawn and self._mismatches.others[step] >= _ENOUGH_SIGHTINGS

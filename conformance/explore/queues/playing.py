@@ -20,14 +20,15 @@ from conformance.judging.law import LawViolation
 from conformance.judging.laws import violations
 from conformance.judging.queue_views import moments, present, trees_so_far
 from conformance.judging.recording import Expectation, Recording
+from conformance.kube.objects import POD_TEMPLATE, PROVISIONING_REQUEST
 from conformance.providers.base import Crash
-from conformance.scenario.queue_script import REST, QueueScript, QueueStep
+from conformance.scenario.queue_script import REST, QueueScript, QueueStep, Setup
 from conformance.scenario.short_form import KINDS, Fields, kind_of
 from conformance.scenario.targets import Targets
 from conformance.stack.timeouts import Pace
 
 _ALWAYS_WATCHED = ("ClusterQueue", "LocalQueue", "ResourceFlavor")
-_NEVER_WATCHED = {"Namespace", "WorkloadPriorityClass"}
+_NEVER_WATCHED = {"Namespace", "WorkloadPriorityClass", "DeviceClass"}
 _STATUS_LAW = "always.status-adds-up"
 # Kueue writes a queue's status once a second. Waiting for that at every pause would cost such a write for each step.
 _STEPS_PER_STATUS = 8
@@ -56,7 +57,7 @@ class QueueSighting(Sighting[QueueScript]):
         return f"{first.title}: {frame[0] if frame else first.facts.partition(chr(10))[0]}"
 
 
-def sighting_of_first_workload(violation: Violation, fair_sharing: bool) -> QueueSighting:
+def sighting_of_first_workload(violation: Violation, setup: Setup) -> QueueSighting:
     """With a script that does what a new stack's Kueue has failed at."""
     tree: dict[str, Fields] = {
         "ResourceFlavor/f": {},
@@ -65,7 +66,9 @@ def sighting_of_first_workload(violation: Violation, fair_sharing: bool) -> Queu
         "Workload/w": {"queueName": "a", "podSets": [{"requests": {"cpu": 1}}]},
     }
     more_quota = QueueStep.model_construct(do="change", target="ClusterQueue/a", set={"quota.f.cpu": 1})
-    script = QueueScript.model_construct(fair_sharing=fair_sharing, tree=tree, steps=[more_quota])
+    script = QueueScript.model_construct(
+        fair_sharing=setup.fair_sharing, config=dict(setup.config), tree=tree, steps=[more_quota]
+    )
     broken = LawViolation("always.makes-progress", "Kueue fails with its first Workload", str(violation), "first")
     return QueueSighting(script, [broken], component="kueue", conclusive=True)
 
@@ -76,6 +79,8 @@ class Outcome:
 
     is_drawn: bool = False
     """Its script is a new one, and not one that shrinks or confirms a sighting."""
+    sought: LawViolation | None = None
+    """What a play that shrinks or confirms is to show. Another mismatch in the metrics must not end it first."""
     sighting: QueueSighting | None = None
     passed: list[QueueSighting] = field(default_factory=list)
     """Known defects that it went on past."""
@@ -127,6 +132,7 @@ class QueuePlay:
             previous = self._played[-1] if self._played else None
             is_paused = not previous or previous.settle
             if is_paused and until():
+                yield from self._take(self._script.steps[-1]) if self._outcome.is_drawn else ()
                 return
             restart = step if step.do == "restart" else due_restart() if is_paused else None
             if restart:
@@ -242,4 +248,6 @@ def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
 def _watch(run: ScenarioRun, script: QueueScript) -> None:
     kinds = {*_ALWAYS_WATCHED, *(kind_of(step.target or "") for step in script.operations)}
     kinds |= {"Pod"} if "Node" in kinds else set()  # known failures look at the two together
+    if "ProvisioningRequestConfig" in kinds:
+        run.scenario.watch(PROVISIONING_REQUEST, POD_TEMPLATE)
     run.scenario.watch(*(kind for name, kind in KINDS.items() if name in kinds - _NEVER_WATCHED))

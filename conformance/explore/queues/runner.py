@@ -1,6 +1,7 @@
 """One stack on which many queue scripts are played at once."""
 
 import contextlib
+import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Set
@@ -14,26 +15,42 @@ from conformance.explore.queues.metering import Meter, Mismatches, not_read
 from conformance.explore.queues.playing import Outcome, QueuePlay
 from conformance.explore.queues.values import Schemas, read_schemas
 from conformance.explore.queues.wake_ups import WakeUps
+from conformance.inputs.fieldpaths import get, merge
 from conformance.judging.judge import UNANSWERED
 from conformance.kube.client import ApiError
 from conformance.kube.polling import poll
+from conformance.model.rules import STRATEGIES
 from conformance.providers.base import MAIN, Cluster, Crash
 from conformance.providers.proxy.rules import ProxyControl
 from conformance.scenario import cleanup
-from conformance.scenario.queue_script import RESTARTS, QueueScript, QueueStep
+from conformance.scenario.queue_script import RESTARTS, QueueScript, QueueStep, Setup
 from conformance.stack.plan import Plan
 from conformance.stack.timeouts import Pace
 from conformance.stack.variant import ALL_METRICS, Setting, Variant
 
 # Each play reads the log for its own lines, and its history has every decision already.
 _QUIET = {"kueue": ["--zap-log-level=error"]}
-_STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
-_CLASSIC = Variant("queues", {"kueue": ALL_METRICS}, _QUIET)
-_FAIR = Variant("fair-queues", {"kueue": {**ALL_METRICS, "fairSharing": {"preemptionStrategies": _STRATEGIES}}}, _QUIET)
+_FAIR = {"fairSharing": {"preemptionStrategies": list(STRATEGIES)}}
+# The manager gives up a lost worker, and clears the others, within the time that a play waits.
+_OF_A_MANAGER = {"multiKueue": {"workerLostTimeout": "1s", "gcInterval": "1s"}}
+_EXTENDED_RESOURCES = {"kube-apiserver": ["--feature-gates=DRAExtendedResource=true"]}
 # A stack keeps the namespaces and the Events of all its trees, so an old one is replaced.
 _STACK_SECONDS = 600
-_RESTART_SECONDS, _SCRIPTED_RESTART_SECONDS = 150, 10
+_FIRST_RESTART_SECONDS, _RESTART_SECONDS, _SCRIPTED_RESTART_SECONDS = (40, 110), 150, 10
 _CHECK_SECONDS = 0.25
+
+
+def variant_for(setup: Setup) -> Variant:
+    config = merge(merge(ALL_METRICS, _FAIR if setup.fair_sharing else {}), _OF_A_MANAGER if setup.workers else {})
+    has_devices = get(setup.config, "resources.deviceClassMappings")
+    return Variant(
+        "queues",
+        {"kueue": merge(config, setup.config)},
+        _QUIET | _EXTENDED_RESOURCES if has_devices else _QUIET,
+        worker_cluster=setup.workers > 0,
+        second_worker=setup.workers > 1,
+        proxied=("kueue",) if setup.has_faults else (),
+    )
 
 
 class FirstWorkloadFails(HarnessError):
@@ -69,7 +86,7 @@ class _SharedLease:
         raise HarnessError("a queue script upgrades nothing")
 
     def proxy(self) -> ProxyControl:
-        raise HarnessError("a queue script injects no fault")
+        return self._lease.proxy()
 
 
 class QueueRunner:
@@ -83,7 +100,7 @@ class QueueRunner:
         self,
         plan: Plan,
         start: Callable[[Setting], contextlib.AbstractContextManager[OpenStack]],
-        fair_sharing: bool,
+        setup: Setup,
         restarts: bool,
     ) -> None:
         """Without `restarts`, Kueue is restarted only when a script says so."""
@@ -92,7 +109,7 @@ class QueueRunner:
         self.errors: list[str] = []
         """What has ended while no play could notice."""
         self._start = start
-        self._setting = replace(plan.default_setting, variant=_FAIR if fair_sharing else _CLASSIC)
+        self._setting = replace(plan.default_setting, variant=variant_for(setup))
         self._restarts = restarts
         self._changed = threading.Condition()
         self._stack: Stack | None = None
@@ -136,7 +153,7 @@ class QueueRunner:
     def _keep(self, stack: OpenStack) -> None:
         lease = _SharedLease(stack.lease(self._setting, True))
         shared = Stack(stack.plan, stack.run, lambda setting, exclusive: lease, stack.known_failures, stack.builds)
-        self.secrets += lease.clusters[MAIN].endpoint.secrets()
+        self.secrets += [secret for cluster in lease.clusters.values() for secret in cluster.endpoint.secrets()]
         self.notes = not_read(lease.clusters[MAIN])
         self._schemas = read_schemas(shared.client_for(lease.clusters[MAIN]))
         try:
@@ -144,8 +161,8 @@ class QueueRunner:
         except Violation as violation:
             raise FirstWorkloadFails(violation) from None
         began = restarted = time.monotonic()
-        if self._restarts and self._setting.variant is _CLASSIC:
-            restarted -= _RESTART_SECONDS / 2  # so that one stack works while the other waits for its restart
+        if self._restarts:  # within its turn, and mostly while the other stacks work
+            restarted -= _RESTART_SECONDS - random.uniform(*_FIRST_RESTART_SECONDS)
         with contextlib.closing(shared), self._changed:
             self._stack, self._lease = shared, lease
             self._changed.notify_all()
@@ -157,7 +174,7 @@ class QueueRunner:
                 if self._asked_restart and now - restarted > _SCRIPTED_RESTART_SECONDS:
                     self._due_restart = self._asked_restart
                 elif self._restarts and now - restarted > _RESTART_SECONDS:
-                    self._due_restart = RESTARTS[self._restarts_done % len(RESTARTS)]
+                    self._due_restart = random.choice(RESTARTS)
                 if self._due_restart and self._at_rest == self._playing:
                     self._restart(shared, lease, self._due_restart.set.get("signal") == "SIGTERM")
                     restarted = time.monotonic()
@@ -229,9 +246,9 @@ class QueueRunner:
         self, script: QueueScript, pace: Pace, outcome: Outcome, until: Callable[[], bool] = lambda: False
     ) -> None:
         """Fills in `outcome` as it goes. It is cut short at the first pause after `until` has become true."""
-        with self._turn() as stack, stack.scenario(setting=self._setting) as run:
+        with self._turn() as stack, stack.scenario(script.job, self._setting) as run:
             run.on_wait.append(lambda step: self._attend(stack, run))
-            meter = Meter(run, self._mismatches if pace.under_load else Mismatches(), outcome.is_drawn)
+            meter = Meter(run, self._mismatches if pace.under_load else Mismatches(), outcome.is_drawn, outcome.sought)
             play = QueuePlay(script, run, outcome, self._wake_ups)
             run.scenario.restarter = lambda role: self._await_restart(play.last_step, run)
             run.on_look, run.on_settled = meter.look, meter.note

@@ -2,16 +2,23 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from random import Random
 
 from conformance.explore.options import Area
-from conformance.explore.queues.racks import Change, Objects, Racks
+from conformance.explore.queues.additions import Addition, Move
+from conformance.explore.queues.configs import Configured
+from conformance.explore.queues.devices import Devices
+from conformance.explore.queues.jobs import Dispatching, Jobs
+from conformance.explore.queues.provisioning import Provisioning
+from conformance.explore.queues.racks import Racks
 from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LONE_QUEUE, SHARED_CLASS, Draw
 from conformance.explore.queues.values import STATUS, OddValues, Schemas
 from conformance.inputs.fieldpaths import spell
+from conformance.model.rules import ELASTIC_GATE
 from conformance.scenario import short_form
-from conformance.scenario.queue_script import QueueScript, QueueStep, new_step
+from conformance.scenario.adapter import Adapter
+from conformance.scenario.queue_script import COMPETING, QueueScript, QueueStep, Setup, new_step
 from conformance.scenario.short_form import NAMESPACE, Fields, kind_of, name_of
 
 STEPS = 60
@@ -21,17 +28,18 @@ _DEMANDS = (1.0, 1.0, 1.2, 1.6)
 _MOST_WORKLOADS = 10
 # The share of steps that the next one follows at once.
 _BURSTS = 0.4
+# Right after another step, these would mostly find nothing to act on.
+_ANSWERS_TO_KUEUE = ("provision", "end-pod")
 Steps = Iterator[QueueStep]
 
 
 def draw_script(
-    seed: str, area: Area, fair_sharing: bool, schemas: Schemas, avoid: Collection[str] = ()
+    seed: str, area: Area, setup: Setup, schemas: Schemas, avoid: Collection[str] = (), adapter: Adapter | None = None
 ) -> QueueScript:
-    """`avoid` has features of steps, and hazards."""
+    """`avoid` has features of steps, and hazards. The `adapter` is for an area that has jobs."""
     draw = Draw.of(Random(seed), avoid)
     odd = OddValues(draw, schemas) if area == "values" else None
-    racks = Racks(draw, avoid) if area == "topology" else None
-    writer = _Writer(draw, odd, racks, avoid)
+    writer = _Writer(draw, odd, _additions(area, draw, setup, avoid, adapter), avoid)
     writer.fill()
     tree = dict(writer.objects)
     steps: list[QueueStep] = []
@@ -39,9 +47,33 @@ def draw_script(
         for step in writer.next_steps(len(steps)):
             if step.feature not in avoid:
                 take(writer.objects, step)
+                if steps and step.do in _ANSWERS_TO_KUEUE:
+                    steps[-1].settle = True
                 steps.append(step.model_copy(update={"settle": not draw.chance(_BURSTS)}))
     steps[-1].settle = True
-    return QueueScript.model_construct(fair_sharing=fair_sharing, tree=tree, steps=[*steps, new_step("remove-all")])
+    return QueueScript.model_construct(
+        fair_sharing=setup.fair_sharing,
+        config=dict(setup.config),
+        job=adapter.name if adapter else None,
+        tree=tree,
+        steps=[*steps, new_step("remove-all")],
+    )
+
+
+def _additions(area: Area, draw: Draw, setup: Setup, avoid: Collection[str], adapter: Adapter | None) -> list[Addition]:
+    if area == "multikueue" and adapter:
+        return [Dispatching(draw, adapter)]
+    if area == "jobs" and adapter:
+        racks = Racks(draw, avoid, has_pods=True) if adapter.claims("topology") and draw.chance(0.25) else None
+        has_elastic = ELASTIC_GATE in setup.config.get("featureGates", {})
+        return [*filter(None, [racks]), Jobs(draw, adapter, has_elastic, racks)]
+    makers: dict[Area, Callable[[], Addition]] = {
+        "topology": lambda: Racks(draw, avoid),
+        "config": lambda: Configured(draw, setup),
+        "provisioning": lambda: Provisioning(draw),
+        "devices": lambda: Devices(draw),
+    }
+    return [makers[area]()] if area in makers else []
 
 
 def take(objects: dict[str, Fields], step: QueueStep) -> None:
@@ -51,6 +83,8 @@ def take(objects: dict[str, Fields], step: QueueStep) -> None:
         objects[target] = step.set
     elif step.do in ("remove", "complete"):
         objects.pop(target, None)
+    elif step.do == "change" and kind_of(target) == "Job" and target in objects:
+        objects[target] = objects[target] | step.set  # its fields are flat
     elif step.do == "change" and (target in objects or target == NAMESPACE):
         with contextlib.suppress(LookupError):
             objects[target] = short_form.changed(objects.get(target, {}), step.set)
@@ -59,12 +93,16 @@ def take(objects: dict[str, Fields], step: QueueStep) -> None:
 class _Writer:
     """Each move yields steps. What it does to the tree it mostly undoes soon after, so that the tree stays at work."""
 
-    def __init__(self, draw: Draw, odd: OddValues | None, racks: Racks | None, avoid: Collection[str]) -> None:
+    def __init__(
+        self, draw: Draw, odd: OddValues | None, additions: Sequence[Addition], avoid: Collection[str]
+    ) -> None:
         self._avoid = avoid
         self._draw = draw
         self._odd = odd
-        self._racks = racks
-        self.objects = odd.tree(draw.tree()) if odd else racks.tree(draw.tree()) if racks else draw.tree()
+        self._additions = additions
+        self.objects = odd.tree(draw.tree()) if odd else draw.tree()
+        for addition in additions:
+            self.objects = addition.tree(self.objects)
         self._most_demand = draw.one_of(*_DEMANDS)
         self._made = 0
         self._priority = 0
@@ -78,7 +116,7 @@ class _Writer:
             self._promote: 16,
             self._deactivate: 6 if has_checks or draw.has_time_limits else 2,
             self._reactivate: 12 if has_checks or draw.has_time_limits else 0,
-            self._reclaim: 2,
+            self._reclaim: 2 if draw.has_reclaim else 0,
             self._edit_waiting: 2,
             self._answer: 60 if has_checks else 0,
             self._change_quota: 7,
@@ -95,15 +133,16 @@ class _Writer:
             self._odd_field: 8 if odd else 0,
             self._odd_status: 4 if odd else 0,
         }
-        for move, weight in racks.moves.items() if racks else ():
-            self._moves[functools.partial(self._on_nodes, move)] = weight
+        for move, weight in (each for addition in additions for each in addition.moves.items()):
+            self._moves[functools.partial(self._with_undoing, move)] = weight
 
     def fill(self) -> None:
         """Adds unimportant Workloads to the tree, so that its quota is contested from the first step."""
         while self._demand() < self._capacity() and self._made < _MOST_WORKLOADS - 3:
             self._made += 1
-            fields = self._workload(self._draw.one_of(0, 0, -1, -2))
-            self.objects[f"Workload/w{self._made}"] = fields
+            fields = self._draw.workload(self._any_local_queue(), self._draw.one_of(0, 0, -1, -2))
+            target, fields = self._as_its_area_has_it(f"w{self._made}", fields)
+            self.objects[target] = fields
 
     def next_steps(self, position: int) -> Steps:
         self._position = position
@@ -126,14 +165,18 @@ class _Writer:
     # Workloads
 
     def _turn_over(self) -> Steps:
-        workloads = sorted(self._all("Workload"), key=lambda each: self.objects[each].get("priority", 0))
+        workloads = sorted(self._all(*COMPETING), key=lambda each: self.objects[each].get("priority", 0))
         is_full = len(workloads) >= _MOST_WORKLOADS or self._demand() > self._most_demand * self._capacity() + 1
         if workloads and self._draw.chance(0.9 if is_full else 0.12):
             # Those with the lowest priorities mostly wait. Ending those keeps the quota in use.
             target = self._draw.random.choice(
                 workloads[: max(2, len(workloads) // 2)] if self._draw.chance(0.7) else workloads
             )
-            yield new_step(self._draw.one_of("complete", "remove", "remove"), target)
+            may_complete = "spec.completions" not in self.objects[target]
+            end = self._draw.one_of("complete" if may_complete else "remove", "remove", "remove")
+            yield new_step(end, target)
+            if (end, kind_of(target)) == ("complete", "Job"):  # it may not have been running
+                self._soon(new_step("remove", target))
         else:
             yield from self._newcomer()
 
@@ -141,20 +184,24 @@ class _Writer:
         """After a new obstacle, it shows whether the obstacle holds, and whether its removal wakes anybody."""
         self._made += 1
         self._priority += self._draw.chance(0.9)
-        fields = self._workload(self._priority - self._draw.one_of(*[0] * 7, 1, 3))
+        fields = self._draw.workload(self._any_local_queue(), self._priority - self._draw.one_of(*[0] * 7, 1, 3))
         if SHARED_CLASS in self.objects and self._draw.chance(0.15):
             fields |= {"priorityClass": name_of(SHARED_CLASS), "priority": self.objects[SHARED_CLASS]["value"]}
         name = f"w{self._made}"
         if self._odd:
             name, fields = self._odd.workload(name, fields)
-        yield new_step("add", f"Workload/{name}", fields)
+        yield new_step("add", *self._as_its_area_has_it(name, fields))
 
-    def _workload(self, priority: int) -> Fields:
-        fields = self._draw.workload(self._any_local_queue(), priority)
-        return fields | {"podSets": self._racks.pod_sets()} if self._racks else fields
+    def _as_its_area_has_it(self, name: str, fields: Fields) -> tuple[str, Fields]:
+        target = f"Workload/{name}"
+        for addition in self._additions:
+            target, fields = addition.newcomer(name, fields)
+        return target, fields
 
     def _demand(self) -> int:
         pod_sets = [each for target in self._all("Workload") for each in self.objects[target]["podSets"]]
+        jobs = (self.objects[target] for target in self._all("Job"))
+        pod_sets += [{"count": job.get("size", job.get("replicas", 2))} for job in jobs]
         return sum(_small(each.get("count", 1)) * _small(each.get("requests", {}).get("cpu", 1)) for each in pod_sets)
 
     def _capacity(self) -> int:
@@ -164,10 +211,10 @@ class _Writer:
                 cpu = resources.get("cpu", 0)
                 total += _small(cpu.get("nominalQuota") if isinstance(cpu, dict) else cpu)
         on_nodes = sum(self.objects[each]["allocatable"]["cpu"] for each in self._all("Node"))
-        return min(total, on_nodes) if self._racks else total
+        return min(total, on_nodes or total)
 
     def _change_priority(self) -> Steps:
-        for target in self._any("Workload"):
+        for target in self._any(*COMPETING):
             yield new_step("change", target, {"priority": self._priority + self._draw.one_of(-5, -2, 1, 1, 2)})
 
     def _change_class(self) -> Steps:
@@ -179,14 +226,14 @@ class _Writer:
 
     def _promote(self) -> Steps:
         """The least important is the likeliest to wait, and then to preempt."""
-        workloads = self._all("Workload")
+        workloads = self._all(*COMPETING)
         if self._demand() > self._capacity() and workloads:
             self._priority += 1
             target = min(workloads, key=lambda each: self.objects[each].get("priority", 0))
             yield new_step("change", target, {"priority": self._priority})
 
     def _deactivate(self) -> Steps:
-        for target in self._any("Workload"):
+        for target in self._any(*COMPETING):
             yield new_step("change", target, {"active": False})
             self._soon(new_step("change", target, {"active": True}))
 
@@ -251,7 +298,7 @@ class _Writer:
             "queueingStrategy",
             "flavorFungibility",
             "fairSharing",
-            "admissionChecksStrategy",
+            "fairSharing" if self._draw.keeps_check_rules else "admissionChecksStrategy",
         )
         for target in self._any("ClusterQueue"):
             value = self._draw.field_of_queue(key)
@@ -300,7 +347,7 @@ class _Writer:
             fields = self.objects[target]
             yield new_step("remove", target)
             if kind == "ClusterQueue":  # its finalizer stays for as long as a Workload has its quota
-                for workload in self._all("Workload"):
+                for workload in self._all(*COMPETING):
                     if self.objects[workload]["queueName"] == name_of(target):
                         yield new_step("remove", workload)
             if kind == "LocalQueue" and self._draw.chance(0.3):
@@ -319,9 +366,9 @@ class _Writer:
                     self._soon(new_step("change", target, {key: before}))
 
     def _switch_check(self) -> Steps:
-        for target in self._any("AdmissionCheck"):
-            yield new_step("change", target, {"active": False})
-            self._soon(new_step("change", target, {"active": True}))
+        target = f"AdmissionCheck/{self._draw.random.choice(self._draw.checks)}"
+        yield new_step("change", target, {"active": False})
+        self._soon(new_step("change", target, {"active": True}))
 
     def _select_namespace(self) -> Steps:
         team = f"t{self._position}"
@@ -330,7 +377,7 @@ class _Writer:
             yield from self._newcomer()
             self._soon(new_step("change", NAMESPACE, {team: "yes"}))
 
-    def _on_nodes(self, move: Callable[[Objects], Iterator[Change]]) -> Steps:
+    def _with_undoing(self, move: Move) -> Steps:
         for change, undoing in move(self.objects):
             yield change
             if undoing:

@@ -1,23 +1,25 @@
 """The search of `--queues`: it keeps many scripts in play, and meanwhile shrinks and confirms what they break."""
 
+import contextlib
 import itertools
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import NamedTuple
 
 from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange
-from conformance.explore.options import Area
 from conformance.explore.queues import likeness, shrinking
+from conformance.explore.queues.drawer import Drawer
 from conformance.explore.queues.playing import Outcome, QueueSighting, sighting_of_first_workload
+from conformance.explore.queues.rota import Rota, Turn
 from conformance.explore.queues.runner import FirstWorkloadFails, QueueRunner
-from conformance.explore.queues.scripts import draw_script
-from conformance.explore.queues.trees import CYCLE, HAZARDS
+from conformance.explore.queues.runner_pool import NewRunner, RunnerPool
+from conformance.explore.queues.trees import HAZARDS
 from conformance.inputs.options import Share
-from conformance.scenario.queue_script import QueueScript, QueueStep
+from conformance.scenario.queue_script import QueueScript, QueueStep, Setup
 from conformance.scenario.short_form import NAMESPACE
 from conformance.stack.timeouts import Pace, Timeouts
 
@@ -29,33 +31,19 @@ _MOST_FOLLOW_UPS = 8
 _PLAYS_PER_FOLLOW_UP = 10
 # Of the sightings of one symptom that no finding explains, so many are followed up.
 _TRIES_PER_SYMPTOM = 10
-# A cycle of Cohorts may cost a stack half a minute. So only one stack gets any, and a short search none.
-_SCRIPTS_BEFORE_CYCLES = 30
 
 
-class _Lane(NamedTuple):
-    """The scripts that share a stack. A change to a node has all queues retried, so trees with nodes keep apart."""
+class _Venue(NamedTuple):
+    """Where a sighting is played again."""
 
-    fair_sharing: bool
-    has_topology: bool
-
-
-def _lanes(seed: int, areas: Sequence[Area]) -> dict[_Lane, list[Area]]:
-    """Each with the areas that take turns on it. Beside other areas, topology has one stack, and not two."""
-    others: list[Area] = [area for area in areas if area != "topology"]
-    lanes = {_Lane(fair, False): others for fair in (False, True) if others}
-    if "topology" in areas:
-        lanes |= {_Lane(fair, True): ["topology"] for fair in ([seed % 2 == 1] if others else [False, True])}
-    return lanes
+    turn: Turn
+    runner: QueueRunner
 
 
 class QueueSearch:
     """Keeps one finding for each known defect, and for each symptom that different steps or fields bring about."""
 
-    def __init__(
-        self, new_runner: Callable[[bool, bool], QueueRunner], timeouts: Timeouts, on_change: OnChange
-    ) -> None:
-        """`new_runner` takes whether Kueue has fair sharing, and whether it is restarted now and then."""
+    def __init__(self, new_runner: NewRunner, timeouts: Timeouts, on_change: OnChange) -> None:
         self.findings: list[Finding[QueueScript]] = []
         self.reached: Counter[str] = Counter()
         self.scripts = 0
@@ -66,19 +54,18 @@ class QueueSearch:
         self.in_hand: list[str] = []
         """The symptoms of the sightings that are being followed up, or wait for that."""
         self.began = time.monotonic()
-        self._new_runner = new_runner
+        self._pool = RunnerPool(new_runner)
         self._timeouts = timeouts
         self._on_change = on_change
-        self._runners: dict[_Lane, QueueRunner] = {}
-        self._all_runners: list[QueueRunner] = []
+        self._of_replays: tuple[Setup, QueueRunner] | None = None
         self._lock = threading.RLock()
         self._deadline = float("inf")
         self._fail_fast = self._has_failed_fast = False
         self._avoid: dict[bool, set[str]] = {False: set(), True: set()}
         """What has crashed Kueue, without fair sharing and with it. Drawing that again would waste the budget."""
         self._followed: Counter[tuple[str, frozenset[str]]] = Counter()
-        self._waiting: list[tuple[float, QueueSighting]] = []
-        """Those that are yet to be followed up, each with the time at which it was seen."""
+        self._waiting: list[tuple[float, QueueSighting, Turn]] = []
+        """Those that are yet to be followed up, each with the time and the turn in which it was seen."""
         self._turns_had: Counter[str] = Counter()
         self._suspects: dict[str, list[QueueSighting]] = {}
         """For each crash, the plays that it has ended."""
@@ -88,15 +75,15 @@ class QueueSearch:
 
     @property
     def secrets(self) -> list[str]:
-        return [secret for runner in self._all_runners for secret in runner.secrets]
+        return [secret for runner in self._pool.started for secret in runner.secrets]
 
     @property
     def errors(self) -> list[str]:
-        return [error for runner in self._all_runners for error in runner.errors]
+        return [error for runner in self._pool.started for error in runner.errors]
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for runner in self._all_runners for note in runner.notes))
+        return list(dict.fromkeys(note for runner in self._pool.started for note in runner.notes))
 
     @property
     def steps(self) -> int:
@@ -106,38 +93,31 @@ class QueueSearch:
 
     def close(self) -> None:
         self._deadline = 0
-        for runner in self._all_runners:
-            runner.close()
+        self._pool.close()
         self._follow_ups.shutdown(cancel_futures=True)
-
-    def _start_runner(self, fair_sharing: bool, restarts: bool) -> QueueRunner:
-        self._all_runners.append(runner := self._new_runner(fair_sharing, restarts))
-        return runner
 
     def _is_over(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _runner_for(self, script: QueueScript) -> QueueRunner:
-        """Shrinking may have taken a script's nodes away."""
-        lane = _Lane(script.fair_sharing, script.has_topology)
-        return self._runners.get(lane) or self._runners[lane._replace(has_topology=True)]
-
-    def _is_at_work(self, lane: _Lane) -> bool:
+    def _is_at_work(self, runner: QueueRunner, setup: Setup) -> bool:
         """Waits for that stack. A Kueue that fails with its first Workload is a finding, and can play nothing."""
         try:
-            self._runners[lane].schemas()
+            runner.schemas()
         except FirstWorkloadFails as error:
-            self._record(sighting_of_first_workload(error.violation, lane.fair_sharing), 0, 0)
+            self._record(sighting_of_first_workload(error.violation, setup), 0, 0)
             return False
         return True
 
     def replay(self, script: QueueScript, times: int) -> bool:
-        lane = _Lane(script.fair_sharing, True)  # replays come one after the other, so any can share a stack
-        if lane not in self._runners:
-            self._runners[lane] = self._start_runner(script.fair_sharing, False)
-        if not self._is_at_work(lane):
+        """Replays come one after the other, so those with one set-up can share a stack."""
+        if not self._of_replays or self._of_replays[0] != script.setup:
+            if self._of_replays:
+                self._of_replays[1].close()
+            self._of_replays = script.setup, self._pool.start(script.setup)
+        runner = self._of_replays[1]
+        if not self._is_at_work(runner, script.setup):
             return True
-        outcomes = self._play_all(self._runners[lane], [script] * times, self._timeouts.thorough)
+        outcomes = self._play_all(runner, [script] * times, self._timeouts.thorough)
         sightings = [seen for each in outcomes for seen in (*each.passed, each.sighting) if seen]
         for identity, count in Counter(each.identity for each in sightings).items():
             self._record(next(each for each in sightings if each.identity == identity), count, times, merge=False)
@@ -147,26 +127,22 @@ class QueueSearch:
             self.missed[script.key] = missed
         return any(each.sighting for each in outcomes) or (bool(sightings) and not missed)
 
-    def explore(
-        self, seed: int, areas: Sequence[Area], budget: float, width: int, shard: Share | None, fail_fast: bool
-    ) -> None:
+    def explore(self, seed: int, rota: Rota, budget: float, width: int, shard: Share | None, fail_fast: bool) -> None:
         """Plays `width` scripts at a time. After `budget` seconds, what has been seen is still confirmed."""
-        lanes = _lanes(seed, areas)
-        self._runners = {lane: self._start_runner(lane.fair_sharing, True) for lane in lanes}
-        if not all(map(self._is_at_work, self._runners)):
-            return
-        turns = max(1, width // _TREES_PER_FOLLOW_UP)
-        self._turns = threading.Semaphore(turns)
-        self.began = time.monotonic()
-        self._deadline, self._fail_fast = self.began + budget, fail_fast
         first, stride = (shard.number - 1, shard.total) if shard else (0, 1)
-        numbers = {lane: itertools.count(first, stride) for lane in lanes}
-        with ThreadPoolExecutor(width) as pool:
-            drawing = [
-                pool.submit(self._draw_and_play, seed, lanes[lane], lane, numbers[lane], stride)
-                for lane in itertools.islice(itertools.cycle(lanes), width)
-            ]
-            drawing[0].add_done_callback(lambda _: self._turns.release(turns))
+        drawer = Drawer(seed, rota, first, stride, self._avoid)
+        with contextlib.ExitStack() as first_stacks, ThreadPoolExecutor(width) as pool:
+            turns = [rota.turn_at(place, 0) for place in range(rota.places)]
+            runners = [first_stacks.enter_context(self._pool.using(turn)) for turn in turns]
+            if not all(self._is_at_work(runner, turn.setup) for runner, turn in zip(runners, turns, strict=True)):
+                return
+            at_a_time = max(1, width // _TREES_PER_FOLLOW_UP)
+            self._turns = threading.Semaphore(at_a_time)
+            self.began = time.monotonic()
+            self._deadline, self._fail_fast = self.began + budget, fail_fast
+            under_way = threading.Barrier(width, first_stacks.close)
+            drawing = [pool.submit(self._keep_playing, drawer, each % rota.places, under_way) for each in range(width)]
+            drawing[0].add_done_callback(lambda _: self._turns.release(at_a_time))
             self._pending += drawing
             try:
                 self._await_all()
@@ -183,32 +159,42 @@ class QueueSearch:
                 with self._lock:
                     self._on_change(None)
 
-    def _draw_and_play(
-        self, seed: int, areas: Sequence[Area], lane: _Lane, numbers: Iterator[int], stride: int
-    ) -> None:
-        runner, fair = self._runners[lane], lane.fair_sharing
-        while not self._is_over():
-            number = next(numbers)
-            area = areas[number // stride % len(areas)]
-            may_cycle = not fair and not lane.has_topology and number // stride >= _SCRIPTS_BEFORE_CYCLES
-            avoid = self._avoid[fair] | (set() if may_cycle else {CYCLE})
-            script = draw_script(f"{seed}/{fair}/{number}", area, fair, runner.schemas(), avoid)
-            self._in_play.append(outcome := Outcome(is_drawn=True))
-            runner.play(script, self._timeouts.among_many, outcome, self._is_over)
-            with self._lock:
-                self.scripts += 1
-                self._in_play.remove(outcome)
-                self._steps_of_ended += outcome.steps
-                self.reached += outcome.reached
-                self.reached.update(
-                    {f"area {area}": outcome.steps, "fair sharing" if fair else "classic preemption": outcome.steps}
-                )
-                for seen in filter(None, [*outcome.passed, outcome.sighting]):
-                    self._notice(seen)
+    def _keep_playing(self, drawer: Drawer, place: int, under_way: threading.Barrier) -> None:
+        """In one place of the rota. `under_way` holds the first stacks until every player has one."""
 
-    def _notice(self, seen: QueueSighting) -> None:
+        def due() -> Turn | None:
+            return None if self._is_over() else drawer.rota.turn_at(place, time.monotonic() - self.began)
+
+        turn: Turn | None = drawer.rota.turn_at(place, 0)
+        for number in itertools.count():
+            if not turn:
+                return
+            with self._pool.using(turn) as runner:
+                if not number:
+                    under_way.wait()
+                if not self._is_at_work(runner, turn.setup):
+                    return
+                while due() == turn:
+                    self._draw_and_play(drawer, turn, runner, due)
+            turn = due()
+
+    def _draw_and_play(self, drawer: Drawer, turn: Turn, runner: QueueRunner, due: Callable[[], object]) -> None:
+        area, script = drawer.next_script(turn, runner.schemas())
+        self._in_play.append(outcome := Outcome(is_drawn=True))
+        runner.play(script, self._timeouts.among_many, outcome, lambda: due() != turn)
+        sorts = [f"area {area}", "fair sharing" if script.fair_sharing else "classic preemption"]
+        sorts += [f"kind {script.job}"] if script.job else []
+        with self._lock:
+            self.scripts += 1
+            self._in_play.remove(outcome)
+            self._steps_of_ended += outcome.steps
+            self.reached += outcome.reached + Counter(dict.fromkeys(sorts, outcome.steps))
+            for seen in filter(None, [*outcome.passed, outcome.sighting]):
+                self._notice(seen, turn)
+
+    def _notice(self, seen: QueueSighting, turn: Turn) -> None:
         if seen.crash:
-            self._notice_crash(seen)
+            self._notice_crash(seen, turn)
             return
         if seen.known:  # it costs this one sighting
             self._record(seen, 0, 0)
@@ -226,7 +212,7 @@ class QueueSearch:
                 finding.times_observed += 1
             return
         self._followed[trigger] += 1
-        self._waiting.append((time.monotonic(), seen))
+        self._waiting.append((time.monotonic(), seen, turn))
         self.in_hand.append(seen.symptom)
         self._pending.append(self._follow_ups.submit(self._follow_up_next))
 
@@ -245,35 +231,36 @@ class QueueSearch:
         with self._turns:
             with self._lock:
                 self._waiting.sort(key=lambda each: self._turns_had[each[1].identity])
-                seen_at, seen = self._waiting.pop(0)
+                seen_at, seen, turn = self._waiting.pop(0)
                 self._turns_had[seen.identity] += 1
             if not self._has_failed_fast and not self._count_if_explained(seen):
-                self._follow_up(seen, self._runner_for(seen.script), seen_at)
+                with self._pool.using(turn) as runner:
+                    self._follow_up(seen, _Venue(turn, runner), seen_at)
             self.in_hand.remove(seen.symptom)
 
-    def _follow_up(self, seen: QueueSighting, runner: QueueRunner, seen_at: float) -> None:
+    def _follow_up(self, seen: QueueSighting, venue: _Venue, seen_at: float) -> None:
         share = (self._deadline - time.monotonic()) / (1 + len(self._waiting))  # of the rest of the budget
         limit = time.monotonic() + min(SHRINK_SECONDS, share)
         pace = replace(self._timeouts.among_many, if_broken=2 * self._timeouts.rest)
 
         def play_all(scripts: Sequence[QueueScript]) -> list[QueueSighting | None]:
-            return self._showing(seen, runner, scripts, pace, lambda: time.monotonic() > limit)
+            return self._showing(seen, venue, scripts, pace, lambda: time.monotonic() > limit)
 
         shortcuts = shrinking.shortcuts(seen)
-        again = list(filter(None, self._showing(seen, runner, shortcuts, pace)))
+        again = list(filter(None, self._showing(seen, venue, shortcuts, pace)))
         slowed = [shrinking.with_slow_jobs(each) for each in shortcuts[:3]]
-        again = again or list(filter(None, self._showing(seen, runner, slowed, pace)))
-        again = again or list(filter(None, self._showing(seen, runner, [seen.script] * 2, pace)))
+        again = again or list(filter(None, self._showing(seen, venue, slowed, pace)))
+        again = again or list(filter(None, self._showing(seen, venue, [seen.script] * 2, pace)))
         if not again:
             self._record(seen, 0, 2, seen_at)
             return
         start = min(again, key=lambda each: shrinking.size(each.script))
         small = shrinking.shrink(start, play_all)
-        repeats = self._confirm(small, runner)
+        repeats = self._confirm(small, venue)
         if len(repeats) * 2 < CONFIRMATIONS and small is not start:  # what was left out may have made a race likelier
-            small, repeats = max((small, repeats), (start, self._confirm(start, runner)), key=lambda each: len(each[1]))
+            small, repeats = max((small, repeats), (start, self._confirm(start, venue)), key=lambda each: len(each[1]))
         if len(repeats) * 2 < CONFIRMATIONS:
-            steadier = self._confirm(replace(small, script=shrinking.with_slow_jobs(small.script)), runner)
+            steadier = self._confirm(replace(small, script=shrinking.with_slow_jobs(small.script)), venue)
             if len(steadier) > len(repeats):
                 small, repeats = steadier[0], steadier
         best = max([*repeats, small], key=lambda each: each.conclusive)
@@ -281,14 +268,14 @@ class QueueSearch:
             best if best.conclusive or not seen.conclusive or repeats else seen, len(repeats), CONFIRMATIONS, seen_at
         )
 
-    def _confirm(self, seen: QueueSighting, runner: QueueRunner) -> list[QueueSighting]:
+    def _confirm(self, seen: QueueSighting, venue: _Venue) -> list[QueueSighting]:
         """A script that needs its steps to come quickly shows nothing at a replay's pace, and so is not confirmed."""
-        return list(filter(None, self._showing(seen, runner, [seen.script] * CONFIRMATIONS, self._timeouts.thorough)))
+        return list(filter(None, self._showing(seen, venue, [seen.script] * CONFIRMATIONS, self._timeouts.thorough)))
 
     def _showing(
         self,
         seen: QueueSighting,
-        runner: QueueRunner,
+        venue: _Venue,
         scripts: Sequence[QueueScript],
         pace: Pace,
         until: Callable[[], bool] = lambda: False,
@@ -298,12 +285,12 @@ class QueueSearch:
         def notice_other(other: QueueSighting) -> None:
             # At once: whom a crash has ended must be known by the time that the stack has been replaced.
             if other.identity != seen.identity and (other.crash or other.conclusive):
-                self._notice(other)
+                self._notice(other, venue.turn)
 
-        outcomes = self._play_all(runner, scripts, pace, until, notice_other)
+        outcomes = self._play_all(venue.runner, scripts, pace, until, notice_other, seen)
         # A play that a crash has ended says nothing of the sighting. Mostly another tree has caused it.
         void = [index for index, each in enumerate(outcomes) if each.sighting and each.sighting.crash]
-        again = self._play_all(runner, [scripts[index] for index in void], pace, until, notice_other)
+        again = self._play_all(venue.runner, [scripts[index] for index in void], pace, until, notice_other, seen)
         for index, outcome in zip(void, again, strict=True):
             outcomes[index] = outcome
         found: list[QueueSighting | None] = []
@@ -322,9 +309,10 @@ class QueueSearch:
         pace: Pace,
         until: Callable[[], bool] = lambda: False,
         on_sighting: Callable[[QueueSighting], None] = lambda seen: None,
+        sought: QueueSighting | None = None,
     ) -> list[Outcome]:
         def play(script: QueueScript) -> Outcome:
-            outcome = Outcome()
+            outcome = Outcome(sought=sought.violations[0] if sought else None)
             if not until():
                 runner.play(script, pace, outcome, until)
                 with self._lock:
@@ -336,7 +324,7 @@ class QueueSearch:
         with ThreadPoolExecutor(_PLAYS_PER_FOLLOW_UP) as pool:
             return list(pool.map(play, scripts))
 
-    def _notice_crash(self, seen: QueueSighting) -> None:
+    def _notice_crash(self, seen: QueueSighting, turn: Turn) -> None:
         """A crash ends every play on its stack, and only one of them may have caused it."""
         if seen.known:
             self._avoid_cause(seen)
@@ -347,17 +335,18 @@ class QueueSearch:
         suspects = self._suspects.setdefault(seen.symptom, [])
         suspects.append(seen)
         if len(suspects) == 1:
-            self._pending.append(self._follow_ups.submit(self._find_culprit, seen, time.monotonic()))
+            self._pending.append(self._follow_ups.submit(self._find_culprit, seen, turn, time.monotonic()))
 
-    def _find_culprit(self, seen: QueueSighting, seen_at: float) -> None:
+    def _find_culprit(self, seen: QueueSighting, turn: Turn, seen_at: float) -> None:
         """The likeliest first and then by halves, on a stack that nothing else uses."""
-        self._runner_for(seen.script).schemas()  # a stack is replaced once all its plays have ended
+        with self._pool.using(turn) as crashed:
+            crashed.schemas()  # a stack is replaced once all its plays have ended
         with self._lock:
             suspects = sorted(self._suspects[seen.symptom], key=self._commonness)
             if any(each.known for each in suspects):
                 del self._suspects[seen.symptom]
                 return
-        runner, pace = self._start_runner(seen.script.fair_sharing, False), self._timeouts.quick
+        runner, pace = self._pool.start(turn.setup), self._timeouts.quick
         scripts = [_as_suspect(each, suspects) for each in suspects]
 
         def crashes(group: Sequence[QueueScript]) -> QueueSighting | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from conformance.explore.queues.playing import QueueSighting
 from conformance.explore.queues.scripts import take
-from conformance.scenario.queue_script import REST, QueueScript, QueueStep
+from conformance.scenario.queue_script import COMPETING, REST, QueueScript, QueueStep
 from conformance.scenario.short_form import Fields, kind_of, name_of
 
 Part = tuple[str | int | range, ...]
@@ -26,6 +26,9 @@ _ESSENTIAL = (
     "allocatable",
     "levels",
     "nodeName",
+    "podsReady",
+    "provisioning",
+    "multiKueue",
 )
 _ONLY_WITH_THEIR_OWNER = ("image", "policy", "weight", "key", "operator", "values", "effect", "type")
 
@@ -53,6 +56,8 @@ def with_slow_jobs(script: QueueScript) -> QueueScript:
     for target, fields in objects_made(slow):
         if kind_of(target) == "Workload":
             fields.setdefault("stopsAfter", 2)
+        elif kind_of(target) == "Job":
+            fields["slowToStop"] = True
     steps = [step.model_copy(update={"settle": True}) for step in slow.steps]
     return slow.model_copy(update={"steps": [*steps, REST, REST]})
 
@@ -63,12 +68,14 @@ def _from_step(seen: QueueSighting, first: int) -> QueueScript:
     for step in script.steps[:first]:
         take(objects, step)
     holders = seen.holders[first]
-    waiting = [target for target in objects if kind_of(target) == "Workload" and target not in holders]
+    for target in (each for each in objects if kind_of(each) == "Job"):
+        objects[target] = {key: value for key, value in objects[target].items() if key != "active"}
+    waiting = [target for target in objects if kind_of(target) in COMPETING and target not in holders]
     adds = [
         QueueStep.model_construct(do="add", target=target, set=objects.pop(target), settle=target == waiting[-1])
         for target in waiting
     ]
-    in_order = dict(sorted(objects.items(), key=lambda item: kind_of(item[0]) == "Workload"))
+    in_order = dict(sorted(objects.items(), key=lambda item: kind_of(item[0]) in COMPETING))
     return _playable(script.model_copy(update={"tree": in_order, "steps": [*adds, *script.steps[first:]]}))
 
 

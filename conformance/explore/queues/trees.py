@@ -3,7 +3,7 @@
 import copy
 import itertools
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, TypeVar
 
@@ -53,6 +53,10 @@ class Draw:
     """Its queues are alike, in Cohorts that are alike, and its Workloads have one size."""
     has_idle_cycle: bool
     quota_scale: int = 1
+    provisioning_checks: list[str] = field(default_factory=list)
+    """Queues list them beside `checks`, and Kueue answers them."""
+    keeps_check_rules: bool = False
+    has_reclaim: bool = True
 
     @classmethod
     def of(cls, random: Random, avoid: Collection[str]) -> "Draw":
@@ -190,7 +194,9 @@ class Draw:
         return policy
 
     def _check_rules(self) -> Fields | None:
-        rules: list[Fields] = [{"name": name} for name in self.checks if self.chance(0.75)]
+        rules: list[Fields] = [
+            {"name": name} for name in (*self.checks, *self.provisioning_checks) if self.chance(0.75)
+        ]
         for rule in rules:
             if self.chance(0.3):
                 rule["onFlavors"] = [self.random.choice(self.flavors)]

@@ -1,0 +1,56 @@
+"""The stacks of a search. Each runs for as long as a play or a follow-up has a use for it."""
+
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from conformance.errors import HarnessError
+from conformance.explore.queues.rota import Turn
+from conformance.explore.queues.runner import QueueRunner
+from conformance.scenario.queue_script import Setup
+
+NewRunner = Callable[[Setup, bool], QueueRunner]
+"""Its second argument is whether Kueue is restarted now and then."""
+
+
+class RunnerPool:
+    def __init__(self, new_runner: NewRunner) -> None:
+        self.started: list[QueueRunner] = []
+        self._new_runner = new_runner
+        self._running: dict[Turn, QueueRunner] = {}
+        self._users = Counter[Turn]()
+        self._lock = threading.RLock()
+        self._is_closed = False
+        self._closing = ThreadPoolExecutor()
+
+    def start(self, setup: Setup, restarts: bool = False) -> QueueRunner:
+        """One that nobody shares."""
+        with self._lock:
+            if self._is_closed:
+                raise HarnessError("the search has ended")
+            self.started.append(self._new_runner(setup, restarts))
+            return self.started[-1]
+
+    @contextlib.contextmanager
+    def using(self, turn: Turn) -> Iterator[QueueRunner]:
+        with self._lock:
+            if turn not in self._running:
+                self._running[turn] = self.start(turn.setup, restarts=True)
+            self._users[turn] += 1
+            runner = self._running[turn]
+        try:
+            yield runner
+        finally:
+            with self._lock:
+                self._users[turn] -= 1
+                if not self._users[turn] and not self._is_closed:
+                    self._closing.submit(self._running.pop(turn).close)
+
+    def close(self) -> None:
+        with self._lock:
+            was_closed, self._is_closed = self._is_closed, True
+            for runner in () if was_closed else self.started:
+                self._closing.submit(runner.close)
+        self._closing.shutdown()
