@@ -712,7 +712,7 @@ knownFailures:
         observed: untolerated taint|match node affinity
         seen: >-
           ResourceFlavor[?metadata.generation > `1`] && (Workload[].status.conditions[] | [?type == 'QuotaReserved' &&
-          (contains(message, 'untolerated taint') || contains(message, 'match node affinity'))]) && LocalQueue && !(Pod[?!(metadata.labels."batch-conformance.test/tree")])
+          (contains(message, 'untolerated taint') || contains(message, 'match node affinity'))]) && Script
 
   - id: D32
     title: A Job that was admitted in part keeps quota for Pods that it no longer needs
@@ -2174,7 +2174,7 @@ knownFailures:
           - always.status-adds-up/usage
           - always.status-adds-up/share
         observed: a request overflows 64 bits
-        seen: &with-local-queues LocalQueue && ResourceFlavor && ClusterQueue && !(Pod[?!(metadata.labels."batch-conformance.test/tree")])
+        seen: &in-a-script Script
 
   - id: D127
     title: A quota near 2^63 units overflows, and its queue or its whole Cohort admits nothing
@@ -2193,7 +2193,7 @@ knownFailures:
         ClusterQueue[?spec.resourceGroups[0].flavors[0].resources[0].nominalQuota == '9223372036854775807'] &&
         Workload[?status.conditions[?type == 'QuotaReserved' && contains(message, 'maximum capacity (-')]]
     invariants:
-      - {stepId: *sums-gone-wrong, observed: a quota overflows 64 bits, seen: *with-local-queues}
+      - {stepId: *sums-gone-wrong, observed: a quota overflows 64 bits, seen: *in-a-script}
 
   - id: D128
     title: A cycle of Cohorts makes Kueue hang for good
@@ -2235,7 +2235,7 @@ knownFailures:
     invariants:
       - {stepId: always.comes-to-rest/loops, seen: *names-either-resource}
       - stepId: always.comes-to-rest/rewrites
-        seen: *with-local-queues
+        seen: *in-a-script
         state: >-
           ClusterQueue[?spec.queueingStrategy == 'StrictFIFO'] && Workload[?length(status.resourceRequests[].resources.* | []
           || `[]`) > `1` && status.conditions[?type == 'QuotaReserved' && contains(message, 'assign flavors')]]
@@ -2319,7 +2319,7 @@ knownFailures:
     invariants:
       - stepId: [always.no-idle-quota/fits, always.no-idle-quota/could-preempt]
         observed: under (Cohort \S+);.* has left \1(;|$)
-        seen: *with-local-queues
+        seen: *in-a-script
 
   - id: D134
     title: Lowering the priority of an admitted Workload that has no priority class wakes no preemptor
@@ -2336,7 +2336,7 @@ knownFailures:
     invariants:
       - stepId: always.no-idle-quota/could-preempt
         observed: it could preempt .*\b(\S+)\b.*; the priority of Workload (\1 has been lowered|\S+ has been raised) without a class
-        seen: *with-local-queues
+        seen: *in-a-script
 
   - id: D135
     title: A check that answers during an eviction leaves the Workload evicted for good
@@ -2414,7 +2414,7 @@ knownFailures:
     invariants:
       - stepId: [always.no-idle-quota/fits, always.no-idle-quota/could-preempt]
         observed: has freed quota with its LocalQueue gone or stopped
-        seen: *with-local-queues
+        seen: *in-a-script
 
   - id: D139
     title: In a tree of Cohorts a victim that borrows nearer gets the freed quota back, and is preempted again without end
@@ -2541,7 +2541,7 @@ knownFailures:
     invariants:
       - stepId: always.status-adds-up/share
         observed: has a share of 0, .*at one time its Cohort had nothing to lend
-        seen: *with-local-queues
+        seen: *in-a-script
 
   - id: D145
     title: Under PreemptionOverBorrowing, a flavor on which nobody can be preempted goes before one that fits by borrowing

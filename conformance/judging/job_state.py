@@ -44,6 +44,19 @@ class Admission:
     reclaimable: dict[str, int]
     """For how many Pods of each pod set the Workload has given back its quota."""
 
+    def places(self, pod_set: str) -> int:
+        """For how many Pods it has quota. Those given back before the admission were left out of that."""
+        admitted = self.assignments[pod_set].get("count", 0)
+        asked = next(
+            (
+                each["count"]
+                for each in self.workload.get("spec.podSets", [])
+                if each["name"] == self.assignments[pod_set]["name"]
+            ),
+            admitted,
+        )
+        return int(min(admitted, asked - self.reclaimable.get(pod_set, 0)))
+
     @property
     def may_run(self) -> bool:
         """Kueue has admitted it, and has seen no reason since to stop it."""

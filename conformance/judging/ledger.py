@@ -31,7 +31,7 @@ def mischarged_pods(state: JobState, admission: Admission) -> Symptoms:
         requests = [requests_of(pod.get("spec")) for pod in pods]
         count, usage = assignment.get("count", 0), amounts(assignment.get("resourceUsage"))
         each = {resource: charged / count for resource, charged in usage.items()} if count else {}
-        if mismatch := next(_mismatches(state, requests, each, count - admission.reclaimable.get(name, 0)), None):
+        if mismatch := next(_mismatches(state, requests, each, admission.places(name)), None):
             how, facts = mismatch
             party = Party.INTEGRATION if _are_as_the_job_says(state, name, pods) else None
             yield Symptom(f"[{how}-{name}] the {name} Pods are {how} than those admitted", facts, name, pods, party)

@@ -92,6 +92,7 @@ class Evidence(Model):
 
     `WorkerJob` lists the jobs on its worker clusters, and `FullNode` the nodes on which a Pod waits for room.
     `Metric` has the series of Kueue's metrics that were last read, and `Listing` the answers of its visibility API.
+    Only a queue script has a `Script`, with the `featureGates` that Kueue's configuration sets.
     """
     seen: Expression | None = None
     """The same, over every version that the objects have had. `Edit` lists the test's edits of its jobs."""
@@ -184,13 +185,17 @@ def _present(recording: Recording) -> View:
             {**each.labels, "metric": each.name, "value": float(each.value)} for each in reading.samples
         ]
         derived["Listing"] = [{"query": each.query, "status": each.status} for each in reading.listings]
-    return derived | recording.history.view()
+    return derived | _script(recording) | recording.history.view()
 
 
 @once
 def _every_version(recording: Recording) -> View:
-    edits, worker_jobs = list(edits_in(recording)), list(recording.worker_job_versions)
-    return {"Edit": edits, "WorkerJob": worker_jobs, **recording.history.view(every_version=True)}
+    edits, worker_jobs = edits_in(recording), list(recording.worker_job_versions)
+    return {"Edit": edits, "WorkerJob": worker_jobs, **_script(recording), **recording.history.view(every_version=True)}
+
+
+def _script(recording: Recording) -> dict[str, list[Any]]:
+    return {"Script": [{"featureGates": recording.queue_rules.gates}]} if recording.is_of_a_tree else {}
 
 
 def _full_nodes(recording: Recording) -> Iterator[dict[str, Any]]:

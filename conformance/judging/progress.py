@@ -37,13 +37,10 @@ def makes_progress(state: JobState) -> Symptoms:
 def _kept_behind_elastic_gate(state: JobState) -> Symptoms:
     """A Pod may wait there only for a slice that has yet to get quota."""
     admission = state.admissions[0]
-    for name, assignment in admission.assignments.items() if admission.may_run else ():
+    for name in admission.assignments if admission.may_run else ():
         pods = state.of_set(name, state.live)
         waiting = [pod for pod in pods if labels.ELASTIC in pod.gates]
-        places = min(
-            assignment.get("count", 0), state.job.by_pod_set(admission.workload.get("spec.podSets"))[name]["count"]
-        )
-        if waiting and len(pods) - len(waiting) < places - admission.reclaimable.get(name, 0):
+        if waiting and len(pods) - len(waiting) < admission.places(name):
             wording = "[stays-gated] a Pod of an elastic job stays gated though it has quota"
             yield Symptom(wording, state.job.describe_all(), name, waiting, Party.KUEUE)
 

@@ -1,7 +1,6 @@
 """The laws about queues. Most put one of Kueue's decisions, or the state in which it has come to rest, to the model."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from conformance.history.record import Action, Change
 from conformance.judging import (
     dispatch_law,
     jobs_in_trees,
+    loops,
     provisioning_law,
     queue_decisions,
     timer_checks,
@@ -27,12 +27,10 @@ from conformance.judging.queue_views import (
 from conformance.judging.recording import Recording
 from conformance.kube.objects import (
     CLUSTER_QUEUE,
-    KUEUE_API,
     LOCAL_QUEUE,
     RESOURCE_FLAVOR,
     WORKLOAD,
     WORKLOAD_PRIORITY_CLASS,
-    Object,
 )
 from conformance.model import admission, lifecycle, sources, status
 from conformance.model.ledger import Ledger, Reading
@@ -42,12 +40,6 @@ from conformance.model.workload import Workload
 from conformance.requirements import SHOULD
 
 _PANIC = re.compile(r"Observed a panic|panic serving|panic: .*\[recovered\]")
-_ROUTINE_ERROR = re.compile(
-    r"the object has been modified|not found|connection refused|Precondition failed|has a cycle"
-)
-_FAILED_ATTEMPT = re.compile("Reconciler error|Could not admit Workload")
-_PARTICULARS = re.compile(r'"(ts|reconcileID|schedulingCycle)":[^,]*')
-_LOOP = 8
 
 
 def _to_waiting(recording: Recording) -> Iterator[Objection]:
@@ -193,47 +185,9 @@ def _to_panics(recording: Recording) -> Iterator[Objection]:
             return
 
 
-def _to_loops(recording: Recording) -> Iterator[Objection]:
-    """Of a queue script, since its user's last action. Giving up quota is the job's part in a loop."""
-    if recording.max_lag is None:
-        return
-    writes: Counter[tuple[str, str]] = Counter()
-    start, is_since_any_action = 0, True
-    for entry in reversed(recording.history.entries):
-        if isinstance(entry, Action) and entry.operation.do != "give-up-quota":
-            start = entry.index
-            break
-        is_since_any_action &= not isinstance(entry, Action)
-        if isinstance(entry, Change) and is_since_any_action and entry.object.kind.api_version == KUEUE_API:
-            writes[str(entry.object), _without_times(entry.object)] += 1
-    recent = [each for each in moments(recording) if each.change.index > start and each.before]
-    preemptions = [each.after for each in recent if each.before and queue_decisions.preempts(each.before, each.after)]
-    for name, times in Counter(each.name for each in preemptions).most_common(1):
-        if times >= _LOOP // 2:
-            reasons = ", ".join(sorted({each.condition("Preempted").get("reason", "") for each in preemptions}))
-            yield Objection(
-                "[preempts] Workloads are preempted again and again", f"Workload {name}, {times} times; for {reasons}"
-            )
-            return
-    for (name, _), times in writes.most_common(1):
-        if times >= 2 * _LOOP:
-            yield Objection("[rewrites] Kueue writes the same thing again and again", f"{name}, {times} times")
-    errors = Counter(_PARTICULARS.sub("", line) for line in recording.log_lines if _FAILED_ATTEMPT.search(line))
-    for line, times in errors.items():
-        if times >= _LOOP + _LOOP // 2 and not _ROUTINE_ERROR.search(line):
-            yield Objection(
-                "[errors] Kueue fails again and again to reconcile or admit an object", f"{times} times: {line[:1000]}"
-            )
-            return
-
-
-def _without_times(item: Object) -> str:
-    reported = item.data.get("status") or {}
-    conditions = [(each["type"], each["status"], each.get("reason")) for each in reported.get("conditions", [])]
-    return str([conditions, *map(reported.get, ("admission", "flavorsReservation", "pendingWorkloads", "fairSharing"))])
-
-
-COMES_TO_REST = check_of(_to_loops, lambda recording: recording.max_lag is not None, is_safety=True, needs_sums=False)
+COMES_TO_REST = check_of(
+    loops.to_loops, lambda recording: recording.max_lag is not None, is_safety=True, needs_sums=False
+)
 LAWS = (
     Law(
         "always.within-quota",

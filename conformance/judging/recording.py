@@ -1,7 +1,7 @@
 """All that is known of one scenario, which is all that it is judged by."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, TypeVar, cast
@@ -11,7 +11,7 @@ from conformance.history.record import Change
 from conformance.inputs.fieldpaths import leaves
 from conformance.judging.failures import Failure
 from conformance.kube.client import FIELD_MANAGER
-from conformance.kube.objects import Kind
+from conformance.kube.objects import Kind, Object
 from conformance.model.dispatch import Worker
 from conformance.model.readings import Reading
 from conformance.model.rules import UNKNOWN_RULES, Rules
@@ -200,14 +200,24 @@ def once_for_readings(derive: Callable[[Recording], T]) -> Callable[[Recording],
     return once(derive)
 
 
-def edits_in(recording: Recording) -> Iterator[dict[str, Any]]:
+@once
+def edits_in(recording: Recording) -> list[dict[str, Any]]:
     """Each has the `job`'s name, the `fields` of its spec that were set, and whether it was `suspended` then."""
     if not recording.adapter:
-        return
-    previous: dict[str, dict[str, Any]] = {}
+        return []
+    edits, previous = [], dict[str, Object]()
     for change in recording.history.changes(recording.adapter.kind):
-        job, spec = change.object, leaves({"spec": change.object.get("spec", {})})
-        if change.writer == FIELD_MANAGER and (before := previous.get(job.uid)):
-            fields = [path for path, value in spec.items() if before.get(path) != value]
-            yield {"job": job.name, "fields": fields, "suspended": bool(before.get(recording.adapter.file.suspend))}
-        previous[job.uid] = spec
+        job = change.object
+        if change.writer == FIELD_MANAGER and job.uid in previous:
+            before, after = _fields_of_spec(previous[job.uid]), _fields_of_spec(job)
+            fields = [path for path, value in after.items() if before.get(path) != value]
+            edits.append(
+                {"job": job.name, "fields": fields, "suspended": bool(before.get(recording.adapter.file.suspend))}
+            )
+        previous[job.uid] = job
+    return edits
+
+
+@functools.lru_cache(maxsize=1024)
+def _fields_of_spec(job: Object) -> dict[str, Any]:
+    return leaves({"spec": job.get("spec", {})})

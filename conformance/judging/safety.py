@@ -139,7 +139,7 @@ def _stops(state: JobState, since: int = 0) -> list[tuple[Change, Change]]:
     """For each Pod that ran and was then deleted: its first version, and the first that shows the deletion."""
     firsts = {change.object.uid: change for change in reversed(state.job.pod_changes(since))}
     ran, stops = set(), dict[str, Change]()
-    for change in (change for change in state.history.changes(POD, since) if state.job.owns(change.object)):
+    for change in (change for change in state.job.pod_changes(since) if state.job.owns(change.object)):
         pod = change.object
         if change.type == "DELETED" or pod.deleting:
             stops.setdefault(pod.uid, change)
@@ -167,7 +167,7 @@ def _unexplained_stops(state: JobState) -> tuple[int, list[tuple[Change, Change]
         own = {each.uid for each in (state.job.stored, *state.job.workload.versions())}
         own |= {change.object.uid for change in state.job.pod_changes()}
         actions = [each for each in actions if each.operation.target in own or each.operation.do == "lose-node"]
-    others = _objects_of_other_jobs(state)
+    others = set() if state.recording.is_of_a_tree else _objects_of_other_jobs(state)
     disruptive = [action for action in actions if not action.harmless and action.operation.target not in others]
     unexplained, budgets = [], dict[int, int]()
     for created, stop in stops:

@@ -104,17 +104,21 @@ class Object:
         return int(self.get("metadata.resourceVersion", 0))
 
     @property
+    def _metadata(self) -> dict[str, Any]:
+        return self.data.get("metadata") or {}
+
+    @property
     def labels(self) -> dict[str, str]:
-        return dict(self.get("metadata.labels", {}))
+        return dict(self._metadata.get("labels") or {})
 
     @property
     def annotations(self) -> dict[str, str]:
-        return dict(self.get("metadata.annotations", {}))
+        return dict(self._metadata.get("annotations") or {})
 
     @property
     def deleting(self) -> bool:
         """It has a deletionTimestamp."""
-        return self.get("metadata.deletionTimestamp") is not None
+        return self._metadata.get("deletionTimestamp") is not None
 
     @cached_property
     def owner_uids(self) -> set[str]:
@@ -123,7 +127,7 @@ class Object:
     @property
     def controller_uid(self) -> str | None:
         """Of the owner that is its controller."""
-        return next((ref["uid"] for ref in self.get("metadata.ownerReferences", []) if ref.get("controller")), None)
+        return next((ref["uid"] for ref in self._metadata.get("ownerReferences") or () if ref.get("controller")), None)
 
     def condition(self, type: str) -> dict[str, Any]:
         """Empty if it has none of that type."""

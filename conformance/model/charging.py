@@ -47,6 +47,13 @@ def _transformed(requests: Requests, rules: Rules) -> Requests | None:
     return total(parts)
 
 
+def requests_an_output(pod_set: PodSet, rules: Rules) -> bool:
+    """Whether a transformation adds to a resource that the Pod also asks for itself."""
+    requested = pod_set.quantities([]).keys()
+    applied = (each for each in rules.resources.get("transformations") or () if each["input"] in requested)
+    return any(requested & (each.get("outputs") or {}).keys() for each in applied)
+
+
 def _is_whole(resource: str, quantity: Decimal) -> bool:
     return units(resource, quantity) == quantity * (1000 if resource == "cpu" else 1)
 

@@ -65,7 +65,7 @@ def has_no_sums(state: State) -> bool:
     nodes = (*state.tree.queues.values(), *state.tree.cohorts.values())
     lends_too_much = any((quota.lending_limit or 0) > INT64 for node in nodes for quota in node.quotas.values())
     is_understood = all(state.understands(each) and not state.replaced_by(each) for each in state.holders)
-    return bool(state.oddities) or lends_too_much or state.has_negative_charge or not is_understood
+    return bool(state.overflows) or lends_too_much or state.has_negative_charge or not is_understood
 
 
 def to_gauges(state: State, reading: Reading) -> Iterator[tuple[Owner, Objection]]:

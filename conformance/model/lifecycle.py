@@ -85,7 +85,9 @@ def _to_waiting(state: State, workload: Workload, queue: Node) -> Objection | No
     if answer := _unheeded_answer(workload):
         symptom = "[unheeded] a Workload waits for good after a check has answered during its eviction"
         return Objection(symptom, f"{workload}: a check says {answer}")
-    if requeued.get("status") == "False" and not backs_off and not workload.manifest["metadata"].get("ownerReferences"):
+    # Kueue queues a Workload that has devices whatever that condition says, and an owner's controller may hold it back.
+    is_heeded = not state.rules.counts_devices and not workload.manifest["metadata"].get("ownerReferences")
+    if requeued.get("status") == "False" and not backs_off and is_heeded:
         facts = f"{workload} has Requeued=False ({requeued['reason']})"
         return Objection("[not-requeued] a Workload that has nothing to wait for is not queued again", facts)
     required = checks_for(queue, workload)

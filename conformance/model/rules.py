@@ -67,6 +67,8 @@ class Rules:
     keeps_finished_for: float | None = None
     """In seconds. None for good."""
     usage_sharing: UsageSharing | None = None
+    gates: dict[str, bool] = field(default_factory=dict)
+    """The feature gates that it sets."""
 
     @classmethod
     def of(cls, config: Manifest) -> "Rules":
@@ -90,6 +92,7 @@ class Rules:
             readiness=Readiness.of(wait) if wait.get("timeout") and wait.get("enable", True) else None,
             keeps_finished_for=None if retention is None else seconds(retention),
             usage_sharing=UsageSharing.of(by_usage) if by_usage else None,
+            gates=dict(gates),
         )
 
 

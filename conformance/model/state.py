@@ -151,9 +151,15 @@ class State:
             return f"{workload} (with a group whose pod sets suit different nodes)"
         return str(workload)
 
-    @cached_property
+    @property
     def oddities(self) -> list[str]:
         """What a reader of any objection to this state should know."""
+        pod_sets = [each for workload in self.workloads for each in workload.pod_sets if self.rules.resources]
+        has_sum = any(charging.requests_an_output(each, self.rules) for each in pod_sets)
+        return [*self.overflows, *(["a Pod requests the output of one of its transformations"] if has_sum else [])]
+
+    @cached_property
+    def overflows(self) -> list[str]:
         found = []
         pod_sets = [each for workload in self.workloads for each in workload.pod_sets]
         requests = [(each.requests([]) | ((each.claims and self.charge_for(each)) or {})).values() for each in pod_sets]
@@ -172,7 +178,7 @@ class State:
     @property
     def is_beyond_counting(self) -> bool:
         """Both requests and quotas overflow. Kueue may take each for unlimited."""
-        return {_HUGE_REQUEST, _HUGE_QUOTA} <= set(self.oddities)
+        return {_HUGE_REQUEST, _HUGE_QUOTA} <= set(self.overflows)
 
     @property
     def has_negative_charge(self) -> bool:

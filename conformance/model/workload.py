@@ -261,6 +261,8 @@ class Workload:
             return False
         if (self.status.get("requeueState") or {}).get("requeueAt") or is_true(self.manifest, "DeactivationTarget"):
             return False
+        if is_true(self.manifest, "WaitingForReplacementPods"):
+            return False
         return (
             self.condition("Requeued").get("status") != "False"
             and self.condition("QuotaReserved").get("reason") != "OnHold"

@@ -23,6 +23,8 @@ class JobView(Track):
         self._gang = gang
         self._is_gated = adapter.claims("scheduling-gate")
         self._owners = {stored.uid}
+        self._pod_changes: list[Change] = []
+        self._pods_read = 0
         self.draft = draft
         self.intent = copy.deepcopy(draft)
         """The job as the test has written it, edits included."""
@@ -57,7 +59,7 @@ class JobView(Track):
         if not self._is_gated:
             return self._controls(item)
         if self._owners.isdisjoint(item.owner_uids):
-            self._owners.update(change.object.uid for change in self.pod_changes())
+            self._read_new_pods()
         return not self._owners.isdisjoint(item.owner_uids)
 
     def is_workload_of(self, workload: Object, pod: Object) -> bool:
@@ -111,7 +113,21 @@ class JobView(Track):
 
     def pod_changes(self, since: int = 0) -> list[Change]:
         """Of all its Pods, held or not."""
-        return [change for change in self._history.changes(POD, since) if self._has(change.object)]
+        if since:
+            return [change for change in self._history.changes(POD, since) if self._has(change.object)]
+        self._read_new_pods()
+        return list(self._pod_changes)
+
+    def _read_new_pods(self) -> None:
+        """A tree has many jobs, and every law asks each for its Pods."""
+        if self._pods_read == self._history.mark():
+            return
+        with self._history.changed:
+            changes = (each for each in self._history.changes(POD) if each.index >= self._pods_read)
+            new = [change for change in changes if self._has(change.object)]
+            self._pods_read = self._history.mark()
+        self._pod_changes += new
+        self._owners.update(change.object.uid for change in new)
 
     def pod_set_of(self, pod: Object) -> str | None:
         """The adapter's name for the pod set of one of its Pods."""
@@ -134,8 +150,8 @@ class JobView(Track):
     def starts(self) -> list[Change]:
         """For every Pod that the job has had: its creation, or the lifting of its gate."""
         firsts: dict[str, Change] = {}
-        for change in self._history.changes(POD):
-            if self.owns(change.object):
+        for change in self.pod_changes():
+            if not self._is_held(change.object):
                 firsts.setdefault(change.object.uid, change)
         return list(firsts.values())
 

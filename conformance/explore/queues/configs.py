@@ -12,12 +12,13 @@ from conformance.scenario.queue_script import Setup, new_step
 from conformance.scenario.short_form import Fields, kind_of
 
 _LARGE, _SHARE, _FREE, _IGNORED = "example.com/large", "example.com/share", "example.com/free", "ignored.example.com"
+_CREDITS = "example.com/credits"
 _RESOURCES = {
     "excludeResourcePrefixes": [_IGNORED],
     "transformations": [
         {"input": _LARGE, "strategy": "Replace", "outputs": {"cpu": "2"}},
-        {"input": GPU, "strategy": "Retain", "outputs": {"cpu": "500m"}},
-        {"input": _SHARE, "strategy": "Replace", "multiplyBy": GPU, "outputs": {"cpu": "250m"}},
+        {"input": GPU, "strategy": "Retain", "outputs": {_CREDITS: "1"}},
+        {"input": _SHARE, "strategy": "Replace", "multiplyBy": "cpu", "outputs": {_CREDITS: "1"}},
         {"input": _FREE, "strategy": "Replace"},
     ],
 }
@@ -61,6 +62,9 @@ class Configured(Addition):
         self._has_unready = bool(rules.readiness) and draw.chance(0.5)
         draw.has_idle_cycle = False
         draw.has_reclaim = setup.config.get("featureGates", {}).get("ReclaimablePods", True)
+        self._transformed = [_SHARE, _SHARE, _FREE, f"{_IGNORED}/disk", *([_LARGE] if draw.chance(0.2) else [])]
+        if rules.resources:
+            draw.resources = [*draw.resources, _CREDITS]
         if self._is_by_usage:
             draw.queues = draw.queues[:2]
         self.moves = {
@@ -87,8 +91,7 @@ class Configured(Addition):
             fields["podsReady"] = not (self._has_unready and draw.chance(0.25))
         for pod_set in fields["podSets"] if self._rules.resources else ():
             if draw.chance(0.4):
-                resource = draw.one_of(_LARGE, _SHARE, _FREE, f"{_IGNORED}/disk")
-                pod_set["requests"][resource] = 1 if resource == _LARGE else draw.one_of(1, 2)
+                pod_set["requests"][draw.one_of(*self._transformed)] = draw.one_of(1, 1, 1, 2)
         return super().newcomer(name, fields)
 
     def _change_weight(self, objects: Objects) -> Iterator[Change]:

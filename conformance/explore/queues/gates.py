@@ -10,10 +10,9 @@ from random import Random
 from conformance.programs import commands
 
 _LOADED = re.compile(r'Loaded feature gates.*"featureGates": ?(\{[^}]*\})')
-# They are beta or have a documented use, and are off by default in some release.
+# They are beta, and yet off by default in some release.
 _WORTH_TURNING_ON = (
     "SchedulingEquivalenceHashing",
-    "WorkloadRequestUseMergePatch",
     "UnadmittedWorkloadsExplicitStatus",
 )
 # The search reads the first. Trees of bare Workloads without nodes or workers give the others nothing to do.

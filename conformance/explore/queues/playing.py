@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from conformance.errors import HarnessError, Violation
 from conformance.execution.player import Player
@@ -42,6 +43,11 @@ class QueueSighting(Sighting[QueueScript]):
 
     holders: list[frozenset[str]] = field(default_factory=list)
     """The Workloads that had quota at the start of each step."""
+    details: Callable[[], dict[str, Any]] = dict
+    """Its timeline, picture and history. They are costly, and most sightings become no finding."""
+
+    def in_detail(self) -> "QueueSighting":
+        return replace(self, **self.details(), details=dict)
 
     @property
     def identity(self) -> str:
@@ -199,8 +205,20 @@ class QueuePlay:
         def plain(lines: Iterable[str]) -> list[str]:
             return [line.replace(self._tree.prefix, "") for line in lines]
 
+        def details() -> dict[str, Any]:
+            return {
+                "timeline": plain(timeline(recording.history.entries, None)),
+                "tree": plain(picture(present(recording))),
+                "history": history_file.dump(recording, "explore.queues"),
+            }
+
         lenient = replace(recording, max_lag=self._run.scenario.workspace.timeouts.stuck, expectation=Expectation())
-        proved = {each.step for each in violations(lenient) if each.is_safety and each.law in _PROVED_BY_ONE_HISTORY}
+        may_be_proved = any(each.broken_law.law in _PROVED_BY_ONE_HISTORY and not each.known for each in rulings)
+        proved = {
+            each.step
+            for each in (violations(lenient) if may_be_proved else ())
+            if each.is_safety and each.law in _PROVED_BY_ONE_HISTORY
+        }
         conclusive = [each for each in rulings if each.failure.kind == "crash" or each.broken_law.step in proved]
         if any(each.broken_law.law == "always.comes-to-rest" for each in rulings):  # then nothing has settled
             rulings = [each for each in rulings if each.broken_law.is_final]
@@ -212,12 +230,10 @@ class QueuePlay:
             [replace(each.broken_law, facts=plain([each.broken_law.facts])[0]) for each in rulings],
             first.known,
             first.component,
-            plain(timeline(recording.history.entries, None)),
-            self._run.log.errors(),
+            log_lines=self._run.log.errors(),
             conclusive=first in conclusive,
-            tree=plain(picture(present(recording))),
-            history=history_file.dump(recording, "explore.queues"),
             holders=list(self._holders),
+            details=details,
         )
 
 

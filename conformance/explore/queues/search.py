@@ -400,6 +400,7 @@ class QueueSearch:
                 for each in self.findings
                 if not merge or each.confirmed or each.observation.identity != seen.identity
             ]
+            finding.observation = seen.in_detail()
             self.findings.append(finding)
             self._on_change(finding)
             if self._fail_fast and finding.confirmed and not seen.known:
