@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit test-nightly test-programs lint docs bench mutants recall soak histories shard-times
+.PHONY: conformance all-kinds test test-unit test-nightly test-programs lint docs bench mutants recall soak histories corpus shard-times
 
 # For a first look, so a host that forbids some tests does not fail it. A gate calls `conformance run`.
 conformance: $(VENV)/.installed
@@ -59,6 +59,10 @@ soak: $(VENV)/.installed
 # Records again the histories that the unit tests replay.
 histories: $(VENV)/.installed
 	$(BIN)/python -m tools.record_histories $(ARGS)
+
+# Chooses again the drawn scripts that a run plays as tests.
+corpus: $(VENV)/.installed
+	$(BIN)/python -m tools.corpus $(ARGS)
 
 # Records again the times by which `--shard` divides a run.
 shard-times: $(VENV)/.installed

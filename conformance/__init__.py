@@ -29,6 +29,7 @@ from conformance.kube.objects import (
 from conformance.quantities import amount
 from conformance.requirements import MUST, SHOULD, requirement
 from conformance.scenario.adapter import Adapter, Draft
+from conformance.scenario.autoscaler import Autoscaler
 from conformance.scenario.checks import AdmissionCheck
 from conformance.scenario.faults import Fault, Faults, Write
 from conformance.scenario.job import Job
@@ -45,6 +46,7 @@ from conformance.stack.spec import Capability
 from conformance.stack.variant import (
     BEFORE_UPGRADE,
     BEHIND_PROXY,
+    FAIR_SHARING,
     NEWER_GATES,
     PODS_READY_SECONDS,
     STRICT_KUEUE,
@@ -63,6 +65,7 @@ __all__ = [
     "COHORT",
     "CONFIG_MAP",
     "EVENT",
+    "FAIR_SHARING",
     "LIMIT_RANGE",
     "LOCAL_QUEUE",
     "MUST",
@@ -85,6 +88,7 @@ __all__ = [
     "WORKLOAD_PRIORITY_CLASS",
     "Adapter",
     "AdmissionCheck",
+    "Autoscaler",
     "BareWorkload",
     "Capability",
     "Draft",

@@ -34,7 +34,9 @@ PROFILES = {
 _OF_AREA = {
     "adapter": "job-contract",
     "admitted-gang": "gang",
+    "devices": "queueing",
     "metrics": "queueing",
+    "provisioning": "queueing",
     "native-gang": "gang",
     "quota": "queueing",
     "readiness": "queueing",

@@ -1,6 +1,6 @@
 """Jobs that change their size while they run."""
 
-from conformance import NEWER_GATES, Job, Queue, Quota, Scenario, cpu, requirement
+from conformance import NEWER_GATES, SHOULD, WORKLOAD_PRIORITY_CLASS, Job, Queue, Quota, Scenario, cpu, requirement
 
 ELASTIC = {"kueue.x-k8s.io/elastic-job": "true"}
 
@@ -79,3 +79,66 @@ def test_grown_job_returns_after_an_eviction(scenario: Scenario) -> None:
     queue.release()
     job.wait_running()
     queue.wait_usage(cpu(3))
+
+
+slices = requirement(
+    "quota.elastic",
+    "An elastic job takes no more quota than is free, and keeps none once it has ended or been stopped.",
+    level=SHOULD,
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/concepts/elastic_workload.md?plain=1#L23-L38"
+    ],
+    jobs=["job"],
+    variant=NEWER_GATES,
+)
+
+
+@slices.case("beside-a-newcomer")
+def test_freed_quota_goes_to_the_growing_job_or_to_the_newcomer(scenario: Scenario) -> None:
+    flavor = scenario.flavor()
+    pool = scenario.cohort(Quota(flavor, 4))
+    first, second = (scenario.queue(Quota(flavor, 0), cohortName=pool.name) for _ in range(2))
+    urgent = {"kueue.x-k8s.io/priority-class": scenario.priority_class(10, WORKLOAD_PRIORITY_CLASS)}
+    growing = scenario.submit(queue=first, size=2, annotations=ELASTIC, labels=urgent)
+    leaving = scenario.submit(queue=second, size=2)
+    for job in (growing, leaving):
+        job.wait_running()
+    growing.resize(3)
+    growing.wait_unadmitted("quota")
+    newcomer = scenario.submit(queue=second, size=2)
+    newcomer.wait_unadmitted("quota")
+    leaving.delete()
+    newcomer.workload.never(
+        "[quota.exceeded] the newcomer gets none of the quota that the growing job takes",
+        lambda now: now.has("QuotaReserved"),
+        until=lambda: (growing.wait_running(), scenario.outwait_retries()),
+    )
+
+
+def start_and_outgrow_the_quota(scenario: Scenario) -> tuple[Queue, Job]:
+    queue = scenario.queue(pods=2)
+    job = start(scenario, queue)
+    job.resize(3)
+    job.wait_unadmitted("quota")
+    return queue, job
+
+
+@slices.case("fails-while-growing")
+def test_job_that_fails_while_it_waits_to_grow_gives_back_its_quota(scenario: Scenario) -> None:
+    queue, job = start_and_outgrow_the_quota(scenario)
+    job.set_pods("failed", [pod for pod in job.pods() if pod.ready][:1])
+    job.wait_reports("failed")
+    scenario.submit(queue=queue).wait_admitted()
+
+
+@slices.case("slice-deleted")
+def test_job_whose_waiting_slice_is_deleted_runs_or_gives_back_its_quota(scenario: Scenario) -> None:
+    _, job = start_and_outgrow_the_quota(scenario)
+    waiting = job.workload.now
+    scenario.delete(waiting)
+    job.workload.wait_until("a new slice waits", lambda now: now.uid != waiting.uid and now.has("QuotaReserved", False))
+    scenario.outwait_retries()
+    holds_quota = any(each.has("Admitted") and not each.has("Finished") for each in job.workload.all())
+    assert not (holds_quota and scenario.adapter.is_suspended(job.refresh())), (
+        "[workload.idle-slice] a suspended job must not keep the quota of its earlier slice"
+    )

@@ -4,6 +4,7 @@ from conformance import (
     BATCH_JOB,
     NEVER_SCHEDULED,
     SHOULD,
+    WORKLOAD_PRIORITY_CLASS,
     Capability,
     Quota,
     Scenario,
@@ -15,6 +16,7 @@ from conformance import (
 
 KUEUE = "kueue.x-k8s.io"
 EXCLUDED, SHARES, CREDITS = "excluded.example.com/device", "example.com/shares", "example.com/credits"
+SLOTS = "example.com/slots"
 # One variant for all, so that Kueue restarts once.
 CONFIGURED = Variant(
     "configured-kueue",
@@ -23,7 +25,8 @@ CONFIGURED = Variant(
             "resources": {
                 "excludeResourcePrefixes": ["excluded.example.com"],
                 "transformations": [
-                    {"input": SHARES, "strategy": "Replace", "multiplyBy": "cpu", "outputs": {CREDITS: "2"}}
+                    {"input": SHARES, "strategy": "Replace", "multiplyBy": "cpu", "outputs": {CREDITS: "2"}},
+                    {"input": SLOTS, "strategy": "Replace", "outputs": {"cpu": cpu(1)}},
                 ],
             },
             "fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]},
@@ -51,6 +54,43 @@ def test_transformed_resource_is_charged_as_its_output(scenario: Scenario) -> No
         assert (amount(charged.get(CREDITS)), charged.get(SHARES)) == (wanted, None), (
             f"[workload.transformed] the pod set {assignment['name']} must be charged {wanted} credits, not {charged}"
         )
+
+
+@requirement(
+    "quota.transformations-add-up",
+    "The output of a transformation is added to what a Pod requests of that resource itself.",
+    level=SHOULD,
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/tasks/manage/administer_cluster_quotas.md?plain=1#L417-L419"
+    ],
+    jobs=["job"],
+    variant=CONFIGURED,
+)
+def test_output_and_request_of_one_resource_are_both_charged(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    for _ in range(20):  # a Go map has a new order each time
+        job = scenario.submit(queue=queue, size=1, requests={SLOTS: "2"}, template=NEVER_SCHEDULED)
+        charged = job.wait_admitted().get("status.admission.podSetAssignments[0].resourceUsage.cpu")
+        assert charged == cpu(3), f"[workload.transformed] the Pod must be charged {cpu(3)} of CPU\nit is {charged}"
+
+
+@requirement(
+    "quota.without-fungibility",
+    "With the feature gate FlavorFungibility off, a job that fits no flavor waits, and does not hold up one that fits.",
+    level=SHOULD,
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/concepts/cluster_queue.md?plain=1#L186-L203"
+    ],
+    jobs=["job"],
+    variant=Variant("without-fungibility", {"kueue": {"featureGates": {"FlavorFungibility": False}}}),
+)
+def test_small_job_passes_one_that_fits_no_flavor(scenario: Scenario) -> None:
+    queue = scenario.queue(Quota(scenario.flavor(), 3), Quota(scenario.flavor(), 3))
+    for _ in range(2):
+        scenario.submit(queue=queue, size=2).wait_admitted()
+    urgent = {f"{KUEUE}/priority-class": scenario.priority_class(10, WORKLOAD_PRIORITY_CLASS)}
+    scenario.submit(queue=queue, size=2, labels=urgent).wait_unadmitted("quota")
+    scenario.submit(queue=queue, size=1).wait_admitted()
 
 
 excluded = requirement(

@@ -232,6 +232,51 @@ def test_job_that_has_quota_again_is_admitted_once_its_worker_is_back(scenario: 
     job.wait_admitted()
 
 
+@lost.case("returns-after-a-move", jobs=["mpijob"], variant=THREE_CLUSTERS)
+def test_job_that_has_moved_stays_where_it_runs_once_its_first_worker_is_back(scenario: Scenario) -> None:
+    multikueue = with_a_full_second_worker(scenario)
+    job, (first, second) = lose_first_worker(scenario, multikueue, started=False), multikueue.workers
+    second.queue.set_quotas(Quota(second.queue.flavor))
+    copy = second.remote(job)
+    copy.wait_placed()
+    job.wait_admitted()
+    first.reconnect()
+    first.wait_connected(RECONNECT_SECONDS)
+    scenario.history.eventually(
+        "one of the two copies is removed",
+        lambda: not copy.present() or not first.scenario.history.current(scenario.adapter.kind),
+        job.describe_all,
+    )
+    assert copy.present(), "[worker.keeps-copy] the copy on the worker that the manager names must stay"
+
+
+@requirement(
+    "multikueue.reclaimed",
+    "A job that is dispatched again after some of its Pods have succeeded runs no more Pods than it has quota for.",
+    level=SHOULD,
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/concepts/multikueue.md?plain=1#L33-L34",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/concepts/workload.md?plain=1#L118-L134",
+    ],
+    features=FEATURES,
+    jobs=["job"],
+    variant=TWO_CLUSTERS,
+)
+def test_job_with_a_succeeded_pod_is_charged_for_what_its_new_copy_runs(scenario: Scenario) -> None:
+    multikueue = scenario.multikueue()
+    job = scenario.submit(queue=multikueue.queue, size=3)
+    copy = multikueue.remote(job)
+    copy.set_pods("succeeded", copy.wait_running()[:1])
+    job.workload.wait_until("the Workload gives back a Pod's quota", lambda now: now.get("status.reclaimablePods"))
+    multikueue.queue.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    multikueue.wait_worker_is_empty()
+    multikueue.queue.release()
+    admitted = job.wait_admitted().get("status.admission.podSetAssignments[0].count")
+    active = job.wait_until("the job reports its copy's Pods", scenario.adapter.active).get("status.active")
+    assert active <= admitted, f"[workload.charged-for-copy] no more Pods must run than have quota\n{active} do"
+
+
 @requirement(
     "multikueue.other-checks",
     "No worker gets a job while another of the manager's admission checks is pending.",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from conformance import (
     CLUSTER_QUEUE,
     COHORT,
+    FAIR_SHARING,
     LIMIT_RANGE,
     LOCAL_QUEUE,
     SHOULD,
@@ -14,7 +15,6 @@ from conformance import (
     Object,
     Quota,
     Scenario,
-    Variant,
     Write,
     denied,
     requirement,
@@ -24,8 +24,6 @@ from conformance import (
 KUEUE = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8"
 ISSUES = "https://github.com/kubernetes-sigs/kueue/issues"
 QUEUE_DOCS = f"{KUEUE}/site/content/en/docs/concepts/cluster_queue.md?plain=1"
-STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
-FAIR_SHARING = Variant("fair-sharing", {"kueue": {"fairSharing": {"preemptionStrategies": STRATEGIES}}})
 # Each of the three preemptions of a ring waits for a retry, and so does each admission.
 RETRIES_OF_THREE_RINGS = 18
 

@@ -4,7 +4,9 @@ from typing import Any
 
 from conformance import (
     CLUSTER_QUEUE,
+    FAIR_SHARING,
     NEVER_SCHEDULED,
+    POD,
     SHOULD,
     WORKLOAD_PRIORITY_CLASS,
     Capability,
@@ -13,7 +15,6 @@ from conformance import (
     Quota,
     Racks,
     Scenario,
-    Variant,
     cpu,
     requirement,
     topology_request,
@@ -23,8 +24,6 @@ KUEUE = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8"
 TOPOLOGY_DOCS = f"{KUEUE}/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1"
 ACCELERATOR = "batch-conformance.test/accelerator"
 HOST = "kubernetes.io/hostname"
-STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
-FAIR_SHARING = Variant("fair-sharing", {"kueue": {"fairSharing": {"preemptionStrategies": STRATEGIES}}})
 WITH_A_LEADER: dict[str, Any] = {"level": SHOULD, "jobs": ["mpijob"], "needs": [Capability.SIMULATED_NODES]}
 
 
@@ -172,3 +171,49 @@ def test_waiting_job_does_not_hold_up_a_replacement(scenario: Scenario) -> None:
         "[workload.replaced] the spare node takes the place of the lost one",
         lambda now: set(racks.hosts_in(now)) == racks.nodes.keys() - {lost},
     )
+
+
+@requirement(
+    "topology.room-in-one-cycle",
+    "Two jobs that are woken together are not both given room that holds only one of them.",
+    sources=[f"{TOPOLOGY_DOCS}#L61-L69"],
+    **WITH_A_LEADER,
+)
+def test_launcher_and_workers_that_each_fit_are_not_admitted_unless_both_do(scenario: Scenario) -> None:
+    flavor, cohort = scenario.racks({"a": [4]}, "cpu").flavor, scenario.name("cohort")
+    first, second = (scenario.queue(Quota(flavor), cohortName=cohort) for _ in range(2))
+    leaving = scenario.workload(first, 4)
+    leaving.wait_admitted()
+    urgent = scenario.workload(first, 2, priority=10)
+    urgent.wait_unadmitted("topology")
+    job = scenario.submit(queue=second, size=2, template=NEVER_SCHEDULED)
+    job.wait_unadmitted("topology")
+    leaving.delete()
+    job.workload.never(
+        "[workload.no-room] a job does not get the room of another",
+        lambda now: now.has("QuotaReserved"),
+        until=lambda: (urgent.wait_admitted(), scenario.outwait_retries()),
+    )
+
+
+@requirement(
+    "topology.other-pod-leaves",
+    "A job that waits for room is admitted once a Pod that Kueue does not manage has left its node.",
+    level=SHOULD,
+    sources=[f"{TOPOLOGY_DOCS}#L61-L69", "https://github.com/kubernetes-sigs/kueue/issues/8653"],
+    jobs=["job"],
+    needs=[Capability.SIMULATED_NODES],
+    exclusive=True,  # another test's new node would have the job retried
+)
+def test_pod_that_leaves_wakes_the_waiting_job(scenario: Scenario) -> None:
+    racks = scenario.racks({"a": [2]}, "cpu")
+    container = {"name": "main", "image": scenario.nodes.image("workload"), "resources": {"requests": {"cpu": cpu(1)}}}
+    spec = {"nodeName": next(iter(racks.nodes)), "containers": [container]}
+    other = scenario.create(POD.new("other", metadata={"labels": {"batch-conformance.test/job": "other"}}, spec=spec))
+    queue = scenario.queue(Quota(racks.flavor))
+    scenario.outwait_retries()
+    job = scenario.submit(queue=queue)
+    job.wait_unadmitted("topology")
+    scenario.outwait_retries()
+    scenario.delete(other)
+    job.wait_admitted()

@@ -37,6 +37,30 @@ jobs:
         with:
           name: shard-${{ matrix.shard }}
           path: shard
+  search:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: pip install --quiet .
+      - name: Allow user namespaces on this runner, which is discarded after the job
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: conformance explore --queues --use kueue=main --seed "$GITHUB_RUN_NUMBER" --shard "$SHARD" --budget 3600 --out found
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: search-${{ matrix.shard }}
+          path: found
+          retention-days: 90
   slow-tests:
     runs-on: ubuntu-24.04
     timeout-minutes: 150

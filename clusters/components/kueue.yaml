@@ -27,6 +27,8 @@ programs:
       configMap: kueue-manager-config
       featureGates: featureGates
       featureGatesIn:
+        DynamicResourceAllocation: ["<0.18"]
+        KueueDRAIntegration: [">=0.18.0"]
         FinishOrphanedWorkloads: [">=0.16.6, <0.17", ">=0.17.1"]
         TASHandleOverlappingFlavors: [">=0.16.9, <0.17", ">=0.17.4, <0.18", ">=0.18.0"]
         TASReplaceNodeDueToNotReadyOverFixedTime: [">=0.17.8, <0.18", ">=0.18.4"]

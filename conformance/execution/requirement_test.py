@@ -6,12 +6,14 @@ import textwrap
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from conformance.errors import RAISED_VIOLATIONS, HarnessError, NotRunnable, Unsupported, UsageError, Violation
 from conformance.execution.scenario_run import ScenarioRun, apply_workaround
 from conformance.execution.stacks import Stack
+from conformance.execution.tree_play import play_in_test
 from conformance.history.assertions import HISTORY_UNDER_TEST, History
 from conformance.judging.judge import Judgement, results_of
 from conformance.judging.known_failures_file import Workaround
@@ -75,6 +77,7 @@ class TestExecution:
         self.run.judge = replace(self.run.judge, test=key_of(test))
         self.run.intent["checks_integration"] = bool(test.requirement.method)
         self.run.on_wait.append(self.run.end_wait_at_known_defect)
+        self.run.scenario.script_player = partial(play_in_test, self.run)
         self._worked_around: dict[str, Workaround] = {}
         self.judgement: Judgement | None = None
         """None if the test has come to no ruling on a subject."""

@@ -53,6 +53,29 @@ def leaves_nothing(state: JobState) -> Symptoms:
         yield Symptom("[workload] the Workload of a deleted job stays", facts, party=Party.INTEGRATION)
 
 
+def keeps_quota_while_pods_run(state: JobState) -> Symptoms:
+    """Of a job that Kueue holds by a gate. For the others, upstream calls it design that terminating Pods have none."""
+    if not is_in_a_tree(state) or not state.adapter.claims("scheduling-gate"):
+        return
+    released, held = [], set[str]()
+    for workload in state.job.workload.versions():
+        if workload.has("QuotaReserved"):
+            held.add(workload.uid)
+        elif workload.uid in held and not workload.deleting and not workload.has("Finished"):
+            held.remove(workload.uid)
+            released.append(workload)
+    for workload in released:
+        before = {each.object.uid: each for each in state.job.pod_changes() if each.object.version < workload.version}
+        pods = [
+            each.object
+            for each in before.values()
+            if each.type != "DELETED" and each.object.get("status.phase") == "Running"
+        ]
+        if pods := [pod for pod in pods if state.job.is_workload_of(workload, pod)]:
+            facts = f"{workload}, for {workload.condition('QuotaReserved').get('reason')}: {summaries(pods, 'Pod')}"
+            yield Symptom("[freed-early] a job's quota is freed while its Pods run", facts, party=Party.INTEGRATION)
+
+
 def runs_where_assigned(state: JobState) -> Symptoms:
     for admission in (each for each in state.admissions if is_in_a_tree(state) and each.may_run):
         for name, assignment in admission.assignments.items():

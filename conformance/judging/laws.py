@@ -261,7 +261,10 @@ _ALL = (
         ),
         "queueing",
         None,
-        [Check(_quota_lost_without_cause, _reserving, is_safety=True)],
+        [
+            Check(_quota_lost_without_cause, _reserving, is_safety=True),
+            of_each_job(jobs_in_trees.keeps_quota_while_pods_run, jobs_in_trees.is_in_a_tree, is_safety=True),
+        ],
         SHOULD,
     ),
 )

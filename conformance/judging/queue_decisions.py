@@ -4,6 +4,7 @@ import bisect
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from conformance.history.record import Action
 from conformance.judging import usage_checks
@@ -11,6 +12,7 @@ from conformance.judging.queue_views import (
     Moment,
     moments,
     objection_in_every_view,
+    reserved_together,
     window,
 )
 from conformance.judging.recording import Recording
@@ -76,7 +78,13 @@ def to_reservation(recording: Recording, position: int) -> Objection | None:
         given = {**reserved.status, "reclaimablePods": seen.status.get("reclaimablePods")}
         return admission.to_reservation(state, Workload({**seen.manifest, "status": given}))
 
-    return objection_in_every_view(recording, position, views, judge)
+    objection = objection_in_every_view(recording, position, views, judge)
+    together = reserved_together(recording, position) if objection else []
+    if objection and len(together) > 1 and any(each.replaces for each in together):
+        return replace(
+            objection, facts=f"{objection.facts}; an elastic job has grown at the same time as another got quota"
+        )
+    return objection
 
 
 def to_admission(recording: Recording, position: int) -> Objection | None:

@@ -33,6 +33,7 @@ from conformance.scenario.workspace import QUEUE_KINDS
 # Where more mixes than these are possible, the model gives Kueue the benefit of the doubt.
 _MOST_TREES = 64
 _LATEST_ANSWER_SECONDS = 5
+_CYCLE_SECONDS = 1
 _LIMIT_OTHERS = ("Cohort", "ClusterQueue", "LimitRange")
 _HELD_BY_FINALIZERS = (CLUSTER_QUEUE, RESOURCE_FLAVOR, ADMISSION_CHECK)
 _parsed: WeakKeyDictionary[Object, Workload] = WeakKeyDictionary()
@@ -99,6 +100,13 @@ def window(recording: Recording, position: int) -> tuple[list[Moment], list[Mome
             break
     later = itertools.takewhile(lambda moment: moment.change.seconds <= time + lag, everything[position + 1 :])
     return earlier, list(later)
+
+
+def reserved_together(recording: Recording, position: int) -> list[Workload]:
+    """Those that got quota so near to that moment that one scheduling cycle may have decided on all."""
+    time = moments(recording)[position].change.seconds
+    near = (each for each in moments(recording) if abs(each.change.seconds - time) <= _CYCLE_SECONDS)
+    return [each.after for each in near if each.before and not each.before.admission and each.after.admission]
 
 
 def _lag(recording: Recording) -> float:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from conformance.history.record import Action
-from conformance.judging.queue_views import moments, objection_in_every_view, window
+from conformance.judging.queue_views import moments, objection_in_every_view, reserved_together, window
 from conformance.judging.recording import Recording
 from conformance.model import placement
 from conformance.model.state import Objection, State
@@ -39,7 +39,16 @@ def to_assignment(recording: Recording, position: int) -> Objection | None:
     if objection and _was_restarted_under_limits_alone(recording, position):
         remark = "Kueue was restarted while a Workload with limits alone had nodes"
         return replace(objection, facts=f"{objection.facts}; {remark}")
+    together = reserved_together(recording, position) if objection else []
+    if objection and len(together) > 1 and any(map(_has_pod_sets_on_one_node, together)):
+        remark = "it was placed at the same time as another, and one of them has two pod sets on one node"
+        return replace(objection, facts=f"{objection.facts}; {remark}")
     return objection
+
+
+def _has_pod_sets_on_one_node(workload: Workload) -> bool:
+    domains = [domain for pod_set in workload.pod_sets for domain in workload.placement_of(pod_set)]
+    return len(set(domains)) < len(domains)
 
 
 def _was_restarted_under_limits_alone(recording: Recording, position: int) -> bool:

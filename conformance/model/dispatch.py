@@ -75,6 +75,7 @@ def _to_dispatched(workload: Workload, workers: Sequence[Worker]) -> Objection |
     home = next((each for each in workers if each.name == workload.status.get("clusterName")), None)
     for other in (each for each in workers if each is not home and each.is_in_use and each.copy_of(workload)):
         facts = f"{workload} is on {home.name if home else 'no worker'}, and {other.name} has a copy"
+        facts += ", which is admitted" if is_true(other.copy_of(workload) or {}, "Admitted") else ""
         return Objection("[several] a dispatched Workload keeps a copy on another worker", facts)
     if home and not home.is_reachable and not home.is_active:
         return Objection("[lost-worker] a Workload stays admitted on a worker that is lost", f"{workload}: {home.name}")

@@ -114,7 +114,8 @@ def _why_wrong(
         ]
         labels = dict(item for each in unedited for item in spec_of(each).get("nodeLabels", {}).items())
         if not any(labels.items() <= (pod.get("nodeSelector") or {}).items() for pod in pods):
-            return f"has no template that selects {' and '.join(flavors)}, as the pod set {pod_set.name} does"
+            merged = ", and has merged pod sets" if len(asked) < len(wanted) else ""
+            return f"has no template that selects {' and '.join(flavors)}, as the pod set {pod_set.name} does{merged}"
     return None
 
 
@@ -164,5 +165,6 @@ def to_leftovers(state: State, requests: Sequence[Manifest]) -> Iterator[Objecti
         if owner and (owner.holds_quota or (has_failed(request) and not owner.is_finished)):
             continue
         why = "has gone" if not owner else "is finished" if owner.is_finished else "has no quota"
+        why += ", and has not been evicted" if owner and not owner.is_finished and not owner.is_evicted else ""
         facts = f"{request['metadata']['name']}: {owner or 'its Workload'} {why}"
         yield Objection("[request] a ProvisioningRequest outlasts its Workload's quota", facts)

@@ -134,6 +134,12 @@ class Job(JobView):
         status = {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}
         self._workspace.patch(f"evicts {pod}", pod, {"status": status}, "status", do="evict-pod")
 
+    def slow_pods(self, seconds: float, pods: Iterable[Pod] | None = None) -> None:
+        """Once deleted, these Pods run on for so long. By default, all that exist now. Declare SIMULATED_NODES."""
+        patch = {"metadata": {"annotations": {labels.TERMINATES_IN: f"{seconds:g}s"}}}
+        for pod in self.pods() if pods is None else pods:
+            self._workspace.patch(f"makes {pod} slow to terminate", pod, patch, do="slow-pod")
+
     def delete_pod(self, pod: Pod) -> None:
         """As its user would. It does not wait."""
         self._workspace.delete(pod)

@@ -134,12 +134,16 @@ class JobView(Track):
         return self._adapter.pod_set_of(cast(Pod, pod), self.name)
 
     def pods(self, pod_set: str | None = None) -> list[Pod]:
-        """Those that exist now, in order of name."""
+        """Those that have started and exist now, in order of name, without the `lost_pods`."""
         found = [cast(Pod, pod) for pod in self._history.current(POD) if self.owns(pod, pod_set)]
         return sorted((pod for pod in found if not self._awaits_replacement(pod)), key=lambda pod: pod.name)
 
+    def lost_pods(self) -> list[Pod]:
+        """The deleted Pods of a group that Kueue's finalizer keeps until others take their place. None of them runs."""
+        found = (cast(Pod, pod) for pod in self._history.current(POD) if self._has(pod))
+        return [pod for pod in found if self._awaits_replacement(pod)]
+
     def _awaits_replacement(self, pod: Pod) -> bool:
-        """Kueue's finalizer keeps a group's deleted Pod until another takes its place. Nothing of it runs."""
         return self._is_gated and pod.deleting and (pod.phase in ("Succeeded", "Failed") or not pod.node)
 
     def held_pods(self) -> list[Pod]:

@@ -44,11 +44,15 @@ class Nodes:
         node_labels: Mapping[str, str] | None = None,
         resources: Mapping[str, str] | None = None,
         taints: Sequence[Mapping[str, str]] = (),
+        name: str = "",
     ) -> Object:
-        """A simulated node that only this test's Pods can land on. The test must declare SIMULATED_NODES."""
+        """A simulated node that only this test's Pods can land on. The test must declare SIMULATED_NODES.
+
+        The test's `id` and a hyphen go before its `name`.
+        """
         if self._real:
             raise HarnessError("a test that adds nodes must have needs=[Capability.SIMULATED_NODES]")
-        name = f"{self._workspace.id}-node-{len(self.simulated)}"
+        name = f"{self._workspace.id}-{name or f'node-{len(self.simulated)}'}"
         capacity = {"cpu": "64", "memory": "256Gi", "pods": "1000", labels.ACCELERATOR: "2000", **(resources or {})}
         usual = {**USUAL_LABELS, labels.HOSTNAME: name}
         status = {"capacity": capacity, "allocatable": capacity}

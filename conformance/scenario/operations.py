@@ -191,10 +191,8 @@ def _delete_pod(targets: "Targets", step: Operation) -> None:
 @_on_a_pod("slow-pod", may_stop=0, weight=2)
 def _slow_pod(targets: "Targets", step: Operation) -> None:
     """Makes the last running Pod of the pod set `of` slow to terminate: once deleted, it runs on for a second."""
-    workspace, pod = targets.scenario.workspace, targets.running_pod(step.of)
     # Longer than a search's pause, so that its next step comes meanwhile, and too short to pass for a stuck controller.
-    patch = {"metadata": {"annotations": {labels.TERMINATES_IN: f"{workspace.timeouts.rest / 2:g}s"}}}
-    workspace.patch(f"makes {pod} slow to terminate", pod, patch, do=step.do)
+    targets.job.slow_pods(targets.scenario.workspace.timeouts.rest / 2, [targets.running_pod(step.of)])
 
 
 @operation("lose-pod", in_replays=False)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from conformance import labels as names
@@ -10,6 +11,7 @@ from conformance.history.describe import listed
 from conformance.history.record import Operation
 from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
+from conformance.inputs.models import load
 from conformance.kube import objects
 from conformance.kube.client import ApiError
 from conformance.kube.monitoring import Monitor
@@ -35,6 +37,7 @@ from conformance.stack.variant import Role
 
 if TYPE_CHECKING:
     from conformance.scenario.fleet import Fleet
+    from conformance.scenario.queue_script import QueueScript
 
 DEFAULT_SIZE = 2
 
@@ -88,6 +91,7 @@ class Scenario:
         """The laws that are not checked at the test's end, with the reasons."""
         self.restarter = restarter
         self.upgrader = upgrader
+        self.script_player: Callable[[QueueScript], None] | None = None
         self.job_fields: dict[str, Any] = {}
         """Set in every job, as a workaround for a known defect."""
         self._why_not = why_not or {}
@@ -181,6 +185,20 @@ class Scenario:
         may_stop = 0 if harmless else None
         return self.workspace.update(action, target, lambda data: Draft(data, []).put_all(fields), may_stop=may_stop)
 
+    def edit_status(self, target: Object, fields: Mapping[str, Any]) -> Object:
+        """Sets fields of any object's status by their paths, such as `status.phase`, as its controller would."""
+        action = f"sets {', '.join(f'{path} to {value}' for path, value in fields.items())} on {target}"
+        return self.workspace.update(action, target, lambda data: Draft(data, []).put_all(fields), "status")
+
+    def create_again(self, deleted: Object) -> Object:
+        """Waits until a deleted object has gone, such as a flavor's `stored`, and makes one with its name and spec."""
+        __tracebackhide__ = True
+        self.track(deleted.kind, deleted.name).wait_gone(f"the deleted {deleted} goes")
+        fields = {
+            key: value for key, value in deleted.data.items() if key not in ("apiVersion", "kind", "metadata", "status")
+        }
+        return self.create(deleted.kind.new(deleted.name, metadata={"labels": deleted.labels}, **fields))
+
     def delete(self, target: Object, policy: DeletionPolicy = "Background", *, force: bool = False) -> None:
         """`policy` says what becomes of the objects that it owns. `force` gives a Pod no time to end."""
         self.workspace.delete(target, policy, force)
@@ -212,6 +230,15 @@ class Scenario:
         """Upgrades the components of --upgrade-from in place, in an exclusive test on BEFORE_UPGRADE."""
         self.workspace.record(Operation(do="upgrade"), "upgrades the stack")
         self.upgrader()
+
+    def play(self, replay: Path) -> None:
+        """Plays a replay file of `explore --queues`, and has the laws judged at each of its pauses."""
+        __tracebackhide__ = True
+        from conformance.scenario.queue_script import QueueScript  # its operations act on a scenario
+
+        if not self.script_player:
+            raise HarnessError("only a test can play a queue script")
+        self.script_player(load(QueueScript, replay))
 
     def waive(self, invariant: str, reason: str) -> None:
         """Does not check that law, or those that a glob matches, at the end of this test."""
@@ -352,6 +379,18 @@ class Scenario:
             self.track(objects.NODE, node_name).wait("Ready")
         in_racks = self.flavor(nodeLabels={names.FLAVOR: name}, topologyName=name, **flavor)
         return Racks(in_racks, {node.name: node.labels[RACK] for node in nodes.values()}, topology=name, nodes=nodes)
+
+    def claim_template(self, devices: Mapping[str, int]) -> dict[str, Any]:
+        """A ResourceClaimTemplate for so many devices of each class. Returns a template patch that claims them."""
+        if not self.workspace.client.serves(objects.RESOURCE_CLAIM_TEMPLATE):
+            raise NotRunnable("it needs DRA's API resource.k8s.io/v1, of Kubernetes 1.34")
+        requests = [
+            {"name": f"request{number}", "exactly": {"deviceClassName": name, "count": count}}
+            for number, (name, count) in enumerate(devices.items())
+        ]
+        spec = {"spec": {"devices": {"requests": requests}}}
+        stored = self.create(objects.RESOURCE_CLAIM_TEMPLATE.new(self.name("claim"), spec=spec))
+        return {"spec": {"resourceClaims": [{"name": "devices", "resourceClaimTemplateName": stored.name}]}}
 
     def admission_check(self) -> AdmissionCheck:
         """One that the test answers itself."""

@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from conformance.history.record import Operation
 from conformance.inputs.fieldpaths import get
 from conformance.kube.client import ApiError
-from conformance.kube.objects import NODE, POD, PROVISIONING_REQUEST, WORKLOAD, Object, time_text
+from conformance.kube.objects import NODE, POD, POD_TEMPLATE, PROVISIONING_REQUEST, WORKLOAD, Object, time_text
 from conformance.scenario import autoscaler, cleanup, short_form
 from conformance.scenario.checks import set_active
 from conformance.scenario.faults import Fault
@@ -23,8 +23,14 @@ from conformance.scenario.tree_jobs import TreeJobs
 from conformance.scenario.workloads import as_ready, without_quota
 from conformance.scenario.workspace import DeletionPolicy
 
+if TYPE_CHECKING:
+    from conformance.scenario.queue_script import QueueScript
+
 # A fault that has struck nothing is lifted after so many steps.
 _STEPS_OF_A_FAULT = 3
+_ALWAYS_WATCHED = ("ClusterQueue", "LocalQueue", "ResourceFlavor")
+_NEVER_WATCHED = {"Namespace", "WorkloadPriorityClass", "DeviceClass"}
+_WATCHED_WITH = {"Node": [POD], "ProvisioningRequestConfig": [PROVISIONING_REQUEST, POD_TEMPLATE]}
 
 
 class TreeObjects:
@@ -39,11 +45,23 @@ class TreeObjects:
         self._fields: dict[str, Fields] = {NAMESPACE: {}}
         self._stored: dict[str, Object] = {NAMESPACE: scenario.namespace}
         self.jobs = TreeJobs(scenario, self.prefix)
+        self._has_jobs = False
         self._faults: list[tuple[int, Fault]] = []
         """Each with the step that has set it."""
         self._evicted_at: dict[str, int] = {}
         self._cannot_stop: set[tuple[str, int]] = set()
         """The versions of evicted Workloads for which giving up the quota has been refused."""
+
+    def open(self, script: "QueueScript") -> None:
+        """Watches what the laws need in order to judge it."""
+        self._has_jobs = bool(script.job)
+        names = {*_ALWAYS_WATCHED, *(kind_of(step.target or "") for step in script.operations)} - _NEVER_WATCHED
+        self._scenario.watch(*(kind for name, kind in short_form.KINDS.items() if name in names))
+        for name in names & _WATCHED_WITH.keys():
+            self._scenario.watch(*_WATCHED_WITH[name])
+
+    def during_wait(self, step: str) -> None:
+        self.stop_evicted()
 
     @property
     def targets(self) -> list[str]:
@@ -56,7 +74,7 @@ class TreeObjects:
         self.steps += 1
         for fault in (fault for step, fault in self._faults if self.steps - step > _STEPS_OF_A_FAULT):
             fault.lift()
-        if self._scenario.has_job_kind:
+        if self._has_jobs:
             self.jobs.replace_pods()
 
     def now(self, target: str) -> Object:
@@ -91,13 +109,13 @@ class TreeObjects:
 
     def _create(self, target: str, fields: Fields) -> None:
         kind, manifest = kind_of(target), manifest_of(target, fields, self.prefix)
-        if kind == "Node" and self._scenario.has_job_kind:
+        if kind == "Node" and self._has_jobs:
             manifest["metadata"]["labels"] |= USUAL_LABELS
         stored = self._stored[target] = self._scenario.create(manifest)
         self._fields[target] = fields
         if kind == "AdmissionCheck" and short_form.is_answered_by_script(fields):
             set_active(self._workspace, stored, fields.get("active", True))
-        elif kind == "ResourceFlavor" and self._scenario.has_job_kind:
+        elif kind == "ResourceFlavor" and self._has_jobs:
             self._make_usable(stored)
         elif kind == "Workload" and fields.get("podsReady"):
             self._report_pods(target, is_ready=True)
@@ -169,7 +187,7 @@ class TreeObjects:
         del self._stored[target]
         if stored.kind in self._scenario.history.kinds:
             self._workspace.recorder.await_deletion(stored)
-        if stored.kind == NODE and self._scenario.has_job_kind:
+        if stored.kind == NODE and self._has_jobs:
             self._scenario.nodes.collect_pods_of(stored)
 
     def write_status(self, target: str, action: str, change: Any, do: str = "edit") -> None:
@@ -233,7 +251,7 @@ class TreeObjects:
 
     def discard(self) -> None:
         """Deletes what is left, and waits for nothing."""
-        if self._scenario.has_job_kind:
+        if self._has_jobs:
             cleanup.stop_jobs(self._scenario)
             cleanup.remove_cluster_wide(self._scenario, keep_namespace=True)
         if self._scenario.fleet:

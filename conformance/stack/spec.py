@@ -43,6 +43,7 @@ class Capability(StrEnum):
     VARIANTS = "to restart controllers with another configuration"
     PINNED_PODS = "an admission policy that holds back a Pod's deletion"
     SIMULATED_NODES = "nodes of its own"
+    BARE_NODES = "nodes that no kubelet runs"
     WORKER_CLUSTER = "a second cluster"
     RESTARTS = "to kill a controller"
     METRICS = "Kueue's metrics on loopback"

@@ -60,6 +60,8 @@ BEFORE_UPGRADE = Variant("before-upgrade", args={"kube-apiserver": ["--watch-cac
 BEHIND_PROXY = Variant("behind-proxy", proxied=("kueue", "operator"))
 """Kueue and the operator behind the proxy, for `Scenario.faults`."""
 _STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
+FAIR_SHARING = Variant("fair-sharing", {"kueue": {"fairSharing": {"preemptionStrategies": _STRATEGIES}}})
+"""Kueue with fair sharing, and both its strategies."""
 ALL_METRICS = {"metrics": {"enableClusterQueueResources": True}, "featureGates": {"VisibilityOnDemand": True}}
 WITH_METRICS = Variant("with-metrics", {"kueue": {**ALL_METRICS, "fairSharing": {"preemptionStrategies": _STRATEGIES}}})
 """Kueue with its visibility API, and with its optional metrics of resources and of fair sharing."""

@@ -126,3 +126,11 @@ def test_replays_on_nodes_tell_a_replaced_node_from_a_leader_on_a_node_that_it_d
     assert [(each["invariant"], each["knownFailure"]) for each in beside_gauges(report)] == [
         ("always.fits-topology", "D152")
     ]
+
+
+@pytest.mark.parametrize(
+    "name", ["provisioning", "jobs", pytest.param("multikueue", marks=[pytest.mark.nightly, pytest.mark.alone])]
+)
+def test_example_with_more_than_bare_workloads_is_played_whole_and_breaks_no_law(user, name):
+    run, report = explore(user, f"--replay={ROOT}/examples/queues/{name}.yaml")
+    assert (run.status, report["errors"], beside_gauges(report)) == (0, [], []), run.output

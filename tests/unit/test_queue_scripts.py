@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -13,21 +14,35 @@ from conformance.explore.findings import Finding
 from conformance.explore.options import Area
 from conformance.explore.output import Exploration, save
 from conformance.explore.queues import likeness, shrinking
+from conformance.explore.queues.gates import Gates
 from conformance.explore.queues.picture import picture
 from conformance.explore.queues.playing import QueueSighting
+from conformance.explore.queues.rota import Features, Rota
 from conformance.explore.queues.scripts import STEPS, draw_script
 from conformance.explore.queues.values import STATUS
 from conformance.explore.scripts import Replay
 from conformance.judging.law import LawViolation
+from conformance.model.rules import DEVICE_GATES, ELASTIC_GATE
 from conformance.scenario.queue_script import ON_A_TREE, QueueScript
 from conformance.scenario.short_form import KINDS, manifest_of
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
 
 SCHEMAS = {each: {"properties": {"newField": {"type": "string", "enum": ["New"]}}} for each in ("ClusterQueue", STATUS)}
+GATES = Gates(None, {})
+GATES.defaults = dict.fromkeys([*DEVICE_GATES, ELASTIC_GATE], False)
+FEATURES = replace(Features.of(resolve(StackFile(jobs=["job"])), GATES), why_no_workers=None)
 VIOLATION = LawViolation("always.no-idle-quota", "a Workload waits though it fits", "<b>w1</b>", "fits")
 
 
 def drawn(area, count=60, **options):
-    return [draw_script(f"1/{number}", area, False, SCHEMAS, **options) for number in range(count)]
+    rota = Rota("1", [area], 600, FEATURES)
+    adapter = next(iter(FEATURES.kinds_for(area)), None)
+    setups = (rota.turn_at(0, number * rota.turn_seconds).setup for number in range(count))
+    return [
+        draw_script(f"1/{number}", area, setup, SCHEMAS, adapter=adapter, **options)
+        for number, setup in enumerate(setups)
+    ]
 
 
 @pytest.mark.parametrize("area", get_args(Area))
@@ -44,7 +59,7 @@ def test_every_operation_is_drawn_and_every_kind_is_edited_and_made_again():
     assert {feature.split()[0] for feature in features} == set(ON_A_TREE) - {"restart", "rest"} | {"close"}
     for kind in KINDS.keys() - {"Namespace"}:
         assert min(features[f"add {kind}"], features[f"remove {kind}"]), kind
-        is_immutable = kind in ("Topology", "Pod")
+        is_immutable = kind in ("Topology", "Pod", "ResourceClaimTemplate", "DeviceClass")
         assert is_immutable or any(feature.startswith(f"change {kind} ") for feature in features), kind
     assert features["change ClusterQueue newField"]
 
@@ -82,7 +97,7 @@ def test_abbreviations_expand_and_cluster_wide_names_get_the_prefix():
             3,
             "nothing before it makes Workload/w2",
         ),
-        ("tree: {Cohort/c: }\nsteps:\n  - {do: complete, target: Cohort/c}", 3, "choose from Pod, Workload"),
+        ("tree: {Cohort/c: }\nsteps:\n  - {do: complete, target: Cohort/c}", 3, "choose from Job, Pod, Workload"),
         ("tree: {Cohort/c: }\nsteps:\n  - {do: change, target: Cohort/c}", 3, "change needs `set`"),
         ("tree: {Cohort/c: }\nsteps:\n  - {do: change, target: Cohort/c, set: {a..b: 1}}", 3, "not a field path"),
         (
@@ -93,6 +108,11 @@ def test_abbreviations_expand_and_cluster_wide_names_get_the_prefix():
         ("tree: {}\nsteps:\n  - {do: restart}", 3, "role: kueue"),
         ("tree: {}\nsteps:\n  - {do: restart, role: kueue, set: {signal: SIGHUP}}", 3, "signal: SIGTERM"),
         ("tree: {Workload/w: }\nsteps:\n  - {do: write-status, target: Workload/w}", 3, "write-status needs `set`"),
+        ("tree:\n  Job/j: {queueName: a}", 1, "needs the key `job`"),
+        ("job: job\ntree: {Worker/a: , Worker/b: , Worker/c: }", 2, "may have 2 Workers"),
+        ("job: job\ntree: {}\nsteps:\n  - {do: add, target: Worker/a}", 4, "in the tree from the start"),
+        ("job: job\ntree: {Job/j: }\nsteps:\n  - {do: end-pod, target: Job/j, set: {how: x}}", 4, "one of succeeded"),
+        ("tree: {}\nsteps:\n  - {do: fail-write, set: {verb: patch}}", 3, "needs `resource`"),
         ("tree:\n  Workload/w: {owner: Job}", 2, "`owner` like"),
         ("tree: {}\nsteps: [" + "{do: rest}," * 1001 + "]", 1, "1000 steps"),
     ],
@@ -208,7 +228,6 @@ def test_shards_that_are_not_one_whole_search_do_not_pass(second, status, cause,
         ("--queues --area qouta", "did you mean 'quota'"),
         ("--queues --shard 1/2", "needs --seed"),
         ("--queues --races", "choose one"),
-        ("--queues --job job", "takes no --job"),
         ("--queues --provider kind", "--provider local"),
     ],
 )

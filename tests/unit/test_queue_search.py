@@ -5,12 +5,15 @@ import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
+from conformance.explore.queues.gates import Gates
 from conformance.explore.queues.playing import QueueSighting
+from conformance.explore.queues.rota import Features, Rota
 from conformance.explore.queues.search import QueueSearch
 from conformance.judging.judge import CRASHED
 from conformance.judging.law import LawViolation
 from conformance.stack.timeouts import Timeouts
 
+ROTA = Rota("1", ["quota"], 600, Features(Gates(None, {})))
 WAITS = LawViolation("always.no-idle-quota", "a Workload waits though it fits", "Workload w1", "fits")
 CRASH = LawViolation("always.makes-progress", "kueue has stopped", "panic", CRASHED)
 
@@ -29,7 +32,7 @@ def test_crash_in_a_replay_is_noticed_before_the_other_replays_end():
 
     runner = SimpleNamespace(play=play, schemas=dict, close=lambda: None)
     search = QueueSearch(lambda *_: runner, Timeouts(), lambda finding: finding and is_noticed.set())
-    search.explore(1, ["quota"], budget=600, width=1, shard=None, fail_fast=True)
+    search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=True)
     assert noticed_in_time
     assert all(noticed_in_time)
     assert search.findings[0].observation.identity == "D1"
@@ -49,5 +52,5 @@ def test_fail_fast_follows_up_nothing_more_after_its_finding():
 
     runner = SimpleNamespace(play=play, schemas=dict, close=lambda: None)
     search = QueueSearch(lambda *_: runner, Timeouts(), lambda finding: None)
-    search.explore(1, ["quota"], budget=600, width=1, shard=None, fail_fast=True)
+    search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=True)
     assert len(search.findings) == 1

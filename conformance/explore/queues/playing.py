@@ -21,15 +21,12 @@ from conformance.judging.law import LawViolation
 from conformance.judging.laws import violations
 from conformance.judging.queue_views import moments, present, trees_so_far
 from conformance.judging.recording import Expectation, Recording
-from conformance.kube.objects import POD_TEMPLATE, PROVISIONING_REQUEST
 from conformance.providers.base import Crash
 from conformance.scenario.queue_script import REST, QueueScript, QueueStep, Setup
-from conformance.scenario.short_form import KINDS, Fields, kind_of
+from conformance.scenario.short_form import Fields, kind_of
 from conformance.scenario.targets import Targets
 from conformance.stack.timeouts import Pace
 
-_ALWAYS_WATCHED = ("ClusterQueue", "LocalQueue", "ResourceFlavor")
-_NEVER_WATCHED = {"Namespace", "WorkloadPriorityClass", "DeviceClass"}
 _STATUS_LAW = "always.status-adds-up"
 # Kueue writes a queue's status once a second. Waiting for that at every pause would cost such a write for each step.
 _STEPS_PER_STATUS = 8
@@ -112,14 +109,11 @@ class QueuePlay:
         self._is_among_many = False
         self._since_status: list[QueueStep] = []
         run.intent["max_lag"] = run.scenario.workspace.timeouts.lag
-        run.on_wait.append(lambda step: self._stop_evicted())
+        run.on_wait.append(self._tree.during_wait)
 
     @property
     def last_step(self) -> QueueStep:
         return self._played[-1]
-
-    def _stop_evicted(self) -> None:
-        self._tree.stop_evicted()
 
     def take_steps(
         self, pace: Pace, due_restart: Callable[[], QueueStep | None], until: Callable[[], bool]
@@ -127,7 +121,7 @@ class QueuePlay:
         self._is_among_many = pace.under_load
         self._run.on_wait.append(lambda step: self._note_suspicion(pace))
         steps = self._steps(due_restart, until)
-        return self._player.play(steps, pace, lambda: _watch(self._run, self._script), _leaves_tree_at_work)
+        return self._player.play(steps, pace, lambda: self._tree.open(self._script), _leaves_tree_at_work)
 
     def _steps(self, due_restart: Callable[[], QueueStep | None], until: Callable[[], bool]) -> Iterator[QueueStep]:
         if self._wake_ups:
@@ -259,11 +253,3 @@ def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
     if any(not queue.parent for tree in trees for queue in tree.queues.values()):
         hazards.append(LONE_QUEUE)
     return replace(crash, trace="\n".join([crash.trace, *(f"This tree has had {each}." for each in hazards)]))
-
-
-def _watch(run: ScenarioRun, script: QueueScript) -> None:
-    kinds = {*_ALWAYS_WATCHED, *(kind_of(step.target or "") for step in script.operations)}
-    kinds |= {"Pod"} if "Node" in kinds else set()  # known failures look at the two together
-    if "ProvisioningRequestConfig" in kinds:
-        run.scenario.watch(PROVISIONING_REQUEST, POD_TEMPLATE)
-    run.scenario.watch(*(kind for name, kind in KINDS.items() if name in kinds - _NEVER_WATCHED))

@@ -1,0 +1,37 @@
+"""A queue script as the body of a test."""
+
+from conformance.errors import HarnessError, Violation
+from conformance.execution.player import Player
+from conformance.execution.scenario_run import ScenarioRun
+from conformance.scenario.queue_script import QueueScript
+from conformance.scenario.targets import Targets
+from conformance.stack.timeouts import Pace
+
+
+def play_in_test(run: ScenarioRun, script: QueueScript) -> None:
+    """It stops at the first broken law, which the end of the test then reports as it reports any other."""
+    __tracebackhide__ = True
+    scenario, timeouts = run.scenario, run.scenario.workspace.timeouts
+    if why := _why_not_playable(run, script):
+        raise HarnessError(f"the script cannot be played in this test: {why}")
+    targets = Targets(scenario)
+    player = Player(run, targets)
+    # Nothing is played again to confirm it, and other tests keep Kueue busy. So Kueue may lag for far longer.
+    run.intent["max_lag"] = timeouts.stuck
+    run.on_wait.append(targets.tree.during_wait)
+    pace = Pace(timeouts.pause, timeouts.step)
+    judgement = player.play(script.operations, pace, lambda: targets.tree.open(script))
+    if not judgement:
+        return
+    run.intent["expectation"] = judgement.recording.expectation
+    if unknown := [each for each in judgement.rulings if not each.known or not each.violation]:
+        raise Violation("[workload.laws-hold] every law holds at each pause of the script", unknown[0].failure.message)
+
+
+def _why_not_playable(run: ScenarioRun, script: QueueScript) -> str | None:
+    scenario, setup = run.scenario, script.setup
+    if setup.workers or setup.has_faults or setup.config or any(step.do == "restart" for step in script.steps):
+        return "only `explore --replay` gives it its configuration, workers, faults and restarts"
+    if script.fair_sharing and run.recording().queue_rules.fair_strategies is None:
+        return "it needs a variant with fair sharing"
+    return f"it is for the job kind {script.job}" if script.job not in (None, scenario.adapter.name) else None
