@@ -848,6 +848,12 @@ knownFailures:
       state: >-
         Workload[].status.admission.podSetAssignments[] | [?contains(['2k', '4k'],
         resourceUsage."example.com/credits")]
+    invariants:
+      - stepId: always.within-quota/wrong-charge
+        observed: example.com/credits
+        seen: >-
+          Workload[].spec.podSets[].template.spec.containers[].resources.requests |
+          [?("example.com/share" || "example.com/shares") && ends_with(cpu || '', 'm')]
 
   - id: D40
     title: Pod-level limits are not charged
@@ -1251,6 +1257,10 @@ knownFailures:
       stepId: workload.admitted
       seen: Workload[].status.admissionChecks[] | [?contains(message, 'out of sync')]
       state: Workload[?status.admission && status.conditions[?type == 'Evicted' && status == 'True']]
+    invariants:
+      - stepId: always.dispatches/kept
+        observed: is in use
+        seen: Workload[].status.admissionChecks[] | [?contains(message, 'out of sync')]
 
   - id: D64
     title: A JobSet whose topology slices span several Jobs is admitted, and gets no Pods
@@ -1338,7 +1348,10 @@ knownFailures:
     signature:
       stepId: workload.admitted
       state: Workload[?status.admission && !(status.clusterName)]
-      log: '^kueue: .*denied the request.*must be one of the nominatedClusterNames'
+      log: &worker-not-nominated '^kueue: .*denied the request.*must be one of the nominatedClusterNames'
+    invariants:
+      - {stepId: always.dispatches/not-dispatched, observed: 'nominated: \[\]; copies on: \[.', log: *worker-not-nominated}
+      - {stepId: always.comes-to-rest/errors, observed: must be one of the nominatedClusterNames, log: *worker-not-nominated}
 
   - id: D69
     title: A running job whose worker is lost keeps its quota, and goes to no other worker
@@ -1354,6 +1367,10 @@ knownFailures:
       state: >-
         Workload[?status.conditions[?type == 'Admitted' && status == 'True'] &&
         status.conditions[?type == 'Evicted' && status == 'True' && reason == 'AdmissionCheck']]
+    invariants:
+      - stepId: always.dispatches/kept
+        observed: is lost$
+        seen: MultiKueueCluster[].status.conditions[] | [?type == 'Active' && status == 'False']
 
   - id: D70
     title: mpi-operator crashes on a job that has no workers, under a gang scheduler
@@ -2823,6 +2840,176 @@ knownFailures:
         ClusterQueue[?spec.queueingStrategy == 'StrictFIFO' && status.fairSharing && status.pendingWorkloads > `0`]
     invariants:
       - {stepId: always.fits-topology/lost-node, observed: which Kueue has noticed, state: *replacement-behind-the-head}
+  - id: D159
+    title: An elastic job that grows lets another job into the same quota
+    cause: >-
+      When a cycle admits a larger slice, it books only the difference. It then takes the whole old slice out of its snapshot as
+      well, so the next Workload of that cycle sees that quota as free.
+    component: kueue
+    status: open
+    requirements: [quota.elastic/beside-a-newcomer]
+    signature:
+      stepId: quota.exceeded
+      seen: &has-a-second-slice Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for"]
+    invariants:
+      - stepId: always.within-quota/over-quota
+        observed: an elastic job has grown at the same time as another got quota
+        seen: *has-a-second-slice
+  - id: D160
+    title: Two Workloads of one cycle are given the same room if one of them has two pod sets on a node
+    cause: >-
+      Before it admits the second, Kueue checks again that each of its pod sets has room. It checks each by itself, so two
+      that share a node both count what is left there.
+    component: kueue
+    status: open
+    requirements: [topology.room-in-one-cycle]
+    signature:
+      stepId: workload.no-room
+      state: >-
+        length(Workload[?status.admission] || `[]`) == `2` &&
+        Workload[?length(status.admission.podSetAssignments[?topologyAssignment] || `[]`) == `2`] && Workload[?spec.priority == `10`]
+    invariants:
+      - {stepId: always.fits-topology/overfull, observed: one of them has two pod sets on one node, seen: Topology && Node}
+  - id: D161
+    title: A Workload that loses its quota to a held queue keeps its ProvisioningRequest
+    cause: >-
+      Hold cancels a reservation without an eviction, and Kueue deletes the requests only of a Workload that is evicted or
+      finished. The autoscaler goes on making nodes for it.
+    component: kueue
+    status: open
+    remedy: Delete the ProvisioningRequest.
+    requirements: [provisioning.clean-up/held]
+    signature:
+      stepId: workload.request-goes
+      state: >-
+        ProvisioningRequest && Workload[?!(status.admission) && !(status.conditions[?type == 'Evicted']) &&
+        status.conditions[?type == 'QuotaReserved' && reason != 'Pending']]
+    invariants:
+      - stepId: always.nothing-left/request
+        observed: has no quota, and has not been evicted
+        seen: ProvisioningRequest && (Workload[].status.conditions[] | [?type == 'QuotaReserved' && reason != 'Pending' && status == 'False'])
+  - id: D162
+    title: A Pod's own request of a resource overwrites what a transformation has added to it, now and then
+    cause: Kueue goes through the requests in the order of a Go map, and sets each untransformed one where it should add it.
+    component: kueue
+    status: fixed
+    fixedIn: v0.20.0
+    mergedBy: "2026-08-21"
+    remedy: Let transformations put out only resources that no Pod requests.
+    requirements: [quota.transformations-add-up]
+    signature:
+      stepId: workload.transformed
+      state: >-
+        Workload[?spec.podSets[0].template.spec.containers[0].resources.requests."example.com/slots" &&
+        status.admission.podSetAssignments[0].resourceUsage.cpu == '10m']
+    invariants:
+      - {stepId: *sums-gone-wrong, observed: a Pod requests the output of one of its transformations, seen: *in-a-script}
+  - id: D163
+    title: An elastic job that ends while it waits to grow keeps its quota for good
+    cause: Kueue finishes the slice that waits, and not the earlier one, which has the quota.
+    component: kueue
+    status: open
+    remedy: Delete the job.
+    requirements: [quota.elastic/fails-while-growing]
+    signature:
+      stepId: workload.admitted
+      state: &only-new-slice-finished >-
+        Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for" && !(status.admission) &&
+        status.conditions[?type == 'Finished' && (reason == 'Failed' || reason == 'Succeeded')]] &&
+        Workload[?metadata.annotations."kueue.x-k8s.io/elastic-job" && status.admission && !(status.conditions[?type == 'Finished'])]
+    invariants:
+      - {stepId: always.quota-is-returned/kept-by-finished, state: *only-new-slice-finished}
+  - id: D164
+    title: Under admission fair sharing a victim gets the freed quota back, and is preempted again without end
+    cause: >-
+      Victims are chosen by priority, and the queue is ordered by usage. If the victim's LocalQueue has consumed less, it
+      goes first, and the preemptor preempts it again.
+    component: kueue
+    status: open
+    remedy: Leave withinClusterQueue at Never in a queue that has an admissionScope.
+    requirements: [quota.usage-sharing-preempts]
+    signature:
+      stepId: workload.preempted-once
+      seen: &idle-victim-goes-first >-
+        LocalQueue[?status.fairSharing.admissionFairSharingStatus] &&
+        Workload[?status.schedulingStats.evictions[?reason == 'Preempted' && count > `2`] && status.conditions[?reason == 'InClusterQueue']]
+    invariants:
+      - {stepId: [always.comes-to-rest/preempts, always.comes-to-rest/loops], seen: *idle-victim-goes-first}
+  - id: D165
+    title: With FlavorFungibility off, a Workload that fits no flavor is tried without end, and holds up its queue
+    cause: >-
+      Without that gate Kueue does not note that it has tried the last flavor. So the Workload always counts as having flavors
+      left, and stays at the head.
+    component: kueue
+    status: open
+    remedy: Leave the feature gate FlavorFungibility on.
+    requirements: [quota.without-fungibility]
+    signature:
+      stepId: workload.admitted
+      state: >-
+        Workload[?spec.priority == `0` && !(status.conditions)] &&
+        Workload[?spec.priority == `10` && status.conditions[?type == 'QuotaReserved' && contains(message, 'insufficient unused quota')]]
+    invariants:
+      - stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops]
+        seen: Script[?featureGates.FlavorFungibility == `false`]
+        state: ClusterQueue[?status.pendingWorkloads > `0` && spec.resourceGroups[?length(flavors) > `1`]]
+  - id: D166
+    title: A job that is dispatched again after some of its Pods have succeeded runs more Pods than it has quota for
+    cause: >-
+      The manager charges only the Pods that are left, and the new copy starts from the beginning. Kueue then fails without end to
+      take back the Workload's reclaimable Pods.
+    component: kueue
+    status: open
+    requirements: [multikueue.reclaimed]
+    signature:
+      stepId: workload.charged-for-copy
+      state: &dispatched-after-reclaim Workload[?status.clusterName && status.reclaimablePods && status.schedulingStats.evictions]
+    invariants:
+      - {stepId: always.comes-to-rest/errors, observed: reclaimablePods, seen: *dispatched-after-reclaim}
+  - id: D167
+    title: A lost worker that returns takes a job away from the worker that has run it since
+    cause: >-
+      Of several admitted copies MultiKueue keeps the one that was admitted first, and not the one on the worker that the
+      Workload names. So it deletes the running copy.
+    component: kueue
+    status: open
+    remedy: Delete the copies on a lost worker before it is connected again.
+    requirements: [multikueue.lost/returns-after-a-move]
+    signature:
+      stepId: worker.keeps-copy
+      seen: &has-had-two-workers Workload[?status.clusterName].status.clusterName | min(@) != max(@)
+    invariants:
+      - {stepId: always.dispatches/several, observed: which is admitted, seen: *has-had-two-workers}
+  - id: D168
+    title: Kueue fails without end to reconcile a StatefulSet's Pod that has just joined its group
+    cause: >-
+      A Pod is queued for a reconcile by itself, and gets its group's name before that is worked off. Kueue takes the request
+      for an error, and retries it with back-off for as long as the Pod exists.
+    component: kueue
+    status: open
+    requirements: [adapter.joins-its-group]
+    intermittent: true
+    signature:
+      stepId: workload.laws-hold
+      log: &single-request-for-a-group '^kueue: .*got a single pod reconcile request for a pod group'
+    invariants:
+      - {stepId: always.comes-to-rest/errors, observed: got a single pod reconcile request for a pod group, log: *single-request-for-a-group}
+  - id: D169
+    title: A StatefulSet that comes back from zero at another size never runs
+    cause: Its Workload keeps the old count. Kueue finishes it as out of sync, and makes no other.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/15279
+    remedy: Delete the Workload.
+    requirements: [adapter.through-zero/other-size]
+    jobs: [statefulset]
+    signature:
+      stepId: pods.running
+      state: &finished-out-of-sync >-
+        Workload[?metadata.ownerReferences[?kind == 'StatefulSet'] && status.conditions[?type == 'Finished' && reason == 'OutOfSync']]
+      seen: &has-been-at-zero StatefulSet[?spec.replicas == `0`]
+    invariants:
+      - {stepId: always.makes-progress/no-workload, state: *finished-out-of-sync, seen: *has-been-at-zero}
   - id: D170
     title: kueue_cluster_queue_borrowing_limit is 0 for a queue that may borrow without limit
     cause: >-
@@ -3053,3 +3240,108 @@ knownFailures:
       - stepId: always.metrics-agree/cluster-queue-lending-limit
         observed: 'it is 0, and not \+Inf'
         state: *no-lending-reported
+  - id: D183
+    title: A StatefulSet that is scaled to zero gives up its quota while its Pods still run
+    cause: Kueue puts the Workload on hold as soon as the spec says zero.
+    component: kueue
+    status: open
+    versions: {kueue: ">=0.17.7"}
+    link: https://github.com/kubernetes-sigs/kueue/issues/16043
+    requirements: [adapter.through-zero/slow-pods]
+    jobs: [statefulset]
+    signature:
+      stepId: workload.kept-for-pods
+      seen: &put-on-hold Workload[].status.conditions[] | [?type == 'QuotaReserved' && reason == 'OnHold']
+    invariants:
+      - {stepId: always.quota-is-kept/freed-early, observed: for OnHold, seen: *put-on-hold}
+  - id: D184
+    title: An evicted StatefulSet that has no Pods keeps its quota
+    cause: It is the reconcile of a group's Pods that gives the quota back, and without a Pod there is none.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14574
+    requirements: [adapter.evicted-without-pods]
+    jobs: [statefulset]
+    signature:
+      stepId: condition.QuotaReserved=False
+      state: &evicted-without-pods >-
+        StatefulSet[?spec.replicas > `0`] && !Pod && Workload[?status.admission && status.conditions[?type == 'Evicted' && status == 'True']]
+    invariants:
+      - {stepId: always.quota-is-returned/kept-by-evicted, state: *evicted-without-pods}
+  - id: D185
+    title: The Pods of an evicted serving group keep Kueue's finalizer
+    cause: >-
+      A serving group never counts as finished, and Kueue keeps its deleted Pods until others replace them. A maker that uses the
+      same names again cannot.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/13830
+    requirements: [adapter.serving-group]
+    jobs: [podgroup]
+    signature:
+      stepId: workload.lets-pods-go
+      state: >-
+        Pod[?metadata.deletionTimestamp && metadata.annotations."kueue.x-k8s.io/pod-group-serving" &&
+        metadata.finalizers == ['kueue.x-k8s.io/managed']] && Workload[?!(status.admission)]
+  - id: D186
+    title: Pod sets on different flavors are merged into one template of their ProvisioningRequest
+    cause: The merge compares the Pods' templates, and not their flavors. The autoscaler is asked for all Pods on the first flavor.
+    component: kueue
+    status: open
+    remedy: Leave podSetMergePolicy unset for a queue with several flavors.
+    requirements: [provisioning.merge/two-flavors]
+    signature:
+      stepId: workload.request-merged
+      state: >-
+        ProvisioningRequest[?length(spec.podSets) == `1`] &&
+        (Workload[].status.admission.podSetAssignments[].flavors.cpu | min(@) != max(@))
+    invariants:
+      - {stepId: always.provisions/wrong-request, observed: and has merged pod sets, seen: 'ProvisioningRequestConfig[?spec.podSetMergePolicy]'}
+  - id: D187
+    title: An elastic job whose waiting slice is deleted is stopped, and keeps its quota
+    cause: >-
+      Kueue stops a job whose Workload is deleted, and takes the waiting slice for that Workload. The earlier slice stays admitted,
+      and nothing starts the job again until the next slice fits.
+    component: kueue
+    status: open
+    requirements: [quota.elastic/slice-deleted]
+    signature:
+      stepId: workload.idle-slice
+      seen: &waiting-slice-deleted >-
+        Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for" && metadata.deletionTimestamp && !(status.admission)]
+    invariants:
+      - {stepId: always.makes-progress/not-started, state: 'Job[?spec.suspend]', seen: *waiting-slice-deleted}
+  - id: D188
+    title: A Workload that waits for room is not retried when another's Pod leaves its node
+    cause: Kueue takes the Pod out of what the node uses, and wakes no queue.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/8653
+    requirements: [topology.other-pod-leaves]
+    signature:
+      stepId: workload.admitted
+      seen: Pod[?metadata.name == 'other' && spec.nodeName]
+      state: >-
+        !Pod && Workload[?status.conditions[?type == 'QuotaReserved' && status == 'False' && contains(message, 'allows to fit only')]]
+    invariants:
+      - stepId: [always.no-idle-quota/fits, always.no-idle-quota/could-preempt]
+        observed: only since a Pod of no Workload has left its node
+        seen: Topology && Node && Pod
+  - id: D189
+    title: Of the pod sets that a ProvisioningRequest has merged, only the first is sent to the provisioned nodes
+    cause: >-
+      Kueue writes an update for each template of the request, and not for each pod set. The other Pods lack the annotation that
+      lets them use what was booked, and the node selector from its details.
+    component: kueue
+    status: open
+    remedy: Leave podSetMergePolicy unset.
+    requirements: [provisioning.merge/met]
+    signature:
+      stepId: workload.request-linked
+      state: >-
+        ProvisioningRequest[?length(spec.podSets) == `1`] &&
+        Workload[?length(spec.podSets) == `2` && length(status.admissionChecks[0].podSetUpdates || `[]`) == `1`]
+    invariants:
+      - stepId: always.provisions/not-linked
+        observed: gets nothing; its request has merged pod sets
+        seen: ProvisioningRequestConfig[?spec.podSetMergePolicy]

@@ -107,4 +107,5 @@ def test_evicted_pods_lose_their_finalizer(scenario: Scenario) -> None:
     needs=OWN_NODES,
 )
 def test_kueue_comes_to_rest_over_many_new_pods(scenario: Scenario) -> None:
-    scenario.play(Path(__file__).parent / "scripts/many-statefulsets.yaml")
+    broken = scenario.play(Path(__file__).parent / "scripts/many-statefulsets.yaml")
+    assert "always.comes-to-rest" not in broken, "[workload.laws-hold] Kueue must come to rest"

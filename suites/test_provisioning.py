@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from conformance import SHOULD, Autoscaler, Job, Object, Queue, Quota, Scenario, requirement
+from conformance import SHOULD, Autoscaler, Job, Object, Queue, Quota, Scenario, Track, requirement
 
 KUEUE = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8"
 DOCS = f"{KUEUE}/site/content/en/docs/concepts/admission_check/provisioning_request.md?plain=1"
@@ -136,21 +136,44 @@ def test_request_goes_with_the_quota(scenario: Scenario, case: str) -> None:
     autoscaler.requests_of(job.workload).wait_gone("[workload.request-goes] its ProvisioningRequest is deleted")
 
 
-@requirement(
+merge = requirement(
     "provisioning.merge",
-    "Identical pod sets share one template of their request, unless they have been given different flavors.",
+    "Identical pod sets share one template of their request, unless they have been given different flavors. Each is "
+    "sent to the provisioned nodes.",
     level=SHOULD,
-    sources=[f"{DOCS}#L15", f"{DOCS}#L96-L115"],
+    sources=[f"{DOCS}#L15", f"{DOCS}#L96-L115", f"{KEP}#L101-L113"],
     jobs=["job"],
-    cases={"one-flavor": 2, "two-flavors": 1},
 )
-def test_merged_pod_sets_are_provisioned_on_their_own_flavors(scenario: Scenario, case: int) -> None:
+
+
+def submit_twins(scenario: Scenario, room_on_first_flavor: int) -> tuple[Autoscaler, Track, Object]:
     autoscaler = scenario.autoscaler(podSetMergePolicy="IdenticalPodTemplates")
-    queue = scenario.queue(Quota(scenario.flavor(), case), Quota(scenario.flavor()), checks=[autoscaler.name])
+    quotas = Quota(scenario.flavor(), room_on_first_flavor), Quota(scenario.flavor())
+    queue = scenario.queue(*quotas, checks=[autoscaler.name])
     pod_set = {"count": 1, "template": scenario.adapter.template(scenario.draft(), scenario.adapter.resizable)}
     workload = scenario.workload(queue, podSets=[pod_set | {"name": name} for name in ("first", "second")])
-    made = autoscaler.wait_request(workload)
-    counts = [each["count"] for each in made.get("spec.podSets")]
-    assert counts == [case] * (2 // case), (
-        f"[workload.request-merged] it must have a template for each flavor\n{counts}"
-    )
+    return autoscaler, workload, autoscaler.wait_request(workload)
+
+
+def assert_counts(request: Object, expected: list[int]) -> None:
+    counts = [each["count"] for each in request.get("spec.podSets")]
+    assert counts == expected, f"[workload.request-merged] it must have a template for each flavor\nit has {counts}"
+
+
+@merge.case("one-flavor")
+def test_twins_share_a_template(scenario: Scenario) -> None:
+    assert_counts(submit_twins(scenario, 2)[-1], [2])
+
+
+@merge.case("two-flavors")
+def test_twins_are_provisioned_on_their_own_flavors(scenario: Scenario) -> None:
+    assert_counts(submit_twins(scenario, 1)[-1], [1, 1])
+
+
+@merge.case("met")
+def test_both_twins_name_the_request(scenario: Scenario) -> None:
+    autoscaler, workload, made = submit_twins(scenario, 2)
+    autoscaler.answer(made, "Provisioned")
+    updates = workload.wait("Admitted").get("status.admissionChecks[0].podSetUpdates")
+    linked = [each["name"] for each in updates if made.name in each.get("annotations", {}).values()]
+    assert linked == ["first", "second"], f"[workload.request-linked] each pod set must name the request\n{linked} do"

@@ -1,15 +1,28 @@
-"""A queue script as the body of a test."""
+"""A queue script as the body of a test, and what any play of one goes on past."""
 
 from conformance.errors import HarnessError, Violation
 from conformance.execution.player import Player
 from conformance.execution.scenario_run import ScenarioRun
+from conformance.judging import metrics_law
+from conformance.judging.judge import Ruling
 from conformance.scenario.queue_script import QueueScript
 from conformance.scenario.targets import Targets
 from conformance.stack.timeouts import Pace
 
+STATUS_LAW = "always.status-adds-up"
 
-def play_in_test(run: ScenarioRun, script: QueueScript) -> None:
-    """It stops at the first broken law, which the end of the test then reports as it reports any other."""
+
+def is_of_a_status(ruling: Ruling) -> bool:
+    return ruling.broken_law.law in (STATUS_LAW, metrics_law.LAW.id)
+
+
+def leaves_tree_at_work(ruling: Ruling) -> bool:
+    """A known defect in a status changes no decision, so it need not cost the rest of the script."""
+    return bool(ruling.known) and is_of_a_status(ruling)
+
+
+def play_in_test(run: ScenarioRun, script: QueueScript) -> list[str]:
+    """The end of the test reports the law at which it has stopped, as it reports any other."""
     __tracebackhide__ = True
     scenario, timeouts = run.scenario, run.scenario.workspace.timeouts
     if why := _why_not_playable(run, script):
@@ -20,12 +33,13 @@ def play_in_test(run: ScenarioRun, script: QueueScript) -> None:
     run.intent["max_lag"] = timeouts.stuck
     run.on_wait.append(targets.tree.during_wait)
     pace = Pace(timeouts.pause, timeouts.step)
-    judgement = player.play(script.operations, pace, lambda: targets.tree.open(script))
+    judgement = player.play(script.operations, pace, lambda: targets.tree.open(script), leaves_tree_at_work)
     if not judgement:
-        return
+        return []
     run.intent["expectation"] = judgement.recording.expectation
     if unknown := [each for each in judgement.rulings if not each.known or not each.violation]:
         raise Violation("[workload.laws-hold] every law holds at each pause of the script", unknown[0].failure.message)
+    return [each.violation.law for each in judgement.rulings if each.violation]
 
 
 def _why_not_playable(run: ScenarioRun, script: QueueScript) -> str | None:

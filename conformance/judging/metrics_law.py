@@ -9,7 +9,7 @@ from conformance.history.record import Action, Change
 from conformance.judging import queue_decisions
 from conformance.judging.job_state import Symptom, Symptoms
 from conformance.judging.law import Check, Law
-from conformance.judging.queue_views import Moment, moments, present, trees_so_far
+from conformance.judging.queue_views import Moment, moments, present, queues_behind, trees_so_far
 from conformance.judging.recording import Party, Recording, once
 from conformance.kube.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
 from conformance.model import gauges, sources, tree_changes, visibility
@@ -154,7 +154,7 @@ def _to_counters(recording: Recording, reading: Reading) -> Iterator[Objection]:
                 created.setdefault(owner, entry.index)
     seen = Counter[tuple[str, Owner]]()
     for moment in moments(recording):
-        for counter, owner in _counted_in(moment):
+        for counter, owner in _counted_in(recording, moment):
             if owner in created and moment.change.index > max(start, created[owner]):
                 seen[counter, owner] += 1
     for (counter, owner), least in seen.items():
@@ -165,7 +165,8 @@ def _to_counters(recording: Recording, reading: Reading) -> Iterator[Objection]:
             yield Objection(symptom, f"{' '.join(owner)}: it is {total:g}, and not {least}")
 
 
-def _counted_in(moment: Moment) -> Iterator[tuple[str, Owner]]:
+def _counted_in(recording: Recording, moment: Moment) -> Iterator[tuple[str, Owner]]:
+    """A LocalQueue that has been made again for another ClusterQueue need not count the Workloads of its namesake."""
     before, after = moment.before, moment.after
     if not before or not moment.is_kueues or not after.admission:
         return
@@ -174,6 +175,7 @@ def _counted_in(moment: Moment) -> Iterator[tuple[str, Owner]]:
     for counter, has_happened in zip(_COUNTED_BY_QUEUE, happened, strict=True):
         if has_happened:
             yield f"kueue_{counter}", ("ClusterQueue", after.admission["clusterQueue"])
+        if has_happened and queues_behind(recording, after, moment.change.seconds) == {after.admission["clusterQueue"]}:
             yield f"kueue_local_queue_{counter}", ("LocalQueue", after.local_queue)
 
 

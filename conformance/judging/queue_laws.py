@@ -12,6 +12,7 @@ from conformance.judging import (
     provisioning_law,
     queue_decisions,
     timer_checks,
+    topology_decisions,
     usage_checks,
 )
 from conformance.judging.law import Law, of_each_job
@@ -47,12 +48,17 @@ def _to_waiting(recording: Recording) -> Iterator[Objection]:
     if not objections:
         return
     remarks = [*last_departures(recording), *_recent_changes(recording)]
-    owed_since = _owed_since_last_reservation(recording)
+    owed_since, freed_by_pods = (
+        _owed_since_last_reservation(recording),
+        topology_decisions.freed_by_other_pods(recording),
+    )
     for objection in objections:
         assert objection.workload
         facts = [objection.facts, *remarks]
         if reserved := owed_since.get(objection.workload.uid):
             facts.append(f"it is owed that only since {reserved} was given quota")
+        if objection.workload.uid in freed_by_pods:
+            facts.append("it is owed that only since a Pod of no Workload has left its node")
         yield replace(objection, facts="; ".join(facts))
 
 

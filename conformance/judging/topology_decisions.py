@@ -1,12 +1,15 @@
 """Kueue's decisions about nodes, and how each is put to the model with what Kueue may have known."""
 
+import copy
 from dataclasses import replace
 from itertools import takewhile
 
+from conformance import labels
 from conformance.history.record import Action
-from conformance.judging.queue_views import moments, objection_in_every_view, reserved_together, window
+from conformance.judging.queue_views import moments, objection_in_every_view, present, reserved_together, window
 from conformance.judging.recording import Recording
-from conformance.model import placement
+from conformance.kube.objects import POD
+from conformance.model import admission, placement
 from conformance.model.state import Objection, State
 from conformance.model.workload import Workload
 
@@ -44,6 +47,25 @@ def to_assignment(recording: Recording, position: int) -> Objection | None:
         remark = "it was placed at the same time as another, and one of them has two pod sets on one node"
         return replace(objection, facts=f"{objection.facts}; {remark}")
     return objection
+
+
+def freed_by_other_pods(recording: Recording) -> set[str]:
+    """The UIDs of the Workloads that would be owed nothing, had no Pod of others ended since a player's last pause."""
+    if not recording.expectation or POD not in recording.history.kinds:
+        return set()
+    changes = (each for each in recording.history.changes(POD) if each.index >= recording.expectation.since)
+    ended = {
+        pod.name: {"metadata": {"name": pod.name}, "spec": pod.data["spec"]}
+        for pod in (each.object for each in changes)
+        if labels.TREE in pod.labels and (pod.deleting or pod.get("status.phase") == "Succeeded")
+    }
+    if not ended:
+        return set()
+    state = present(recording)
+    tree = copy.copy(state.tree)
+    tree.pods = tree.pods | ended
+    owed_anyway = {each.workload.uid for each in admission.to_waiting(replace(state, tree=tree)) if each.workload}
+    return {each.uid for each in state.workloads} - owed_anyway
 
 
 def _has_pod_sets_on_one_node(workload: Workload) -> bool:

@@ -134,6 +134,8 @@ def to_ready(state: State, of: Provisioning) -> Objection | None:
         request = next((met[name] for name in names if name in met), None)
         if not request or not _selector_from(request, of.config).items() <= update.get("nodeSelector", {}).items():
             facts = f"{of}: the pod set {pod_set.name} gets {update or 'nothing'}"
+            if any(len(spec_of(each)["podSets"]) < len(wanted) for each in met.values()):
+                facts += "; its request has merged pod sets"
             return Objection("[not-linked] a pod set is not sent to the capacity that was provisioned for it", facts)
     return None
 

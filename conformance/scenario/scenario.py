@@ -91,7 +91,7 @@ class Scenario:
         """The laws that are not checked at the test's end, with the reasons."""
         self.restarter = restarter
         self.upgrader = upgrader
-        self.script_player: Callable[[QueueScript], None] | None = None
+        self.script_player: Callable[[QueueScript], list[str]] | None = None
         self.job_fields: dict[str, Any] = {}
         """Set in every job, as a workaround for a known defect."""
         self._why_not = why_not or {}
@@ -231,14 +231,17 @@ class Scenario:
         self.workspace.record(Operation(do="upgrade"), "upgrades the stack")
         self.upgrader()
 
-    def play(self, replay: Path) -> None:
-        """Plays a replay file of `explore --queues`, and has the laws judged at each of its pauses."""
+    def play(self, replay: Path) -> list[str]:
+        """Plays a replay file of `explore --queues`, and fails if a law is broken at one of its pauses.
+
+        It goes on past a known defect in a status. At any other known one it stops, and returns the IDs of those laws.
+        """
         __tracebackhide__ = True
         from conformance.scenario.queue_script import QueueScript  # its operations act on a scenario
 
         if not self.script_player:
             raise HarnessError("only a test can play a queue script")
-        self.script_player(load(QueueScript, replay))
+        return self.script_player(load(QueueScript, replay))
 
     def waive(self, invariant: str, reason: str) -> None:
         """Does not check that law, or those that a glob matches, at the end of this test."""

@@ -1,8 +1,12 @@
-"""The requirements of suites/test_*_decisions.py. A real defect of the default Kueue breaks most."""
+"""The requirements that the search of queues has led to. A real defect of the default Kueue breaks most."""
 
+from conformance import locations
 from mutants.fault import Fault, alter
 from mutants.webhook import Write
 
+CORPUS = locations.SUITES / "corpus"
+THRESHOLD = "spec.preemption.borrowWithinCohort.maxPriorityThreshold"
+CONSUMED = "status.fairSharing.admissionFairSharingStatus.consumedResources.cpu"
 FIRST_TOTAL = "status.flavorsReservation[0].resources[0].total"
 
 
@@ -82,6 +86,62 @@ FAULTS = [
     Fault("quota.preempt-to-borrow", "the victim goes first", "kueue", "again and again", job="job", defect="D139"),
     Fault("quota.restart-in-a-tree", "a Cohort is missing", "kueue", "gets no quota", job="job", defect="D140"),
     Fault("quota.share-follows-lenders", "the share stays", "kueue", "share falls", job="job", defect="D144"),
+    Fault("quota.elastic/beside-a-newcomer", "both get it", "kueue", "newcomer gets none", job="job", defect="D159"),
+    Fault("quota.elastic/fails-while-growing", "a slice keeps it", "kueue", "is admitted", job="job", defect="D163"),
+    Fault("quota.elastic/slice-deleted", "a slice keeps it", "kueue", "earlier slice", job="job", defect="D187"),
+    Fault("topology.room-in-one-cycle", "each pod set fits by itself", "kueue", "room of another", defect="D160"),
+    Fault("topology.other-pod-leaves", "nothing is retried", "kueue", "is admitted", job="job", defect="D188"),
+    Fault("quota.transformations-add-up", "one is lost", "kueue", "must be charged", job="job", defect="D162"),
+    Fault("quota.usage-sharing-preempts", "it goes first", "kueue", "again and again", job="job", defect="D164"),
+    Fault("quota.without-fungibility", "it stays at the head", "kueue", "is admitted", job="job", defect="D165"),
+    Fault("multikueue.reclaimed", "all Pods run again", "kueue", "than have quota", job="job", defect="D166"),
+    Fault("multikueue.lost/returns-after-a-move", "the older copy stays", "kueue", "must stay", defect="D167"),
+    Fault("adapter.serving-group", "the finalizer stays", "kueue", "Pods go", job="podgroup", defect="D185"),
+    *(
+        Fault(test, does, "kueue", caught_at, job="statefulset", defect=defect)
+        for test, does, caught_at, defect in (
+            ("adapter.joins-its-group", "the request is retried", "must come to rest", "D168"),
+            ("adapter.through-zero/other-size", "it gets no Workload", "Pods of the job run", "D169"),
+            ("adapter.through-zero/slow-pods", "the quota goes at once", "while its Pods run", "D183"),
+            ("adapter.evicted-without-pods", "it keeps the quota", "QuotaReserved=False", "D184"),
+        )
+    ),
+    *(
+        Fault(test, does, "kueue", caught_at, alter("clusterqueues", fields), job="job")
+        for test, does, caught_at, fields in (
+            ("quota.fair-weights", "weights are ignored", "not get the freed quota", {"spec.fairSharing": None}),
+            ("quota.usage-sharing/order", "it reports nothing", "as consumed", {"spec.admissionScope": None}),
+            ("quota.preempt-while-borrowing/at-threshold", "it is spared", "is admitted", {THRESHOLD: 4}),
+            ("quota.preempt-while-borrowing/above-threshold", "it is taken", "is not preempted", {THRESHOLD: 6}),
+        )
+    ),
+    Fault(
+        "quota.usage-sharing/order",
+        "the busy LocalQueue goes first",
+        "kueue",
+        "not get the freed quota",
+        alter("localqueues", {"spec.fairSharing": {"weight": "0"}}, lambda write: write.new.get("spec.fairSharing")),
+        job="job",
+    ),
+    Fault(
+        "quota.usage-sharing/decay",
+        "nothing decays",
+        "kueue",
+        "has consumed falls",
+        alter("localqueues/status", {CONSUMED: "1"}, lambda write: write.new.get(CONSUMED)),
+        job="job",
+    ),
+    *(
+        Fault(
+            f"{area}.corpus/{min(CORPUS.glob(f'{area}-*.yaml')).stem}",
+            "a queue counts wrong",
+            "kueue",
+            "every law holds",
+            alter("clusterqueues/status", {"status.pendingWorkloads": 99}),
+            job="job",
+        )
+        for area in ("quota", "topology")
+    ),
     Fault(
         "quota.check-without-requests",
         "the check is dropped",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from queue_states import CLASSIC, FAIR, cohort, condition, manifests, queue, running, waiting
+from queue_states import CLASSIC, FAIR, cohort, condition, manifests, preempted, queue, running, waiting
 from recorded import SHIPPED
 
 from conformance.history.assertions import ended_history
@@ -88,7 +88,7 @@ class World:
         found = [
             Sample(f"kueue_{n}", labels, str(value)) for n, labels, value in (*samples, *more) if value is not None
         ]
-        served = tuple(f"kueue_{name}" for name in RIGHT)
+        served = tuple(f"kueue_{name}" for name, _, _ in (*samples, *more))
         self.readings.append(Reading(tuple(found), served, tuple(listings), at=len(self.entries)))
         return self
 
@@ -170,6 +170,16 @@ def test_counters_begin_anew_with_kueue():
     world.act("note")
     world.write(waiting("x", "a", 3), running("x", "a", 3))
     assert world.read(admitted_workloads_total=None).broken() == ["admitted-workloads-total"]
+
+
+@pytest.mark.parametrize(("points_to", "is_owed"), [("a", True), ("b", False)])
+def test_local_queue_counts_only_the_evictions_from_its_own_cluster_queue(points_to, is_owed):
+    world = World()
+    local_queue = manifests({"LocalQueue/a": {"clusterQueue": points_to}})[-1]
+    world.write(local_queue, local_queue)
+    world.write(preempted(running("x", "a", 3), "high"))
+    world.read(("local_queue_evicted_workloads_total", LOCAL, 0))
+    assert ("local-queue-evicted-workloads-total" in world.broken()) == is_owed
 
 
 def test_restart_must_not_change_a_gauge_whose_value_the_docs_leave_open():

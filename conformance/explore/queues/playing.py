@@ -9,12 +9,13 @@ from typing import Any
 from conformance.errors import HarnessError, Violation
 from conformance.execution.player import Player
 from conformance.execution.scenario_run import ScenarioRun
+from conformance.execution.tree_play import STATUS_LAW, is_of_a_status, leaves_tree_at_work
 from conformance.explore.findings import Sighting
 from conformance.explore.queues.picture import picture
 from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LIMITS_ALONE, LONE_QUEUE
 from conformance.explore.queues.wake_ups import WakeUps
 from conformance.history.describe import timeline
-from conformance.judging import history_file, metrics_law, queue_decisions
+from conformance.judging import history_file, queue_decisions
 from conformance.judging.failures import error_for, failure_of
 from conformance.judging.judge import CRASHED, Judgement, Ruling
 from conformance.judging.law import LawViolation
@@ -27,7 +28,6 @@ from conformance.scenario.short_form import Fields, kind_of
 from conformance.scenario.targets import Targets
 from conformance.stack.timeouts import Pace
 
-_STATUS_LAW = "always.status-adds-up"
 # Kueue writes a queue's status once a second. Waiting for that at every pause would cost such a write for each step.
 _STEPS_PER_STATUS = 8
 _WAKE_EVERY_QUEUE = ("Topology", "Node", "ResourceFlavor")
@@ -121,7 +121,7 @@ class QueuePlay:
         self._is_among_many = pace.under_load
         self._run.on_wait.append(lambda step: self._note_suspicion(pace))
         steps = self._steps(due_restart, until)
-        return self._player.play(steps, pace, lambda: self._tree.open(self._script), _leaves_tree_at_work)
+        return self._player.play(steps, pace, lambda: self._tree.open(self._script), leaves_tree_at_work)
 
     def _steps(self, due_restart: Callable[[], QueueStep | None], until: Callable[[], bool]) -> Iterator[QueueStep]:
         if self._wake_ups:
@@ -153,7 +153,7 @@ class QueuePlay:
             self._wake_ups.await_round()
         self._played.append(step)
         self._holders.append(self._tree.holders())
-        self._player.waived = {} if self._is_status_due(step) else {_STATUS_LAW: "a later pause waits for it"}
+        self._player.waived = {} if self._is_status_due(step) else {STATUS_LAW: "a later pause waits for it"}
         untaken = self._player.untaken
         yield step
         self._note_known_defects()
@@ -217,7 +217,7 @@ class QueuePlay:
         if any(each.broken_law.law == "always.comes-to-rest" for each in rulings):  # then nothing has settled
             rulings = [each for each in rulings if each.broken_law.is_final]
         # What is not known comes first. A wrong status mostly follows from the rest.
-        rulings = sorted(rulings, key=lambda each: (bool(each.known), each not in conclusive, _is_of_a_status(each)))
+        rulings = sorted(rulings, key=lambda each: (bool(each.known), each not in conclusive, is_of_a_status(each)))
         first = rulings[0]
         return QueueSighting(
             self._script.model_copy(update={"steps": list(self._played)}),
@@ -229,15 +229,6 @@ class QueuePlay:
             holders=list(self._holders),
             details=details,
         )
-
-
-def _is_of_a_status(ruling: Ruling) -> bool:
-    return ruling.broken_law.law in (_STATUS_LAW, metrics_law.LAW.id)
-
-
-def _leaves_tree_at_work(ruling: Ruling) -> bool:
-    """A known defect in a status changes no decision, so it need not cost the rest of the script."""
-    return bool(ruling.known) and _is_of_a_status(ruling)
 
 
 def _with_hazards(crash: Crash, run: ScenarioRun) -> Crash:
