@@ -3296,7 +3296,9 @@ knownFailures:
         ProvisioningRequest[?length(spec.podSets) == `1`] &&
         (Workload[].status.admission.podSetAssignments[].flavors.cpu | min(@) != max(@))
     invariants:
-      - {stepId: always.provisions/wrong-request, observed: and has merged pod sets, seen: 'ProvisioningRequestConfig[?spec.podSetMergePolicy]'}
+      - stepId: always.provisions/wrong-request
+        observed: and has merged pod sets
+        seen: &request-for-several-pod-sets ProvisioningRequest && Workload[?length(spec.podSets) > `1`]
   - id: D187
     title: An elastic job whose waiting slice is deleted is stopped, and keeps its quota
     cause: >-
@@ -3344,4 +3346,4 @@ knownFailures:
     invariants:
       - stepId: always.provisions/not-linked
         observed: gets nothing; its request has merged pod sets
-        seen: ProvisioningRequestConfig[?spec.podSetMergePolicy]
+        seen: *request-for-several-pod-sets

@@ -1,5 +1,7 @@
 """Who gets contested quota: by share, by past usage, and by preempting while borrowing."""
 
+from typing import Any
+
 from conformance import (
     FAIR_SHARING,
     LOCAL_QUEUE,
@@ -33,10 +35,11 @@ def ranked(scenario: Scenario, priority: int) -> dict[str, str]:
 
 
 def assert_goes_first(scenario: Scenario, first: Job, second: Job, leaving: Job) -> None:
+    leaving.delete()
     second.workload.never(
         "[workload.goes-first] the other job does not get the freed quota",
         lambda now: now.has("QuotaReserved"),
-        until=lambda: (leaving.delete(), first.wait_admitted(), scenario.outwait_retries()),
+        until=lambda: (first.wait_admitted(), scenario.outwait_retries()),
     )
 
 
@@ -90,7 +93,7 @@ def test_borrower_is_preempted_up_to_the_threshold(scenario: Scenario, case: int
     )
 
 
-def shared_queue(scenario: Scenario, **spec: object) -> tuple[Queue, Object]:
+def shared_queue(scenario: Scenario, **spec: Any) -> tuple[Queue, Object]:
     """It has room for one large job. The second LocalQueue weighs a thousand times as much as its own."""
     scope = {"admissionMode": "UsageBasedAdmissionFairSharing"}
     queue = scenario.queue(Quota(scenario.flavor(), LARGE), admissionScope=scope, **spec)

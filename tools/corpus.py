@@ -57,14 +57,20 @@ def main() -> None:
         for _, (number, script) in zip(range(options.candidates), drawn, strict=False):
             paths.append(options.out / f"{area}-{number}.yaml")
             paths[-1].write_text(script.as_yaml())
-    subprocess.run([sys.executable, "-m", "conformance", "prepare", "--job=job", "--gang-scheduler=none", "--coverage"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "conformance", "prepare", "--job=job", "--gang-scheduler=none", "--coverage"], check=True
+    )
     with ThreadPoolExecutor(2 * cores()) as pool:
         runs = dict(zip(paths, pool.map(statements_run, paths), strict=True))
     for old in CORPUS.glob("*.yaml"):
         old.unlink()
     covered: Statements = {}
     for area in AREAS * SCRIPTS_PER_AREA:
-        gains = {path: sum(n for block, n in run.items() if block not in covered) for path, run in runs.items() if path.stem.startswith(area)}
+        gains = {
+            path: sum(n for block, n in run.items() if block not in covered)
+            for path, run in runs.items()
+            if path.stem.startswith(area)
+        }
         best = max(gains, key=lambda path: gains[path])
         if gains[best]:
             covered |= runs[best]

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from conformance.history.record import Action
@@ -70,21 +70,43 @@ def to_reservation(recording: Recording, position: int) -> Objection | None:
     """Kueue counts its own reservations at once, so only the Workload's own version is in doubt, and not the usage."""
     reserved, (earlier, _) = moments(recording)[position].after, window(recording, position)
     own_versions = dict.fromkeys(each.workloads[reserved.uid] for each in earlier if reserved.uid in each.workloads)
-    views = [{**earlier[0].workloads, reserved.uid: own}.values() for own in own_versions if not own.admission]
+    views = [{**earlier[0].workloads, reserved.uid: own} for own in own_versions if not own.admission]
+    objection = _to_reserving(recording, position, reserved, views)
+    if not objection or _fits_in_the_other_order(recording, position, views):
+        return None
+    together = reserved_together(recording, position)
+    if len(together) > 1 and any(each.replaces for each in together):
+        return replace(
+            objection, facts=f"{objection.facts}; an elastic job has grown at the same time as another got quota"
+        )
+    return objection
 
+
+def _fits_in_the_other_order(recording: Recording, position: int, views: Sequence[Mapping[str, Workload]]) -> bool:
+    """Kueue writes its reservations side by side, so a later one may be stored first. That matters if the tree was
+    edited between the two."""
+    reserved, (earlier, _) = moments(recording)[position].after, window(recording, position)
+    together = reserved_together(recording, position)
+    for other in (each for each in earlier if each.after in together and each.before and not each.before.admission):
+        assert other.before
+        undone = {other.after.uid: other.before}
+        if not _to_reserving(recording, position, reserved, [{**view, **undone} for view in views]):
+            afterwards = {**earlier[0].workloads, **undone, reserved.uid: reserved}
+            if not _to_reserving(recording, position, other.after, [afterwards]):
+                return True
+    return False
+
+
+def _to_reserving(
+    recording: Recording, position: int, reserved: Workload, views: Iterable[Mapping[str, Workload]]
+) -> Objection | None:
     def judge(state: State) -> Objection | None:
         seen = state.workload(reserved.uid)
         assert seen
         given = {**reserved.status, "reclaimablePods": seen.status.get("reclaimablePods")}
         return admission.to_reservation(state, Workload({**seen.manifest, "status": given}))
 
-    objection = objection_in_every_view(recording, position, views, judge)
-    together = reserved_together(recording, position) if objection else []
-    if objection and len(together) > 1 and any(each.replaces for each in together):
-        return replace(
-            objection, facts=f"{objection.facts}; an elastic job has grown at the same time as another got quota"
-        )
-    return objection
+    return objection_in_every_view(recording, position, [each.values() for each in views], judge)
 
 
 def to_admission(recording: Recording, position: int) -> Objection | None:

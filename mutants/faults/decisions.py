@@ -110,17 +110,17 @@ FAULTS = [
         Fault(test, does, "kueue", caught_at, alter("clusterqueues", fields), job="job")
         for test, does, caught_at, fields in (
             ("quota.fair-weights", "weights are ignored", "not get the freed quota", {"spec.fairSharing": None}),
-            ("quota.usage-sharing/order", "it reports nothing", "as consumed", {"spec.admissionScope": None}),
+            ("quota.usage-sharing/order", "priority decides", "not get the freed quota", {"spec.admissionScope": None}),
             ("quota.preempt-while-borrowing/at-threshold", "it is spared", "is admitted", {THRESHOLD: 4}),
             ("quota.preempt-while-borrowing/above-threshold", "it is taken", "is not preempted", {THRESHOLD: 6}),
         )
     ),
     Fault(
         "quota.usage-sharing/order",
-        "the busy LocalQueue goes first",
+        "it reports nothing",
         "kueue",
-        "not get the freed quota",
-        alter("localqueues", {"spec.fairSharing": {"weight": "0"}}, lambda write: write.new.get("spec.fairSharing")),
+        "as consumed",
+        alter("localqueues/status", {CONSUMED: "0"}, lambda write: write.new.get(CONSUMED)),
         job="job",
     ),
     Fault(

@@ -39,7 +39,7 @@ FAULTS = [
         "provisioning.request/met",
         "the Pods do not name the request",
         "each Pod must name its request",
-        reword("CREATE pods", "/consume-provisioning-request", "/other"),
+        reword("workloads/status", "/consume-provisioning-request", "/other"),
     ),
     _fault(
         "provisioning.managed-resources",

@@ -90,6 +90,20 @@ def test_reservation_may_go_by_a_raise_whose_answer_is_recorded_just_after_it():
     assert world.broken() == []
 
 
+@pytest.mark.parametrize(
+    ("leaves", "apart", "expected"), [(True, False, []), (True, True, [OVER]), (False, False, [OVER])]
+)
+def test_loan_may_be_stored_after_a_reservation_of_the_lender_that_has_left_since(leaves, apart, expected):
+    world = World({"lender": queue(2), "borrower": queue(0)})
+    world.write(waiting("loan", "borrower", 2), waiting("own", "lender", 2))
+    world.set_up({"lender": queue(2, cohort=None)} if leaves else {})
+    world.write(running("own", "lender", 2))
+    if apart:
+        world.wait()
+    world.write(running("loan", "borrower", 2))
+    assert world.broken() == expected
+
+
 def test_quota_of_a_workload_that_was_deactivated_for_a_moment_may_be_given_away():
     world = World({"a": queue(2)})
     world.run("x", "a", 2)
