@@ -845,15 +845,11 @@ knownFailures:
     requirements: [quota.transformations]
     signature:
       stepId: workload.transformed
-      state: >-
+      state: &rounded-up-first >-
         Workload[].status.admission.podSetAssignments[] | [?contains(['2k', '4k'],
         resourceUsage."example.com/credits")]
     invariants:
-      - stepId: always.within-quota/wrong-charge
-        observed: example.com/credits
-        seen: >-
-          Workload[].spec.podSets[].template.spec.containers[].resources.requests |
-          [?("example.com/share" || "example.com/shares") && ends_with(cpu || '', 'm')]
+      - {stepId: always.within-quota/wrong-charge, observed: example.com/credits, state: *rounded-up-first}
 
   - id: D40
     title: Pod-level limits are not charged
@@ -1256,10 +1252,11 @@ knownFailures:
     signature:
       stepId: workload.admitted
       seen: Workload[].status.admissionChecks[] | [?contains(message, 'out of sync')]
-      state: Workload[?status.admission && status.conditions[?type == 'Evicted' && status == 'True']]
+      state: &evicted-with-quota Workload[?status.admission && status.conditions[?type == 'Evicted' && status == 'True']]
     invariants:
       - stepId: always.dispatches/kept
         observed: is in use
+        state: *evicted-with-quota
         seen: Workload[].status.admissionChecks[] | [?contains(message, 'out of sync')]
 
   - id: D64
@@ -1370,6 +1367,7 @@ knownFailures:
     invariants:
       - stepId: always.dispatches/kept
         observed: is lost$
+        state: *evicted-with-quota
         seen: MultiKueueCluster[].status.conditions[] | [?type == 'Active' && status == 'False']
 
   - id: D70
@@ -1932,7 +1930,8 @@ knownFailures:
       stepId: injected.new-flavor
       # Its third generation is the stop, during which the operator wrote no status, and its fourth the second start.
       seen: &stop-unseen >-
-        Workload[?status.admission && status.schedulingStats.evictions] && MPIJob[?metadata.generation == `4`] &&
+        Workload[?status.admission && status.schedulingStats.evictions] && !(Workload[?status.clusterName]) &&
+        MPIJob[?metadata.generation == `4`] &&
         (MPIJob[?metadata.generation == `3`] | length(@) == `1` && [?spec.runPolicy.suspend && !(status.replicaStatuses.Worker.active)])
     invariants:
       - {step: ^always\.pods-(on-their-flavor|match-template), seen: *stop-unseen}
@@ -2850,11 +2849,11 @@ knownFailures:
     requirements: [quota.elastic/beside-a-newcomer]
     signature:
       stepId: quota.exceeded
-      seen: &has-a-second-slice Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for"]
+      seen: Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for" && spec.priority == `10`]
     invariants:
       - stepId: always.within-quota/over-quota
         observed: an elastic job has grown at the same time as another got quota
-        seen: *has-a-second-slice
+        seen: Script && Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for"]
   - id: D160
     title: Two Workloads of one cycle are given the same room if one of them has two pod sets on a node
     cause: >-

@@ -103,6 +103,7 @@ def test_evicted_pods_lose_their_finalizer(scenario: Scenario) -> None:
     sources=[
         "https://github.com/kubernetes/community/blob/21e334c1a31ff8c1f45b992de4eda11ebac87285/contributors/devel/sig-api-machinery/controllers.md?plain=1#L29-L31"
     ],
+    method="PodSets",
     jobs=["statefulset"],
     needs=OWN_NODES,
 )

@@ -57,6 +57,11 @@ class Draft:
 class Adapter:
     """Subclass it, and name the subclass under `python:`, where paths and expressions are not enough."""
 
+    work_queue: Mapping[str, object] = {}
+    """The fields that give a job more completions than it runs at once, and have each Pod that ends replaced."""
+    can_be_elastic = False
+    """Kueue gives it a new slice of its Workload when it grows."""
+
     resizes_in_place = False
     """Whether its controller promises to keep a job's other Pods when the job is resized."""
     _varied_by_tests: tuple[str, ...] = ()
@@ -240,6 +245,9 @@ def _without_kueue(metadata: dict[str, Any]) -> dict[str, Any]:
 
 class BatchJobAdapter(Adapter):
     """Kubernetes' own Job."""
+
+    work_queue = {"spec.completions": 30, "spec.completionMode": "NonIndexed", "spec.backoffLimit": 10}
+    can_be_elastic = True
 
     def _prepare_sample(self, draft: Draft) -> None:
         """The API server generates the selector from the job's UID."""

@@ -165,4 +165,4 @@ class TreeJobs:
 
 
 def _is_group_of_pods(adapter: Adapter) -> bool:
-    return adapter.claims("plain-pods") and adapter.file.workloads != "per-pod"
+    return not adapter.claims("controller") and adapter.file.workloads != "per-pod"

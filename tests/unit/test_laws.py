@@ -494,6 +494,8 @@ def test_result_names_the_laws_that_had_nothing_to_look_at(world):
         "metrics-agree",
         "fits-topology",
         "packs-closely",
+        "provisions",
+        "dispatches",
         *(law.id.removeprefix("always.") for law in queue_laws.LAWS),
     }
     (without_jobs,) = results(Judge([], TEST), replace(world.recording, jobs=[]))

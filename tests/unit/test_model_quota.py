@@ -220,7 +220,7 @@ def test_nothing_is_owed_where_a_greedy_choice_of_flavors_may_fail():
 def test_model_is_silent_about_what_it_has_no_rule_for():
     assert idle({"a": queue(2)}, waiting("w", "a", 1, preemptionGates=[{"name": "gate"}])) == []
     assert idle({"a": queue(2, newField=True)}, waiting("w", "a", 1)) == []
-    assert idle({"a": queue(2)}, waiting("w", "a", 1), rules=Rules.of({"resources": {"transformations": [{}]}})) == []
+    assert idle({"a": queue(2)}, waiting("w", "a", 1), rules=Rules.of({"resources": {"newField": True}})) == []
     assert idle({"a": queue(0), "b": queue(2, stopPolicy="Hold")}, waiting("w", "a", 1)) == []
 
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from queue_states import CLASSIC, admitted, cohort, condition, manifests, preempted, queue, running, waiting
+from queue_states import CLASSIC, admitted, cohort, condition, manifests, preempted, queue, running, uid, waiting
 
 from conformance.history.assertions import ended_history
 from conformance.history.record import Action, Change, Operation
@@ -68,7 +68,8 @@ def test_quota_given_twice_is_kueues_fault_however_fast_and_whatever_follows(max
     world = World({"a": queue(2)})
     world.run("x", "a", 2)
     world.run("w", "a", 2)
-    world.entries.append(replace(world.entries[-1], index=len(world.entries), type="DELETED"))
+    world.act("delete-workload", target=uid("w"))
+    world.entries.append(replace(world.entries[-2], index=len(world.entries), type="DELETED"))
     rulings = Judge().judge(world.recording(max_lag, settled=False)).rulings
     assert [(each.broken_law.step.id, each.component) for each in rulings] == [(f"always.{OVER}", "kueue")]
 

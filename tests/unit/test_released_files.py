@@ -27,7 +27,15 @@ each_release = pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda fo
 # CHANGELOG.md has the upgrade step for each of these.
 REMOVED_METHODS = {"History": ["check_whole"]}
 # D16's step pinned a limit that upstream never promised, and is gone. The old file has no entry for a newer test.
-NEWER_CASES = ("after-running", "at-once", "conflict-annotation", "conflict-selector", "moves", "returns-late")
+NEWER_CASES = (
+    "after-running",
+    "at-once",
+    "conflict-annotation",
+    "conflict-selector",
+    "moves",
+    "returns-late",
+    "returns-after-a-move",
+)
 RELEASED_KINDS = ("job", "jobset", "mpijob", "pytorchjob", "tfjob", "trainjob")
 
 

@@ -12,8 +12,6 @@ from conformance.scenario.short_form import Fields, kind_of
 
 # The tree decides the first four. A queue takes no Pod with a priority of its own for more important.
 _NOT_DRAWN = ("size", "replicas", "priority", "suspend", "topology", "limit-range", "pod-priority", "minAvailable")
-# A batch Job that has more completions than it runs at once, and replaces each Pod that ends.
-_WORK_QUEUE = {"spec.completions": 30, "spec.completionMode": "NonIndexed", "spec.backoffLimit": 10}
 _WORKERS = ("Worker/one", "Worker/two")
 _DISPATCH = "multikueue"
 
@@ -30,8 +28,7 @@ class Jobs(Addition):
         draw.checks = []
         self._adapter = adapter
         self._racks = racks
-        self._is_batch_job = adapter.kind.api_version == "batch/v1"
-        self._has_elastic = has_elastic and self._is_batch_job and not racks
+        self._has_elastic = has_elastic and adapter.can_be_elastic and not racks
         self._settings = {name: each for name, each in settings_of(adapter).items() if each.topic not in _NOT_DRAWN}
         self._size = "replicas" if adapter.file.replicas and not adapter.claims("resizable") else "size"
         self._has_size = self._size in settings_of(adapter)
@@ -59,8 +56,8 @@ class Jobs(Addition):
         job: Fields = {"queueName": fields["queueName"], "priority": fields["priority"]}
         if self._has_size:
             job[self._size] = draw.one_of(1, 1, 2, 2, 3)
-        if self._is_batch_job and draw.chance(0.3):
-            job |= _WORK_QUEUE
+        if self._adapter.work_queue and draw.chance(0.3):
+            job |= self._adapter.work_queue
         if self._has_elastic and draw.chance(0.7):
             job["elastic"] = True
         if draw.has_slow_jobs and draw.chance(0.5):
