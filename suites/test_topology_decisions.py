@@ -189,10 +189,11 @@ def test_launcher_and_workers_that_each_fit_are_not_admitted_unless_both_do(scen
     job = scenario.submit(queue=second, size=2, template=NEVER_SCHEDULED)
     job.wait_unadmitted("topology")
     leaving.delete()
+    urgent.wait_admitted()
     job.workload.never(
         "[workload.no-room] a job does not get the room of another",
         lambda now: now.has("QuotaReserved"),
-        until=lambda: (urgent.wait_admitted(), scenario.outwait_retries()),
+        until=scenario.outwait_retries,
     )
 
 

@@ -83,10 +83,11 @@ def _versions(recording: Recording, position: int) -> Iterator[Moment]:
 
 
 def _requests(recording: Recording, since: float, until: Moment, are_new: bool = False) -> list[Manifest]:
-    """The last version of each that existed in that time or, if they `are_new`, was made in it."""
+    """The last version of each that existed in that time or, if they `are_new`, was surely made and changed in it."""
     last: dict[str, Manifest] = {}
+    end = until.change.seconds + (0 if are_new else _LATEST_DELIVERY_SECONDS)
     for change in recording.history.changes(PROVISIONING_REQUEST):
-        if change.seconds > until.change.seconds + _LATEST_DELIVERY_SECONDS:
+        if change.seconds > end:
             break
         if change.type == "DELETED" and change.seconds < since - _LATEST_DELIVERY_SECONDS:
             last.pop(change.object.uid, None)
