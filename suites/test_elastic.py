@@ -1,6 +1,6 @@
 """Jobs that change their size while they run."""
 
-from conformance import NEWER_GATES, SHOULD, WORKLOAD_PRIORITY_CLASS, Job, Queue, Quota, Scenario, cpu, requirement
+from conformance import NEWER_GATES, SHOULD, Job, Queue, Quota, Scenario, cpu, requirement
 
 ELASTIC = {"kueue.x-k8s.io/elastic-job": "true"}
 
@@ -98,7 +98,7 @@ def test_freed_quota_goes_to_the_growing_job_or_to_the_newcomer(scenario: Scenar
     flavor = scenario.flavor()
     pool = scenario.cohort(Quota(flavor, 4))
     first, second = (scenario.queue(Quota(flavor, 0), cohortName=pool.name) for _ in range(2))
-    urgent = {"kueue.x-k8s.io/priority-class": scenario.priority_class(10, WORKLOAD_PRIORITY_CLASS)}
+    urgent = scenario.ranked(10)
     growing = scenario.submit(queue=first, size=2, annotations=ELASTIC, labels=urgent)
     leaving = scenario.submit(queue=second, size=2)
     for job in (growing, leaving):

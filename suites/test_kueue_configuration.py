@@ -4,7 +4,6 @@ from conformance import (
     BATCH_JOB,
     NEVER_SCHEDULED,
     SHOULD,
-    WORKLOAD_PRIORITY_CLASS,
     Capability,
     Quota,
     Scenario,
@@ -88,7 +87,7 @@ def test_small_job_passes_one_that_fits_no_flavor(scenario: Scenario) -> None:
     queue = scenario.queue(Quota(scenario.flavor(), 3), Quota(scenario.flavor(), 3))
     for _ in range(2):
         scenario.submit(queue=queue, size=2).wait_admitted()
-    urgent = {f"{KUEUE}/priority-class": scenario.priority_class(10, WORKLOAD_PRIORITY_CLASS)}
+    urgent = scenario.ranked(10)
     scenario.submit(queue=queue, size=2, labels=urgent).wait_unadmitted("quota")
     scenario.submit(queue=queue, size=1).wait_admitted()
 

@@ -9,7 +9,6 @@ from conformance import (
     LIMIT_RANGE,
     LOCAL_QUEUE,
     SHOULD,
-    WORKLOAD_PRIORITY_CLASS,
     Capability,
     Job,
     Object,
@@ -26,10 +25,6 @@ ISSUES = "https://github.com/kubernetes-sigs/kueue/issues"
 QUEUE_DOCS = f"{KUEUE}/site/content/en/docs/concepts/cluster_queue.md?plain=1"
 # Each of the three preemptions of a ring waits for a retry, and so does each admission.
 RETRIES_OF_THREE_RINGS = 18
-
-
-def ranked(scenario: Scenario, priority: int) -> dict[str, str]:
-    return {"kueue.x-k8s.io/priority-class": scenario.priority_class(priority, WORKLOAD_PRIORITY_CLASS)}
 
 
 def outwait_all_retries(scenario: Scenario) -> None:
@@ -111,7 +106,7 @@ def test_job_that_borrows_pods_preempts_for_cpu(scenario: Scenario) -> None:
     scenario.track(CLUSTER_QUEUE, queue.cluster_queue.name)
     low = scenario.submit(queue=queue)
     low.wait_running()
-    high = scenario.submit(queue=queue, labels=ranked(scenario, 10))
+    high = scenario.submit(queue=queue, labels=scenario.ranked(10))
     low.wait_evicted("Preempted")
     high.wait_running()
 
@@ -136,7 +131,7 @@ def test_job_borrows_an_earlier_flavor_and_spares_the_job_on_a_later_one(scenari
     low = scenario.submit(queue=queue)
     low.wait_running()
     scenario.outwait_retries()
-    high = scenario.submit(queue=queue, labels=ranked(scenario, 10))
+    high = scenario.submit(queue=queue, labels=scenario.ranked(10))
     low.workload.never(
         "[workload.spared] the running job is not preempted", lambda now: now.has("Evicted"), until=high.wait_admitted
     )
@@ -305,10 +300,10 @@ def test_queue_whose_sibling_borrows_gets_its_own_quota_back(scenario: Scenario)
     )
     sibling = scenario.queue(Quota(flavor, 0), cohortName=team.name)
     for _ in range(2):
-        scenario.submit(queue=sibling, labels=ranked(scenario, 9)).wait_running()
+        scenario.submit(queue=sibling, labels=scenario.ranked(9)).wait_running()
     victim = scenario.submit(queue=scenario.queue(Quota(flavor, 0), cohortName=root.name))
     victim.wait_running()
-    preemptor = scenario.submit(queue=owner, labels=ranked(scenario, 5))
+    preemptor = scenario.submit(queue=owner, labels=scenario.ranked(5))
     victim.workload.never(
         "[workload.preempted-once] the victim is not preempted again and again",
         lambda now: now.get("status.schedulingStats.evictions[0].count", 0) > 2,
@@ -331,7 +326,7 @@ def test_job_that_borrows_from_the_root_replaces_one_that_borrows_from_its_team(
     queue = scenario.queue(Quota(flavor, 0), cohortName=team.name, preemption=policy)
     victim = scenario.submit(queue=scenario.queue(Quota(flavor, 0), cohortName=team.name))
     victim.wait_running()
-    preemptor = scenario.submit(queue=queue, size=4, labels=ranked(scenario, 5))
+    preemptor = scenario.submit(queue=queue, size=4, labels=scenario.ranked(5))
     victim.workload.never(
         "[workload.preempted-once] the victim is not preempted again and again",
         lambda now: now.get("status.schedulingStats.evictions[0].count", 0) > 2,
@@ -353,10 +348,10 @@ def test_three_jobs_of_which_only_one_fits_come_to_rest(scenario: Scenario) -> N
     reclaiming = borrowing | {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
     first = scenario.queue(Quota(flavor, 2), cohortName=cohort, preemption=reclaiming)
     second = scenario.queue(Quota(flavor, 2), cohortName=cohort, preemption=borrowing)
-    middling = scenario.submit(queue=first, size=3, labels=ranked(scenario, 1))
+    middling = scenario.submit(queue=first, size=3, labels=scenario.ranked(1))
     middling.wait_running()
     scenario.submit(queue=first, size=2).wait_unadmitted("quota")
-    scenario.submit(queue=second, size=3, labels=ranked(scenario, 5))
+    scenario.submit(queue=second, size=3, labels=scenario.ranked(5))
     middling.wait_evicted("Preempted")
     middling.workload.never(
         "[workload.preempted-once] no job is preempted again and again",
@@ -431,9 +426,9 @@ def test_job_that_one_victim_would_not_let_in_waits(scenario: Scenario) -> None:
     queue = scenario.queue(pods=2 * scenario.job_size(), preemption={"withinClusterQueue": "LowerPriority"})
     queue.wait_usage(0)
     for priority in (9, 1):
-        scenario.submit(queue=queue, labels=ranked(scenario, priority)).wait_running()
+        scenario.submit(queue=queue, labels=scenario.ranked(priority)).wait_running()
     try:
-        job = scenario.submit(queue=queue, size=4, labels=ranked(scenario, 5))
+        job = scenario.submit(queue=queue, size=4, labels=scenario.ranked(5))
         job.assert_unadmitted("[workload.over-quota] a job that one victim would not let in gets no quota", "quota")
     finally:  # a Kueue that panics on this job would do so again in every later test
         scenario.delete(queue.local_queue)
@@ -627,7 +622,7 @@ def test_job_that_needs_the_pods_of_two_others_preempts_both(scenario: Scenario)
     victims = [scenario.submit(queue=queue) for _ in range(2)]
     for victim in victims:
         victim.wait_running()
-    preemptor = scenario.submit(queue=queue, size=4, labels=ranked(scenario, 5))
+    preemptor = scenario.submit(queue=queue, size=4, labels=scenario.ranked(5))
     for victim in victims:
         victim.wait_evicted("Preempted")
     preemptor.wait_running()

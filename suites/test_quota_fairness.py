@@ -6,7 +6,6 @@ from conformance import (
     FAIR_SHARING,
     LOCAL_QUEUE,
     SHOULD,
-    WORKLOAD_PRIORITY_CLASS,
     Job,
     Object,
     Queue,
@@ -28,10 +27,6 @@ BY_USAGE = Variant(
 )
 # So that one second's share of it is well above the thousandth of a CPU to which usage is rounded.
 LARGE = 100
-
-
-def ranked(scenario: Scenario, priority: int) -> dict[str, str]:
-    return {"kueue.x-k8s.io/priority-class": scenario.priority_class(priority, WORKLOAD_PRIORITY_CLASS)}
 
 
 def assert_goes_first(scenario: Scenario, first: Job, second: Job, leaving: Job) -> None:
@@ -80,9 +75,9 @@ def test_borrower_is_preempted_up_to_the_threshold(scenario: Scenario, case: int
         "borrowWithinCohort": {"policy": "LowerPriority", "maxPriorityThreshold": 5},
     }
     other, own = (scenario.queue(Quota(flavor, 0), cohortName=pool.name, preemption=policy) for _ in range(2))
-    borrower = scenario.submit(queue=other, labels=ranked(scenario, case))
+    borrower = scenario.submit(queue=other, labels=scenario.ranked(case))
     borrower.wait_running()
-    preemptor = scenario.submit(queue=own, labels=ranked(scenario, 10))
+    preemptor = scenario.submit(queue=own, labels=scenario.ranked(10))
     if case == 5:
         preemptor.wait_admitted()
         return
@@ -102,7 +97,7 @@ def shared_queue(scenario: Scenario, **spec: Any) -> tuple[Queue, Object]:
 
 
 def submit_large(scenario: Scenario, local_queue: str, priority: int = 0) -> Job:
-    return scenario.submit(queue=local_queue, size=1, requests={"cpu": cpu(LARGE)}, labels=ranked(scenario, priority))
+    return scenario.submit(queue=local_queue, size=1, requests={"cpu": cpu(LARGE)}, labels=scenario.ranked(priority))
 
 
 def run_until_sampled(scenario: Scenario, queue: Queue) -> Job:

@@ -8,7 +8,6 @@ from conformance import (
     NEVER_SCHEDULED,
     POD,
     SHOULD,
-    WORKLOAD_PRIORITY_CLASS,
     Capability,
     Job,
     Object,
@@ -140,7 +139,7 @@ def test_small_job_gets_the_room_that_a_large_one_cannot_use(scenario: Scenario)
     scenario.submit(queue=first, size=2).wait_running()
     leaving = scenario.submit(queue=second, size=3)
     leaving.wait_running()
-    urgent = {"kueue.x-k8s.io/priority-class": scenario.priority_class(10, WORKLOAD_PRIORITY_CLASS)}
+    urgent = scenario.ranked(10)
     scenario.submit(queue=first, size=4, labels=urgent).wait_unadmitted("topology")
     small = scenario.submit(queue=second, size=2)
     small.wait_unadmitted("topology")

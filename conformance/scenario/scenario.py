@@ -17,6 +17,7 @@ from conformance.kube.client import ApiError
 from conformance.kube.monitoring import Monitor
 from conformance.kube.objects import Kind, Object
 from conformance.kube.polling import poll
+from conformance.labels import KUEUE
 from conformance.scenario.adapter import Adapter, Draft, Gang
 from conformance.scenario.autoscaler import Autoscaler
 from conformance.scenario.checks import AdmissionCheck
@@ -398,6 +399,10 @@ class Scenario:
     def admission_check(self) -> AdmissionCheck:
         """One that the test answers itself."""
         return AdmissionCheck(self.workspace, self.name("check"))
+
+    def ranked(self, priority: int) -> dict[str, str]:
+        """The `labels` that give a job a new WorkloadPriorityClass of that value."""
+        return {f"{KUEUE}/priority-class": self.priority_class(priority, objects.WORKLOAD_PRIORITY_CLASS)}
 
     def autoscaler(self, **config: Any) -> Autoscaler:
         """A check of Kueue's provisioning controller. `config` goes into the ProvisioningRequestConfig's spec."""
