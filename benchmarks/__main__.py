@@ -144,6 +144,17 @@ def queues(budget: int = 300) -> None:
         show(f"    CPU of {program}", 100 * milliseconds / search.cpu.total(), "%")
 
 
+def races(budget: int = 600) -> None:
+    search = measure("--races", "--seed=1", f"--budget={budget}", command="explore")
+    tallies = search.report["races"]
+    played = sum(each["played"] for each in tallies)
+    show(f"`explore --races` for {budget} s: plans played", 60 * played / search.report["seconds"], "a minute")
+    for each in tallies:
+        show(f"  of {each['plans']} with {each['fault']}", each["played"], "")
+    show("  their fault struck", 100 * sum(each["struck"] for each in tallies) / played, "%")
+    show("  the cores were idle", 100 * search.idle, "%")
+
+
 def queues_for_long() -> None:
     """Ten times the usual budget, to compare its memory with that of `queues`."""
     queues(6000)
@@ -161,7 +172,7 @@ def _empty_caches(scratch: str) -> dict[str, str]:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, queues_for_long, cold)
+    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, races, queues_for_long, cold)
 }
 
 

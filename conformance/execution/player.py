@@ -16,6 +16,7 @@ from conformance.kube.client import ApiError
 from conformance.kube.objects import RESOURCE_FLAVOR
 from conformance.providers.proxy.rules import HOLDS, Traffic
 from conformance.scenario import cleanup
+from conformance.scenario.company import Company
 from conformance.scenario.faults import Fault
 from conformance.scenario.operations import ANY, OPERATIONS, NothingToActOn, Pauses
 from conformance.scenario.queue_script import QueueStep
@@ -123,6 +124,9 @@ class Player:
     def _after_fault(self, pace: Pace) -> Iterable[Judgement]:
         assert self._fault
         if self._lift(self._fault):
+            scenario = self.run.scenario
+            if scenario.faults.are_shared:  # the controller catches up with one job after the other
+                pace = replace(pace, if_laws_hold=scenario.workspace.timeouts.rest)
             yield self._settle(pace, len(self.pauses) - 1, 0, is_after_fault=True)
 
     def _begin_step(self, number: int, is_on_a_tree: bool) -> None:
@@ -209,12 +213,13 @@ def play(
     *,
     without_fault: WithoutFault | None = None,
     traced: bool = False,
+    company: Company | None = None,
     on_wait: Callable[[str], None] = lambda step: None,
 ) -> Play:
     """A `traced` play has no fault, and shows what plays with one should come to. It goes on past a known defect."""
     may_restart = Capability.RESTARTS in stack.plan.provider.capabilities
-    setting, alone = Setting(script.gang_scheduler, variant), script.disturbs_others
-    with stack.scenario(script.job, setting, simulated=True, may_restart=may_restart, alone=alone) as run:
+    setting = Setting(script.gang_scheduler, variant)
+    with stack.scenario(script.job, setting, simulated=True, may_restart=may_restart, company=company) as run:
         run.on_wait.append(on_wait)
         player = Player(run, Targets(run.scenario), script.fault, without_fault)
         is_race = traced or bool(script.fault)

@@ -21,6 +21,7 @@ from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.providers.base import MAIN, provider_of
 from conformance.registry import ConformanceTest
 from conformance.scenario import cleanup
+from conformance.scenario.company import Company
 from conformance.scenario.scenario import Scenario
 from conformance.stack import kueue_config
 from conformance.stack.plan import Plan
@@ -72,7 +73,7 @@ class TestExecution:
             test.setting,
             simulated=Capability.SIMULATED_NODES in test.case.needs,
             may_restart=test.case.exclusive and Capability.RESTARTS in test.case.needs,
-            alone=test.case.exclusive,
+            company=Company() if test.case.exclusive else None,
         )
         self.run.judge = replace(self.run.judge, test=key_of(test))
         self.run.intent["checks_integration"] = bool(test.requirement.method)

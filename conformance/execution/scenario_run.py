@@ -20,6 +20,7 @@ from conformance.kube.objects import CLUSTER_QUEUE, EVENT, LOCAL_QUEUE, POD, ROL
 from conformance.model.rules import Rules
 from conformance.providers.base import MAIN, WORKERS, Cluster
 from conformance.scenario.adapter import Adapter, adapter_for, filled
+from conformance.scenario.company import Company
 from conformance.scenario.faults import ProxyAccess
 from conformance.scenario.scenario import Scenario
 from conformance.scenario.workspace import Workspace
@@ -52,12 +53,12 @@ class ScenarioRun:
         *,
         simulated: bool = False,
         may_restart: bool = False,
-        alone: bool = False,
+        company: Company | None = None,
         namespace: str | None = None,
         make_adapter: Callable[[AdapterFile], Adapter] = adapter_for,
     ) -> None:
-        """`simulated` asks for simulated nodes even where the cluster has real ones. `alone` says that no other
-        scenario runs meanwhile. `namespace` is one of a user's own, in place of a new one.
+        """`simulated` asks for simulated nodes even where the cluster has real ones. With a `company`, no scenario
+        runs meanwhile but its members. `namespace` is one of a user's own, in place of a new one.
         """
         self.judge = Judge(stack.defects(job, setting))
         self.lease = lease
@@ -74,7 +75,7 @@ class ScenarioRun:
         self._setting = setting
         self._simulated = simulated
         self._may_restart = may_restart
-        self._alone = alone
+        self._company = company
         self._namespace = namespace
         self._adapter = make_adapter(plan.adapter(job, setting.gang_scheduler)) if job else None
         self._poll_seconds = self._adapter.file.poll_seconds if self._adapter else 0
@@ -110,7 +111,7 @@ class ScenarioRun:
             restarter=(lambda role: lease.restart(self._programs(role))) if self._may_restart else None,
             upgrader=lease.upgrade,
             why_not=self._why_not_submit(self._job, cluster.kueue_config) if self._job else None,
-            proxy=None if id else ProxyAccess(lease.proxy, self._proxied_programs, lease.restart, self._alone),
+            proxy=None if id else ProxyAccess(lease.proxy, self._proxied_programs, lease.restart, self._company),
             monitor=self._stack.monitor_for(cluster),
         )
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from operator import itemgetter, or_
+from operator import or_
 from typing import get_args
 
 from conformance.execution.player import WithoutFault
@@ -21,7 +21,8 @@ from conformance.history.record import Change
 from conformance.judging.end_state import SAME_END_STATE, end_state_of, facts_of
 from conformance.judging.recording import Fact
 from conformance.programs import progress
-from conformance.providers.proxy.rules import DISTURB_NOBODY, ON_A_WATCH, FaultKind, WriteVerb
+from conformance.providers.proxy.rules import ON_A_WATCH, FaultKind, WriteVerb
+from conformance.scenario.company import Company
 from conformance.scenario.script import Script, ScriptedFault
 from conformance.stack.timeouts import Pace
 from conformance.stack.variant import Role, Setting, Variant
@@ -31,10 +32,7 @@ WriteOf = tuple[Role, WriteVerb, str]
 """Who wrote, how, and to which resource."""
 _READ_BY_NO_CONTROLLER = ("events", "leases")
 _QUEUES = ("clusterqueues", "localqueues", "resourceflavors")
-# So many plans that can share the stack take about as long as one that cannot.
-_SIDE_BY_SIDE = 6
 PLAYS_WITHOUT_FAULT = 2
-_ROUND = 24
 
 
 @dataclass
@@ -129,20 +127,25 @@ def _on_watches(run: FaultFree, during: int) -> Iterator[tuple[ScriptedFault, bo
         yield ScriptedFault(kind=kind, role=role, resource=resource, during=during, until=until), can_matter
 
 
-def in_playing_order(plans: Sequence[RacePlan], seed: int) -> list[RacePlan]:
-    """The faults and job kinds take turns, and each tries every sort of request before it comes back to one."""
-    groups: dict[tuple[FaultKind, str], list[RacePlan]] = defaultdict(list)
+def in_turns(plans: Sequence[RacePlan], seed: int, width: int) -> list[list[RacePlan]]:
+    """The faults and job kinds take turns, and each tries every sort of request before it comes back to one.
+
+    A turn has up to `width` plans that can be played at the same time.
+    """
     shuffled = random.Random(seed).sample(plans, len(plans))
     shuffled.sort(key=lambda plan: not plan.fault.until)  # a hold that outlasts its step lets more overtake it
     rounds: dict[Hashable, Iterator[int]] = defaultdict(itertools.count)
+    turns: dict[tuple[FaultKind, str], list[list[RacePlan]]] = defaultdict(list)
+    filling: dict[Hashable, list[RacePlan]] = {}
     for plan in sorted(shuffled, key=lambda plan: next(rounds[plan.script.job, plan.fault.sort])):
-        groups[plan.fault.kind, plan.script.job].append(plan)
-    turns = [
-        (place // _SIDE_BY_SIDE if kind in DISTURB_NOBODY else place, plan)
-        for (kind, _), group in groups.items()
-        for place, plan in enumerate(group)
-    ]
-    return [plan for _, plan in sorted(turns, key=itemgetter(0))]
+        script, kind = plan.script, plan.fault.kind
+        alike = script.disturbance or (script.job, kind)
+        room = width if script.disturbance or not script.disturbs_others else 1
+        if alike not in filling or len(filling[alike]) == room:
+            filling[alike] = []
+            turns[kind, script.job].append(filling[alike])
+        filling[alike].append(plan)
+    return [turn for one_of_each in itertools.zip_longest(*turns.values()) for turn in one_of_each if turn]
 
 
 class RaceRunner(ScriptRunner):
@@ -207,17 +210,21 @@ class RaceRunner(ScriptRunner):
             trace.pauses.append(facts_of(pause.recording))
         return trace
 
-    def _try(self, script: Script, pace: Pace) -> Observation | None:
+    def _play_together(self, scripts: Sequence[Script], pace: Pace) -> list[Observation | None]:
+        if fault := scripts[0].fault:
+            self._reset_back_off(scripts[0], fault)
+        return super()._play_together(scripts, pace)
+
+    def _try(self, script: Script, pace: Pace, company: Company | None) -> Observation | None:
         if not script.fault:
-            return super()._try(script, pace)
+            return super()._try(script, pace, company)
         plain = script.without_fault()
         fault_free = self._fault_free[plain.key]
         if not fault_free:
             self.missed[script.key] = self.missed[plain.key]
             return None
         began = time.monotonic()
-        self._reset_back_off(script, script.fault)
-        result = self._play(script, pace, without_fault=fault_free.reference)
+        result = self._play(script, pace, without_fault=fault_free.reference, company=company)
         has_struck = result.player.has_struck
         self.plays.append((script, has_struck, time.monotonic() - began))
         if result.judgement and has_struck:
@@ -254,10 +261,10 @@ class RaceSearch(Search):
 
     def _rounds(self, seed: int) -> Iterator[list[Script]]:
         for gang_scheduler in self._races.plan.gang_schedulers:
-            plans = in_playing_order(self._derive(gang_scheduler), seed)
+            plans = self._derive(gang_scheduler)
             progress.say(f"{len(plans)} plans under {gang_scheduler}.")
-            for first in range(0, len(plans), _ROUND):
-                yield [plan.script for plan in plans[first : first + _ROUND]]
+            for turn in in_turns(plans, seed, self._races.width):
+                yield [plan.script for plan in turn]
 
     def _play_round(self, scripts: Sequence[Script], deadline: float) -> list[Observation]:
         return list(filter(None, self._races.play_all(scripts, self._timeouts.patient, deadline)))

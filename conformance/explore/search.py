@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,6 +18,7 @@ from conformance.judging.judge import Judgement, Ruling
 from conformance.judging.laws import violations
 from conformance.providers.base import MAIN
 from conformance.scenario.adapter import Adapter, adapter_for
+from conformance.scenario.company import Company
 from conformance.scenario.operations import OPERATIONS
 from conformance.scenario.script import Script
 from conformance.scenario.settings import settings_of
@@ -40,6 +42,7 @@ class ScriptRunner:
     def __init__(self, stack: Stack, width: int, variant: Variant = DEFAULT) -> None:
         self.plan = stack.plan
         self.variant = variant
+        self.width = width
         self.played = 0
         self.missed: dict[str, str] = {}
         """By its key, why a script that broke nothing was not played whole."""
@@ -59,20 +62,37 @@ class ScriptRunner:
     def play_all(
         self, scripts: Sequence[Script], pace: Pace, deadline: float = float("inf"), alone: bool = False
     ) -> list[Observation | None]:
-        """They share a gang scheduler. One that would disturb others runs alone. None begins after `deadline`."""
+        """They share a gang scheduler. None begins after `deadline`.
 
-        def in_time(script: Script) -> Observation | None:
-            return self._try(script, pace) if time.monotonic() < deadline else None
+        One that would disturb others runs alone, or in the company of those that need the same disturbance.
+        """
 
-        together = {}
-        for index, script in enumerate(scripts):
-            if not alone and not script.disturbs_others:
-                together[index] = self._pool.submit(in_time, script)
-        done = {index: future.result() for index, future in together.items()}
-        return [done[index] if index in done else in_time(script) for index, script in enumerate(scripts)]
+        def in_time(index: int) -> Observation | None:
+            return self._try(scripts[index], pace, None) if time.monotonic() < deadline else None
 
-    def _try(self, script: Script, pace: Pace) -> Observation | None:
-        result = self._play(script, pace)
+        apart: dict[object, list[int]] = defaultdict(list)
+        harmless = [index for index, script in enumerate(scripts) if not alone and not script.disturbs_others]
+        for index in (index for index in range(len(scripts)) if index not in harmless):
+            apart[(None if alone else scripts[index].disturbance) or index].append(index)
+        done = dict(zip(harmless, self._pool.map(in_time, harmless), strict=True))
+        for alike in apart.values():
+            for first in range(0, len(alike), self.width):
+                if time.monotonic() < deadline:
+                    members = alike[first : first + self.width]
+                    done.update(zip(members, self._play_together([scripts[i] for i in members], pace), strict=True))
+        return [done.get(index) for index in range(len(scripts))]
+
+    def _play_together(self, scripts: Sequence[Script], pace: Pace) -> list[Observation | None]:
+        company = Company(len(scripts))
+
+        def as_member(script: Script) -> Observation | None:
+            with company.membership():
+                return self._try(script, pace, company)
+
+        return list(self._pool.map(as_member, scripts))
+
+    def _try(self, script: Script, pace: Pace, company: Company | None) -> Observation | None:
+        result = self._play(script, pace, company=company)
         if result.judgement:
             return self._observe(script, result, result.judgement)
         if result.missed:

@@ -44,6 +44,8 @@ from conformance.stack.variant import BEHIND_PROXY, DEFAULT, Setting
 
 # More would keep the controllers so busy that a slow one passes for a stuck one.
 _SCRIPTS_PER_CORE, _MAX_SCRIPTS = 3, 24
+# A script with a fault spends much of its time waiting for its company, and for quiet.
+_RACES_PER_CORE = 8
 # A tree waits for most of each step, because Kueue gathers its retries and its statuses for a second.
 _TREES_PER_CORE, _MAX_TREES = 7, 64
 _STEPS_SHOWN = 12
@@ -197,8 +199,8 @@ class JobSession(Session):
             self._save()
 
     def _new_runner(self, stack: Stack) -> ScriptRunner:
-        runner = RaceRunner if self._variant.proxied else ScriptRunner
-        return runner(stack, min(cores() * _SCRIPTS_PER_CORE, _MAX_SCRIPTS), self._variant)
+        runner, per_core = (RaceRunner, _RACES_PER_CORE) if self._variant.proxied else (ScriptRunner, _SCRIPTS_PER_CORE)
+        return runner(stack, min(cores() * per_core, _MAX_SCRIPTS), self._variant)
 
     def _play(self) -> None:
         runner = self._runner

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import Any, TypeVar, get_args
 
 from conformance import labels
 from conformance.errors import HarnessError, NotRunnable
@@ -13,6 +13,7 @@ from conformance.kube.polling import poll
 from conformance.providers.proxy.rules import (
     DISTURB_NOBODY,
     HOLDS,
+    ON_A_WATCH,
     FailureStatus,
     FaultKind,
     ProxyControl,
@@ -22,9 +23,11 @@ from conformance.providers.proxy.rules import (
     WriteVerb,
     parse_request,
 )
+from conformance.scenario.company import Company
 from conformance.scenario.workspace import Workspace
 from conformance.stack.variant import Role
 
+T = TypeVar("T")
 _STRIKES: dict[FaultKind, str] = {
     "failed-write": "answers {status} to {program}'s {request}, and does not forward it",
     "lost-reply": "forwards {program}'s {request}, and withholds the reply",
@@ -48,7 +51,8 @@ class ProxyAccess:
     programs: Callable[[str], list[str]]
     """Those in a role that are behind the proxy. It raises if there are none."""
     restart: Callable[[list[str]], None]
-    alone: bool
+    company: Company | None
+    """The scenarios that share its fault. None if others run meanwhile, which a fault must not disturb."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class Fault:
         self._is_recovering = False
         self._workspace = workspace
         self._proxy = proxy
-        self._number = proxy.control().add(rule)
+        self._number = self._in_step(lambda: proxy.control().add(rule))
 
     def __str__(self) -> str:
         rule = self.rule
@@ -101,7 +105,7 @@ class Fault:
         if self.is_lifted:
             return
         self.follow_up()
-        self._proxy.control().lift(self._number)
+        self._in_step(lambda: self._proxy.control().lift(self._number))
         self.is_lifted, released = True, time.monotonic()
         self.follow_up()
         if self.struck and self.rule.kind in HOLDS:
@@ -115,12 +119,23 @@ class Fault:
         for sent in new:
             self._note(_STRIKES[self.rule.kind], sent)
             if self.rule.kind == "crash":
-                self._proxy.restart([sent.program])
+                self._meet(lambda programs: self._proxy.restart(sorted(set(programs))), sent.program)
                 self._await_recovery()
             elif self.rule.kind == "lost-reply":
                 self._await_recovery("answers 504 to {program}'s {request}")
             elif self.rule.kind == "failed-write" and self.rule.status == 409 and sent.request.name:
                 self._be_the_rival_writer(sent)
+
+    def _in_step(self, act: Callable[[], T]) -> T:
+        """A watch serves every namespace, so a company holds it once and lets go of it once."""
+        return self._meet(lambda _: act()) if self.rule.kind in ON_A_WATCH else act()
+
+    def _meet(self, act: Callable[[list[Any]], T], bringing: object = None) -> T:
+        assert self._proxy.company
+        outcome = self._proxy.company.meet(act, bringing)
+        self._workspace.history.renew_wait()
+        self._workspace.history.end_quiet()
+        return outcome
 
     def _note(self, template: str, sent: Sent) -> None:
         text = template.format(program=sent.program, request=sent.request, status=self.rule.status)
@@ -169,7 +184,7 @@ class Faults:
         return self.set(replace(self._on_write("lost-reply", write), times=times))
 
     def crash_after(self, write: Write) -> Fault:
-        """The write is made, and the controller makes no other. The test's next wait kills and restarts it."""
+        """The write is made, and no other to the test's objects. The next wait kills and restarts its writer."""
         return self.set(self._on_write("crash", write))
 
     def delay(self, write: Write, times: int = 1) -> Fault:
@@ -204,10 +219,14 @@ class Faults:
         return Rule(kind, frozenset(self._proxy.programs(role)), resource, self._workspace.id)
 
     def set(self, rule: Rule) -> Fault:
-        if rule.kind not in DISTURB_NOBODY and not self._proxy.alone:
+        if rule.kind not in DISTURB_NOBODY and not self._proxy.company:
             raise HarnessError(f"a test with a {rule.kind} would disturb others, and must be exclusive")
         self._set.append(Fault(self._workspace, self._proxy, rule))
         return self._set[-1]
+
+    @property
+    def are_shared(self) -> bool:
+        return bool(self._proxy.company and self._proxy.company.is_shared)
 
     def traffic(self) -> Traffic:
         """The writes to the test's objects that the proxy has forwarded, and the watches that it serves."""

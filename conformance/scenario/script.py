@@ -148,6 +148,14 @@ class Script(Model):
     def disturbs_others(self) -> bool:
         return self.restarts or bool(self.fault and self.fault.kind not in DISTURB_NOBODY)
 
+    @property
+    def disturbance(self) -> tuple[str, ...] | None:
+        """The same for scripts that one held watch or one crash can serve. A late write takes up a worker each."""
+        fault = self.fault
+        if not fault or self.restarts or fault.kind not in ("crash", *ON_A_WATCH):
+            return None
+        return self.job, fault.kind, fault.role, "" if fault.kind == "crash" else fault.resource
+
     def without_fault(self) -> "Script":
         return self.model_copy(update={"fault": None})
 

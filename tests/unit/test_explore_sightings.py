@@ -47,7 +47,7 @@ def explore(user, monkeypatch, tmp_path, capsys):
         coming = itertools.chain(outcomes, itertools.repeat([]))
 
         class Runner(search.ScriptRunner):
-            def _play(self, script, pace):
+            def _play(self, script, pace, company):
                 return play_that_breaks(next(coming))
 
             def record_again(self, script):
@@ -63,7 +63,7 @@ def explore(user, monkeypatch, tmp_path, capsys):
             monkeypatch.setattr(session, "RaceRunner", Runner)
             monkeypatch.setattr(races.RaceSearch, "_derive", lambda *_: [SimpleNamespace(script=script)])
             monkeypatch.setattr(races.RaceSearch, "tallies", lambda self: [])
-            monkeypatch.setattr(races, "in_playing_order", lambda plans, seed: plans)
+            monkeypatch.setattr(races, "in_turns", lambda plans, seed, width: [plans])
         monkeypatch.setattr(session, "provider_of", lambda stack: SimpleNamespace(get_ready=lambda plan: {}))
         monkeypatch.setattr(session.stack_info, "components", lambda plan, prepared: [])
         monkeypatch.setattr(search.Search, "_rounds", lambda self, seed: [[script]])

@@ -132,18 +132,14 @@ def test_late_write_lets_others_overtake_it(controller):
     assert (late.result().status, controller.forwarded) == (200, [f"DELETE {JOB}", f"PUT {JOB}"])
 
 
-def test_crashed_program_gets_no_reply_and_writes_nothing_more(controller):
-    rule = controller.rule("crash")
-    last = controller.threads.submit(controller.send, "PUT", JOB)
-    controller.await_strike(rule)
-    with pytest.raises(urllib3.exceptions.ReadTimeoutError):
-        controller.send("DELETE", JOB, timeout=urllib3.Timeout(LIMIT, read=0.2))
-    assert (last.done(), controller.forwarded, controller.proxy.state(rule).recovering) == (False, [f"PUT {JOB}"], True)
+def test_crashed_program_writes_nothing_more_in_the_scope_until_it_is_killed(controller):
+    rule, elsewhere = controller.rule("crash"), "/apis/batch/v1/namespaces/elsewhere/jobs/a"
+    sent = [("PUT", JOB), ("DELETE", JOB), ("PUT", elsewhere)]
+    assert [controller.send(*each).status for each in sent] == [504, 500, 200]
+    assert controller.proxy.state(rule).recovering
     controller.proxy.serve("operator", controller.port)
     assert controller.send("PATCH", JOB).status == 200
-    controller.proxy.lift(rule)
-    last.result()
-    assert controller.forwarded == [f"PUT {JOB}", f"PATCH {JOB}"]
+    assert controller.forwarded == [f"PUT {JOB}", f"PUT {elsewhere}", f"PATCH {JOB}"]
 
 
 def test_lagging_watch_gets_every_event_in_order_while_others_flow(controller):

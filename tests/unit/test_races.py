@@ -1,16 +1,20 @@
 """The parts of the search for races that need no cluster."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import get_args
 
 import pytest
 from recorded import SHIPPED, recorded
 
-from conformance.explore.races import FaultFree, StepTrace, Trace, in_playing_order, plans_of
+from conformance.explore.races import FaultFree, StepTrace, Trace, in_turns, plans_of
 from conformance.explore.scripts import Replay, lives_of
 from conformance.judging.end_state import SAME_END_STATE, end_state_of
 from conformance.judging.recording import Expectation, Recording
+from conformance.providers.proxy.rules import FaultKind
 from conformance.scenario.adapter import adapter_for
+from conformance.scenario.company import Company
 from conformance.scenario.script import Script, ScriptStep
 from conformance.stack.plan import load_adapter
 
@@ -60,6 +64,37 @@ def test_lives_share_the_plans_that_end_before_they_part():
     assert evict & preempt == admit
 
 
+def in_playing_order(every, seed):
+    return [plan for turn in in_turns(every, seed, 4) for plan in turn]
+
+
+def test_turn_has_plans_that_one_disturbance_serves_and_a_late_write_goes_alone():
+    turns = in_turns(plans("drain"), 1, 4)
+    assert all(len({(plan.fault.kind, plan.script.disturbance) for plan in turn}) == 1 for turn in turns)
+    sizes = {kind: max(len(turn) for turn in turns if turn[0].fault.kind == kind) for kind in get_args(FaultKind)}
+    assert sizes == {"failed-write": 4, "lost-reply": 4, "crash": 3, "late-write": 1, "lag": 3, "missed-state": 3}
+
+
+def test_company_acts_once_when_all_have_come_and_does_not_wait_for_one_that_has_left():
+    company, acts = Company(3), []
+
+    def member(name):
+        with company.membership():
+            first = company.meet(lambda names: acts.append(sorted(names)) or len(acts), name)
+            return first, name != "c" and company.meet(lambda names: acts.append(sorted(names)) or len(acts), name)
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(member, "abc")) == [(1, 2), (1, 2), (1, False)]
+    assert acts == [["a", "b", "c"], ["a", "b"]]
+
+
+def test_error_at_a_meeting_reaches_every_member():
+    company = Company(2)
+    with ThreadPoolExecutor(2) as pool:
+        meetings = [pool.submit(company.meet, lambda _: 1 / 0) for _ in range(2)]
+    assert [type(each.exception()) for each in meetings] == [ZeroDivisionError] * 2
+
+
 def test_seed_decides_the_order_and_no_plan_is_lost():
     every = plans("drain")
     assert in_playing_order(every, 1) == in_playing_order(every, 1) != in_playing_order(every, 2)
@@ -67,8 +102,8 @@ def test_seed_decides_the_order_and_no_plan_is_lost():
 
 
 def test_each_sort_of_request_is_tried_before_any_is_tried_twice():
-    crashes = [plan.fault for plan in in_playing_order(plans(), 1) if plan.fault.kind == "crash"]
-    assert len({fault.resource for fault in crashes[:4]}) == 4
+    lost = [plan.fault for plan in in_playing_order(plans(), 1) if plan.fault.kind == "lost-reply"]
+    assert len({fault.resource for fault in lost[:4]}) == 4
 
 
 def test_every_plan_survives_its_file(tmp_path):

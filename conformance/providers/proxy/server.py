@@ -52,6 +52,8 @@ class _SetRule:
     struck: list[Sent] = field(default_factory=list)
     accepted: int = 0
     unanswered: int = 0
+    doomed: str | None = None
+    """The program that a crash has struck, until it is killed."""
     lifted: asyncio.Event = field(default_factory=asyncio.Event)
     expired: list[OpenWatch] = field(default_factory=list)
 
@@ -74,7 +76,6 @@ class Interceptor:
         self._watches: set[OpenWatch] = set()
         self._newest_watch: dict[str, float] = {}
         self._expired: set[tuple[str, Hashable]] = set()
-        self._crashed: dict[str, _SetRule] = {}
 
     def add(self, rule: Rule) -> int:
         self._rules.append(_SetRule(rule))
@@ -91,7 +92,7 @@ class Interceptor:
                 self._watches.remove(watch)
                 self._expired.add((watch.program, watch.selection))
                 watch.end()
-        self._crashed = {program: cause for program, cause in self._crashed.items() if cause is not lifted}
+        lifted.doomed = None
         lifted.lifted.set()
 
     def state(self, number: int) -> RuleState:
@@ -103,7 +104,7 @@ class Interceptor:
         if found.rule.kind == "crash" and found.struck:
             crash = found.struck[0]
             newest = self._newest_watch.get(crash.program, 0)
-            recovering = crash.program in self._crashed or not crash.at < newest < time.monotonic() - _BURST_SECONDS
+            recovering = bool(found.doomed) or not crash.at < newest < time.monotonic() - _BURST_SECONDS
         return RuleState(list(found.struck), recovering)
 
     def traffic(self, scope: str) -> Traffic:
@@ -112,7 +113,8 @@ class Interceptor:
 
     def forget(self, program: str) -> None:
         """For a program that has been killed."""
-        self._crashed.pop(program, None)
+        for each in self._in_force:
+            each.doomed = None if each.doomed == program else each.doomed
         self._newest_watch.pop(program, None)
         self._expired = {each for each in self._expired if each[0] != program}
 
@@ -128,7 +130,9 @@ class Interceptor:
 
     async def before_write(self, program: str, request: ApiRequest) -> int | None:
         """Returns when the write may go on: with None, or with the status to answer in place of forwarding it."""
-        if holder := self._crashed.get(program) or self._strike_if_due(program, request, "late-write"):
+        if any(each.doomed == program and each.rule.scope in request.path for each in self._in_force):
+            return 500
+        if holder := self._strike_if_due(program, request, "late-write"):
             await holder.lifted.wait()
         failure = self._strike_if_due(program, request, "failed-write")
         return failure.rule.status if failure else None
@@ -139,9 +143,9 @@ class Interceptor:
         crash, lost = (self._strike_if_due(program, request, kind) for kind in ("crash", "lost-reply"))
         for each in self._in_force:
             each.accepted += each.covers(program, request)
-        if crash:  # until it is killed, it writes nothing more
-            self._crashed[program] = crash
-            await crash.lifted.wait()
+        if crash:  # until it is killed it writes nothing more in that scope, and its workers are free for others
+            crash.doomed = program
+            return 504
         if not lost:
             return None
         lost.unanswered += 1
