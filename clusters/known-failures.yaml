@@ -3346,3 +3346,33 @@ knownFailures:
       - stepId: always.provisions/not-linked
         observed: gets nothing; its request has merged pod sets
         seen: *request-for-several-pod-sets
+  - id: D190
+    title: A job in a namespace that Kueue does not manage is suspended for ever beside a LocalQueue named default
+    cause: >-
+      The webhook gives the job the default queue's label, and so suspends it, without looking at managedJobsNamespaceSelector.
+      The reconciler does look, and makes no Workload.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/13375
+    remedy: Delete the LocalQueue named default from namespaces that the selector leaves out.
+    requirements: [quota.unmanaged-namespace]
+    signature:
+      stepId: webhook.left-alone
+      state: >-
+        !Workload && ([Job, MPIJob][] | [?metadata.labels."kueue.x-k8s.io/queue-name" == 'default'])
+  - id: D191
+    title: A job of training-operator outlives its activeDeadlineSeconds
+    cause: >-
+      The operator asks to look at the job again at its deadline, but on a work queue that drops every request. So it
+      notices the deadline only when something else changes.
+    component: training-operator
+    status: open
+    link: https://github.com/kubeflow/trainer/issues/3358
+    remedy: In a queue, use the label kueue.x-k8s.io/max-exec-time-seconds.
+    requirements: [training.deadline]
+    jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
+    signature:
+      stepId: status.deadline
+      state: >-
+        [TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] |
+        [?spec.runPolicy.activeDeadlineSeconds && status.conditions[?type == 'Running' && status == 'True']]

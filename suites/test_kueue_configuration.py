@@ -15,7 +15,8 @@ from conformance import (
 
 KUEUE = "kueue.x-k8s.io"
 EXCLUDED, SHARES, CREDITS = "excluded.example.com/device", "example.com/shares", "example.com/credits"
-SLOTS = "example.com/slots"
+SLOTS, UNMANAGED = "example.com/slots", "example.com/unmanaged"
+NOT_THE_SYSTEMS = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system", "kueue-system"]}
 # One variant for all, so that Kueue restarts once.
 CONFIGURED = Variant(
     "configured-kueue",
@@ -30,6 +31,9 @@ CONFIGURED = Variant(
             },
             "fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]},
             "featureGates": {"TASFailedNodeReplacementFailFast": False},
+            "managedJobsNamespaceSelector": {
+                "matchExpressions": [NOT_THE_SYSTEMS, {"key": UNMANAGED, "operator": "DoesNotExist"}]
+            },
         }
     },
 )
@@ -90,6 +94,25 @@ def test_small_job_passes_one_that_fits_no_flavor(scenario: Scenario) -> None:
     urgent = scenario.ranked(10)
     scenario.submit(queue=queue, size=2, labels=urgent).wait_unadmitted("quota")
     scenario.submit(queue=queue, size=1).wait_admitted()
+
+
+@requirement(
+    "quota.unmanaged-namespace",
+    "A job in a namespace that Kueue does not manage runs, though the namespace has a LocalQueue named default.",
+    level=SHOULD,
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/tasks/manage/enforce_job_management/opt_in_namespace_management.md?plain=1#L63"
+    ],
+    jobs=["job", "mpijob"],
+    variant=CONFIGURED,
+)
+def test_default_queue_takes_no_job_of_an_unmanaged_namespace(scenario: Scenario) -> None:
+    scenario.require_feature_gate("LocalQueueDefaulting")
+    scenario.edit(scenario.namespace, {f'metadata.labels."{UNMANAGED}"': "true"})
+    scenario.queue(name="default", held=True).wait_held()
+    job = scenario.submit()
+    assert not job.was_held_from_the_start(), "[webhook.left-alone] the job must not be stored suspended"
+    job.wait_running()
 
 
 excluded = requirement(

@@ -58,6 +58,8 @@ class Player:
         """At each of the operations' own pauses, which are the same with any fault."""
         self.missed: tuple[int, str] | None = None
         """The first step that could not be taken, from 1, and why. An edit that is denied has been taken."""
+        self.broke_off: str | None = None
+        """Why the play has ended at a step that the stack cannot take."""
         self.untaken = 0
         """How many steps have found nothing to act on."""
         self.waived: dict[str, str] = {}
@@ -102,12 +104,14 @@ class Player:
                 if not all(map(goes_past, judgement.rulings)):
                     return judgement
         except NotRunnable as error:
-            self._miss(str(error))
+            self.broke_off = str(error)
         except (Violation, ApiError) as error:
             if not (isinstance(error, ApiError) and is_denial(error)):
                 # An expectation that allows anything leaves out what earlier pauses have let pass.
                 return self.run.judge_failure(error, expectation=Expectation())
-            self._miss(error.message)
+            self.broke_off = error.message
+        if self.broke_off:
+            self._miss(self.broke_off)
         return None
 
     def _judgements(self, operations: Iterable[Operation], pace: Pace) -> Iterable[Judgement]:

@@ -1,6 +1,6 @@
 """A queue script as the body of a test, and what any play of one goes on past."""
 
-from conformance.errors import HarnessError, Violation
+from conformance.errors import HarnessError, NotRunnable, Violation
 from conformance.execution.player import Player
 from conformance.execution.scenario_run import ScenarioRun
 from conformance.judging import metrics_law
@@ -35,11 +35,20 @@ def play_in_test(run: ScenarioRun, script: QueueScript) -> list[str]:
     pace = Pace(timeouts.pause, timeouts.step)
     judgement = player.play(script.operations, pace, lambda: targets.tree.open(script), leaves_tree_at_work)
     if not judgement:
+        _refuse_empty_play(player, script)
         return []
     run.intent["expectation"] = judgement.recording.expectation
     if unknown := [each for each in judgement.rulings if not each.known or not each.violation]:
         raise Violation("[workload.laws-hold] every law holds at each pause of the script", unknown[0].failure.message)
     return [each.violation.law for each in judgement.rulings if each.violation]
+
+
+def _refuse_empty_play(player: Player, script: QueueScript) -> None:
+    """A drawn script only guesses who has quota, so some of its steps find nothing to act on. Most must."""
+    if player.broke_off:
+        raise NotRunnable(f"the script broke off at its operation {len(player.step_starts)}: {player.broke_off}")
+    if player.missed and 2 * player.untaken > len(script.steps):
+        raise NotRunnable(f"{player.untaken} steps of the script could not be taken. The first: {player.missed[1]}")
 
 
 def _why_not_playable(run: ScenarioRun, script: QueueScript) -> str | None:

@@ -91,6 +91,8 @@ FAULTS = [
     Fault("quota.elastic/slice-deleted", "a slice keeps it", "kueue", "earlier slice", job="job", defect="D187"),
     Fault("topology.room-in-one-cycle", "each pod set fits by itself", "kueue", "room of another", defect="D160"),
     Fault("topology.other-pod-leaves", "nothing is retried", "kueue", "is admitted", job="job", defect="D188"),
+    Fault("quota.unmanaged-namespace", "it is labelled", "kueue", "stored suspended", job="job", defect="D190"),
+    Fault("training.deadline", "it runs on", "training-operator", "at its deadline", job="tfjob", defect="D191"),
     Fault("quota.transformations-add-up", "one is lost", "kueue", "must be charged", job="job", defect="D162"),
     Fault("quota.usage-sharing-preempts", "it goes first", "kueue", "again and again", job="job", defect="D164"),
     Fault("quota.without-fungibility", "it stays at the head", "kueue", "is admitted", job="job", defect="D165"),
