@@ -12,6 +12,15 @@ inputs:
       Fail only on what got worse since this commit. By default, the commit that the pull request was merged into for
       this run. Empty fails on every new failure.
     default: ${{ github.event.pull_request.base.sha }}
+  search-seconds:
+    description: How long to search for what the checkout does otherwise than its base. With 0 there is no search.
+    default: "300"
+  programs:
+    description: With `images`, the other components are taken out of upstream's images, and only the checkout is built.
+    default: ""
+  accept:
+    description: A file of the differences from the base that are intended.
+    default: ""
   args:
     description: Further options of `conformance run`, one on each line.
     default: ""
@@ -74,7 +83,7 @@ runs:
           sudo -n sysctl -q -w "$setting=0"
           echo "restore=$setting=$was" >>"$GITHUB_OUTPUT"
         fi
-    - name: Run the suites
+    - name: Run the gate
       id: gate
       shell: bash
       env:
@@ -85,6 +94,9 @@ runs:
         BASELINE_REF: ${{ inputs.baseline-ref }}
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        SEARCH_SECONDS: ${{ inputs.search-seconds }}
+        PROGRAMS: ${{ inputs.programs }}
+        ACCEPT: ${{ inputs.accept }}
         ARGS: ${{ inputs.args }}
         OUT: ${{ inputs.out }}
       run: PATH="$RUNNER_TEMP/conformance-venv/bin:$PATH" "$GITHUB_ACTION_PATH/tools/gate.sh"

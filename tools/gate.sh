@@ -2,7 +2,9 @@
 # The work of the GitHub Action. Its inputs come as variables, so that none is ever read as shell code.
 set -uo pipefail
 
-options=("--out=$OUT")
+options=("--out=$OUT" "--budget=${SEARCH_SECONDS:-0}")
+[ -z "${PROGRAMS:-}" ] || options+=("--programs=$PROGRAMS")
+[ -z "${ACCEPT:-}" ] || options+=("--accept=$ACCEPT")
 if [ -n "$COMPONENT" ]; then
   options+=("--use=$COMPONENT=$(realpath -- "$CHECKOUT")")
   # GitHub checks a pull request out merged into the tip of its branch, which can be newer than the event's base.
@@ -25,13 +27,13 @@ done <<<"$ARGS"
 # The run prints what controllers said, and none of that may act as a workflow command.
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
-conformance run "${options[@]}"
+conformance gate "${options[@]}"
 status=$?
 echo "::$token::"
 
-if [ "$status" != 2 ] && [ -f "$OUT/report.json" ]; then
-  cat "$OUT/report.md" >>"$GITHUB_STEP_SUMMARY"
-  conformance report render "$OUT/report.json" --format annotations
+if [ "$status" != 2 ] && [ -f "$OUT/summary.md" ]; then
+  cat "$OUT/summary.md" >>"$GITHUB_STEP_SUMMARY"
+  cat "$OUT/annotations.txt"
   python -c 'import json, sys; print("verdict=" + json.load(sys.stdin)["verdict"])' <"$OUT/report.json" >>"$GITHUB_OUTPUT"
 fi
 if [ "$status" = 3 ] && grep -qs 'this host cannot run.*apparmor_restrict_unprivileged_userns' "$OUT/report.json"; then

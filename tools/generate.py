@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from conformance.check.report import CheckReport
+from conformance.explore.comparing.accepted import AcceptedDifferencesFile
 from conformance.explore.output import Exploration
 from conformance.judging.history_file import HistoryFile
 from conformance.judging.known_failures import load_known_failures
@@ -33,6 +34,7 @@ from tools.described_schema import DescribedSchema
 
 ROOT = Path(__file__).resolve().parent.parent
 FORMATS: dict[str, type[BaseModel]] = {
+    "accepted-differences": AcceptedDifferencesFile,
     "adapter": AdapterFile,
     "check-report": CheckReport,
     "component": Component,

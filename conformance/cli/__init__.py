@@ -5,6 +5,7 @@ so no layer below sees argparse. `main` turns every error into one line and an e
 """
 
 import argparse
+import importlib.metadata
 import io
 import os
 import signal
@@ -15,7 +16,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, NoReturn, TextIO, TypeVar, cast
 
 from conformance.check.options import CheckOptions
-from conformance.cli import adapter, catalogue, judge, machine, report, run
+from conformance.cli import adapter, catalogue, gate, judge, machine, report, run
 from conformance.errors import HarnessError, UsageError, suggest
 from conformance.explore.options import ExploreOptions
 from conformance.inputs.options import Options
@@ -28,9 +29,11 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 _GROUPED_ABOVE = 10
 _GROUPS = {
     "what to test": "--job --gang-scheduler --only --profile --failed --suite",
-    "which builds": "--use --binary --upgrade-from --stack",
+    "which builds": "--use --binary --upgrade-from --stack --against",
     "changing the stack": "--apply --config --arg --manifests --proxy",
-    "what fails the run": "--strict --allow-skips --allow-host-skips --baseline --baseline-ref --known-failures",
+    "what fails the run": (
+        "--strict --allow-skips --allow-host-skips --baseline --baseline-ref --accept --known-failures"
+    ),
     "working on a failure": "--pause-on-failure --keep-histories --repeat --seed --replay",
     "time": "-n --timeout-scale --test-timeout --budget --shard --shard-times --side-by-side",
     "races": "--races --life --fault --role",
@@ -57,9 +60,11 @@ EXAMPLES = {
     "explore": {
         "--budget 300": "search for five minutes",
         "--queues --use kueue=../kueue": "check a checkout's decisions against the model",
+        "--queues --against kueue=v0.19.2": "what another release decides otherwise",
         "--races --fault crash --life evict": "crash the controllers at each write of an eviction",
         "--replay finding.yaml --repeat 10": "see that a finding repeats",
     },
+    "gate": {"--use mpi-operator=. --baseline-ref origin/main --budget 60": "what a pull request broke and changed"},
     "up": {"--job jobset": "then `conformance run --job jobset` starts at once"},
     "clean": {"--kubeconfig staging.kubeconfig": "in that cluster"},
     "list": {"--profile gang": "the requirements about gangs", "--json": "for scripts"},
@@ -87,6 +92,8 @@ def build_parser() -> Parser:
     description = "Tests whether Kueue, a job operator and a gang scheduler keep their promises together."
     parser = Parser(prog="conformance", description=description, allow_abbrev=False)
     parser.epilog = "`conformance COMMAND --help` shows a command's options, with examples."
+    version = f"batch-conformance {importlib.metadata.version('batch-conformance')}"
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_command(commands, "run", run.run, RunCommandOptions, "[options] [-- pytest's options]")
     _add_command(commands, "check", run.check, CheckOptions, "JOB.yaml [options]")
@@ -113,6 +120,7 @@ def build_parser() -> Parser:
     _add_command(actions, "judge", judge.judge, judge.JudgeOptions)
 
     _add_command(commands, "explore", run.explore, ExploreOptions)
+    _add_command(commands, "gate", gate.gate, gate.GateOptions, "[options] [-- pytest's options]")
     return parser
 
 
@@ -199,6 +207,6 @@ def parse(words: list[str]) -> tuple[Callable[[Any], int], Options]:
         flags = [argument.flag for argument in given.model.arguments().values() if not argument.is_positional]
         hint = suggest(unknown[0].partition("=")[0], [*flags, "--help"], f"see `{given.prog} --help`")
         raise UsageError(f"unexpected argument {unknown[0]!r}; {hint}")
-    if words[split + 1 :] and given.function is not run.run:
+    if words[split + 1 :] and given.function not in (run.run, gate.gate):
         raise UsageError("only `conformance run` takes pytest arguments after --")
     return given.function, given.model.parse(vars(given), ["conformance", *words])

@@ -2,9 +2,6 @@
 
 import contextlib
 import os
-import subprocess
-import sys
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -13,22 +10,16 @@ import pytest
 
 from conformance import plugin
 from conformance.check.options import CheckOptions
-from conformance.errors import HarnessError, UsageError
+from conformance.errors import UsageError
 from conformance.execution import dry_run
 from conformance.explore.options import ExploreOptions
 from conformance.judging import exit_status
-from conformance.judging.results import Outcome
 from conformance.plugin.controller import ControllerPlugin
 from conformance.plugin.options import RunCommandOptions
 from conformance.plugin.run import Run
-from conformance.programs import git, progress
 from conformance.providers.base import provider_of
-from conformance.report.folder import REPORT, RUN, ReportFolder
-from conformance.report.headline import results_with
-from conformance.report.model import Report
-from conformance.report.reading import read_report
 from conformance.report.secrets import errors_without_secrets
-from conformance.stack.plan import Plan
+from conformance.scenario.script import Script
 
 TESTS_PER_WORKER = 2
 
@@ -39,9 +30,6 @@ def run(options: RunCommandOptions) -> int:
         if options.workers not in (None, 0, 1):
             raise UsageError("--pause-on-failure runs one test at a time; leave out -n")
         options = replace(options, workers=0)
-    if options.baseline_ref:
-        with contextlib.closing(Run(options)) as checked:  # a bad option is refused before the baseline is built
-            options = replace(options, baseline=str(_run_baseline(options, options.baseline_ref, checked.plan)))
     with contextlib.closing(Run(options)) as run:
         if options.dry_run:
             return _dry_run(run)
@@ -88,48 +76,6 @@ def _pytest_arguments(run: Run, options: RunCommandOptions) -> list[str]:
     ]
 
 
-def _run_baseline(options: RunCommandOptions, ref: str, plan: Plan) -> Path:
-    """For --baseline-ref: the same run, first on the base commit of each checkout. Returns the path of its report."""
-    checkouts = {name: part.checkout for name, part in plan.parts.items() if part.checkout}
-    if not checkouts or options.baseline:
-        raise UsageError("--baseline-ref needs a checkout, as in --use kueue=PATH, and no --baseline")
-    commits = {name: git.base_commit(folder, ref) for name, folder in checkouts.items()}
-    out = ReportFolder(options.out).path / "baseline"
-    ReportFolder(options.out).refuse_others(RUN)
-    ReportFolder(str(out)).remove_previous()
-    own = ("--out", "--pause-on-failure", "--dry-run", "--baseline-ref", "--coverage")
-    shared = options.words(RunCommandOptions, without=own)
-    argv = [sys.executable, "-m", "conformance", "run", *shared]
-    with tempfile.TemporaryDirectory() as scratch:
-        # Allure would show the base commit's results as earlier tries of this run's.
-        no_allure = [f"--alluredir={scratch}/allure" for word in options.pytest_args if word.startswith("--alluredir")]
-        for name, commit in commits.items():
-            progress.say(f"Baseline: {name} at {commit[:12]}")
-            git.export(checkouts[name], commit, Path(scratch, name))
-            git.note_origin(Path(scratch, name), checkouts[name], plan.parts[name].component.version, commit)
-            argv.append(f"--use={name}={Path(scratch, name)}")
-        try:
-            status = _call([*argv, f"--out={out}", "--", *options.pytest_args, *no_allure])
-        finally:  # Prow would show the base commit's results as this run's
-            ReportFolder(str(out)).remove_junit()
-    report = read_report(out) if (out / REPORT).exists() else None
-    # A baseline that broke would excuse nothing, or, by lacking tests, everything.
-    if not isinstance(report, Report) or report.errors or results_with(report, Outcome.ERROR):
-        raise HarnessError(f"the run of the baseline broke (exit {status}), so there is nothing to compare with")
-    return out / REPORT
-
-
-def _call(argv: list[str]) -> int:
-    with subprocess.Popen(argv, stdout=subprocess.DEVNULL, start_new_session=True) as process:
-        try:
-            return process.wait()
-        except KeyboardInterrupt:
-            process.terminate()
-            with contextlib.suppress(KeyboardInterrupt):
-                process.wait()
-            raise
-
-
 def check(options: CheckOptions) -> int:
     """Take your own job through its life on your own queues, and through an upgrade."""
     from conformance.check.session import Session  # only this command pays for loading it
@@ -139,6 +85,14 @@ def check(options: CheckOptions) -> int:
 
 def explore(options: ExploreOptions) -> int:
     """Search for sequences of ordinary actions, for trees of queues, or for races, that break a law."""
-    from conformance.explore.session import session_for  # only this command pays for loading it
+    # Only this command pays for loading these.
+    from conformance.explore.job_session import JobSession
+    from conformance.explore.queue_session import QueueSession
+    from conformance.explore.scripts import Replay
 
-    return session_for(options).run()
+    replays = [Replay(Path(path)) for path in options.replay]
+    of_jobs = [replay for replay in replays if isinstance(replay.script, Script)]
+    is_of_queues = options.queues or len(of_jobs) < len(replays)
+    if is_of_queues and of_jobs:
+        raise UsageError(f"{of_jobs[0].path} is about a job, and not about a tree of queues; replay it by itself")
+    return (QueueSession if is_of_queues else JobSession)(options, replays).run()

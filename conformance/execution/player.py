@@ -1,8 +1,8 @@
 """The one player of operations: for the search, the races, `check`, the first job and the probe."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from conformance.errors import NotRunnable, Violation
 from conformance.execution.scenario_run import SETTLING, ScenarioRun, apply_workaround
@@ -12,8 +12,9 @@ from conformance.judging.end_state import FURTHER_KINDS
 from conformance.judging.failures import error_for
 from conformance.judging.judge import Judgement, Ruling
 from conformance.judging.recording import EndState, Expectation
+from conformance.judging.visible import Moment, moment_of
 from conformance.kube.client import ApiError
-from conformance.kube.objects import RESOURCE_FLAVOR
+from conformance.kube.objects import CONFIG_MAP, RESOURCE_FLAVOR, SERVICE
 from conformance.providers.proxy.rules import HOLDS, Traffic
 from conformance.scenario import cleanup
 from conformance.scenario.company import Company
@@ -62,6 +63,8 @@ class Player:
         """Why the play has ended at a step that the stack cannot take."""
         self.untaken = 0
         """How many steps have found nothing to act on."""
+        self.why_untaken = ""
+        """Of the last of those."""
         self.waived: dict[str, str] = {}
         """The laws that the next pause does not wait for, with the reasons."""
         self._scripted_fault = fault
@@ -155,7 +158,7 @@ class Player:
             yield from self._pauses_of(operation)
         except NothingToActOn as why:
             self._miss(str(why))
-            self.untaken += 1
+            self.untaken, self.why_untaken = self.untaken + 1, str(why)
             yield ANY
 
     def _miss(self, why: str) -> None:
@@ -207,6 +210,8 @@ class Play:
     """A program has ended, perhaps after the play could notice. No later play answers for that."""
     traffic: Traffic | None = None
     """Of a traced play: the requests that passed the proxy."""
+    trace: list[Moment] = field(default_factory=list)
+    """Of a compared play: how things stood at each pause, and where it ended."""
 
 
 def play(
@@ -217,6 +222,7 @@ def play(
     *,
     without_fault: WithoutFault | None = None,
     traced: bool = False,
+    compared: bool = False,
     company: Company | None = None,
     on_wait: Callable[[str], None] = lambda step: None,
 ) -> Play:
@@ -226,6 +232,8 @@ def play(
     with stack.scenario(script.job, setting, simulated=True, may_restart=may_restart, company=company) as run:
         run.on_wait.append(on_wait)
         player = Player(run, Targets(run.scenario), script.fault, without_fault)
+        if compared:
+            run.scenario.watch(CONFIG_MAP, SERVICE)
         is_race = traced or bool(script.fault)
         judgement = player.play(
             script.operations, pace, lambda: _set_up(player, script, is_race), lambda ruling: traced and ruling.known
@@ -233,6 +241,8 @@ def play(
         result = Play(player, judgement, run.log.errors() if judgement else [])
         if traced:
             result.traffic = run.scenario.faults.traffic()
+        if compared:
+            result.trace = list(_moments(player, judgement))
         if player.missed:
             step, why = player.missed
             result.missed = f"step {step} ({script.describe_steps()[step - 1]}) was not taken: {why}"
@@ -244,6 +254,17 @@ def play(
             if not crash:  # its webhooks are down until the next lease
                 cleanup.remove(run.scenario, keep_namespace=True)
     return result
+
+
+def _moments(player: Player, judgement: Judgement | None) -> Iterator[Moment]:
+    recordings, since = [pause.recording for pause in player.pauses], 0
+    if player.broke_off or (judgement and not (player.pauses and judgement is player.pauses[-1])):
+        recordings.append(player.run.recording())
+    for recording in recordings:
+        mark = recording.history.mark()
+        step = sum(start < mark for _, start in player.step_starts[1:])
+        yield moment_of(recording, step, since, player.broke_off or "" if recording is recordings[-1] else "")
+        since = mark
 
 
 def _set_up(player: Player, script: Script, is_race: bool) -> None:

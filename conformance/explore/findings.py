@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from conformance.judging.judge import CRASHED, UNANSWERED
 from conformance.judging.known_failures import KnownFailure
@@ -12,6 +12,7 @@ from conformance.scenario.script import Script
 
 S = TypeVar("S", Script, QueueScript)
 CONFIRMATIONS = 5
+Against = Literal["new", "both"]
 
 
 @dataclass
@@ -54,6 +55,8 @@ class Finding(Generic[S]):
     tries: int
     seconds: float
     times_observed: int = 1
+    against: Against | None = None
+    """Whether the other build has it too, if there is one."""
     saved_as: Any = None
     """Its entry in the report, once its files have been written."""
 
@@ -66,6 +69,11 @@ class Finding(Generic[S]):
     def confirmed(self) -> bool:
         """It counts for the exit status."""
         return self.repeats or self.observation.conclusive
+
+    @property
+    def fails(self) -> bool:
+        """It makes the search exit 1."""
+        return self.confirmed and (self.against == "new" if self.against else not self.observation.known)
 
     @property
     def frequency(self) -> str:

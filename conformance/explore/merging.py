@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from conformance.errors import UsageError
@@ -11,6 +11,7 @@ from conformance.explore.output import (
     PAGE,
     REPORT,
     TIMELINE_LINES_ON_PAGE,
+    ComparisonInfo,
     Exploration,
     FindingInfo,
     as_page,
@@ -30,7 +31,7 @@ def merge_searches(paths: Sequence[Path], out: Path) -> int:
     """A known defect that several shards have met is listed once."""
     shards = [_read(path) for path in paths]
     reports = [report for _, report in shards]
-    merged = reports[0].model_copy(update={"shard": None, "findings": [], "unconfirmed": []})
+    merged = reports[0].model_copy(update={"shard": None, "findings": [], "unconfirmed": [], "differences": []})
     merged.errors = [f"shard {report.shard}: {error}" for report in reports for error in report.errors] + _missing(
         shards
     )
@@ -39,14 +40,20 @@ def merge_searches(paths: Sequence[Path], out: Path) -> int:
     merged.reached = dict(sorted(sum((Counter(each.reached) for each in reports), Counter()).items()))
     merged.notes = list(dict.fromkeys(note for report in reports for note in report.notes))
     files = _merge_coverage(shards, merged)
+    merged.comparison = _merged_comparison([report.comparison for report in reports if report.comparison])
     for path, report in shards:
+        for difference in (each for each in report.differences if each.replay not in files):
+            merged.differences.append(difference)
+            files |= _read_files([difference.replay], path, "differences")
         for found, into in ((report.findings, merged.findings), (report.unconfirmed, merged.unconfirmed)):
             for finding in found:
                 if same := next((each for each in into if _is_same(each, finding)), None):
                     same.sightings += finding.sightings
+                    same.against = "both" if finding.against == "both" else same.against
                 else:
                     into.append(finding)
-                    files |= _files_of(finding, path)
+                    names = [finding.replay, finding.timeline, finding.bug_report, finding.history]
+                    files |= _read_files(filter(None, names), path, "findings")
     timelines = {
         each.timeline: files[each.timeline].splitlines()[-TIMELINE_LINES_ON_PAGE:]
         for each in (*merged.findings, *merged.unconfirmed)
@@ -92,7 +99,13 @@ def _missing(shards: Sequence[Shard]) -> list[str]:
         if share in shares:
             raise UsageError(f"{path}: the shard {share} is given twice")
         shares.append(share)
-        if (report.seed, report.components, share.total) != (first.seed, first.components, shares[0].total):
+        others = [each.comparison and each.comparison.components for each in (report, first)]
+        if (report.seed, report.components, others[0], share.total) != (
+            first.seed,
+            first.components,
+            others[1],
+            shares[0].total,
+        ):
             raise UsageError(f"{path} and {first_path} differ in their seed, their versions or their number of shards")
     absent = sorted(set(range(1, shares[0].total + 1)) - {share.number for share in shares})
     return [f"of {shares[0].total} shards, these are missing: {', '.join(map(str, absent[:20]))}"] if absent else []
@@ -102,13 +115,19 @@ def _is_same(one: FindingInfo, other: FindingInfo) -> bool:
     return one.replay == other.replay or bool(one.known_failure and one.known_failure == other.known_failure)
 
 
-def _files_of(finding: FindingInfo, report: Path) -> dict[str, str]:
+def _merged_comparison(shards: Sequence[ComparisonInfo]) -> ComparisonInfo | None:
+    totals = {"scripts": sum(each.scripts for each in shards), "facts": sum(each.facts for each in shards)}
+    masked = dict(sum((Counter(each.masked) for each in shards), Counter()))
+    return shards[0].model_copy(update=totals | {"masked": masked}) if shards else None
+
+
+def _read_files(names: Iterable[str], report: Path, folder: str) -> dict[str, str]:
     files = {}
-    for name in filter(None, [finding.replay, finding.timeline, finding.bug_report, finding.history]):
+    for name in names:
         if (
-            Path(name).parent != Path("findings")
-            or (report.parent / name).resolve().parent != (report.parent / "findings").resolve()
+            Path(name).parent != Path(folder)
+            or (report.parent / name).resolve().parent != (report.parent / folder).resolve()
         ):
-            raise UsageError(f"{report}: {name} is not a file of its findings/")
+            raise UsageError(f"{report}: {name} is not a file of its {folder}/")
         files[name] = read_text(report.parent / name, MAX_REPORT_BYTES)
     return files

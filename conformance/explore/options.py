@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from conformance.errors import UsageError
-from conformance.inputs.options import Share, at_least, one_of, option, repeated, switch
+from conformance.inputs.options import Options, Pair, Share, at_least, one_of, option, pairs, repeated, switch
 from conformance.providers.proxy.rules import FaultKind
 from conformance.stack.coverage import CoverageOptions
 from conformance.stack.options import StackOptions
@@ -15,7 +15,13 @@ Area = Literal["quota", "values", "topology", "jobs", "config", "multikueue", "p
 
 
 @dataclass(frozen=True)
-class ExploreOptions(CoverageOptions, StackOptions):
+class OtherBuildOptions(Options):
+    against: list[Pair] = pairs("COMPONENT=VERSION|PATH", "compare with this build, and fail only on what is new")
+    baseline_ref: str | None = option("GITREF", "compare with the checkout's base commit")
+
+
+@dataclass(frozen=True)
+class ExploreOptions(OtherBuildOptions, CoverageOptions, StackOptions):
     seed: int | None = option("N", "decides the scripts that are drawn (default: a random one)", at_least(0))
     budget: int = option("SECONDS", "how long to search (default: 600)", at_least(1), default=600)
     fail_fast: bool = switch("stop at the first finding that is not a known failure")
@@ -38,14 +44,25 @@ class ExploreOptions(CoverageOptions, StackOptions):
     )
     replay: list[str] = repeated("FILE", "play this script in place of a search")
     repeat: int | None = option("N", "play each --replay N times", at_least(1))
-    strict: bool = switch("exit 1 for known failures too")
+    accept: list[str] = repeated("FILE", "differences from the other build that are intended")
+    strict: bool = switch("exit 1 for known failures too or, with a second build, for differences")
     out: str | None = option("DIR", "where explore.json, explore.html and the findings go (default: reports/latest)")
+
+    @property
+    def has_other_build(self) -> bool:
+        return bool(self.against or self.baseline_ref)
 
     def __post_init__(self) -> None:
         if self.repeat and not self.replay:
             raise UsageError("--repeat is for --replay")
         if self.races and self.replay:
             raise UsageError("--replay takes no --races: a replay file names its own fault")
+        if self.against and self.baseline_ref:
+            raise UsageError("--against and --baseline-ref each name the other build; choose one")
+        if self.races and self.has_other_build:
+            raise UsageError("--races compares no builds; replay its findings on the other with --use")
+        if self.accept and not self.has_other_build:
+            raise UsageError("--accept is for --against or --baseline-ref")
         if self.queues and self.races:
             raise UsageError("--queues and --races are two searches; choose one")
         if (self.area or self.shard) and (self.replay or not self.queues):

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from conformance.explore.findings import Finding
+from conformance.explore.comparing.comparison import Difference
+from conformance.explore.comparing.differences import DifferingFact
+from conformance.explore.findings import Against, Finding
 from conformance.judging import exit_status
 from conformance.judging.laws import law_named
 from conformance.judging.queue_decisions import PREEMPTING
@@ -20,8 +22,9 @@ from conformance.report.own_files import is_free, write
 from conformance.report.scrub import command_line, openable, printable, publishable
 
 REPORT, PAGE = "explore.json", "explore.html"
-LAYOUT = Layout(REPORT, (PAGE,), ("findings/*",))
+LAYOUT = Layout(REPORT, (PAGE,), ("findings/*", "differences/*"))
 TIMELINE_LINES_ON_PAGE = 60
+_TOPICS_SHOWN = 5
 
 
 class FindingInfo(Entry):
@@ -34,6 +37,8 @@ class FindingInfo(Entry):
     known_failure: str | None = None
     component: str | None = None
     """The one at fault. Null if the record cannot tell."""
+    against: Against | None = None
+    """With a second build: `new` if that does not show it, and `both` if it does."""
     steps: list[str]
     """The submission, or the making of the tree, is the first."""
     tree: list[str] = []
@@ -51,6 +56,44 @@ class FindingInfo(Entry):
     """The scripts that ran into it, the first included."""
     seconds: float
     """Into the search."""
+
+    @property
+    def fails(self) -> bool:
+        return self.against == "new" if self.against else not self.known_failure
+
+
+class DifferenceInfo(Entry):
+    """Something that is otherwise in every play on one build than in every play on the other."""
+
+    summary: str
+    facts: list[DifferingFact]
+    """The weightiest first."""
+    steps: list[str]
+    replay: str
+    """A file, relative to the report."""
+    accepted: str | None = None
+    """The reason that a file of `--accept` gives."""
+    sightings: int
+    seconds: float
+
+
+class ComparisonInfo(Entry):
+    """The other build, and how much was compared with it."""
+
+    name: str
+    components: list[ComponentInfo]
+    """Those that were chosen for it."""
+    scripts: int = 0
+    facts: int = 0
+    """Over all the pauses of those scripts."""
+    masked: dict[str, int] = {}
+    """By topic, the facts that differed in some plays and not in all, and so are put down to chance."""
+
+    @property
+    def summary(self) -> str:
+        topics = ", ".join(sorted(self.masked, key=lambda topic: -self.masked[topic])[:_TOPICS_SHOWN])
+        masked = f"{sum(self.masked.values())} varied by chance and were masked" + (f" ({topics})" if topics else "")
+        return f"Compared {self.facts} facts of {self.scripts} scripts with {self.name}; {masked}."
 
 
 class RaceTally(Entry):
@@ -94,15 +137,36 @@ class Exploration(Entry):
     """Each crash and breach of safety, and whatever else came again in most replays."""
     unconfirmed: list[FindingInfo] = []
     """What did not come again in most replays, and may have been a controller that was slow."""
+    comparison: ComparisonInfo | None = None
+    """With `--against` or `--baseline-ref`."""
+    differences: list[DifferenceInfo] = []
     races: list[RaceTally] = []
     coverage: Coverage | None = None
     """With `--coverage`: the same as coverage.json."""
     notes: list[str] = []
 
+    @property
+    def unaccepted(self) -> list[DifferenceInfo]:
+        return [each for each in self.differences if not each.accepted]
+
+
+def conclusion(report: Exploration, findings: Sequence[FindingInfo]) -> str:
+    failing = sum(each.fails for each in findings)
+    if not report.comparison:
+        return f"Findings: {len(findings)}, of which not known: {failing}"
+    accepted = len(report.differences) - len(report.unaccepted)
+    differences = f"Differences: {len(report.unaccepted)}" + (f", and {accepted} accepted" if accepted else "")
+    return f"Findings: {len(findings)}, of which new: {failing}. {differences}"
+
 
 def as_page(report: Exploration, timelines: Mapping[str, Sequence[str]]) -> str:
     """`timelines` has the lines to show for each finding, by the name of its timeline's file."""
-    return render("explore.html", report=report, timelines=timelines, promise_of=lambda law: law_named(law).text)
+    title = conclusion(report, report.findings) + (
+        f". Unconfirmed: {len(report.unconfirmed)}" if report.unconfirmed else ""
+    )
+    return render(
+        "explore.html", report=report, conclusion=title, timelines=timelines, promise_of=lambda law: law_named(law).text
+    )
 
 
 def save(
@@ -112,12 +176,45 @@ def save(
     report.findings, report.unconfirmed, timelines = [], [], {}
     for finding in findings:
         finding.saved_as = finding.saved_as or _save_finding(folder, report, finding, words, secrets)
-        info = finding.saved_as.model_copy(update={"sightings": finding.times_observed})
+        info = finding.saved_as.model_copy(update={"sightings": finding.times_observed, "against": finding.against})
         (report.findings if finding.confirmed else report.unconfirmed).append(info)
         timelines[info.timeline] = publishable(finding.observation.timeline[-TIMELINE_LINES_ON_PAGE:], secrets)
     data = publishable(report.model_dump(mode="json"), secrets)
     write(folder, REPORT, json.dumps(data, indent=1) + "\n")
     write(folder, PAGE, as_page(Exploration.model_validate(data), timelines))
+
+
+def save_differences(
+    folder: Path, report: Exploration, differences: Sequence[Difference[Any]], words: list[str], secrets: list[str]
+) -> None:
+    """Writes their replays, and lists them in the report. `words` give the stack and the other build again."""
+    report.differences = []
+    for each in differences:
+        if not each.replay:
+            stem = f"differences/{digest(each.script.key, each.facts[0].topic)[:6]}"
+            while not is_free(folder, f"{stem}.yaml"):
+                stem += "-again"  # the user has edited an earlier search's file
+            each.replay = write(
+                folder, f"{stem}.yaml", _heading(each.summary, _command(stem, words), secrets) + each.script.as_yaml()
+            )
+        info = DifferenceInfo(
+            summary=each.summary,
+            facts=each.facts,
+            steps=each.script.describe_steps(),
+            replay=each.replay,
+            accepted=each.accepted,
+            sightings=each.times_observed,
+            seconds=round(each.seconds, 1),
+        )
+        report.differences.append(info)
+
+
+def _command(stem: str, words: list[str]) -> str:
+    return command_line(["conformance", "explore", *words, "--replay", f"{Path(stem).name}.yaml"])
+
+
+def _heading(title: str, command: str, secrets: list[str]) -> str:
+    return "".join(f"# {' '.join(publishable(line, secrets).split())}\n" for line in (title, command))
 
 
 def conclude(report: Exploration, folder: Path, are_replays: bool, strict: bool) -> int:
@@ -130,7 +227,9 @@ def conclude(report: Exploration, folder: Path, are_replays: bool, strict: bool)
         reservations, preempting = report.reached.get("reservation", 0), report.reached.get(PREEMPTING, 0)
         print(f"Judged {report.steps} steps, of which {preempting} preempted, and {reservations} reservations.")
     if report.coverage:
-        print(printable(f"Coverage: {report.coverage.summary}"))
+        print(printable("\n  ".join([f"Coverage: {report.coverage.summary}", *report.coverage.changed_code])))
+    if report.comparison:
+        print(printable(report.comparison.summary))
     for note in report.notes:
         print(printable(f"Note: {note}"))
     for error in report.errors:
@@ -138,8 +237,11 @@ def conclude(report: Exploration, folder: Path, are_replays: bool, strict: bool)
     if report.unconfirmed and not are_replays:
         print(f"Unconfirmed: {len(report.unconfirmed)}. They do not count, and each has a replay under findings/.")
     effort = f"{report.scripts} scripts in {report.seconds} s"
-    print(f"Findings: {len(found)}, of which not known: {known.count(False)}. {effort}.")
+    print(f"{conclusion(report, found)}. {effort}.")
     print(f"Report: {openable(folder / PAGE)}")
+    if report.comparison:
+        is_new = any(each.fails for each in found)
+        return exit_status.of_comparison(is_new, bool(report.unaccepted), bool(report.errors), strict)
     return exit_status.of_search(known, bool(report.errors), strict)
 
 
@@ -150,9 +252,8 @@ def _save_finding(
     stem = f"findings/{first.law.partition('.')[2]}-{digest(seen.script.key)[:6]}"
     while not all(is_free(folder, f"{stem}.{end}") for end in ("yaml", "md", "timeline.txt", "history.json")):
         stem += "-again"  # the user has edited an earlier search's files
-    command = command_line(["conformance", "explore", *words, "--replay", f"{Path(stem).name}.yaml"])
-    command = publishable(command, secrets)
-    heading = "".join(f"# {' '.join(line.split())}\n" for line in (publishable(first.title, secrets), command))
+    command = publishable(_command(stem, words), secrets)
+    heading = _heading(first.title, command, secrets)
     texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": _bug_report(report, finding, command)}
     if seen.history:
         texts["history.json"] = json.dumps(seen.history)

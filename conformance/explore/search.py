@@ -16,6 +16,7 @@ from conformance.explore.scripts import draw_scripts
 from conformance.history.describe import timeline
 from conformance.judging.judge import Judgement, Ruling
 from conformance.judging.laws import violations
+from conformance.judging.visible import Moment
 from conformance.providers.base import MAIN
 from conformance.scenario.adapter import Adapter, adapter_for
 from conformance.scenario.company import Company
@@ -51,12 +52,14 @@ class ScriptRunner:
         self.observations: list[Observation] = []
         """Of every play, whatever it was for."""
         self.secrets: list[str] = []
+        self.traces: dict[str, list[list[Moment]]] | None = None
+        """While this is set, it gets a trace of each play, by the script's key."""
+        self.is_closed = False
         self._stack = stack
         self._pool = ThreadPoolExecutor(width)
-        self._closed = False
 
     def close(self) -> None:
-        self._closed = True
+        self.is_closed = True
         self._pool.shutdown(cancel_futures=True)
 
     def play_all(
@@ -104,7 +107,17 @@ class ScriptRunner:
     def _play(self, script: Script, pace: Pace, **options: Any) -> Play:
         lease = self._stack.lease(Setting(script.gang_scheduler, self.variant), True)
         self.secrets = lease.clusters[MAIN].endpoint.secrets()
-        result = play(script, self._stack, pace, self.variant, on_wait=self._check_open, **options)
+        result = play(
+            script,
+            self._stack,
+            pace,
+            self.variant,
+            on_wait=self._check_open,
+            compared=self.traces is not None,
+            **options,
+        )
+        if self.traces is not None:
+            self.traces.setdefault(script.key, []).append(result.trace)
         self.played += 1
         if result.late_crash and not (result.judgement and result.judgement.rulings[0].failure.kind == "crash"):
             crash = result.late_crash.rulings[0].broken_law
@@ -113,7 +126,7 @@ class ScriptRunner:
         return result
 
     def _check_open(self, step: str) -> None:
-        if self._closed:
+        if self.is_closed:
             raise HarnessError("the search has ended")
 
     def _observe(self, script: Script, result: Play, judgement: Judgement) -> Observation:
@@ -185,7 +198,7 @@ class Search:
             for seen in self._play_round(scripts, deadline):
                 if not self._merge(seen):
                     self._follow_up(seen, deadline)
-                if fail_fast and any(each.confirmed and not each.observation.known for each in self.findings):
+                if fail_fast and any(each.fails for each in self.findings):
                     return
             self.record_the_rest()
             self._on_change(None)
@@ -272,7 +285,10 @@ class Search:
         best.times_observed = sum(each.times_observed for each in (*rivals, finding))
         self.findings = [*(each for each in self.findings if each not in rivals), best]
         if best is finding:
-            self._on_change(finding)
+            self._on_finding(finding)
+
+    def _on_finding(self, finding: Finding[Script]) -> None:
+        self._on_change(finding)
 
     def _record_each(self, observations: Sequence[Observation], tries: int) -> None:
         """A finding for each thing that one script broke, in its `tries` plays."""
@@ -282,7 +298,7 @@ class Search:
         for same in groups.values():
             best = max(same, key=lambda each: each.conclusive)
             self.findings.append(self._finding(best, len(same), max(len(same), tries)))
-            self._on_change(self.findings[-1])
+            self._on_finding(self.findings[-1])
 
     def record_the_rest(self) -> None:
         """What was seen and not followed up: while something else was shrunk or replayed, or as the search ended."""

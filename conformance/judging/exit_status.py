@@ -46,7 +46,7 @@ def of_run(
 
 
 def of_matrix(cells: Collection[int]) -> int:
-    """From the exit status of each cell that should have run."""
+    """From the exit status of each cell that should have run, or of each part of a gate."""
     broken = BROKEN_PROMISE in cells
     return _decide(new_failure=broken, any_failure=broken, unproven=set(cells) != {OK}, strict=False)
 
@@ -59,6 +59,11 @@ def of_shards(shards: Collection[int], broke_off: bool) -> int:
 def of_search(known: Collection[bool], broke_off: bool, strict: bool) -> int:
     """`known` says of each finding whether it is a known failure."""
     return _decide(new_failure=not all(known), any_failure=bool(known), unproven=broke_off, strict=strict)
+
+
+def of_comparison(has_new_finding: bool, has_difference: bool, broke_off: bool, strict: bool) -> int:
+    """Of a search with a second build. What both builds do fails under no option."""
+    return _decide(new_failure=has_new_finding, any_failure=has_difference, unproven=broke_off, strict=strict)
 
 
 def of_check(stages: Collection[Outcome]) -> int:

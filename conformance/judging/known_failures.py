@@ -58,7 +58,12 @@ class KnownFailure(Description):
         return (
             selects([name.lower() for name in self.jobs], job_names)
             and selects(self.gang_schedulers, {gang_scheduler})
-            and all(builds[name].is_within(wanted) for name, wanted in self.versions.items() if name in builds)
+            and self.applies_to_builds(builds)
+        )
+
+    def applies_to_builds(self, builds: Mapping[str, Build]) -> bool:
+        return (
+            all(builds[name].is_within(wanted) for name, wanted in self.versions.items() if name in builds)
             and (not self.component or self.component in builds)
             and not (self.component and self._is_fixed_in(builds[self.component]))
         )

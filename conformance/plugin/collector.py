@@ -3,7 +3,7 @@
 import importlib.metadata
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from conformance.plugin.earlier_run import baseline_input, not_asked_for, read_b
 from conformance.plugin.options import RunOptions
 from conformance.plugin.sharding import Shard
 from conformance.programs import progress
+from conformance.programs.cache import digest
 from conformance.programs.prepare import PreparedStack
 from conformance.providers.base import provider_of
 from conformance.registry import ConformanceTest, Registry
@@ -87,6 +88,15 @@ class ResultCollector:
             progress.say(f"Note: {note}.")
             self._host_notes.append(note)
             self._host_skips.update(test.name for test in tests)
+
+    def not_passed(self) -> set[str]:
+        """The tests whose outcome, or that of a law in them, may be worse than on another build."""
+        ended = (result for result in self._results.values() if result.message != UNFINISHED)
+        return {result.test_name for result in ended if result.outcome != Outcome.PASSED}
+
+    def compare_with(self, baseline: Outcomes, commits: Mapping[str, str]) -> None:
+        self._baseline = baseline
+        self._inputs["the baseline"] = digest(sorted(commits.items()))
 
     def restart_clock(self) -> None:
         self._began = time.monotonic()

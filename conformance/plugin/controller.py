@@ -174,7 +174,8 @@ class ControllerPlugin:
             if expected is None or (self._errors and self._is_prepared):
                 expected = self._run.selected
             # This comes before xdist waits for its workers: with the stack gone, they end at once.
-            report = self._run.finish(expected, session.testsfailed > 0, config.getoption("allure_report_dir", None))
+            allure_folder = config.getoption("allure_report_dir", None)
+            report = self._run.finish(expected, session.testsfailed > 0, allure_folder, _INTERRUPTED in self._errors)
             all_failures_are_ours = self._run.collector.accounts_for(session.testsfailed)
             if session.exitstatus != pytest.ExitCode.TESTS_FAILED or all_failures_are_ours:
                 session.exitstatus = report.exit_status

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance.errors import UsageError
 from conformance.inputs.options import Options, Share, at_least, option, repeated, switch
 from conformance.judging.known_failures import KnownFailure
 from conformance.requirements import PROFILES
@@ -61,7 +62,11 @@ class RunCommandOptions(RunOptions):
 
     workers: int | None = option("WORKERS", "tests at a time (default: auto)", _workers, flag="-n")
     dry_run: bool = switch("existing: show what would be created, and stop")
-    baseline_ref: str | None = option("GITREF", "make the baseline from the checkout's base commit")
+    baseline_ref: str | None = option("GITREF", "fail only on what got worse since the checkout's base commit")
+
+    def __post_init__(self) -> None:
+        if self.baseline and self.baseline_ref:
+            raise UsageError("--baseline-ref needs a checkout, as in --use kueue=PATH, and no --baseline")
 
     @property
     def pytest_args(self) -> Sequence[str]:

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from conformance.errors import HarnessError
 from conformance.execution import stacks
 from conformance.execution.protocol import Status
 from conformance.execution.requirement_test import result_without_running
@@ -15,10 +16,13 @@ from conformance.execution.stacks import OpenStack, open_stack
 from conformance.judging import exit_status
 from conformance.judging.known_failures import load_known_failures
 from conformance.judging.results import Outcome, key_of, result_for
-from conformance.plugin import earlier_run, scheduling
+from conformance.judging.verdict import Outcomes
+from conformance.plugin import base_run, earlier_run, scheduling
 from conformance.plugin.collector import UNFINISHED, ResultCollector
-from conformance.plugin.options import RunConfig, RunOptions, RunTarget
+from conformance.plugin.options import RunCommandOptions, RunConfig, RunOptions, RunTarget
 from conformance.programs import progress
+from conformance.programs.base_commits import BaseCommits
+from conformance.programs.go_changes import changed_functions
 from conformance.programs.prepare import PreparedStack, cores
 from conformance.providers import pidfiles
 from conformance.providers.base import WORKERS, provider_of
@@ -43,8 +47,9 @@ class Run:
             options = earlier_run.with_kinds_of(failed, options)
         stack = options.stack_file()
         self.plan = plan = provider_of(stack).plan_for(stack)
+        ref = options.baseline_ref if isinstance(options, RunCommandOptions) else None
         if options.coverage:
-            measure_coverage(plan)
+            measure_coverage(plan, has_base=bool(ref))
         for adapter in plan.adapters.values():
             adapter_for(adapter)
         if options.failed:
@@ -61,6 +66,7 @@ class Run:
             self.selected = [test for test in self.selected if not shard.leaves_out(test.name)]
 
         known_failures = load_known_failures(plan, self.registry)
+        self._base = BaseCommits(plan, ref) if ref else None
         self.folder = ReportFolder(options.out)
         self.collector = ResultCollector(plan, self.registry, known_failures, options, shard)
         self.stack: OpenStack | None = None
@@ -98,6 +104,8 @@ class Run:
         self._prepared = provider_of(self.plan.stack).get_ready(self.plan)
         for pair in stack_info.unsupported_pairs(self.plan, self._prepared):
             progress.say(f"Unsupported pair: {pair}.")
+        if self._base:
+            ReportFolder(str(self.folder.path / base_run.FOLDER)).remove_previous()
         self.folder.remove_previous()
         self.collector.restart_clock()
 
@@ -128,13 +136,16 @@ class Run:
             target.kubectl = self._prepared["kubernetes"].programs.get("kubectl", target.kubectl)
         target.save(self.config.directory)
 
-    def finish(self, expected: Sequence[ConformanceTest], has_failures: bool, allure_folder: str | None) -> Report:
+    def finish(
+        self, expected: Sequence[ConformanceTest], has_failures: bool, allure_folder: str | None, is_interrupted: bool
+    ) -> Report:
         """Stops the stack and writes the report, in which every expected test has a result."""
         status = self.stack.finish(has_failures) if self.stack else Status([], [], [], [], None)
         for test in expected:
             unfinished = result_for(key_of(test), Outcome.SKIPPED, UNFINISHED)
             self.collector.add_if_missing(result_without_running(test, self.plan) or unfinished)
-        measurement = measuring.measure(self.plan, self.collector.errors)
+        changes = self._ask_the_base(self._base, is_interrupted) if self._base else {}
+        measurement = measuring.measure(self.plan, self.collector.errors, changes)
         collected = self.collector.report(self._prepared, status, list(self.tests.values()))
         collected.coverage = measurement.coverage if measurement else None
         data = collected.model_dump(mode="json")
@@ -149,6 +160,25 @@ class Run:
             if result.repeat:
                 result.repeat = without_credentials(command_line(self.collector.repeat_words(result), keep_paths=True))
         return report
+
+    def _ask_the_base(self, base: BaseCommits, is_interrupted: bool) -> measuring.Changes:
+        """A test that has passed cannot have got worse, and one that this stack cannot run did not run there either."""
+        options, not_passed, changes = self.config.options, self.collector.not_passed(), {}
+        assert isinstance(options, RunCommandOptions)
+        tests = [test.name for test in self.runnable(self.selected) if test.name in not_passed]
+        self.collector.compare_with(Outcomes({}, broke_off=bool(tests)), base.commits)
+        if is_interrupted or not (tests or self.plan.counters):
+            return {}
+        try:
+            with handling_interrupts(signal.default_int_handler), base.exported() as folders:
+                for part in (self.plan.parts[name] for name in folders):
+                    if part.checkout and part.measured:
+                        changes[part.name] = changed_functions(part.checkout, folders[part.name])
+                outcomes = base_run.run_on_base(options, folders, tests, self.folder.path / base_run.FOLDER)
+            self.collector.compare_with(outcomes, base.commits)
+        except (HarnessError, KeyboardInterrupt) as error:
+            self.collector.errors.append(str(error) or "the run of the baseline was interrupted")
+        return changes
 
     def _write(
         self, report: Report, measurement: Measurement | None, hidden: list[str], allure_folder: str | None

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from conformance.errors import UsageError
 from conformance.inputs.documents import read_text
 from conformance.judging.results import Entry
+from conformance.programs.go_changes import ChangedFunction
 
 COVERAGE = "coverage.json"
 COVERAGE_FILES = (COVERAGE, "coverage/*.out")
@@ -39,7 +40,11 @@ class ComponentCoverage(Entry):
     statements: int
     packages: list[PackageCoverage]
     changed_not_run: list[str] = []
-    """Reserved for a comparison of two builds, and empty."""
+    """Of a checkout with a base: the changed functions that nothing ran, as `FILE:LINE NAME`."""
+    changed_partly_run: list[str] = []
+    """The changed functions that ran, but not in all their changed lines."""
+    changed: int | None = None
+    """How many functions have changed. Null without a base."""
     not_started: list[str] = []
     """Its programs that nothing needed. A package that only they link in is not counted."""
     incomplete_processes: int = 0
@@ -50,6 +55,10 @@ class ComponentCoverage(Entry):
         if not self.statements:
             return f"{self.name} did not run"
         return f"{self.name} {_share(self.covered, self.statements)} of {self.statements:,} statements"
+
+    def with_changes(self, changed: int, not_run: Iterable[str], partly_run: Iterable[str]) -> Self:
+        lists = {"changed_not_run": sorted(not_run), "changed_partly_run": sorted(partly_run)}
+        return self.model_copy(update={"changed": changed, **lists})
 
 
 class Coverage(Entry):
@@ -71,6 +80,17 @@ class Coverage(Entry):
         return gaps
 
     @property
+    def changed_code(self) -> list[str]:
+        """For each checkout with a base: a count, and a line for each changed function that did not run whole."""
+        lines = []
+        for each in (component for component in self.components if component.changed is not None):
+            whole = (each.changed or 0) - len(each.changed_not_run) - len(each.changed_partly_run)
+            lines.append(f"{each.name} has {each.changed} changed functions, and all the changed lines of {whole} ran")
+            lines += [f"not run: {name}" for name in each.changed_not_run]
+            lines += [f"run, but not in all its changed lines: {name}" for name in each.changed_partly_run]
+        return lines
+
+    @property
     def summary(self) -> str:
         figures = ", ".join(component.summary for component in self.components)
         return f"{figures}. Not measured: {'; '.join(self.gaps)}" if self.gaps else figures
@@ -86,28 +106,41 @@ class Profile:
 
     def __init__(self) -> None:
         self._statements: dict[str, int] = {}
-        self._ran: set[str] = set()
+        self.hits = Counter[str]()
+        """How often each block has run, as far as the profiles count."""
 
     def add(self, path: Path) -> None:
         """A block has run if any profile says so."""
         for number, line in enumerate(read_text(path, _MAX_PROFILE_BYTES).splitlines(), 1):
             if block := _BLOCK.fullmatch(line):
                 self._statements[block[1]] = int(block[2])
-                if int(block[3]):
-                    self._ran.add(block[1])
+                self.hits[block[1]] += int(block[3])
             elif not line.startswith("mode: "):
                 raise UsageError(f"{path}:{number}: not a line of a Go coverage profile")
 
     def as_text(self) -> str:
-        lines = [f"{block} {count} {int(block in self._ran)}\n" for block, count in self._statements.items()]
+        lines = [f"{block} {count} {int(bool(self.hits[block]))}\n" for block, count in self._statements.items()]
         return "".join(["mode: set\n", *lines])
+
+    def blocks_of(self, function: ChangedFunction, only_changed: bool) -> list[str]:
+        """Where no block has a changed line, as after an edit of the signature, all of them count as changed."""
+        file = f"{function.package}/{posixpath.basename(function.file)}:"
+        spans = {block: _lines_of(block) for block in self._statements if block.startswith(file)}
+        own = {block: lines for block, lines in spans.items() if lines.start in function.lines}
+        changed = [block for block, lines in own.items() if function.changed.intersection(lines)]
+        return changed if only_changed and changed else list(own)
+
+    def with_changes(self, component: ComponentCoverage, changes: Sequence[ChangedFunction]) -> ComponentCoverage:
+        not_run = [each for each in changes if not any(self.hits[block] for block in self.blocks_of(each, False))]
+        partly = [each for each in changes if not all(self.hits[block] for block in self.blocks_of(each, True))]
+        return component.with_changes(len(changes), map(str, not_run), (str(f) for f in partly if f not in not_run))
 
     def of_component(self, name: str, not_started: Iterable[str], incomplete_processes: int) -> ComponentCoverage:
         statements, covered = Counter[str](), Counter[str]()
         for block, count in self._statements.items():
             package = posixpath.dirname(block)
             statements[package] += count
-            covered[package] += count if block in self._ran else 0
+            covered[package] += count if self.hits[block] else 0
         packages = [
             PackageCoverage(name=package, covered=covered[package], statements=count)
             for package, count in sorted(statements.items())
@@ -121,6 +154,19 @@ class Profile:
             not_started=sorted(not_started),
             incomplete_processes=incomplete_processes,
         )
+
+
+def _lines_of(block: str) -> range:
+    first, last = (int(place.partition(".")[0]) for place in block.rpartition(":")[2].split(","))
+    return range(first, last + 1)
+
+
+def _joined_changes(merged: ComponentCoverage, shards: Sequence[ComponentCoverage]) -> ComponentCoverage:
+    if shards[0].changed is None:
+        return merged
+    not_run = set.intersection(*(set(each.changed_not_run) for each in shards))
+    not_whole = set.intersection(*({*each.changed_not_run, *each.changed_partly_run} for each in shards))
+    return merged.with_changes(shards[0].changed, not_run, not_whole - not_run)
 
 
 def profile_file(component: str) -> str:
@@ -158,7 +204,7 @@ class Measurement:
         for name, of_shards in found.items():
             not_started = set.intersection(*(set(each.not_started) for each in of_shards))
             incomplete = sum(each.incomplete_processes for each in of_shards)
-            components.append(profiles[name].of_component(name, not_started, incomplete))
+            components.append(_joined_changes(profiles[name].of_component(name, not_started, incomplete), of_shards))
         return cls(Coverage(components=components, not_measured=not_measured), profiles)
 
 

@@ -44,7 +44,7 @@ def _coverage(coverage: Coverage) -> dict[str, object]:
     for component in coverage.components:
         rows = [[each.name, each.share, str(each.covered), str(each.statements)] for each in component.packages]
         components.append({"summary": component.summary, "rows": rows})
-    return {"components": components, "gaps": coverage.gaps}
+    return {"components": components, "gaps": coverage.gaps, "changed": coverage.changed_code}
 
 
 def page(report: AnyReport) -> str:

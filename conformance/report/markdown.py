@@ -35,19 +35,19 @@ def text(value: object) -> str:
     return re.sub(r"[\\`*_\[\]<>|&#!~@$:]|(?<=www)\.", lambda found: f"&#{ord(found[0])};", line)
 
 
-def _fenced(lines: list[str]) -> str:
+def fenced(lines: list[str]) -> str:
     body = printable("\n".join(lines))
     body = body if len(body) <= _BLOCK_LENGTH else f"{body[:_BLOCK_LENGTH]} [cut]"
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}text\n{body}\n{fence}"
 
 
-def _table(head: list[str], rows: list[list[object]]) -> str:
+def table(head: list[str], rows: list[list[object]]) -> str:
     lines = [[*map(text, head)], ["-"] * len(head), *([*map(text, row)] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _list(items: list[str]) -> str:
+def bullets(items: list[str]) -> str:
     more = [f"and {len(items) - _LISTED} more"] if len(items) > _LISTED else []
     return "\n".join(f"- {text(item)}" for item in items[:_LISTED] + more)
 
@@ -74,18 +74,20 @@ def _run(report: Report) -> Iterator[str]:
     for result in bad[:_IN_FULL]:
         yield from _failure(result, promises.get(result.id))
     if rest := bad[_IN_FULL:]:
-        yield f"### Also\n\n{_list([f'{result.name} {result.outcome}. {result.attribution}' for result in rest])}"
+        yield f"### Also\n\n{bullets([f'{result.name} {result.outcome}. {result.attribution}' for result in rest])}"
     if report.errors:
-        yield f"### Errors\n\n{_fenced(report.errors)}"
+        yield f"### Errors\n\n{fenced(report.errors)}"
     if report.baseline:
         yield from _changes(report.baseline, "against the baseline")
     if old := [result.name for result in old_failures(report)]:
-        yield f"### Failed, and no worse than in the baseline\n\n{_list(old)}"
+        yield f"### Failed, and no worse than in the baseline\n\n{bullets(old)}"
+    if report.coverage and report.coverage.changed_code:
+        yield f"### Changed code\n\n{bullets(report.coverage.changed_code)}"
     yield f"### Verdict: {text(verdict_in_words(report))}"
     if report.profiles:
-        yield _table(["Profile", "Verdict"], [[profile.name, profile.verdict] for profile in report.profiles])
+        yield table(["Profile", "Verdict"], [[profile.name, profile.verdict] for profile in report.profiles])
     if lines := laws_not_shown(report):
-        yield _list(lines)
+        yield bullets(lines)
 
 
 def _failure(result: Result, promise: RequirementInfo | None) -> Iterator[str]:
@@ -95,12 +97,12 @@ def _failure(result: Result, promise: RequirementInfo | None) -> Iterator[str]:
     if promise:
         links = [f"[source]({quote(url, safe=':/?=&#%')})" for url in promise.sources if url.startswith(_WEB)]
         yield " ".join([f"{result.level}: {text(promise.text)}", *links])
-    yield _fenced([result.message, *([f"repeat: {result.repeat}"] if result.repeat else []), *result.log_lines])
+    yield fenced([result.message, *([f"repeat: {result.repeat}"] if result.repeat else []), *result.log_lines])
 
 
 def _changes(comparison: Comparison, since: str) -> Iterator[str]:
     for title, lines in comparison.sections.items():
-        yield f"### {title} {text(since)}\n\n{_list(lines or ['none'])}"
+        yield f"### {title} {text(since)}\n\n{bullets(lines or ['none'])}"
 
 
 def _known_defects(report: AnyReport) -> Iterator[str]:
@@ -111,22 +113,22 @@ def _known_defects(report: AnyReport) -> Iterator[str]:
         if met[entry.id]
     ]
     if rows:
-        yield f"### Known defects\n\n{_table(['ID', 'Defect', 'Tests', 'Upstream', 'Remedy'], rows)}"
+        yield f"### Known defects\n\n{table(['ID', 'Defect', 'Tests', 'Upstream', 'Remedy'], rows)}"
     if absent := [f"{entry.id} ({entry.title}). {entry.absence}" for entry in report.known_failures if entry.absence]:
-        yield f"### Known defects that did not show\n\n{_list(absent)}"
+        yield f"### Known defects that did not show\n\n{bullets(absent)}"
 
 
 def _matrix(report: MatrixReport) -> Iterator[str]:
     if report.only:
         yield text(f"Only {', '.join(report.only)} ran.")
     standings = ranking(report)
-    yield _table(list(RANKING_HEAD), [[*standing.row] for standing in standings[:_LISTED]])
+    yield table(list(RANKING_HEAD), [[*standing.row] for standing in standings[:_LISTED]])
     if len(standings) > _LISTED:
         yield f"The page has {len(standings) - _LISTED} more."
     if report.changes:
         yield from _changes(report.changes, f"since {report.previous}")
     if lines := needing_attention(report):
-        yield f"### Needs attention\n\n{_list(lines)}"
+        yield f"### Needs attention\n\n{bullets(lines)}"
     yield f"### Verdict: {text(verdict_in_words(report))}"
 
 
@@ -146,7 +148,11 @@ def annotations(report: AnyReport) -> str:
             found.append(("warning" if is_excused else "error", name, result.message))
         found += [("error", t, f"was {c.before}, now {c.after or 'absent'}") for t, c in worse.items() if t not in bad]
         found += [("error", "harness", error) for error in report.errors]
-    return "".join(f"::{level} title={_escape(title, ':,')}::{_escape(message)}\n" for level, title, message in found)
+    return "".join(annotation(*each) for each in found)
+
+
+def annotation(level: str, title: str, message: str) -> str:
+    return f"::{level} title={_escape(title, ':,')}::{_escape(message)}\n"
 
 
 def _escape(value: str, also: str = "") -> str:

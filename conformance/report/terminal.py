@@ -191,6 +191,8 @@ class Summary(_Screen[Report]):
         self._say(f"Tests:   {totals} in {report.seconds:.1f} s{left_out}")
         if report.coverage:
             self._say(f"Coverage: {report.coverage.summary}")
+            for line in report.coverage.changed_code:
+                self._say(f"  {line}")
         if repeated := [r.executions for r in report.results if r.executions and r.outcome != Outcome.UNSUPPORTED]:
             total, changed = sum(sum(each.values()) for each in repeated), sum(len(each) > 1 for each in repeated)
             self._say(f"Repeats: {total} executions; {changed} tests changed their outcome")

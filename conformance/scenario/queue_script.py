@@ -336,6 +336,10 @@ class QueueScript(Model):
         extras += [f"jobs of kind {self.job}"] if self.job else []
         return f"Kueue, with {' and '.join(extras)}" if extras else "Kueue"
 
+    @property
+    def beginning(self) -> str:
+        return "create the tree"
+
     def describe_steps(self) -> list[str]:
         """The making of the tree is the first step."""
         objects = (f"{target} {_in_one_line(fields)}" if fields else target for target, fields in self.tree.items())

@@ -141,6 +141,10 @@ class Script(Model):
         return self.job
 
     @property
+    def beginning(self) -> str:
+        return "submit the job"
+
+    @property
     def restarts(self) -> bool:
         return any(step.do == "restart" for step in self.steps)
 

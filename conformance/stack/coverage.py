@@ -13,14 +13,23 @@ class CoverageOptions(Options):
     coverage: bool = switch("local: build the subjects with Go's coverage, and report the statements that they run")
 
 
-def measure_coverage(plan: Plan) -> None:
-    """Marks each subject's programs that can be measured. Raises if there is none."""
+def measure_coverage(plan: Plan, has_base: bool = False) -> None:
+    """Marks each subject's programs that can be measured. Raises if there is none.
+
+    A gate, which `has_base`, asks about its checkouts alone. It need not build the other subjects a second time.
+    """
     if not plan.provider.runs_processes:
         raise UsageError(f"--coverage is for --provider local, not {plan.stack.provider}")
-    for part in plan.parts.values():
+    checkouts = [part for part in plan.parts.values() if part.checkout and has_base]
+    for part in checkouts or plan.parts.values():
         part.measured = [name for name in _started(part) if not _why_not_measured(part, name)]
     if not any(part.measured for part in plan.parts.values()):
         raise UsageError(f"--coverage has nothing to measure: {'; '.join(not_measured(plan))}")
+
+
+def can_measure_checkouts(plan: Plan) -> bool:
+    checkouts = [part for part in plan.parts.values() if part.checkout and plan.provider.runs_processes]
+    return any(not _why_not_measured(part, name) for part in checkouts for name in _started(part))
 
 
 def not_measured(plan: Plan) -> list[str]:
@@ -30,6 +39,8 @@ def not_measured(plan: Plan) -> list[str]:
         for name in _started(part):
             if why := _why_not_measured(part, name):
                 lines.append(f"{name} {why}")
+            elif name not in part.measured:
+                lines.append(f"{name} is not of the checkout")
     for name, older in plan.older.items():
         lines.append(f"{name} {older.version} runs only before the upgrade")
     return lines

@@ -91,8 +91,7 @@ class StackOptions(ClusterOptions):
         """The file of --stack, if there is one, with the other options added."""
         stack = StackFile.read(Path(self.stack)) if self.stack else StackFile()
         for name, version in self.use:
-            is_checkout = is_folder(version) or Path(version, "go.mod").is_file()
-            stack.use[name] = str(_existing("--use", version)) if is_checkout else version
+            stack.use[name] = version_or_folder("--use", version)
         stack.upgrade_from.update(self.upgrade_from)
         for name, path in self.binary:
             stack.binaries[name] = _existing("--binary", path)
@@ -141,6 +140,11 @@ def _check_provider(stack: StackFile) -> None:
         raise UsageError("--image is for --provider kind or existing, not local, unless you pass --programs images")
     if stack.into and (stack.cluster_config or "node" in stack.image or "kubernetes" in stack.use):
         raise UsageError("the cluster of --into has its own configuration, node image and Kubernetes version")
+
+
+def version_or_folder(flag: str, text: str) -> str:
+    is_checkout = is_folder(text) or Path(text, "go.mod").is_file()
+    return str(_existing(flag, text)) if is_checkout else text
 
 
 def _existing(flag: str, text: str) -> Path:

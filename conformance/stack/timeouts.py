@@ -73,6 +73,11 @@ class Timeouts:
         return Pace(self.pause, self.stuck, under_load=True)
 
     @property
+    def steady(self) -> Pace:
+        """For plays that are compared. What a controller puts off for a second must not come after the next step."""
+        return Pace(self.lag + self.pause, self.stuck, under_load=True)
+
+    @property
     def thorough(self) -> Pace:
         """For a play whose result counts."""
         return Pace(self.rest, self.stuck)

@@ -13,7 +13,7 @@ import pytest
 from conformance.cli import main
 from conformance.errors import Crashed, HarnessError, Violation
 from conformance.execution.player import Play
-from conformance.explore import races, search, session
+from conformance.explore import job_session, races, search, session
 from conformance.history.assertions import ended_history
 from conformance.judging import judge
 from conformance.judging.failures import failure_of
@@ -57,10 +57,10 @@ def explore(user, monkeypatch, tmp_path, capsys):
             status = SimpleNamespace(errors=[])
             return contextlib.nullcontext(SimpleNamespace(plan=plan, lease=lambda *_: None, finish=lambda: status))
 
-        monkeypatch.setattr(session, "open_stack", open_stack)
-        monkeypatch.setattr(session.JobSession, "_new_runner", lambda self, stack: Runner(stack, 1))
+        monkeypatch.setattr(job_session, "open_stack", open_stack)
+        monkeypatch.setattr(job_session.JobSession, "_new_runner", lambda self, stack: Runner(stack, 1))
         if "--races" in options:
-            monkeypatch.setattr(session, "RaceRunner", Runner)
+            monkeypatch.setattr(job_session, "RaceRunner", Runner)
             monkeypatch.setattr(races.RaceSearch, "_derive", lambda *_: [SimpleNamespace(script=script)])
             monkeypatch.setattr(races.RaceSearch, "tallies", lambda self: [])
             monkeypatch.setattr(races, "in_turns", lambda plans, seed, width: [plans])

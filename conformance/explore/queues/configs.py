@@ -1,6 +1,7 @@
 """The area `config`: configurations of Kueue, and the trees that make use of what each has."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -28,6 +29,19 @@ _WRITES = [
     *(("update", f"{each}.kueue.x-k8s.io/status") for each in ("clusterqueues", "localqueues")),
     ("update", "workloads.kueue.x-k8s.io"),
 ]
+
+
+_WITH_TIMERS = ("admissionFairSharing", "waitForPodsReady", "objectRetentionPolicies")
+
+
+def depends_on_time(setup: Setup) -> bool:
+    """Then two plays of one script need not end alike."""
+    return setup.has_faults or any(section in setup.config for section in _WITH_TIMERS)
+
+
+def without_timers(setup: Setup) -> Setup:
+    config = {key: section for key, section in setup.config.items() if key not in _WITH_TIMERS}
+    return replace(setup, config=config, has_faults=False)
 
 
 def draw_config(random: Random, fair_sharing: bool, gates: Gates) -> dict[str, Any]:

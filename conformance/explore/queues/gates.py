@@ -22,9 +22,13 @@ _START_SECONDS = 30
 
 
 class Gates:
-    def __init__(self, program: Path | None, users_own: Mapping[str, bool]) -> None:
-        """`users_own` are the gates that the user's configuration sets. No search changes those."""
+    def __init__(self, program: Path | None, users_own: Mapping[str, bool], other: "Gates | None" = None) -> None:
+        """`users_own` are the gates that the user's configuration sets. No search changes those.
+
+        Nor does it change one that the `other` build lacks, since Kueue does not start with an unknown gate.
+        """
         self._program = program
+        self._other = other
         self._users_own = users_own
         self.defaults = self._loaded({}) or {}
         """Empty if Kueue has not told them."""
@@ -48,7 +52,8 @@ class Gates:
 
     def to_turn_on(self, *gates: str) -> dict[str, bool]:
         """Those that this Kueue has, and that the user has not turned off."""
-        return {gate: True for gate in gates if gate in self.defaults and self._users_own.get(gate, True)}
+        found = {gate: True for gate in gates if gate in self.defaults and self._users_own.get(gate, True)}
+        return self._other.to_turn_on(*found) if self._other else found
 
     def draw(self, random: Random) -> dict[str, bool]:
         """A few, each the other way than by default. Kueue refuses one that is locked, or that another depends on."""
@@ -56,6 +61,6 @@ class Gates:
         usable = [name for name in usable if name not in self._users_own and not _LEFT_ALONE.search(name)]
         for _ in range(_TRIES):
             gates = {name: not self.defaults[name] for name in random.sample(usable, min(2, len(usable)))}
-            if self._loaded(gates):
+            if self._loaded(gates) and (not self._other or self._other._loaded(gates)):
                 return gates
         return {}

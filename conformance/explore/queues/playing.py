@@ -22,6 +22,7 @@ from conformance.judging.law import LawViolation
 from conformance.judging.laws import violations
 from conformance.judging.queue_views import moments, present, trees_so_far
 from conformance.judging.recording import Expectation, Recording
+from conformance.judging.visible import Moment, moment_of
 from conformance.providers.base import Crash
 from conformance.scenario.queue_script import REST, QueueScript, QueueStep, Setup
 from conformance.scenario.short_form import Fields, kind_of
@@ -84,6 +85,12 @@ class Outcome:
     """Its script is a new one, and not one that shrinks or confirms a sighting."""
     sought: LawViolation | None = None
     """What a play that shrinks or confirms is to show. Another mismatch in the metrics must not end it first."""
+    is_compared: bool = False
+    reads_metrics: bool = True
+    trace: list[Moment] = field(default_factory=list)
+    """Of a compared play: how things stood once the tree was made, and after each step that has a pause."""
+    holders: list[frozenset[str]] = field(default_factory=list)
+    """Of a compared play: the Workloads that had quota at the start of each of the script's own steps."""
     sighting: QueueSighting | None = None
     passed: list[QueueSighting] = field(default_factory=list)
     """Known defects that it went on past."""
@@ -108,6 +115,8 @@ class QueuePlay:
         self._holders: list[frozenset[str]] = []
         self._is_among_many = False
         self._since_status: list[QueueStep] = []
+        self._traced = (0, 0)
+        """The length of the history at the last moment of the trace, and how many steps had not been taken."""
         run.intent["max_lag"] = run.scenario.workspace.timeouts.lag
         run.on_wait.append(self._tree.during_wait)
 
@@ -128,6 +137,7 @@ class QueuePlay:
             self._wake_ups.await_round()
         yield from self._script.operations[: len(self._script.tree)]
         self._note_known_defects()
+        self._note_moment()
         for step in self._script.steps:
             previous = self._played[-1] if self._played else None
             is_paused = not previous or previous.settle
@@ -139,8 +149,18 @@ class QueuePlay:
                 if not previous or previous.do != "rest":
                     yield from self._take(REST)
                 yield from self._take(restart)
+            self._outcome.holders += [self._tree.holders()] if self._outcome.is_compared else []
             if step.do != "restart":
                 yield from self._take(step)
+            if step.settle:
+                self._note_moment()
+
+    def _note_moment(self) -> None:
+        if self._outcome.is_compared:
+            recording, (since, untaken) = self._run.recording(), self._traced
+            refusal = self._player.why_untaken if self._player.untaken > untaken else ""
+            self._outcome.trace.append(moment_of(recording, len(self._outcome.holders), since, refusal))
+            self._traced = recording.history.mark(), self._player.untaken
 
     def _note_suspicion(self, pace: Pace) -> None:
         """A pause that outlasts Kueue's retries has a broken law."""
@@ -186,6 +206,8 @@ class QueuePlay:
             judgement = run.judge.judge(
                 run.recording(failure=failure_of(crash), settled=False, expectation=Expectation())
             )
+        elif judgement and not (outcome.trace and outcome.trace[-1].step == len(outcome.holders)):
+            self._note_moment()
         outcome.reached += queue_decisions.count_decisions(run.recording())
         if self._player.missed:
             number, why = self._player.missed

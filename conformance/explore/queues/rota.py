@@ -1,6 +1,7 @@
 """Which areas have a stack at which time of a search, and how that stack is set up."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from random import Random
@@ -32,6 +33,8 @@ _SHORTEST_TURN, _LONGEST_TURN = 40, 150
 _STAGGER_SECONDS = 10
 _EXTENDED_RESOURCE_GATES = ("DRAExtendedResources", "KueueDRAIntegrationExtendedResource")
 _WORKERS = 2
+Group = tuple[tuple[Area, ...], bool | None]
+"""Areas that share a stack, and whether that has fair sharing. None is for each kind of preemption by turns."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class Turn:
 
     areas: tuple[Area, ...]
     setup: Setup
+
+    @property
+    def group(self) -> Group:
+        return self.areas, self.setup.fair_sharing if set(self.areas) & set(_SHARING_A_STACK[0]) else None
 
 
 @dataclass(frozen=True)
@@ -78,35 +85,49 @@ class Features:
 class Rota:
     """Each of a few places has one stack at a time. The turns go round the places, so all areas get some."""
 
-    def __init__(self, seed: str, areas: Sequence[Area], budget: float, features: Features) -> None:
+    def __init__(
+        self,
+        seed: str,
+        areas: Sequence[Area],
+        budget: float,
+        features: Features,
+        is_compared: bool = False,
+        choose: Callable[[Sequence[Group], Random], Group] | None = None,
+    ) -> None:
+        """In a search that `is_compared`, each place has two stacks. `choose` takes the place of the fixed order."""
+        self._is_compared = is_compared
+        self._choose = choose
         self.features = features
         self.left_out = {area: why for area in areas if (why := features.why_left_out(area))}
         self.areas = [area for area in areas if area not in self.left_out]
         groups = [tuple(each for each in group if each in self.areas) for group in _SHARING_A_STACK]
         # The first has a turn with each kind of preemption. The others have them by turns.
-        self._round: list[tuple[tuple[Area, ...], bool | None]] = [
-            (groups[0], fair) for fair in (False, True) if groups[0]
-        ]
+        self._round: list[Group] = [(groups[0], fair) for fair in (False, True) if groups[0]]
         self._round += [(group, None) for group in groups[1:] if group]
-        self.places = 1 if self.areas == ["multikueue"] else max(2, min(_MOST_STACKS, len(self._round)))
+        most = 2 if is_compared else _MOST_STACKS
+        self.places = 1 if self.areas == ["multikueue"] else max(2, min(most, len(self._round)))
         self.turn_seconds = max(_SHORTEST_TURN, min(_LONGEST_TURN, budget * self.places / max(1, len(self._round))))
         self._seed = seed
         self._turn = cache(self._draw_turn)
+        self._lock = threading.Lock()
 
     def turn_at(self, place: int, seconds: float) -> Turn:
         """So many seconds into the search."""
         earlier = int((seconds + place * _STAGGER_SECONDS) / self.turn_seconds)
-        return self._turn(place + self.places * earlier)
+        with self._lock:
+            return self._turn(place + self.places * earlier)
 
     def _draw_turn(self, number: int) -> Turn:
         rounds, position = divmod(number, len(self._round))
-        areas, fair = self._round[position]
         random, gates = Random(f"{self._seed}/{number}"), self.features.gates
+        areas, fair = self._choose(self._round, random) if self._choose else self._round[position]
         if fair is None:
             fair = (rounds + position + Random(self._seed).randrange(2)) % 2 == 1
         setup = Setup(fair, has_jobs=areas[0] in WITH_JOBS, workers=_WORKERS if "multikueue" in areas else 0)
         if "config" in areas:
             setup = replace(setup, config=configs.draw_config(random, fair, gates), has_faults=random.random() < 0.3)
+            if self._is_compared and not rounds % 2:
+                setup = configs.without_timers(setup)
         elif "jobs" in areas:
             setup = replace(setup, config={"featureGates": on} if (on := gates.to_turn_on(ELASTIC_GATE)) else {})
         elif "devices" in areas:

@@ -251,7 +251,8 @@ class QueueRunner:
             meter = Meter(run, self._mismatches if pace.under_load else Mismatches(), outcome.is_drawn, outcome.sought)
             play = QueuePlay(script, run, outcome, self._wake_ups)
             run.scenario.restarter = lambda role: self._await_restart(play.last_step, run)
-            run.on_look, run.on_settled = meter.look, meter.note
+            if outcome.reads_metrics:
+                run.on_look, run.on_settled = meter.look, meter.note
             judgement = play.take_steps(pace, lambda: self._due_restart, until)
             if judgement and judgement.rulings[0].broken_law.symptom_id == UNANSWERED:
                 poll(lambda: run.lease.crashes({"kueue"}), stack.plan.timeouts.rest)  # the stack is about to notice

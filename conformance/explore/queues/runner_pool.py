@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from conformance.errors import HarnessError
 from conformance.explore.queues.rota import Turn
 from conformance.explore.queues.runner import QueueRunner
-from conformance.scenario.queue_script import Setup
+from conformance.scenario.queue_script import QueueScript, Setup
 
-NewRunner = Callable[[Setup, bool], QueueRunner]
-"""Its second argument is whether Kueue is restarted now and then."""
+NewRunner = Callable[[Setup, Turn | None], QueueRunner]
+"""On the stack of a turn, Kueue is restarted now and then."""
 
 
 class RunnerPool:
@@ -25,19 +25,19 @@ class RunnerPool:
         self._is_closed = False
         self._closing = ThreadPoolExecutor()
 
-    def start(self, setup: Setup, restarts: bool = False) -> QueueRunner:
+    def start(self, setup: Setup, turn: Turn | None = None) -> QueueRunner:
         """One that nobody shares."""
         with self._lock:
             if self._is_closed:
                 raise HarnessError("the search has ended")
-            self.started.append(self._new_runner(setup, restarts))
+            self.started.append(self._new_runner(setup, turn))
             return self.started[-1]
 
     @contextlib.contextmanager
     def using(self, turn: Turn) -> Iterator[QueueRunner]:
         with self._lock:
             if turn not in self._running:
-                self._running[turn] = self.start(turn.setup, restarts=True)
+                self._running[turn] = self.start(turn.setup, turn)
             self._users[turn] += 1
             runner = self._running[turn]
         try:
@@ -47,6 +47,12 @@ class RunnerPool:
                 self._users[turn] -= 1
                 if not self._users[turn] and not self._is_closed:
                     self._closing.submit(self._running.pop(turn).close)
+
+    def turn_for(self, script: QueueScript) -> Turn:
+        """One whose stack can play it, and runs now if there is such a one."""
+        with self._lock:
+            suitable = [each for each in self._running if ("topology" in each.areas) == script.has_topology]
+        return next((each for each in suitable if each.setup == script.setup), Turn((), script.setup))
 
     def close(self) -> None:
         with self._lock:

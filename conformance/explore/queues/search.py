@@ -174,14 +174,20 @@ class QueueSearch:
                     under_way.wait()
                 if not self._is_at_work(runner, turn.setup):
                     return
-                while due() == turn:
-                    self._draw_and_play(drawer, turn, runner, due)
+                self._play_turn(drawer, turn, runner, due)
             turn = due()
 
-    def _draw_and_play(self, drawer: Drawer, turn: Turn, runner: QueueRunner, due: Callable[[], object]) -> None:
-        area, script = drawer.next_script(turn, runner.schemas())
-        self._in_play.append(outcome := Outcome(is_drawn=True))
-        runner.play(script, self._timeouts.among_many, outcome, lambda: due() != turn)
+    def _play_turn(self, drawer: Drawer, turn: Turn, runner: QueueRunner, due: Callable[[], object]) -> None:
+        while due() == turn:
+            area, script = drawer.next_script(turn, runner.schemas())
+            outcome = self._play_drawn(area, script, runner, Outcome(is_drawn=True), lambda: due() != turn)
+            self._notice_all(outcome, turn)
+
+    def _play_drawn(
+        self, area: str, script: QueueScript, runner: QueueRunner, outcome: Outcome, until: Callable[[], bool]
+    ) -> Outcome:
+        self._in_play.append(outcome)
+        runner.play(script, self._timeouts.steady if outcome.is_compared else self._timeouts.among_many, outcome, until)
         sorts = [f"area {area}", "fair sharing" if script.fair_sharing else "classic preemption"]
         sorts += [f"kind {script.job}"] if script.job else []
         with self._lock:
@@ -189,6 +195,10 @@ class QueueSearch:
             self._in_play.remove(outcome)
             self._steps_of_ended += outcome.steps
             self.reached += outcome.reached + Counter(dict.fromkeys(sorts, outcome.steps))
+        return outcome
+
+    def _notice_all(self, outcome: Outcome, turn: Turn) -> None:
+        with self._lock:
             for seen in filter(None, [*outcome.passed, outcome.sighting]):
                 self._notice(seen, turn)
 
@@ -402,9 +412,12 @@ class QueueSearch:
             ]
             finding.observation = seen.in_detail()
             self.findings.append(finding)
-            self._on_change(finding)
-            if self._fail_fast and finding.confirmed and not seen.known:
-                self._deadline, self._has_failed_fast = 0, True
+            self._on_finding(finding)
+
+    def _on_finding(self, finding: Finding[QueueScript]) -> None:
+        self._on_change(finding)
+        if self._fail_fast and finding.fails:
+            self._deadline, self._has_failed_fast = 0, True
 
 
 def _as_suspect(seen: QueueSighting, all_ended: Sequence[QueueSighting]) -> QueueScript:

@@ -121,11 +121,11 @@ function methods() {
   return section("methods", "By Kueue method", h("div", { className: "scroll" }, h("table", { className: "plain" }, head, body)));
 }
 
-function coverage({ components, gaps }) {
+function coverage({ components, gaps, changed }) {
   const line = (tag) => (cells) => h("tr", {}, cells.map((cell) => h(tag, {}, cell)));
   const head = () => line("th")(["Package", "Share", "Covered", "Statements"]);
   const table = (rows) => h("div", { className: "scroll" }, h("table", { className: "plain" }, head(), rows.map(line("td"))));
-  return section("coverage", "Coverage", components.map(({ summary, rows }) => folded(summary, table(rows))), block("Not measured", gaps));
+  return section("coverage", "Coverage", block("Changed code", changed), components.map(({ summary, rows }) => folded(summary, table(rows))), block("Not measured", gaps));
 }
 
 function aboutTheRun() {

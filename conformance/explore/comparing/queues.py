@@ -1,0 +1,238 @@
+"""The search of `--queues`, with a second build."""
+
+import itertools
+import re
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from conformance.explore.comparing.comparison import Comparison, Showing
+from conformance.explore.comparing.differences import DifferingFact, Trace
+from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange
+from conformance.explore.queues import configs, likeness, shrinking
+from conformance.explore.queues.drawer import Drawer
+from conformance.explore.queues.playing import Outcome, QueueSighting
+from conformance.explore.queues.rota import Group, Turn
+from conformance.explore.queues.runner import FirstWorkloadFails, QueueRunner
+from conformance.explore.queues.runner_pool import NewRunner, RunnerPool
+from conformance.explore.queues.search import QueueSearch
+from conformance.judging.law import LawViolation
+from conformance.programs.go_changes import ChangedFunction
+from conformance.scenario.queue_script import COMPETING, QueueScript, new_step
+from conformance.scenario.short_form import kind_of
+from conformance.stack.timeouts import Timeouts
+
+# The others keep their bursts and their timers, and are played on the build under test alone.
+_COMPARED_OF_THREE = 2
+# After two plays have parted, the rest of their script is wasted.
+_COMPARED_STEPS = 30
+_TIMERS = ("maximumExecutionTimeSeconds", "requeueAfterSeconds")
+_PAIRS_AT_A_TIME = 8
+_VERDICTS_AT_A_TIME = 3
+_WORDS_OF = {
+    "quota": r"[pP]reempt|[fF]air|[cC]ohort|flavorassigner|scheduler\.go",
+    "values": r"webhooks/|resources/|limitrange",
+    "topology": r"\btas\b|tas_|TAS|[tT]opology",
+    "jobs": r"/jobs/|jobframework|[sS]lic(e|ing)|elastic",
+    "config": r"/config/|admissionfairsharing|afs|PodsReady",
+    "multikueue": r"[mM]ulti[kK]ueue",
+    "provisioning": r"[pP]rovisioning",
+    "devices": r"\bdra\b|DRA",
+}
+
+
+def is_hinted(group: Group, functions: Sequence[ChangedFunction]) -> bool:
+    """Whether a changed function is named after what those areas draw. That decides only which are tried first."""
+    words = "|".join(_WORDS_OF[area] for area in group[0])
+    return any(re.search(words, f"{each.file} {each.name}") for each in functions)
+
+
+def without_ties(script: QueueScript) -> QueueScript:
+    """Each Workload comes in a step of its own, and each step is followed by over a second of quiet. So no two are
+    equally old, and no two steps race.
+    """
+    tree = {target: fields for target, fields in script.tree.items() if kind_of(target) not in COMPETING}
+    steps = [new_step("add", target, fields) for target, fields in script.tree.items() if target not in tree]
+    steps += [step.model_copy(update={"settle": True, "set": dict(step.set)}) for step in script.steps]
+    for step in (each for each in steps if each.do != "change"):
+        for timer in _TIMERS:
+            step.set.pop(timer, None)
+    return script.model_copy(update={"tree": tree, "steps": steps})
+
+
+def _as_sighting(script: QueueScript, fact: DifferingFact | None = None) -> QueueSighting:
+    """Shrinking and likeness take sightings, and look at the Workload that the violation names."""
+    return QueueSighting(script, [LawViolation("", "", fact.subject if fact else "")])
+
+
+class _TwoStacks:
+    """Those of one turn."""
+
+    def __init__(self, here: QueueRunner, there: QueueRunner, timeouts: Timeouts) -> None:
+        self._runners = here, there
+        self._timeouts = timeouts
+
+    def play(self, scripts: Sequence[QueueScript], is_thorough: bool) -> list[tuple[Trace, Trace]]:
+        pace = self._timeouts.thorough if is_thorough else self._timeouts.steady
+
+        def play(pair: tuple[QueueScript, QueueRunner]) -> Trace:
+            pair[1].play(pair[0], pace, outcome := Outcome(is_compared=True, reads_metrics=False))
+            return outcome.trace
+
+        with ThreadPoolExecutor(2 * _PAIRS_AT_A_TIME) as pool:
+            traces = list(pool.map(play, itertools.product(scripts, self._runners)))
+        return list(zip(traces[::2], traces[1::2], strict=True))
+
+    def up_to(self, script: QueueScript, step: int) -> QueueScript:
+        return script.model_copy(update={"steps": script.steps[:step]})
+
+    def shrink(self, script: QueueScript, showing: Showing[QueueScript]) -> QueueScript:
+        return shrinking.shrink(
+            _as_sighting(script), lambda scripts: [_as_sighting(each) if each else None for each in showing(scripts)]
+        ).script
+
+    def features(self, script: QueueScript, fact: DifferingFact, only_recent: bool) -> frozenset[str]:
+        return (likeness.recent_features if only_recent else likeness.features)(_as_sighting(script, fact))
+
+
+class ComparingQueueSearch(QueueSearch):
+    """Each stack has a twin with the other build, which starts when it is first needed."""
+
+    def __init__(
+        self,
+        new_runner: NewRunner,
+        timeouts: Timeouts,
+        on_change: OnChange,
+        new_other_runner: NewRunner,
+        comparison: Comparison,
+        known_there: Collection[str],
+    ) -> None:
+        """`known_there` has the IDs of the known failures that apply to the other build."""
+        super().__init__(new_runner, timeouts, on_change)
+        self._others = RunnerPool(new_other_runner)
+        self._comparison = comparison
+        self._known_there = known_there
+        self._seen_there: set[str] = set()
+        self._verdicts = ThreadPoolExecutor(_VERDICTS_AT_A_TIME)
+        self._numbers = itertools.count()
+        self._not_compared: dict[str, None] = {}
+
+    @property
+    def secrets(self) -> list[str]:
+        return [*super().secrets, *(secret for runner in self._others.started for secret in runner.secrets)]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*super().notes, *self._not_compared]
+
+    def close(self) -> None:
+        self._deadline = 0
+        self._others.close()
+        super().close()
+        self._verdicts.shutdown(cancel_futures=True)
+
+    def replay(self, script: QueueScript, times: int) -> bool:
+        with self._others.using(self._pool.turn_for(script)) as there:
+            has_broken = super().replay(script, times)
+            assert self._of_replays
+            here = self._of_replays[1]
+            if self._can_play(there) and self._can_play(here):
+                builds = _TwoStacks(here, there, self._timeouts)
+                self._comparison.consider(builds, script, builds.play([script], True)[0], deadline=0)
+            self._await_all()
+        return has_broken
+
+    def _can_play(self, runner: QueueRunner) -> bool:
+        """The other build may lack what a turn's configuration asks for."""
+        try:
+            runner.schemas()
+        except FirstWorkloadFails as error:
+            self._not_compared[f"nothing is compared on a stack on which {str(error).partition(chr(10))[0]}"] = None
+            return False
+        return True
+
+    def _play_turn(self, drawer: Drawer, turn: Turn, runner: QueueRunner, due: Callable[[], object]) -> None:
+        self._comparison.began = self.began
+        with self._others.using(turn) as there:
+            is_comparable = not turn.setup.workers and not configs.depends_on_time(turn.setup) and self._can_play(there)
+            while due() == turn:
+                area, script = drawer.next_script(turn, runner.schemas())
+                if is_comparable and next(self._numbers) % 3 < _COMPARED_OF_THREE:
+                    script = without_ties(script.model_copy(update={"steps": script.steps[:_COMPARED_STEPS]}))
+                    self._play_on_both(area, script, turn, (runner, there), lambda: due() != turn)
+                else:
+                    outcome = self._play_drawn(area, script, runner, Outcome(is_drawn=True), lambda: due() != turn)
+                    self._notice_all(outcome, turn)
+
+    def _play_on_both(
+        self,
+        area: str,
+        script: QueueScript,
+        turn: Turn,
+        runners: tuple[QueueRunner, QueueRunner],
+        until: Callable[[], bool],
+    ) -> None:
+        ours, theirs = Outcome(is_drawn=True, is_compared=True), Outcome(is_drawn=True, is_compared=True)
+        with ThreadPoolExecutor(1) as pool:
+            other = pool.submit(runners[1].play, script, self._timeouts.steady, theirs, until)
+            self._play_drawn(area, script, runners[0], ours, until)
+            other.result()
+        self._note_seen_there(theirs)
+        self._notice_all(ours, turn)
+        if theirs.sighting and theirs.sighting.crash and theirs.sighting.known:
+            self._avoid_cause(theirs.sighting)
+
+        def shortcuts(step: int) -> list[QueueScript]:
+            seen = replace(_as_sighting(builds.up_to(script, step)), holders=theirs.holders)
+            return [without_ties(each) for each in shrinking.shortcuts(seen)[::2]]
+
+        builds = _TwoStacks(*runners, self._timeouts)
+        # A pause at which the build under test has broken a law is a finding's.
+        trace = ours.trace[:-1] if ours.sighting and not ours.sighting.known else ours.trace
+        self._comparison.consider(builds, script, (trace, theirs.trace), self._deadline, shortcuts)
+
+    def _note_seen_there(self, outcome: Outcome) -> None:
+        self._seen_there.update(seen.known.id for seen in (*outcome.passed, outcome.sighting) if seen and seen.known)
+
+    def _on_finding(self, finding: Finding[QueueScript]) -> None:
+        if finding.confirmed or finding.replays:
+            self._pending.append(self._verdicts.submit(self._play_there, finding))
+        else:
+            super()._on_finding(finding)
+
+    def _play_there(self, finding: Finding[QueueScript]) -> None:
+        seen = finding.observation
+        assert isinstance(seen, QueueSighting)
+        is_shared = seen.known and seen.known.id in self._seen_there
+        finding.against = "both" if is_shared else self._verdict(seen, finding.repeats)
+        with self._lock:
+            super()._on_finding(finding)
+
+    def _verdict(self, seen: QueueSighting, repeats: bool) -> Against:
+        """A race that both builds have must not pass for new, so the other gets twice the plays of a confirmation."""
+        turn = self._pool.turn_for(seen.script)
+        scripts = [seen.script] * CONFIRMATIONS if repeats else shrinking.shortcuts(seen)[:3] or [seen.script]
+        with self._others.using(turn) as there:
+            if not self._can_play(there):
+                return "both" if seen.violations[0].symptom_id == "first" else "new"
+            if any(self._shows(there, seen, scripts)):
+                return "both"
+            if not seen.known or seen.known.id not in self._known_there:
+                whole = [seen.script] * (CONFIRMATIONS if repeats else 2)
+                return "both" if any(self._shows(there, seen, whole)) else "new"
+            # Both builds are known to have it. It is new only if it comes every time here, and never there.
+            with self._pool.using(turn) as here:
+                script = next(itertools.compress(scripts, self._shows(here, seen, scripts)), None)
+                again = [script] * CONFIRMATIONS if script else []
+                is_steady = again and all(self._shows(here, seen, again))
+            return "new" if is_steady and not any(self._shows(there, seen, again * 2)) else "both"
+
+    def _shows(self, runner: QueueRunner, seen: QueueSighting, scripts: Sequence[QueueScript]) -> list[bool]:
+        """By its symptom, since a defect may be a known failure of only one of the builds."""
+        pace = self._timeouts.thorough
+        shown = []
+        for outcome in self._play_all(runner, scripts, pace, sought=seen):
+            others = [each for each in (*outcome.passed, outcome.sighting) if each]
+            titles = {each.symptom if each.crash else law.title for each in others for law in each.violations}
+            shown.append(seen.symptom in titles)
+        return shown

@@ -1,0 +1,136 @@
+"""One `conformance explore --queues`."""
+
+import contextlib
+from collections.abc import Sequence
+from functools import partial
+from typing import get_args
+
+from conformance.errors import UsageError
+from conformance.execution.stacks import open_stack
+from conformance.explore.comparing.favour import Favour
+from conformance.explore.comparing.queues import ComparingQueueSearch, is_hinted
+from conformance.explore.options import Area
+from conformance.explore.queues.gates import Gates
+from conformance.explore.queues.rota import WITH_JOBS, Features, Group, Rota, Turn
+from conformance.explore.queues.runner import QueueRunner
+from conformance.explore.queues.runner_pool import NewRunner
+from conformance.explore.queues.search import QueueSearch
+from conformance.explore.session import Session
+from conformance.judging.known_failures import KnownFailure
+from conformance.judging.queue_decisions import PREEMPTING
+from conformance.programs.prepare import PreparedStack, builds, cores
+from conformance.report import measuring
+from conformance.scenario.queue_script import Setup
+from conformance.stack.plan import Plan, resolve
+from conformance.stack.spec import Capability
+
+# A tree waits for most of each step, because Kueue gathers its retries and its statuses for a second.
+_TREES_PER_CORE, _MAX_TREES = 7, 64
+# Kubernetes itself runs these, so a search of queues builds no operator unless it is asked to.
+_BUILT_IN_KINDS = ("job", "statefulset", "podgroup", "deployment", "pod")
+
+
+class QueueSession(Session):
+    """The search of trees of queues."""
+
+    def _checked_plan(self) -> Plan:
+        options = self._options
+        self._areas = list(dict.fromkeys(options.area or get_args(Area)))
+        kinds = sorted({replay.script.job for replay in self._replays if replay.script.job})
+        has_jobs = bool(kinds if self._replays else set(self._areas) & set(WITH_JOBS))
+        for flag, given in (("--job", options.job), ("--gang-scheduler", options.gang_scheduler)):
+            if given and not has_jobs:
+                raise UsageError(f"these trees have bare Workloads and no jobs, so they take no {flag}")
+        stack = options.stack_file()
+        if has_jobs:
+            stack.jobs, stack.gang_schedulers = (
+                stack.jobs or kinds or [*_BUILT_IN_KINDS],
+                stack.gang_schedulers or ["none"],
+            )
+        plan = resolve(stack, with_jobs=has_jobs)
+        for replay in self._replays:
+            replay.check(plan)
+        if Capability.RESTARTS not in plan.provider.capabilities:
+            raise UsageError("a tree of queues is played on --provider local, where Kueue can be restarted")
+        return plan
+
+    def _work(self, prepared: PreparedStack) -> None:
+        self._notes: list[str] = []
+        new_runner, timeouts = _runners_of(self._plan, prepared, self._known), self._plan.timeouts
+        if other := self._other:
+            versions = builds(other.plan, other.prepared)
+            applies = {each.id for each in other.known_failures if each.applies_to_builds(versions)}
+            others = _runners_of(other.plan, other.prepared, other.known_failures)
+            search: QueueSearch = ComparingQueueSearch(
+                new_runner, timeouts, self._on_change, others, self._comparison, applies
+            )
+        else:
+            search = QueueSearch(new_runner, timeouts, self._on_change)
+        self._search = search
+        with contextlib.closing(search), self._noting_errors():
+            if self._replays:
+                self._play_replays(search.replay, search.missed)
+            else:
+                self._explore(prepared)
+        self._report.errors = list(dict.fromkeys([*self._report.errors, *search.errors]))
+        self._save()
+
+    def _in_hand(self) -> str:
+        symptoms = dict.fromkeys(self._search.in_hand)
+        return f"; replaying and shrinking: {'; '.join(symptoms)}" if symptoms else ""
+
+    def _explore(self, prepared: PreparedStack) -> None:
+        options, search = self._options, self._search
+        self._report.shard = str(options.shard) if options.shard else None
+        other = self._other
+        gates = _gates_of(self._plan, prepared, _gates_of(other.plan, other.prepared) if other else None)
+        seed, features = f"{self._seed}/{options.shard or ''}", Features.of(self._plan, gates)
+        favour = self._favour(other.changes) if other and any(other.changes.values()) else None
+        rota = Rota(seed, self._areas, options.budget, features, bool(other), favour.choose if favour else None)
+        left_out = [f"the area {area} is left out: {why}" for area, why in rota.left_out.items()]
+        # An area that the user has named must not pass for searched.
+        (self._report.errors if options.area else self._notes).extend(left_out)
+        if not rota.areas:
+            return
+        self._announce_search()
+        width = min(cores() * _TREES_PER_CORE, _MAX_TREES)
+        search.explore(self._seed, rota, options.budget, width, options.shard, options.fail_fast)
+        if unreached := [area for area in rota.areas if not search.reached[f"area {area}"]]:
+            self._notes.append(f"the search ended before it had judged a step of {', '.join(unreached)}")
+        has_failed = any(each.fails for each in search.findings)
+        if not search.reached[PREEMPTING] and not has_failed:
+            self._report.errors.append(
+                f"Kueue preempted nothing in {search.steps} steps, so they show too little; raise --budget"
+            )
+
+    def _favour(self, changes: measuring.Changes) -> Favour[Group]:
+        functions = [function for each in changes.values() for function in each]
+        return Favour(
+            lambda group: measuring.hits_on_changes(_counted_apart(self._plan, group), changes),
+            lambda group: is_hinted(group, functions),
+        )
+
+    def _save(self) -> None:
+        report, search = self._report, self._search
+        report.seconds, report.scripts = self._seconds_since(search.began), search.scripts
+        report.steps, report.reached = search.steps, dict(sorted(search.reached.items()))
+        report.notes = [*self._notes, *search.notes]
+        self._write(search.findings, search.secrets)
+
+
+def _runners_of(whole: Plan, prepared: PreparedStack, known: Sequence[KnownFailure]) -> NewRunner:
+    def new_runner(setup: Setup, turn: Turn | None) -> QueueRunner:
+        plan = whole if setup.has_jobs else whole.without_jobs()
+        plan = _counted_apart(plan, turn.group) if turn else plan
+        return QueueRunner(plan, partial(open_stack, plan, prepared, known, pristine=True), setup, bool(turn))
+
+    return new_runner
+
+
+def _counted_apart(plan: Plan, group: Group) -> Plan:
+    return measuring.counted_apart(plan, "-".join([*group[0], str(group[1])]))
+
+
+def _gates_of(plan: Plan, prepared: PreparedStack, other: Gates | None = None) -> Gates:
+    users_own = plan.config(plan.parts["kueue"], "kueue", {}, plan.default_setting).get("featureGates") or {}
+    return Gates(prepared["kueue"].programs.get("kueue"), users_own, other)

@@ -1,0 +1,202 @@
+"""What a user can see of a scenario, in terms that two builds share: the script's own names, and no times or messages.
+
+Two plays of one script are compared by these facts. Kueue's decisions are put in words, under a few topics. Of a job
+and of what its operator makes, every field is a fact, and its topic is the kind with the field's path.
+"""
+
+import functools
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from conformance import labels
+from conformance.inputs.fieldpaths import spell
+from conformance.judging.recording import Recording
+from conformance.kube.objects import (
+    BATCH_JOB,
+    CLUSTER_QUEUE,
+    CONFIG_MAP,
+    LOCAL_QUEUE,
+    POD,
+    PROVISIONING_REQUEST,
+    SERVICE,
+    WORKLOAD,
+    Kind,
+    Object,
+)
+from conformance.model.topology_request import placement_in
+from conformance.quantities import amount
+
+DECISIONS = {
+    "refusal": "is accepted",
+    "eviction": "is not evicted",
+    "admission": "does not exist",
+    "flavor": "has no flavor",
+    "size": "has no quota",
+    "charge": "is charged nothing",
+    "placement": "has no place on the nodes",
+    "check": "has no admission check",
+    "priority": "has no priority",
+    "queue": "does not exist",
+}
+"""Each topic, the weightiest first, with what is so of a subject that has no fact on it."""
+NUMBER = "number"
+STEP = "the step"
+Facts = Mapping[tuple[str, str], str]
+"""By subject and topic."""
+_Fact = tuple[str, str, str]
+
+_BY_CHANCE = {
+    r"\bt[0-9a-f]{8}\b-?": "",  # the scenario's ID
+    r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "UID",
+    r"\d{4}-\d\d-\d\dT[\d:.]+Z": "TIME",
+    r"kube-api-access-\w+": "kube-api-access",
+}
+_KEPT_METADATA = ("labels", "annotations", "finalizers", "ownerReferences", "deletionTimestamp")
+# The scheduler and the API server choose these, or they count the writes, or they are wording.
+_NOT_PROMISED = re.compile(
+    r"nodeName|clusterIPs?|observedGeneration|message|last\w+Time|uncountedTerminatedPods|.*[hH]ash|\w+Revision"
+)
+_KEYS_OF_ITEMS = ("name", "type", "key")
+
+
+@dataclass(frozen=True)
+class Moment:
+    """How things stood at one pause."""
+
+    step: int
+    """How many steps had been taken. The submission, or the making of the tree, is none."""
+    facts: Facts
+    refusal: str = ""
+    """Why the step was not taken. It is shown, and not compared."""
+
+
+def moment_of(recording: Recording, step: int, since: int, refusal: str = "") -> Moment:
+    """`since` is where in the history the previous pause was."""
+    found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    workloads = {change.object.name for change in recording.history.changes(WORKLOAD) if change.object.owner_uids}
+
+    @functools.cache
+    def plain(text: str) -> str:
+        for name in workloads:  # each ends in a hash of its owner's UID
+            text = text.replace(name, "WORKLOAD")
+        for pattern, word in _BY_CHANCE.items():
+            text = re.sub(pattern, word, text)
+        return text
+
+    for subject, topic, value in (*_decisions(recording, since), *_fields(recording)):
+        found[plain(subject), plain(topic)][plain(value)] += 1
+    facts = {key: _joined(values, key[1]) for key, values in found.items()}
+    return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), plain(refusal))
+
+
+def _joined(values: Counter[str], topic: str) -> str:
+    """Several objects may be one subject, as the Pods of a pod set are."""
+    if topic.endswith(f" {NUMBER}"):
+        return str(values.total())
+    is_counted = topic in DECISIONS or topic == "Pod status.phase"
+    return "; ".join(f"{value} ({n} times)" if is_counted and n > 1 else value for value, n in sorted(values.items()))
+
+
+def _current(recording: Recording, kind: Kind) -> list[Object]:
+    return recording.history.current(kind) if kind in recording.history.kinds else []
+
+
+def _decisions(recording: Recording, since: int) -> Iterator[_Fact]:
+    jobs = {each.uid: job for job in recording.jobs for each in job.workload.all()}
+    evictions: dict[str, set[str]] = defaultdict(set)
+    was_evicted: dict[str, bool] = {}
+    for change in recording.history.changes(WORKLOAD):
+        workload = change.object
+        if workload.has("Evicted") and not was_evicted.get(workload.uid) and change.index >= since:
+            evictions[workload.uid].add(_eviction(workload))
+        was_evicted[workload.uid] = workload.has("Evicted")
+    for workload in _current(recording, WORKLOAD):
+        job = jobs.get(workload.uid)
+        subject = f"the Workload of the job {job.name}" if job else f"Workload {workload.name}"
+        yield from ((subject, "eviction", each) for each in evictions[workload.uid])
+        yield from ((subject, topic, value) for topic, value in _of_workload(workload))
+    for queue in (*_current(recording, CLUSTER_QUEUE), *_current(recording, LOCAL_QUEUE)):
+        state = "is active" if queue.has("Active") else f"is inactive ({queue.condition('Active').get('reason')})"
+        yield f"{queue.kind.kind} {queue.name}", "queue", "is being deleted" if queue.deleting else state
+
+
+def _eviction(workload: Object) -> str:
+    reason = workload.condition("Evicted").get("reason")
+    if reason == "Preempted":
+        return f"is preempted ({workload.condition('Preempted').get('reason')})"
+    return f"is evicted ({reason})"
+
+
+def _of_workload(workload: Object) -> Iterator[tuple[str, str]]:
+    yield "admission", _standing(workload)
+    if workload.has("Finished"):
+        return
+    yield "priority", f"has the priority {workload.get('spec.priority', 0)}"
+    if checks := workload.get("status.admissionChecks"):
+        yield "check", f"has the checks {_listed({each['name']: each.get('state') for each in checks})}"
+    assignments = workload.get("status.admission.podSetAssignments", [])
+    for each in assignments:
+        # A Pod group's pod sets are named by a hash.
+        of = f" for {each['name']}" if len(assignments) > 1 and not re.fullmatch("[0-9a-f]{8}", each["name"]) else ""
+        usage = {
+            name: f"{Decimal(amount(used) or 0).normalize():f}" for name, used in each.get("resourceUsage", {}).items()
+        }
+        yield "flavor", f"gets the flavors {_listed(each.get('flavors', {}))}{of}"
+        yield "size", f"gets quota for {each.get('count')} Pods{of}"
+        yield "charge", f"is charged {_listed(usage)}{of}"
+        if placement := {"/".join(domain): pods for domain, pods in placement_in(each).items()}:
+            yield "placement", f"is placed on {_listed(placement)}{of}"
+
+
+def _standing(workload: Object) -> str:
+    if workload.has("Finished"):
+        return f"has finished ({workload.condition('Finished').get('reason')})"
+    queue = workload.get("status.admission.clusterQueue")
+    if not queue:
+        return "is deactivated" if workload.get("spec.active") is False else "waits"
+    if workload.has("Evicted"):
+        return f"is being evicted from {queue}"
+    return f"is admitted to {queue}" if workload.has("Admitted") else f"has quota in {queue}"
+
+
+def _listed(values: Mapping[str, object]) -> str:
+    return "{" + ", ".join(f"{name}: {value}" for name, value in sorted(values.items())) + "}"
+
+
+def _fields(recording: Recording) -> Iterator[_Fact]:
+    kinds = [PROVISIONING_REQUEST]
+    if recording.adapter and recording.gang:
+        kinds += [recording.adapter.kind, BATCH_JOB, POD, recording.gang.pod_group_kind, CONFIG_MAP, SERVICE]
+    for kind in dict.fromkeys(kinds):
+        for item in _current(recording, kind):
+            subject = _subject(item)
+            data = {key: value for key, value in item.data.items() if key not in ("apiVersion", "kind")}
+            data["metadata"] = {key: value for key, value in data["metadata"].items() if key in _KEPT_METADATA}
+            if kind == POD:  # the rest of its status is the kubelet's
+                data["status"] = {"phase": item.get("status.phase")}
+            yield subject, f"{kind.kind} {NUMBER}", ""
+            yield from ((subject, f"{kind.kind} {path}", value) for path, value in _leaves(data))
+
+
+def _subject(item: Object) -> str:
+    if item.kind == POD and labels.POD_SET in item.labels:
+        return f"the {item.labels[labels.POD_SET]} Pods of the job {item.labels.get(labels.JOB)}"
+    return f"{item.kind.kind} {item.get('metadata.generateName') or item.name}"
+
+
+def _leaves(data: object, path: str = "") -> Iterator[tuple[str, str]]:
+    """The items of a list go by their names if they have any, so that one more does not move the others."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if not _NOT_PROMISED.fullmatch(key):
+                yield from _leaves(value, f"{path}.{spell([key])}".removeprefix("."))
+    elif isinstance(data, list) and all(isinstance(each, dict) for each in data):
+        for index, item in enumerate(data):
+            name = next((item[key] for key in _KEYS_OF_ITEMS if key in item), index)
+            yield from _leaves(item, f"{path}[{name}]")
+    elif data is not None:
+        yield path, data if isinstance(data, str) else json.dumps(data)

@@ -1,0 +1,196 @@
+"""Comparing two builds, with no cluster."""
+
+import itertools
+import random
+import re
+from collections import Counter
+
+import pytest
+from recorded import recorded
+
+from conformance.errors import UsageError
+from conformance.explore.comparing.accepted import AcceptedDifference, read_accepted, reason_for
+from conformance.explore.comparing.comparison import Comparison
+from conformance.explore.comparing.differences import DifferingFact, contrasts, summary
+from conformance.explore.comparing.favour import Favour
+from conformance.explore.comparing.queues import without_ties
+from conformance.explore.options import ExploreOptions
+from conformance.explore.output import ComparisonInfo, DifferenceInfo, Exploration, FindingInfo, as_page, conclude
+from conformance.explore.search import Observation, shrink
+from conformance.inputs.options import Pair
+from conformance.judging.law import LawViolation
+from conformance.judging.visible import Moment, moment_of
+from conformance.scenario.queue_script import QueueScript
+from conformance.scenario.script import Script, ScriptStep
+
+W, PODS = "Workload w", "the worker Pods of the job j"
+ADMITTED = {(W, "admission"): "is admitted to a", (W, "flavor"): "gets the flavors {cpu: f}", (PODS, "Pod number"): "2"}
+WAITING = {(W, "admission"): "waits"}
+LONG = Script(job="mpijob", gang_scheduler="none", steps=[ScriptStep(do=do) for do in ("add-job", "fail", "finish")])
+
+
+def differing(here, there):
+    (contrast,) = contrasts([[Moment(0, each)] for each in here], [[Moment(0, each)] for each in there])
+    return [(each.topic, each.here, each.there) for each in contrast.differing], contrast.varying
+
+
+def test_decision_is_shown_without_what_follows_from_it():
+    assert differing([ADMITTED], [WAITING]) == ([("admission", "is admitted to a", "waits")], [])
+
+
+def test_fact_that_varies_on_either_build_is_masked():
+    for here, there in (([ADMITTED] * 2, [WAITING, ADMITTED]), ([ADMITTED, WAITING], [WAITING] * 2)):
+        facts, masked = differing(here, there)
+        assert (facts, "admission" in masked) == ([], True)
+
+
+def test_sentence_names_the_step_the_subject_and_both_sides():
+    fact = DifferingFact(subject=PODS, topic="Pod spec.hostname", here="a", there="not set")
+    assert summary([fact], "finish", "v1") == f"After `finish`, spec.hostname of {PODS} is a here, but not set on v1."
+
+
+def test_facts_of_a_job_have_its_pods_and_its_admission_and_nothing_that_a_second_play_would_lack():
+    recordings = (each.recording for each in recorded("healthy") if each.recording.jobs)
+    plays = [moment_of(each, 0, 0).facts for each in itertools.islice(recordings, 0, 200, 5)]
+    topics = {topic for facts in plays for _, topic in facts}
+    assert {"admission", "flavor", "charge", "Pod number", "Pod status.phase"} <= topics
+    words = " ".join(f"{subject} {topic} {value}" for facts in plays for (subject, topic), value in facts.items())
+    assert re.findall(r"\bt[0-9a-f]{8}\b|[0-9a-f]{8}-[0-9a-f]{4}-|\d\d:\d\d:\d\d", words) == []
+
+
+class Builds:
+    """`facts_of` gives the facts after some steps, on the build 0 or 1."""
+
+    def __init__(self, facts_of):
+        self._facts_of = facts_of
+
+    def play(self, scripts, is_thorough):
+        def trace(script, build):
+            done = [step.do for step in script.steps]
+            return [Moment(step, self._facts_of(done[:step], build)) for step in range(len(done) + 1)]
+
+        return [(trace(script, 0), trace(script, 1)) for script in scripts]
+
+    def up_to(self, script, step):
+        return script.up_to(step)
+
+    def shrink(self, script, showing):
+        def seen(each):
+            return each and Observation(each, [LawViolation("", "", "")])
+
+        return shrink(seen(script), lambda scripts: list(map(seen, showing(scripts)))).script
+
+    def features(self, script, fact, only_recent):
+        return frozenset(step.do for step in script.steps)
+
+
+def compare(facts_of, times=1, accepted=()):
+    builds, comparison = Builds(facts_of), Comparison("v1", accepted, lambda difference: None)
+    for _ in range(times):
+        comparison.consider(builds, LONG, builds.play([LONG], False)[0], deadline=float("inf"))
+    return comparison
+
+
+def test_lasting_difference_is_shrunk_and_listed_once():
+    (found,) = compare(lambda done, build: WAITING if build and "fail" in done else ADMITTED, times=3).differences
+    assert ([step.do for step in found.script.steps], found.times_observed) == (["fail"], 3)
+    assert found.summary == "After `fail`, Workload w is admitted to a here, but waits on v1."
+
+
+def test_coin_toss_is_no_difference_and_is_counted_as_masked():
+    coin = random.Random(1)
+    comparison = compare(lambda done, build: coin.choice([ADMITTED, WAITING]) if done else WAITING, times=300)
+    assert (comparison.differences, comparison.masked["admission"] > 100) == ([], True)
+
+
+def test_field_that_differs_from_the_start_hides_no_later_decision():
+    def facts_of(done, build):
+        return (WAITING if build and "finish" in done else ADMITTED) | {(PODS, "Pod spec.subdomain"): str(build)}
+
+    assert [each.facts[0].topic for each in compare(facts_of).differences] == ["Pod spec.subdomain", "admission"]
+
+
+def test_accepted_value_of_a_field_hides_no_other_value_of_it():
+    def facts_of(done, build):
+        return {(PODS, "Pod spec.env[A].value"): "old" if build else "wrong" if "finish" in done else "new"}
+
+    entry = AcceptedDifference(topic="Pod spec.env[A].*", here="new", reason="renamed")
+    found = compare(facts_of, accepted=[entry]).differences
+    assert [(each.facts[0].here, each.accepted) for each in found] == [("new", "renamed"), ("wrong", None)]
+
+
+def test_difference_is_accepted_only_if_each_of_its_facts_is():
+    facts = [DifferingFact(subject=W, topic=topic, here="a", there="b") for topic in ("flavor", "charge")]
+    entries = [AcceptedDifference(topic="flavor", script="*lendingLimit*", reason="intended")]
+    assert reason_for(facts[:1], "a\nlendingLimit: 1\n", entries) == "intended"
+    assert reason_for(facts[:1], "nothing", entries) is reason_for(facts, "lendingLimit", entries) is None
+
+
+def test_accepted_difference_needs_a_reason(tmp_path):
+    (tmp_path / "accepted.yaml").write_text("differences:\n  - topic: flavor\n")
+    with pytest.raises(UsageError, match=r"accepted.yaml:2.*reason"):
+        read_accepted([str(tmp_path / "accepted.yaml")])
+
+
+def test_compared_script_makes_each_workload_in_a_step_of_its_own_and_has_no_timer():
+    tree = {"LocalQueue/a": {}, "Workload/w": {"queueName": "a", "podSets": [{}], "maximumExecutionTimeSeconds": 1}}
+    script = QueueScript(tree=tree, steps=[{"do": "remove", "target": "Workload/w", "settle": False}])
+    steady = without_ties(script)
+    assert (list(steady.tree), [(step.do, step.settle) for step in steady.steps]) == (
+        ["LocalQueue/a"],
+        [("add", True), ("remove", True)],
+    )
+    assert ["maximumExecutionTime" in each.as_yaml() for each in (script, steady)] == [True, False]
+
+
+def test_favour_tries_everything_and_gives_half_of_the_turns_to_what_runs_the_changed_code():
+    hits = {"topology": Counter(common=5, rare=1), "quota": Counter(common=5), "jobs": Counter(), "config": Counter()}
+    favour, chance = Favour(hits.get, lambda area: area == "jobs"), random.Random(1)
+    turns = [favour.choose(list(hits), chance) for _ in range(80)]
+    assert (turns[0], set(turns[:8]), Counter(turns).most_common(1)[0][0]) == ("jobs", set(hits), "topology")
+
+
+def report_with(against=None, known=None, accepted=None, differs=False):
+    files = {"replay": "r.yaml", "timeline": "t", "bug_report": "b", "replays": 5, "tries": 5}
+    shared = {"steps": ["one"], "sightings": 1, "seconds": 1}
+    finding = FindingInfo(
+        invariant="always.no-panic", symptom="s", observed="o", against=against, known_failure=known, **files, **shared
+    )
+    facts = [DifferingFact(subject="<b>w</b>", topic="admission", here="waits", there="is admitted to a")]
+    difference = DifferenceInfo(summary="It differs.", facts=facts, replay="d.yaml", accepted=accepted, **shared)
+    found = {"findings": [finding] if against else [], "differences": [difference] if differs else []}
+    comparison = ComparisonInfo(name="v1", components=[])
+    return Exploration(schema_version=1, command="", seed=1, components=[], comparison=comparison, **found)
+
+
+@pytest.mark.parametrize(
+    ("found", "statuses"),
+    [
+        ({"against": "new"}, (1, 1)),
+        ({"against": "new", "known": "D1"}, (1, 1)),
+        ({"against": "both"}, (0, 0)),
+        ({"differs": True}, (0, 1)),
+        ({"differs": True, "accepted": "intended"}, (0, 0)),
+    ],
+)
+def test_only_a_new_finding_is_red_and_under_strict_a_difference(found, statuses, tmp_path):
+    assert tuple(conclude(report_with(**found), tmp_path, False, strict) for strict in (False, True)) == statuses
+
+
+def test_page_shows_a_difference_side_by_side_and_as_text():
+    page = as_page(report_with("both", differs=True), {"t": []})
+    assert "<td>&lt;b&gt;w&lt;/b&gt;</td><td>admission</td><td>waits</td><td>is admitted to a</td>" in page
+    assert "It also shows on v1." in page
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"against": [Pair("kueue", "v1")], "baseline_ref": "main"}, "choose one"),
+        ({"against": [Pair("kueue", "v1")], "races": True}, "--races compares no builds"),
+        ({"accept": ["a.yaml"]}, "--accept is for"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused(options, message):
+    with pytest.raises(UsageError, match=message):
+        ExploreOptions(**options)
