@@ -25,6 +25,7 @@ from conformance.stack.timeouts import Pace, Timeouts
 
 SHRINK_SECONDS = 240
 _PROGRESS_SECONDS = 15
+_OVERTIME_SECONDS = 180
 # There is one follow-up for so many trees, and two after the budget. More would slow Kueue down until it seems wrong.
 _TREES_PER_FOLLOW_UP = 7
 _MOST_FOLLOW_UPS = 8
@@ -236,6 +237,17 @@ class QueueSearch:
                     return True
         return False
 
+    def _count_if_late(self, seen: QueueSighting) -> bool:
+        """Well past the budget, a further cause of a symptom that has failed the search is not worth the wait."""
+        is_late = time.monotonic() > self._deadline + _OVERTIME_SECONDS
+        with self._lock:
+            same = [
+                each for each in self.findings if is_late and each.fails and each.observation.identity == seen.identity
+            ]
+            for finding in same[:1]:
+                finding.times_observed += 1
+        return bool(same)
+
     def _follow_up_next(self) -> None:
         """The symptom that has had the fewest turns goes first, so that a common one does not hold up a new one."""
         with self._turns:
@@ -243,7 +255,7 @@ class QueueSearch:
                 self._waiting.sort(key=lambda each: self._turns_had[each[1].identity])
                 seen_at, seen, turn = self._waiting.pop(0)
                 self._turns_had[seen.identity] += 1
-            if not self._has_failed_fast and not self._count_if_explained(seen):
+            if not self._has_failed_fast and not self._count_if_explained(seen) and not self._count_if_late(seen):
                 with self._pool.using(turn) as runner:
                     self._follow_up(seen, _Venue(turn, runner), seen_at)
             self.in_hand.remove(seen.symptom)
