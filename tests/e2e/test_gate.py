@@ -1,10 +1,12 @@
 """A project's CI gate, on a scratch copy of mpi-operator."""
 
+import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import jsonschema
 import pytest
 import yaml
 from support import ROOT, git
@@ -100,6 +102,37 @@ def test_flag_that_the_deployment_passes_and_the_program_lacks_fails_the_gate(mo
     assert (run.status, run.outcomes()) == (1, {"failed"}), run.output
     assert "flag provided but not defined: -no-such-flag" in run.results()[0]["message"]
     assert run.results()[0]["component"] == "mpi-operator"
+
+
+@pytest.fixture(scope="module")
+def changed(module_user, clone, first_pr):
+    """A gate on an edit that no requirement looks at, with a function that nothing calls."""
+    controller = clone / "pkg/controller/mpi_job_controller.go"
+    code = controller.read_text().replace('"K_MPI_JOB_ROLE"', '"K_MPI_ROLE"')
+    controller.write_text(f"{code}\nfunc neverCalled() string {{\n\treturn workerSuffix\n}}\n")
+    options = (f"--use=mpi-operator={clone}", "--baseline-ref=main", "--only=suspend.no-pods", "--budget=20")
+    run = module_user.command("gate", "--out", module_user.next_out(), "--gang-scheduler=none", *options)
+    git(clone, "checkout", ".")
+    assert module_user.leftovers() == []
+    return run
+
+
+def test_gate_shows_a_change_that_breaks_no_law_and_stays_green(changed):
+    search = json.loads((changed.out / "search/explore.json").read_text())
+    jsonschema.validate(search, json.loads((ROOT / "schemas/explore-report.schema.json").read_text()))
+    assert (changed.status, {each["against"] for each in search["findings"]} - {"both"}) == (0, set()), changed.output
+    topics = [fact["topic"] for each in search["differences"] for fact in each["facts"]]
+    assert topics
+    assert [topic for topic in topics if "K_MPI_" not in topic] == []
+    assert search["differences"][0]["steps"] == ["submit a job of kind mpijob without a queue"]
+    assert "ROLE&#93;.value" in (changed.out / "summary.md").read_text().partition("### What changed")[2]
+
+
+def test_gate_names_the_changed_function_that_nothing_ran_and_runs_no_passed_test_on_the_base(changed):
+    (component,) = json.loads((changed.out / "coverage.json").read_text())["components"]
+    assert [name.split()[1] for name in component["changedNotRun"]] == ["neverCalled"]
+    assert "neverCalled" in (changed.out / "summary.md").read_text().partition("### What was not run")[2]
+    assert not (changed.out / "baseline/report.json").exists()
 
 
 @pytest.mark.parametrize("given_as", ["checkout", pytest.param("binary", marks=pytest.mark.nightly)])

@@ -38,6 +38,15 @@ NO_QUOTA_AT_THREE = """
     metadata: {name: batch-conformance-three}
     spec: {policyName: batch-conformance-three, validationActions: [Deny]}
 """
+SELECTS_ANOTHER_LABEL = """
+    tree:
+      ResourceFlavor/full: {nodeLabels: {disk: ssd}}
+      ResourceFlavor/free: {nodeLabels: {zone: a}}
+      ClusterQueue/a: {quota: {full: {cpu: 0}, free: {cpu: 1}}}
+      LocalQueue/a: {clusterQueue: a}
+    steps:
+      - {do: add, target: Workload/w, set: {queueName: a, podSets: [{requests: {cpu: 1}, nodeSelector: {disk: ssd}}]}}
+"""
 
 
 def explore(user, *options):
@@ -102,6 +111,18 @@ def test_search_finds_an_injected_defect_and_shrinks_it(user):
     assert len(finding["steps"]) <= 3, finding["steps"]
     assert report["reached"]["reservation"] > 0
     assert explore(user, stack, f"--replay={run.out / finding['replay']}")[0].status == 1
+
+
+def test_defect_of_an_older_release_is_new_against_the_release_that_fixed_it_and_shows_as_a_difference(user):
+    script = user.write("selector.yaml", SELECTS_ANOTHER_LABEL)
+    run, report = explore(user, f"--replay={script}", "--use=kueue=v0.17.0", "--against=kueue=v0.17.8")
+    assert (run.status, [(each["invariant"], each["against"]) for each in beside_gauges(report)]) == (
+        1,
+        [("always.no-idle-quota", "new")],
+    ), run.output
+    assert [each["summary"].partition("`, ")[2] for each in report["differences"]] == [
+        "Workload w waits here, but is admitted to a on kueue v0.17.8."
+    ]
 
 
 def test_replay_ends_though_a_victim_cannot_give_up_its_quota(user):

@@ -16,13 +16,14 @@ TOOLS = {
     "venv-python": 'mkdir -p "$3/bin" && ln -s /bin/true "$3/bin/pip"',
     "python": "echo verdict=conformant",
     "conformance": """
-        [ "$1" = run ] || exit 0
+        [ "$1" = gate ] || exit 0
+        echo "$@" >arguments
         cp restricted during-run
         for entry in programs/kueue/v0.17.8-a "programs/mpi-operator/folder-$COMMIT" "states/$COMMIT" \\
             "programs/jobset/v0.13.1-0.20260821215518-$COMMIT-a" "images/mpi-operator/$COMMIT"; do
           mkdir -p "$CONFORMANCE_CACHE_DIR/$entry" "$GOCACHE" conformance-report
         done
-        touch conformance-report/report.md notes
+        touch conformance-report/summary.md conformance-report/annotations.txt notes
         cp notes conformance-report/report.json
         exit "$STATUS"
         """,
@@ -102,6 +103,11 @@ def restriction(user):
 def test_machine_is_left_alone_unless_asked(user):
     assert not Runner(user).play()
     assert (restriction(user), (user.folder / "sudo.log").exists()) == (["1", "1"], False)
+
+
+def test_inputs_for_the_search_and_the_programs_reach_the_gate(user):
+    assert not Runner(user).play(**{"search-seconds": "60", "programs": "images", "accept": "our differences.yaml"})
+    assert "--budget=60 --programs=images --accept=our differences.yaml" in (user.folder / "arguments").read_text()
 
 
 @pytest.mark.parametrize("for_namespaces", [True, False])
