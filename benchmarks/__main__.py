@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,10 @@ from statistics import median
 from benchmarks.measuring import CONFORMANCE, Sample, measure, warm_stack
 from conformance import locations
 from conformance.judging.queue_decisions import PREEMPTING
+from conformance.programs.golang import Go
 from conformance.programs.images import MIRRORS_VARIABLE
 from conformance.programs.prepare import cores, prepare
-from conformance.stack.plan import resolve
+from conformance.stack.plan import resolve, shipped_components
 from conformance.stack.spec import StackFile
 from tools import loopback_registry
 
@@ -160,6 +162,30 @@ def queues_for_long() -> None:
     queues(6000)
 
 
+def gate() -> None:
+    """For a checkout of mpi-operator with a harmless edit. Each build is cached by a first, short gate."""
+    component = shipped_components()["mpi-operator"]
+    assert component.source.go
+    assert component.version
+    with tempfile.TemporaryDirectory() as scratch:
+        checkout = Path(scratch, "checkout")
+        source = Go().download(component.source.go.module, component.version).directory
+        shutil.copytree(source, checkout, copy_function=shutil.copyfile)
+        author = ("-c", "user.name=bench", "-c", "user.email=bench@example.com")
+        timed("chmod", "-R", "u+w", checkout)
+        for words in (["init", "-b", "main"], ["add", "-f", "."], [*author, "commit", "-m", "release"]):
+            timed("git", "-C", checkout, *words)
+        with (checkout / "pkg/controller/mpi_job_controller.go").open("a") as code:
+            code.write("\nfunc added() {}\n")
+        use, base = [f"--use=mpi-operator={checkout}", f"--out={scratch}/out"], "--baseline-ref=main"
+        timed(*CONFORMANCE, "prepare", use[0])
+        timed(*CONFORMANCE, "gate", *use, base, "--only=suspend.resume", "--budget=0")
+        plain, compared = timed(*CONFORMANCE, "run", *use), timed(*CONFORMANCE, "run", *use, base)
+        show("the default run of a checkout", plain)
+        show("  with --baseline-ref, against that", compared / plain, "")
+        show("  its whole gate, with a minute of search", timed(*CONFORMANCE, "gate", *use, base, "--budget=60"))
+
+
 def cold() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         seconds = timed(*CONFORMANCE, "prepare", env=_empty_caches(scratch))
@@ -172,7 +198,7 @@ def _empty_caches(scratch: str) -> dict[str, str]:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, races, queues_for_long, cold)
+    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, races, gate, queues_for_long, cold)
 }
 
 

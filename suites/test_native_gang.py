@@ -6,7 +6,6 @@ from conformance import (
     POD,
     SHOULD,
     TWO_CLUSTERS,
-    WORKLOAD_PRIORITY_CLASS,
     Capability,
     Job,
     Queue,
@@ -163,7 +162,7 @@ priority = requirement(
 @priority.case("", cases={"of-the-workload": False})
 @priority.case("", features=["makes-pod-group"], cases={"of-both": True})
 def test_gang_with_a_priority_runs(scenario: Scenario, case: bool) -> None:
-    labels = {f"{KUEUE}/priority-class": scenario.priority_class(2, WORKLOAD_PRIORITY_CLASS)}
+    labels = scenario.ranked(2)
     template = {"spec": {"priorityClassName": scenario.priority_class(1)}} if case else {}
     job = scenario.submit(queue=scenario.queue(), labels=labels, template=template)
     pod, *_ = job.wait_running()

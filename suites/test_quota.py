@@ -1,6 +1,6 @@
 """Who gets quota."""
 
-from conformance import WORKLOAD_PRIORITY_CLASS, Job, Queue, Quota, Scenario, requirement
+from conformance import Job, Queue, Quota, Scenario, requirement
 
 
 @requirement(
@@ -143,7 +143,7 @@ def test_best_effort_fifo_does_not_block(scenario: Scenario) -> None:
 )
 def test_jobs_are_admitted_by_priority_then_age(scenario: Scenario) -> None:
     queue = scenario.queue(pods=scenario.job_size(), held=True, queueingStrategy="StrictFIFO")
-    high = {"kueue.x-k8s.io/priority-class": scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)}
+    high = scenario.ranked(1)
     older = scenario.submit(queue=queue)
     scenario.wait_past(older.wait_unadmitted("stopped-queue").get("metadata.creationTimestamp"))
     newer, important = scenario.submit(queue=queue), scenario.submit(queue=queue, labels=high)

@@ -1,6 +1,6 @@
 """Who loses quota."""
 
-from conformance import WORKLOAD_PRIORITY_CLASS, Job, Quota, Scenario, requirement
+from conformance import Job, Quota, Scenario, requirement
 
 KUEUE = "kueue.x-k8s.io"
 
@@ -27,7 +27,7 @@ preempt = requirement(
 
 @preempt
 def test_higher_priority_preempts(scenario: Scenario) -> None:
-    low, high = ({f"{KUEUE}/priority-class": scenario.priority_class(n, WORKLOAD_PRIORITY_CLASS)} for n in (1, 2))
+    low, high = (scenario.ranked(n) for n in (1, 2))
     queue = scenario.queue(pods=scenario.job_size(), preemption={"withinClusterQueue": "LowerPriority"})
     victim = scenario.submit(queue=queue, labels=low)
     victim.wait_running()
@@ -40,9 +40,7 @@ def test_higher_priority_preempts(scenario: Scenario) -> None:
 
 @preempt.case("choice")
 def test_only_the_least_important_job_is_preempted(scenario: Scenario) -> None:
-    low, middle, high = (
-        {f"{KUEUE}/priority-class": scenario.priority_class(n, WORKLOAD_PRIORITY_CLASS)} for n in (1, 2, 3)
-    )
+    low, middle, high = (scenario.ranked(n) for n in (1, 2, 3))
     queue = scenario.queue(pods=2 * scenario.job_size(), preemption={"withinClusterQueue": "LowerPriority"})
     victim = scenario.submit(queue=queue, labels=low)
     victim.wait_running()

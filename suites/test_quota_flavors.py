@@ -1,8 +1,7 @@
 """Which flavor a job gets."""
 
-from conformance import CLUSTER_QUEUE, WORKLOAD_PRIORITY_CLASS, Flavor, Job, Quota, Scenario, cpu, requirement
+from conformance import CLUSTER_QUEUE, Flavor, Job, Quota, Scenario, cpu, requirement
 
-KUEUE = "kueue.x-k8s.io"
 LINUX = {"kubernetes.io/os": "linux"}
 
 
@@ -128,7 +127,7 @@ def test_job_preempts_or_goes_on(scenario: Scenario, case: str) -> None:
     )
     victim = scenario.submit(queue=queue)
     victim.wait_running()
-    high = {f"{KUEUE}/priority-class": scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)}
+    high = scenario.ranked(1)
     job = scenario.submit(queue=queue, labels=high)
     if case == "MayStopSearch":
         victim.workload.wait("Evicted", reason="Preempted")

@@ -192,7 +192,7 @@ def _leaves(data: object, path: str = "") -> Iterator[tuple[str, str]]:
     """The items of a list go by their names if they have any, so that one more does not move the others."""
     if isinstance(data, dict):
         for key, value in data.items():
-            if not _NOT_PROMISED.fullmatch(key):
+            if key != labels.RUN and not _NOT_PROMISED.fullmatch(key):
                 yield from _leaves(value, f"{path}.{spell([key])}".removeprefix("."))
     elif isinstance(data, list) and all(isinstance(each, dict) for each in data):
         for index, item in enumerate(data):

@@ -85,7 +85,7 @@ class Coverage(Entry):
         lines = []
         for each in (component for component in self.components if component.changed is not None):
             whole = (each.changed or 0) - len(each.changed_not_run) - len(each.changed_partly_run)
-            lines.append(f"{each.name} has {each.changed} changed functions, and all the changed lines of {whole} ran")
+            lines.append(f"changed functions of {each.name}: {each.changed}, of which all changed lines ran in {whole}")
             lines += [f"not run: {name}" for name in each.changed_not_run]
             lines += [f"run, but not in all its changed lines: {name}" for name in each.changed_partly_run]
         return lines

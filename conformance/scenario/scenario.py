@@ -29,6 +29,7 @@ from conformance.scenario.multikueue import MultiKueue
 from conformance.scenario.nodes import HOST, RACK, Nodes, Racks
 from conformance.scenario.pods import PodState, add_own_toleration, bare_pod_set, cpu, lopsided_requests
 from conformance.scenario.queues import AMPLE, Flavor, Queue, Quota, resource_groups
+from conformance.scenario.short_form import device_requests
 from conformance.scenario.track import Track
 from conformance.scenario.workloads import BareWorkload, is_held_back_by
 from conformance.scenario.workspace import DeletionPolicy, Workspace
@@ -388,11 +389,7 @@ class Scenario:
         """A ResourceClaimTemplate for so many devices of each class. Returns a template patch that claims them."""
         if not self.workspace.client.serves(objects.RESOURCE_CLAIM_TEMPLATE):
             raise NotRunnable("it needs DRA's API resource.k8s.io/v1, of Kubernetes 1.34")
-        requests = [
-            {"name": f"request{number}", "exactly": {"deviceClassName": name, "count": count}}
-            for number, (name, count) in enumerate(devices.items())
-        ]
-        spec = {"spec": {"devices": {"requests": requests}}}
+        spec = {"spec": {"devices": {"requests": list(device_requests(dict(devices)))}}}
         stored = self.create(objects.RESOURCE_CLAIM_TEMPLATE.new(self.name("claim"), spec=spec))
         return {"spec": {"resourceClaims": [{"name": "devices", "resourceClaimTemplateName": stored.name}]}}
 

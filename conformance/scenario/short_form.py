@@ -73,7 +73,7 @@ def manifest_of(target: str, fields: Fields, prefix: str = "") -> Manifest:
     if kind == "ProvisioningRequestConfig":
         spec.setdefault("provisioningClassName", autoscaler.CLASS_NAME)
     if kind == "ResourceClaimTemplate":
-        spec = {"spec": {"devices": {"requests": list(_device_requests(spec))}}}
+        spec = {"spec": {"devices": {"requests": list(device_requests(spec))}}}
     if kind == "ClusterQueue":
         selector = spec.setdefault("namespaceSelector", {})
         if "matchLabels" in selector:
@@ -111,7 +111,7 @@ def _check(fields: Fields, prefix: str) -> Fields:
     return autoscaler.check_spec(prefix + fields["provisioning"])
 
 
-def _device_requests(by_class: Fields) -> Iterator[Fields]:
+def device_requests(by_class: Fields) -> Iterator[Fields]:
     """Each class has a count, or the other fields of a request."""
     for number, (name, given) in enumerate(by_class.items()):
         fields = given if isinstance(given, dict) else {"count": given}
