@@ -196,7 +196,8 @@ def _leaves(data: object, path: str = "") -> Iterator[tuple[str, str]]:
                 yield from _leaves(value, f"{path}.{spell([key])}".removeprefix("."))
     elif isinstance(data, list) and all(isinstance(each, dict) for each in data):
         for index, item in enumerate(data):
-            name = next((item[key] for key in _KEYS_OF_ITEMS if key in item), index)
-            yield from _leaves(item, f"{path}[{name}]")
+            key = next((each for each in _KEYS_OF_ITEMS if each in item), "")
+            fields = list(_leaves({k: v for k, v in item.items() if k != key}, f"{path}[{item.get(key, index)}]"))
+            yield from fields or [(f"{path}[{item.get(key, index)}]", "present")]
     elif data is not None:
         yield path, data if isinstance(data, str) else json.dumps(data)

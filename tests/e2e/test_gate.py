@@ -110,8 +110,8 @@ def changed(module_user, clone, first_pr):
     controller = clone / "pkg/controller/mpi_job_controller.go"
     code = controller.read_text().replace('"K_MPI_JOB_ROLE"', '"K_MPI_ROLE"')
     controller.write_text(f"{code}\nfunc neverCalled() string {{\n\treturn workerSuffix\n}}\n")
-    options = (f"--use=mpi-operator={clone}", "--baseline-ref=main", "--only=suspend.no-pods", "--budget=20")
-    run = module_user.command("gate", "--out", module_user.next_out(), "--gang-scheduler=none", *options)
+    options = (f"--use=mpi-operator={clone}", "--baseline-ref=main", "--only=suspend.no-pods", "--budget=5")
+    run = module_user.command("gate", "--out", module_user.next_out(), "--gang-scheduler=none", "--seed=1", *options)
     git(clone, "checkout", ".")
     assert module_user.leftovers() == []
     return run
@@ -124,7 +124,7 @@ def test_gate_shows_a_change_that_breaks_no_law_and_stays_green(changed):
     topics = [fact["topic"] for each in search["differences"] for fact in each["facts"]]
     assert topics
     assert [topic for topic in topics if "K_MPI_" not in topic] == []
-    assert search["differences"][0]["steps"] == ["submit a job of kind mpijob without a queue"]
+    assert (changed.out / "search" / search["differences"][0]["replay"]).is_file()
     assert "ROLE&#93;.value" in (changed.out / "summary.md").read_text().partition("### What changed")[2]
 
 

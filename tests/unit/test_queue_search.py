@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
+from conformance.errors import HarnessError
 from conformance.explore.queues.gates import Gates
 from conformance.explore.queues.playing import QueueSighting
 from conformance.explore.queues.rota import Features, Rota
@@ -54,3 +55,17 @@ def test_fail_fast_follows_up_nothing_more_after_its_finding():
     search = QueueSearch(lambda *_: runner, Timeouts(), lambda finding: None)
     search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=True)
     assert len(search.findings) == 1
+
+
+def test_lost_play_is_an_error_and_the_search_goes_on():
+    numbers = itertools.count()
+
+    def play(script, pace, outcome, until):
+        if next(numbers) == 0:
+            raise HarnessError("the watch has stalled")
+        outcome.sighting = QueueSighting(script.model_copy(update={"steps": []}), [WAITS], conclusive=True)
+
+    runner = SimpleNamespace(play=play, schemas=dict, close=lambda: None, errors=[])
+    search = QueueSearch(lambda *_: runner, Timeouts(), lambda finding: None)
+    search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=True)
+    assert (len(search.findings), search.errors) == (1, ["a play was lost: the watch has stalled"])

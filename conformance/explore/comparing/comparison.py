@@ -29,6 +29,8 @@ S = TypeVar("S", bound=Playable)
 PLAYS_PER_ROUND = 3
 """On each build. The plays of one round share their timing, so a difference must outlast two rounds."""
 _SHRINK_SECONDS = 90
+# Shrinking may go on for so long past the budget.
+_OVERTIME_SECONDS = 45
 _FOLLOW_UPS_AT_A_TIME = 2
 # Of the differences of one sort that no earlier one explains, so many are shrunk and listed.
 _MOST_OF_A_SORT = 6
@@ -152,7 +154,11 @@ class Comparison:
         wanted, limit = [next(each for each in lasting.differing if each in facts)], time.monotonic() + _SHRINK_SECONDS
 
         def in_time(scripts: Sequence[S]) -> list[S | None]:
-            return showing(scripts, wanted) if time.monotonic() < min(limit, deadline) else [None] * len(scripts)
+            return (
+                showing(scripts, wanted)
+                if time.monotonic() < min(limit, deadline + _OVERTIME_SECONDS)
+                else [None] * len(scripts)
+            )
 
         start = builds.up_to(start, lasting.step)
         small = builds.shrink(start, in_time)

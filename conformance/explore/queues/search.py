@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import NamedTuple
 
+from conformance.errors import HarnessError
 from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange
 from conformance.explore.queues import likeness, shrinking
 from conformance.explore.queues.drawer import Drawer
@@ -26,6 +27,7 @@ from conformance.stack.timeouts import Pace, Timeouts
 SHRINK_SECONDS = 240
 _PROGRESS_SECONDS = 15
 _OVERTIME_SECONDS = 180
+_MOST_LOST_PLAYS = 20
 # There is one follow-up for so many trees, and two after the budget. More would slow Kueue down until it seems wrong.
 _TREES_PER_FOLLOW_UP = 7
 _MOST_FOLLOW_UPS = 8
@@ -72,6 +74,7 @@ class QueueSearch:
         """For each crash, the plays that it has ended."""
         self._follow_ups = ThreadPoolExecutor(_MOST_FOLLOW_UPS)
         self._turns = threading.Semaphore()
+        self._lost: list[str] = []
         self._pending: list[Future[None]] = []
 
     @property
@@ -80,7 +83,7 @@ class QueueSearch:
 
     @property
     def errors(self) -> list[str]:
-        return [error for runner in self._pool.started for error in runner.errors]
+        return [*self._lost, *(error for runner in self._pool.started for error in runner.errors)]
 
     @property
     def notes(self) -> list[str]:
@@ -188,7 +191,9 @@ class QueueSearch:
         self, area: str, script: QueueScript, runner: QueueRunner, outcome: Outcome, until: Callable[[], bool]
     ) -> Outcome:
         self._in_play.append(outcome)
-        runner.play(script, self._timeouts.steady if outcome.is_compared else self._timeouts.among_many, outcome, until)
+        self._play(
+            runner, script, self._timeouts.steady if outcome.is_compared else self._timeouts.among_many, outcome, until
+        )
         sorts = [f"area {area}", "fair sharing" if script.fair_sharing else "classic preemption"]
         sorts += [f"kind {script.job}"] if script.job else []
         with self._lock:
@@ -197,6 +202,17 @@ class QueueSearch:
             self._steps_of_ended += outcome.steps
             self.reached += outcome.reached + Counter(dict.fromkeys(sorts, outcome.steps))
         return outcome
+
+    def _play(
+        self, runner: QueueRunner, script: QueueScript, pace: Pace, outcome: Outcome, until: Callable[[], bool]
+    ) -> None:
+        """A play whose record has stalled is an error of the search, and need not cost the rest of its budget."""
+        try:
+            runner.play(script, pace, outcome, until)
+        except HarnessError as error:
+            if not 0 < self._deadline < float("inf") or len(self._lost) >= _MOST_LOST_PLAYS:
+                raise
+            self._lost.append(f"a play was lost: {error}")
 
     def _notice_all(self, outcome: Outcome, turn: Turn) -> None:
         with self._lock:
@@ -336,7 +352,7 @@ class QueueSearch:
         def play(script: QueueScript) -> Outcome:
             outcome = Outcome(sought=sought.violations[0] if sought else None)
             if not until():
-                runner.play(script, pace, outcome, until)
+                self._play(runner, script, pace, outcome, until)
                 with self._lock:
                     self.scripts += 1
                     if outcome.sighting:
