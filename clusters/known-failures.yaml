@@ -2238,7 +2238,8 @@ knownFailures:
     title: The head of a StrictFIFO queue that lacks two resources is rewritten without end
     cause: >-
       Its message names the resources in the order of a Go map, up to the first that cannot fit. So the message changes from
-      one attempt to the next, and the head of such a queue is tried in every cycle.
+      one attempt to the next, and the head of such a queue is tried in every cycle. So is a Workload that is to be admitted in
+      part, for as long as its victims take to stop.
     component: kueue
     status: open
     requirements: [quota.waits-quietly/two-resources]
@@ -2255,6 +2256,11 @@ knownFailures:
         state: >-
           ClusterQueue[?spec.queueingStrategy == 'StrictFIFO'] && Workload[?length(status.resourceRequests[].resources.* | []
           || `[]`) > `1` && status.conditions[?type == 'QuotaReserved' && contains(message, 'assign flavors')]]
+      - stepId: always.comes-to-rest/rewrites
+        seen: >-
+          Workload[?spec.podSets[?minCount]].status.conditions[].message | [?contains(@, 'Pending the preemption')] |
+          [?contains(@, 'insufficient quota for cpu')] && [?contains(@, 'insufficient quota for pods') || contains(@, 'insufficient quota for example')]
+        state: *in-a-script
 
   - id: D130
     title: Under fair sharing a victim gets the freed quota back, and is preempted again without end
@@ -3376,3 +3382,42 @@ knownFailures:
       state: >-
         [TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] |
         [?spec.runPolicy.activeDeadlineSeconds && status.conditions[?type == 'Running' && status == 'True']]
+  - id: D192
+    title: Under fair sharing, a queue cannot be made to give back a flavor that has been taken out of its quota
+    cause: >-
+      A share is summed over the flavors that the queue has quota for now. What its Workloads still hold of another flavor
+      gives it no share, so they are never chosen as victims, and the queue that owns that quota waits until they end.
+    component: kueue
+    status: open
+    remedy: Set the flavor's quota to 0, and remove the flavor only once nothing holds it.
+    requirements: [quota.fair-reclaim-removed-flavor]
+    signature:
+      stepId: workload.evicted
+      state: >-
+        ClusterQueue[?status.fairSharing.weightedShare == `0` && status.admittedWorkloads == `1` && metadata.generation == `2`] &&
+        ClusterQueue[?status.pendingWorkloads == `1` && spec.preemption.reclaimWithinCohort == 'Any']
+    invariants:
+      - stepId: always.no-idle-quota/could-preempt
+        observed: a victim holds what its queue no longer has quota for
+        seen: ClusterQueue[?status.fairSharing] && LocalQueue
+  - id: D193
+    title: The gauge of a quota or a limit of 10^18 or more is wrong
+    cause: Kueue converts such a quantity by way of its thousandths, which overflow 64 bits.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.1
+    versions: {kueue: "!=0.18.5,!=0.18.6"}
+    link: https://github.com/kubernetes-sigs/kueue/pull/13585
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13585
+    mergedBy: "2026-07-30"
+    requirements: [metrics.limits/huge]
+    signature:
+      stepId: workload.cluster-queue-nominal-quota
+      state: Metric[?metric == 'kueue_cluster_queue_nominal_quota' && resource == 'memory' && value <= `0`]
+    invariants:
+      - stepId:
+          - always.metrics-agree/cluster-queue-nominal-quota
+          - always.metrics-agree/cluster-queue-borrowing-limit
+          - always.metrics-agree/cluster-queue-lending-limit
+        observed: 'and not (\d{19,}|[\d.]+e\+(1[89]|[2-9]\d))'
+        seen: *in-a-script

@@ -46,6 +46,14 @@ def test_gauges_give_the_quota_and_the_limits(scenario: Scenario) -> None:
         )
 
 
+@limits.case("huge")
+def test_gauge_gives_a_quota_that_stands_for_no_limit(scenario: Scenario) -> None:
+    queue = scenario.queue(Quota(scenario.flavor(), also={"memory": str(2**62)}))
+    queue.wait_active()
+    name = queue.cluster_queue.name
+    scenario.metrics.wait("kueue_cluster_queue_nominal_quota", float(2**62), cluster_queue=name, resource="memory")
+
+
 @limits.case("unset")
 def test_gauge_of_an_unset_limit_is_infinite(scenario: Scenario) -> None:
     queue = scenario.queue(pods=3, cohortName=scenario.name("cohort"))

@@ -283,6 +283,28 @@ def test_job_above_the_maximum_of_a_limit_range_waits_quietly(scenario: Scenario
 
 
 @requirement(
+    "quota.fair-reclaim-removed-flavor",
+    "Under fair sharing, a queue gets its own quota back from a borrower whose queue no longer lists that flavor.",
+    level=SHOULD,
+    sources=[f"{KUEUE}/site/content/en/docs/concepts/preemption.md?plain=1#L141-L148"],
+    jobs=["job"],
+    variant=FAIR_SHARING,
+)
+def test_quota_is_reclaimed_from_a_queue_that_has_lost_the_flavor(scenario: Scenario) -> None:
+    scenario.watch(CLUSTER_QUEUE)
+    flavor, size, cohort = scenario.flavor(), scenario.job_size(), scenario.name("cohort")
+    owner = scenario.queue(Quota(flavor, size), cohortName=cohort, preemption={"reclaimWithinCohort": "Any"})
+    borrowing = scenario.queue(Quota(flavor, 0), cohortName=cohort)
+    borrower = scenario.submit(queue=borrowing)
+    borrower.wait_running()
+    borrowing.set_quotas(Quota(scenario.flavor(), 0))
+    scenario.outwait_retries()
+    job = scenario.submit(queue=owner)
+    borrower.wait_evicted("Preempted")
+    job.wait_admitted()
+
+
+@requirement(
     "quota.fair-reclaim",
     "Under fair sharing, the quota that a preemption frees goes to the preemptor, and not back to the victim.",
     level=SHOULD,

@@ -123,6 +123,8 @@ def to_waiting(state: State) -> Iterator[Objection]:
             yield Objection(_FITS, facts, workload)
         else:
             symptom = "[could-preempt] a Workload waits though its policy lets it preempt"
+            if any(slot not in own.quotas for each in victims if (own := state.queue_of(each)) for slot in each.usage):
+                facts += "; a victim holds what its queue no longer has quota for"
             yield Objection(symptom, f"{facts}; it could preempt {', '.join(each.name for each in victims)}", workload)
 
 

@@ -9,6 +9,7 @@ def _real(test: str, defect: str, does: str, caught_at: str) -> Fault:
 
 FAULTS = [
     _real("metrics.limits/unset", "D170", "an unset limit is reported as 0", "borrowing_limit is inf"),
+    _real("metrics.limits/huge", "D193", "the quota overflows", "nominal_quota is"),
     _real("metrics.cohort-sums/queue-moves", "D171", "the old Cohort goes on counting", "active_workloads is 0"),
     _real("metrics.cohort-sums/cohort-leaves", "D172", "the old parent keeps the quota", "subtree_quota is"),
     _real("metrics.cohort-sums/queue-deleted", "D173", "the Cohort's series are removed", "subtree_quota is"),

@@ -181,7 +181,10 @@ def test_defect_fixed_after_the_default_still_applies_to_an_unknown_build():
 def test_unfixed_defects_apply_to_later_releases(component, version):
     fixed_since, newer = set(), set()
     if component == "kueue":
-        fixed_since, newer = {"D31", "D145", "D147", "D178"}, {"D65", "D141", "D142", "D143", "D146", "D179", "D180"}
+        fixed_since, newer = (
+            {"D31", "D145", "D147", "D178", "D193"},
+            {"D65", "D141", "D142", "D143", "D146", "D179", "D180"},
+        )
     if (component, version) == ("kueue", "v9.0.0"):
         fixed_since |= {"D30", "D126", "D127", "D131", "D155", "D156", "D162", "D170"}
     later = applying(PreparedComponent(version), component)
