@@ -126,6 +126,12 @@ def test_difference_is_accepted_only_if_each_of_its_facts_is():
     assert reason_for(facts[:1], "nothing", entries) is reason_for(facts, "lendingLimit", entries) is None
 
 
+def test_number_in_the_file_is_matched_as_it_is_written(tmp_path):
+    (tmp_path / "accepted.yaml").write_text("differences: [{topic: Pod number, here: 2, reason: smaller}]")
+    fact = DifferingFact(subject=PODS, topic="Pod number", here="2", there="3")
+    assert reason_for([fact], "", read_accepted([str(tmp_path / "accepted.yaml")])) == "smaller"
+
+
 def test_accepted_difference_needs_a_reason(tmp_path):
     (tmp_path / "accepted.yaml").write_text("differences:\n  - topic: flavor\n")
     with pytest.raises(UsageError, match=r"accepted.yaml:2.*reason"):

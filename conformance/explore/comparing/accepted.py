@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from conformance.explore.comparing.differences import DifferingFact
-from conformance.inputs.models import Model, load
+from conformance.inputs.models import Model, Text, load
 
 
 class AcceptedDifference(Model):
@@ -16,9 +16,9 @@ class AcceptedDifference(Model):
 
     topic: str = Field(min_length=1)
     """As the report shows it."""
-    here: str = "*"
+    here: Text = "*"
     """What is so on the build under test."""
-    there: str = "*"
+    there: Text = "*"
     """What is so on the other build."""
     script: str = "*"
     """The text of the shrunk replay, as in `*lendingLimit*`."""
