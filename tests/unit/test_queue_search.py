@@ -5,6 +5,8 @@ import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
+import pytest
+
 from conformance.errors import HarnessError
 from conformance.explore.queues.gates import Gates
 from conformance.explore.queues.playing import QueueSighting
@@ -69,3 +71,18 @@ def test_lost_play_is_an_error_and_the_search_goes_on():
     search = QueueSearch(lambda *_: runner, Timeouts(), lambda finding: None)
     search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=True)
     assert (len(search.findings), search.errors) == (1, ["a play was lost: the watch has stalled"])
+
+
+def test_sighting_that_waits_for_its_replays_outlasts_a_search_that_breaks_off():
+    numbers = itertools.count()
+
+    def play(script, pace, outcome, until):
+        if next(numbers):
+            raise HarnessError("etcd has died")
+        outcome.sighting = QueueSighting(script.model_copy(update={"steps": []}), [WAITS])
+
+    runner = SimpleNamespace(play=play, schemas=dict, close=lambda: None)
+    search = QueueSearch(lambda *_: runner, Timeouts(), lambda finding: None)
+    with pytest.raises(HarnessError, match="etcd has died"):
+        search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=False)
+    assert [(each.observation.symptom, each.confirmed) for each in search.findings] == [(WAITS.title, False)]

@@ -195,7 +195,7 @@ class ComparingQueueSearch(QueueSearch):
         self._seen_there.update(seen.known.id for seen in (*outcome.passed, outcome.sighting) if seen and seen.known)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
-        if finding.confirmed or finding.replays:
+        if (finding.confirmed or finding.replays) and not self._others.is_closed:
             self._pending.append(self._verdicts.submit(self._play_there, finding))
         else:
             super()._on_finding(finding)

@@ -22,13 +22,13 @@ class RunnerPool:
         self._running: dict[Turn, QueueRunner] = {}
         self._users = Counter[Turn]()
         self._lock = threading.RLock()
-        self._is_closed = False
+        self.is_closed = False
         self._closing = ThreadPoolExecutor()
 
     def start(self, setup: Setup, turn: Turn | None = None) -> QueueRunner:
         """One that nobody shares."""
         with self._lock:
-            if self._is_closed:
+            if self.is_closed:
                 raise HarnessError("the search has ended")
             self.started.append(self._new_runner(setup, turn))
             return self.started[-1]
@@ -45,7 +45,7 @@ class RunnerPool:
         finally:
             with self._lock:
                 self._users[turn] -= 1
-                if not self._users[turn] and not self._is_closed:
+                if not self._users[turn] and not self.is_closed:
                     self._closing.submit(self._running.pop(turn).close)
 
     def turn_for(self, script: QueueScript) -> Turn:
@@ -56,7 +56,7 @@ class RunnerPool:
 
     def close(self) -> None:
         with self._lock:
-            was_closed, self._is_closed = self._is_closed, True
+            was_closed, self.is_closed = self.is_closed, True
             for runner in () if was_closed else self.started:
                 self._closing.submit(runner.close)
         self._closing.shutdown()

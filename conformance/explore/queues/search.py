@@ -54,8 +54,8 @@ class QueueSearch:
         self._in_play: list[Outcome] = []
         self.missed: dict[str, str] = {}
         """By its key, why a replay that broke nothing was not played whole."""
-        self.in_hand: list[str] = []
-        """The symptoms of the sightings that are being followed up, or wait for that."""
+        self._unfinished: list[tuple[float, QueueSighting]] = []
+        """The sightings that are being followed up or wait for that, each with its time."""
         self.began = time.monotonic()
         self._pool = RunnerPool(new_runner)
         self._timeouts = timeouts
@@ -90,6 +90,10 @@ class QueueSearch:
         return list(dict.fromkeys(note for runner in self._pool.started for note in runner.notes))
 
     @property
+    def in_hand(self) -> list[str]:
+        return [seen.symptom for _, seen in self._unfinished]
+
+    @property
     def steps(self) -> int:
         """How many have been taken and judged, without those of shrinking and confirming."""
         with self._lock:
@@ -99,6 +103,9 @@ class QueueSearch:
         self._deadline = 0
         self._pool.close()
         self._follow_ups.shutdown(cancel_futures=True)
+        while self._unfinished:  # the search has broken off, and what it has seen is not lost with it
+            seen_at, seen = self._unfinished.pop(0)
+            self._record(seen, 0, 0, seen_at)
 
     def _is_over(self) -> bool:
         return time.monotonic() > self._deadline
@@ -240,7 +247,7 @@ class QueueSearch:
             return
         self._followed[trigger] += 1
         self._waiting.append((time.monotonic(), seen, turn))
-        self.in_hand.append(seen.symptom)
+        self._unfinished.append(self._waiting[-1][:2])
         self._pending.append(self._follow_ups.submit(self._follow_up_next))
 
     def _count_if_explained(self, seen: QueueSighting) -> bool:
@@ -274,7 +281,8 @@ class QueueSearch:
             if not self._has_failed_fast and not self._count_if_explained(seen) and not self._count_if_late(seen):
                 with self._pool.using(turn) as runner:
                     self._follow_up(seen, _Venue(turn, runner), seen_at)
-            self.in_hand.remove(seen.symptom)
+            with self._lock:
+                self._unfinished = [each for each in self._unfinished if each[1] is not seen]
 
     def _follow_up(self, seen: QueueSighting, venue: _Venue, seen_at: float) -> None:
         share = (self._deadline - time.monotonic()) / (1 + len(self._waiting))  # of the rest of the budget
