@@ -134,10 +134,18 @@ def images() -> None:
     show("a first run of one requirement from images on loopback", run.seconds)
 
 
-def queues(budget: int = 300) -> None:
-    search = measure("--queues", "--seed=1", f"--budget={budget}", command="explore")
+def queues() -> None:
+    _search_queues(240, "--area=quota", "--area=values")
+
+
+def all_areas() -> None:
+    _search_queues(300)
+
+
+def _search_queues(budget: int, *areas: str) -> None:
+    search = measure("--queues", "--seed=1", f"--budget={budget}", *areas, command="explore")
     steps = search.report["steps"]
-    show(f"`explore --queues` for {budget} s: judged steps", steps / budget, "a second")
+    show(f"`explore {' '.join(['--queues', *areas])}`: judged steps", steps / budget, "a second")
     show("  steps that made Kueue preempt", 100 * search.report["reached"][PREEMPTING] / steps, "%")
     show("  the cores were idle", 100 * search.idle, "%")
     show("  memory of all its processes", search.megabytes, "MB")
@@ -146,7 +154,7 @@ def queues(budget: int = 300) -> None:
         show(f"    CPU of {program}", 100 * milliseconds / search.cpu.total(), "%")
 
 
-def races(budget: int = 600) -> None:
+def races(budget: int = 360) -> None:
     search = measure("--races", "--seed=1", f"--budget={budget}", command="explore")
     tallies = search.report["races"]
     played = sum(each["played"] for each in tallies)
@@ -159,7 +167,7 @@ def races(budget: int = 600) -> None:
 
 def queues_for_long() -> None:
     """Ten times the usual budget, to compare its memory with that of `queues`."""
-    queues(6000)
+    _search_queues(6000)
 
 
 def gate() -> None:
@@ -198,7 +206,7 @@ def _empty_caches(scratch: str) -> dict[str, str]:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, races, gate, queues_for_long, cold)
+    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, all_areas, races, gate, queues_for_long, cold)
 }
 
 

@@ -3421,3 +3421,27 @@ knownFailures:
           - always.metrics-agree/cluster-queue-lending-limit
         observed: 'and not (\d{19,}|[\d.]+e\+(1[89]|[2-9]\d))'
         seen: *in-a-script
+  - id: D194
+    title: A stop undoes an edit of a template's labels that the user made while the job waited
+    cause: >-
+      A waiting Workload follows its job's containers and tolerations, but not its labels or annotations; that of an elastic job
+      follows only its size. The next stop restores the template from that old copy.
+    component: kueue
+    status: open
+    remedy: Submit the job again, in place of editing it.
+    requirements: [adapter.restore-keeps-early-edits]
+    signature:
+      stepId: template.keeps-early-edit
+      seen: Edit[?suspended].fields[] | [?ends_with(@, '.metadata.labels.mine')]
+      state: >-
+        Workload[?status.conditions[?type == 'Evicted' && status == 'True']] &&
+        !(*[] | [?kind != 'Pod' && contains(to_string(spec), '"mine":"added"')])
+    invariants:
+      - stepId: always.user-spec-survives/lost
+        observed: '^\S+\.metadata\.(labels|annotations)\.'
+        seen: Workload && (Edit[?suspended].fields[] | [?contains(@, '.metadata.')])
+      - stepId: always.user-spec-survives/lost
+        observed: '^\S+\.(tolerations|nodeSelector)'
+        seen: >-
+          Job[?metadata.annotations."kueue.x-k8s.io/elastic-job"] &&
+          (Edit[?suspended].fields[] | [?contains(@, '.nodeSelector') || contains(@, '.tolerations')])

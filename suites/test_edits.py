@@ -24,6 +24,30 @@ def test_stop_keeps_a_label_added_while_running(scenario: Scenario) -> None:
     )
 
 
+@requirement(
+    "adapter.restore-keeps-early-edits",
+    "An edit of a waiting job's template labels is either refused, or survives the next stop.",
+    sources=["https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54"],
+    level=SHOULD,
+    method="RestorePodSetsInfo",
+    jobs=["job"],
+)
+def test_stop_keeps_a_label_added_while_waiting(scenario: Scenario) -> None:
+    queue = scenario.queue(held=True)
+    job = scenario.submit(queue=queue)
+    job.assert_held()
+    label = f"{scenario.adapter.pod_sets[scenario.adapter.resizable].template}.metadata.labels.mine"
+    accepted = accepts(lambda: job.set({label: "added"}))
+    scenario.outwait_retries()
+    queue.release()
+    job.wait_running()
+    queue.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    assert ("added" if accepted else None) == job.refresh().get(label), (
+        "[template.keeps-early-edit] the stopped job must keep the label that the user added"
+    )
+
+
 resume_requests = requirement(
     "suspend.resume-requests",
     "Requests that are edited while a job is suspended reach every Pod, so that it runs what Kueue charges for.",

@@ -88,6 +88,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
                 "quota.borrow-without-victims",
                 "quota.negative-request",
                 "quota.share-rises",
+                "adapter.restore-keeps-early-edits",
                 "quota.fair-reclaim-removed-flavor",
                 "quota.preemption-ends",
                 "quota.drain-without-local-queue",

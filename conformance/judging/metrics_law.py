@@ -18,6 +18,7 @@ from conformance.model.readings import Reading
 from conformance.model.state import Objection
 from conformance.model.tree import Node, is_stopped
 from conformance.requirements import SHOULD
+from conformance.scenario.faults import LOST_REPLY
 
 _COUNTED_BY_QUEUE = ("quota_reserved_workloads_total", "admitted_workloads_total", "evicted_workloads_total")
 
@@ -157,10 +158,13 @@ def _to_counters(recording: Recording, reading: Reading) -> Iterator[Objection]:
         for counter, owner in _counted_in(recording, moment):
             if owner in created and moment.change.index > max(start, created[owner]):
                 seen[counter, owner] += 1
+    # Kueue counts a write when it learns that the write was made.
+    faults = (each for each in recording.history.entries if isinstance(each, Action) and each.operation.do == "fault")
+    lost_replies = sum(LOST_REPLY in each.text for each in faults)
     for (counter, owner), least in seen.items():
         own = [each for each in reading.samples if each.name == counter and gauges.owner_of(each) == owner]
         total = sum(float(each.value) for each in own)
-        if total < least and (owner[0] == "ClusterQueue" or counter in reading.served):
+        if total < least - lost_replies and (owner[0] == "ClusterQueue" or counter in reading.served):
             symptom = f"[{gauges.symptom_id(counter)}] {counter} is lower than the record shows"
             yield Objection(symptom, f"{' '.join(owner)}: it is {total:g}, and not {least}")
 

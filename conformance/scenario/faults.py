@@ -28,9 +28,10 @@ from conformance.scenario.workspace import Workspace
 from conformance.stack.variant import Role
 
 T = TypeVar("T")
+LOST_REPLY = "and withholds the reply"
 _STRIKES: dict[FaultKind, str] = {
     "failed-write": "answers {status} to {program}'s {request}, and does not forward it",
-    "lost-reply": "forwards {program}'s {request}, and withholds the reply",
+    "lost-reply": "forwards {program}'s {request}, " + LOST_REPLY,
     "crash": "forwards {program}'s {request}, withholds the reply, and kills and restarts {program}",
     "late-write": "holds back {program}'s {request}",
     "lag": "holds back {program}'s watch of {request.resource}",

@@ -43,6 +43,7 @@ FAULTS = [
     Fault("topology.replace-beside-a-waiter", "it is passed over", "kueue", "spare node", job="job", defect="D158"),
     Fault("topology.full-node", "it seems empty", "kueue", "room of another", job="job", defect="D155"),
     Fault("quota.fair-reclaim-removed-flavor", "it has no share", "kueue", "Evicted=True", job="job", defect="D192"),
+    Fault("adapter.restore-keeps-early-edits", "it is undone", "kueue", "keep the label", job="job", defect="D194"),
     Fault("quota.fair-reclaim", "the victim goes first", "kueue", "again and again", job="job", defect="D130"),
     Fault("quota.waits-quietly/two-flavors", "the attempts go round", "kueue", "must be left alone", defect="D125"),
     Fault("quota.huge-amounts/request", "the request is free", "kueue", "gets none", job="job", defect="D126"),

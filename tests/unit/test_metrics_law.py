@@ -22,6 +22,7 @@ from conformance.kube.monitoring import Monitor
 from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, WORKLOAD, wrap
 from conformance.model.readings import Listing, PendingWorkload, Reading, Sample
 from conformance.providers import pki
+from conformance.scenario.faults import LOST_REPLY
 
 CPU = {"flavor": "f", "resource": "cpu"}
 A, LOCAL, ALL = {"cluster_queue": "a"}, {"name": "a"}, {"cohort": "all"}
@@ -170,6 +171,16 @@ def test_counters_begin_anew_with_kueue():
     world.act("note")
     world.write(waiting("x", "a", 3), running("x", "a", 3))
     assert world.read(admitted_workloads_total=None).broken() == ["admitted-workloads-total"]
+
+
+@pytest.mark.parametrize(("fault", "broken"), [(LOST_REPLY, []), ("answers 500", ["admitted-workloads-total"])])
+def test_counter_need_not_count_a_write_whose_reply_was_lost(fault, broken):
+    world = World()
+    world.act("restart")
+    world.act("fault")
+    world.entries[-1] = replace(world.entries[-1], text=fault)
+    world.write(waiting("x", "a", 3), running("x", "a", 3))
+    assert world.read(admitted_workloads_total=None).broken() == broken
 
 
 @pytest.mark.parametrize(("points_to", "is_owed"), [("a", True), ("b", False)])

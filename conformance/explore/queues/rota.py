@@ -28,7 +28,7 @@ _SHARING_A_STACK: tuple[tuple[Area, ...], ...] = (
 )
 """A change to a node has all queues retried, so trees with nodes keep apart from the rest."""
 _MOST_STACKS = 3
-_SHORTEST_TURN, _LONGEST_TURN = 40, 150
+_SHORTEST_TURN, _LONGEST_TURN = 40, 300
 # So that the stacks do not all start at once.
 _STAGGER_SECONDS = 10
 _EXTENDED_RESOURCE_GATES = ("DRAExtendedResources", "KueueDRAIntegrationExtendedResource")
