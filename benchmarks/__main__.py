@@ -206,7 +206,21 @@ def _empty_caches(scratch: str) -> dict[str, str]:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (whole, side_by_side, scale, matrix, check, images, queues, all_areas, races, gate, queues_for_long, cold)
+    part.__name__: part
+    for part in (
+        whole,
+        side_by_side,
+        scale,
+        matrix,
+        check,
+        images,
+        queues,
+        all_areas,
+        races,
+        gate,
+        queues_for_long,
+        cold,
+    )
 }
 
 

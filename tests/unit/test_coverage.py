@@ -230,6 +230,7 @@ def test_merged_shards_count_each_statement_once(merge, user):
     jsonschema.validate(coverage, json.loads((ROOT / "schemas/coverage.schema.json").read_text()))
     packages = [{"name": "m/a", "covered": 7, "statements": 7}, {"name": "m/b", "covered": 0, "statements": 8}]
     figures = {"name": "kueue", "covered": 7, "statements": 15, "packages": packages, "changedNotRun": []}
+    figures |= {"changedPartlyRun": [], "changed": None}
     assert coverage["components"] == [figures | {"notStarted": ["idle"], "incompleteProcesses": 2}]
     assert merged["coverage"] == coverage
     assert "Coverage: kueue 46.6% of 15 statements" in output
