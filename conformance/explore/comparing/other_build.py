@@ -70,8 +70,9 @@ class OtherBuildChoice:
             prepared = provider_of(plan.stack).get_ready(plan)
             parts = {part.name: part for part in self._parts_in(plan, chosen)}
             components = [each for each in stack_info.components(plan, prepared) if each.name in parts]
-            for each in components if self._base else ():
-                each.commit = self._base.commits[each.name] if self._base else None
+            if self._base:  # an exported folder does not know its commit
+                for each in components:
+                    each.commit = self._base.commits[each.name]
             name = "the base commit" if self._base else " and ".join(map(_name_of, components))
             changes = {}
             for part in (self._plan.parts[each] for each in parts):

@@ -177,7 +177,7 @@ class ComparingQueueSearch(QueueSearch):
             other = pool.submit(runners[1].play, script, self._timeouts.steady, theirs, until)
             self._play_drawn(area, script, runners[0], ours, until)
             other.result()
-        self._note_seen_there(theirs)
+        self._seen_there.update(seen.known.id for seen in (*theirs.passed, theirs.sighting) if seen and seen.known)
         self._notice_all(ours, turn)
         if theirs.sighting and theirs.sighting.crash and theirs.sighting.known:
             self._avoid_cause(theirs.sighting)
@@ -190,9 +190,6 @@ class ComparingQueueSearch(QueueSearch):
         # A pause at which the build under test has broken a law is a finding's.
         trace = ours.trace[:-1] if ours.sighting and not ours.sighting.known else ours.trace
         self._comparison.consider(builds, script, (trace, theirs.trace), self._deadline, shortcuts)
-
-    def _note_seen_there(self, outcome: Outcome) -> None:
-        self._seen_there.update(seen.known.id for seen in (*outcome.passed, outcome.sighting) if seen and seen.known)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
         if (finding.confirmed or finding.replays) and not self._others.is_closed:
