@@ -22,10 +22,9 @@ from conformance.judging.judge import Judge, Ruling
 from conformance.judging.known_failures import KnownFailure
 from conformance.judging.laws import LAWS
 from conformance.judging.results import Outcome
-from conformance.kube.client import FIELD_MANAGER, ApiError
-from conformance.kube.objects import EVENT, WORKLOAD, Object
+from conformance.kube.client import FIELD_MANAGER, ApiError, Client
+from conformance.kube.objects import EVENT, POD, WORKLOAD, Object
 from conformance.programs import progress
-from conformance.scenario.workspace import Workspace
 from conformance.stack.variant import Setting
 from conformance.steps import Step
 
@@ -44,12 +43,14 @@ class Attempt:
         self._stand_ins = stand_ins
         self._reported: set[Step] = set()
         self._ended_at: str | None = None
-        kind = request.job.adapter.name
-        self._run = run = stack.scenario(kind, setting, namespace=request.namespace, make_adapter=fitted_adapter_for)
+        (job,) = request.jobs
+        self._run = run = stack.scenario(
+            job.adapter.name, setting, namespace=job.namespace, make_adapter=fitted_adapter_for
+        )
         run.on_wait.append(self._during_wait)
         self.scenario = run.scenario
         defects = list(run.judge.defects)
-        for wrapped in request.job.wrapped:
+        for wrapped in job.wrapped:
             defects += [entry for entry in stack.defects(wrapped.name, setting) if entry not in defects]
         run.judge = Judge(defects, is_users_job=True)
         cast(FittedAdapter, self.scenario.adapter).lineage = Lineage(self.scenario.workspace)
@@ -65,7 +66,8 @@ class Attempt:
                 progress.say(f"  {stage.name}: {self.stages[-1].outcome}")
 
     def _during_wait(self, step: str) -> None:
-        self._stand_ins.tend(self.scenario)
+        history = self.scenario.history
+        self._stand_ins.tend(history.current(WORKLOAD), history.current(POD))
         if self._run.is_at_rest():
             self._run.end_wait_at_known_defect(step)
 
@@ -76,7 +78,8 @@ class Attempt:
     def _take(self, stage: StagePlan) -> Stage:
         name, history, began = stage.name, self.scenario.history, time.monotonic()
         since = history.mark()
-        last_warning = max((event.version for event in _warning_events(self.scenario.workspace)), default=0)
+        client, namespace = self.scenario.workspace.client, self.scenario.workspace.namespace
+        last_warning = max((event.version for event in _warning_events(client, namespace)), default=0)
         try:
             if not self.stages:
                 self.targets.open()  # within the first stage, which fails if the queue cannot take the job
@@ -94,7 +97,7 @@ class Attempt:
             self.met.setdefault(entry.id, (entry, name))
         redactor, errors = self._request.redactor, []
         if outcome == Outcome.FAILED:
-            for line in _warnings_after(last_warning, self.scenario.workspace):
+            for line in warnings_in(client, namespace, last_warning):
                 message += f"\nwarning: {redactor.quoted(line)}"
             errors = self._run.log.errors(redactor.quoted)[:3]
         return Stage(
@@ -162,18 +165,18 @@ def _timeline(entries: Sequence[Change | Action], since: int) -> list[str]:
     return lines
 
 
-def _warning_events(workspace: Workspace) -> list[Object]:
+def _warning_events(client: Client, namespace: str) -> list[Object]:
     """The Job controller, for one, says only there why a Pod was refused."""
     with contextlib.suppress(HarnessError):  # the stage itself reports a cluster that has broken
-        return workspace.client.snapshot(EVENT, workspace.namespace, fieldSelector="type=Warning")[0]
+        return client.snapshot(EVENT, namespace, fieldSelector="type=Warning")[0]
     return []
 
 
-def _warnings_after(version: int, workspace: Workspace) -> list[str]:
+def warnings_in(client: Client, namespace: str, after_version: int = 0) -> list[str]:
     """The newest for each reason and kind of object. A Workload's only repeat its conditions."""
     found = {}
-    for event in sorted(_warning_events(workspace), key=lambda event: event.version):
+    for event in sorted(_warning_events(client, namespace), key=lambda event: event.version):
         kind, reason = event.get("involvedObject.kind"), event.get("reason")
-        if event.version > version and kind != WORKLOAD.kind:
+        if event.version > after_version and kind != WORKLOAD.kind:
             found[kind, reason] = f"{kind} {event.get('involvedObject.name')}: {reason}: {event.get('message')}"
     return list(found.values())[-_WARNINGS_SHOWN:]

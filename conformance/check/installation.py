@@ -11,7 +11,7 @@ from conformance import labels
 from conformance.check.configuration import OF_ITS_PROCESS
 from conformance.check.request import Request
 from conformance.check.selection import WEBHOOKS
-from conformance.check.users_files import Given, of_kind
+from conformance.check.users_files import Given, UsersJob, of_kind
 from conformance.errors import UsageError
 from conformance.inputs.documents import parse_documents
 from conformance.inputs.fieldpaths import get, leaves, maps_in, texts_under
@@ -32,7 +32,8 @@ def reconcile_with_stack(request: Request, prepared: PreparedStack) -> None:
     own_webhooks = set(validators_of(itertools.chain(*shipped.values())))
     for each in request.left_out:
         if each.manifest["kind"] in WEBHOOKS:
-            _refuse_webhooks(request, each, own_webhooks)
+            for job in request.jobs:
+                _refuse_webhooks(request, job, each, own_webhooks)
         elif each.manifest["kind"] == "Deployment":
             _refuse_other_flags(request, each, shipped)
         elif each.manifest["kind"] == "ConfigMap":
@@ -115,13 +116,13 @@ def _flags(deployment: Manifest) -> list[str]:
     return [word for word in words if word.startswith("-")]
 
 
-def _refuse_webhooks(request: Request, given: Given, own: set[str]) -> None:
+def _refuse_webhooks(request: Request, job: UsersJob, given: Given, own: set[str]) -> None:
     """No server of the user's is ever called, so nothing can tell what it would answer."""
     hooks = [hook for hook in get(given.manifest, "webhooks", []) if get(hook, "name") not in own]
-    namespace = Object(of_kind("Namespace", request.objects).get(request.namespace, {}))
-    marks = namespace.labels | {"kubernetes.io/metadata.name": request.namespace}
+    namespace = Object(of_kind("Namespace", request.objects).get(job.namespace, {}))
+    marks = namespace.labels | {"kubernetes.io/metadata.name": job.namespace}
     groups = {"*", "apps", "batch", labels.KUEUE}
-    groups |= {api_version.rpartition("/")[0] for api_version in texts_under(request.job.with_companions, "apiVersion")}
+    groups |= {api_version.rpartition("/")[0] for api_version in texts_under(job.with_companions, "apiVersion")}
     groups |= {group_of(manifest) for adapter in request.plan.adapters.values() for manifest in adapter.sample}
     for hook in hooks:
         if not _selects(get(hook, "namespaceSelector"), marks):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from conformance import labels
 from conformance.check.request import Request
 from conformance.check.stand_ins import StandIns
 from conformance.check.submission import Submission, TurnedDown, submit
@@ -14,7 +13,8 @@ from conformance.check.users_queue import UsersQueue
 from conformance.errors import Violation
 from conformance.execution.scenario_run import ScenarioRun
 from conformance.history.record import Operation
-from conformance.kube.objects import LIMIT_RANGE, POD, Object, Pod
+from conformance.kube.objects import LIMIT_RANGE, POD, RESOURCE_FLAVOR, Object, Pod
+from conformance.scenario.queues import Flavor
 from conformance.scenario.targets import Targets
 from conformance.stack import kueue_config
 
@@ -49,7 +49,10 @@ class UsersTargets(Targets):
     def open(self) -> None:
         self.scenario.open()
         self.scenario.watch(LIMIT_RANGE)
-        self._stand_ins.open(self.scenario)
+        for flavor in self.scenario.workspace.client.find(RESOURCE_FLAVOR):
+            node_labels, tolerations = flavor.get("spec.nodeLabels", {}), flavor.get("spec.tolerations", [])
+            self.scenario.flavors[flavor.name] = Flavor(flavor.name, node_labels, tolerations, flavor)
+        self._stand_ins.tend([], [])
         framework, needed = kueue_config.framework_of(self.written.manifests[0]), self.request.plan.kueue_frameworks
         if framework in needed and framework not in kueue_config.frameworks(self.scenario.kueue_config):
             why = f"your configuration leaves {framework} out of integrations.frameworks, so the job runs without quota"
@@ -75,7 +78,7 @@ class UsersTargets(Targets):
         return targets
 
     def _copy_in(self, queue: UsersQueue, prefix: str) -> UsersJob:
-        return self.written.renamed(prefix).with_fields({f'metadata.labels."{labels.QUEUE_NAME}"': queue.name})
+        return self.written.renamed(prefix).in_queue(queue.name)
 
     def submit(self, choices: Mapping[str, Any]) -> Submission:
         written = self.written.renamed("again") if self.submissions else self.written
@@ -83,7 +86,7 @@ class UsersTargets(Targets):
         job = submit(self.request, self._run, written, self.queue)
         template_of = self.scenario.adapter.template
         pod_sets = [(template_of(job.intent, name)["spec"], count) for name, count in job.counts.items()]
-        self._stand_ins.add_nodes(self.scenario, pod_sets, self.queue.cluster_queue)
+        self._stand_ins.make_room(self.request.jobs[0], pod_sets, self.queue.cluster_queue)
         return job
 
     def running_pod(self, pod_set: str | None) -> Pod:

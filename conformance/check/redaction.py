@@ -42,6 +42,10 @@ class Redactor:
         """For a message of ours, which quotes a value whole if at all."""
         return without_credentials(self._scrubber(text), self._values)
 
+    def in_message(self, text: str) -> str:
+        """For a message of ours that holds no object, and may have braces of its own."""
+        return without_credentials(text, self._values)
+
     def quoted(self, text: str) -> str:
         """For what a controller, a policy or the API server has said."""
         return self.log(self._scrubber(text))

@@ -1,6 +1,7 @@
 """What a job and its queue refer to: that which the user must give, and that for which a stand-in will do."""
 
 import difflib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,8 @@ from conformance.check.users_files import DEFAULT_QUEUE, Given, UsersJob, in_nam
 from conformance.errors import UsageError, suggest
 from conformance.inputs.fieldpaths import get, maps_in, merge, put, settings_named, texts_under
 from conformance.inputs.manifests import Manifest
-from conformance.kube.objects import NAMESPACE, PERSISTENT_VOLUME_CLAIM, RUNTIME_CLASS, Object
+from conformance.kube.objects import NAMESPACE, PERSISTENT_VOLUME_CLAIM, RUNTIME_CLASS, Object, time_text
+from conformance.model import provisioning
 from conformance.providers.install import MUTATING, VALIDATING
 from conformance.scenario import checks
 from conformance.stack import kueue_config
@@ -27,7 +29,8 @@ _READ_BY_KUBELET = {
 }
 _MULTIKUEUE = f"{labels.KUEUE}/multikueue"
 # Kueue's own controllers, each with the kind of its parameters.
-_PARAMETERS = {f"{labels.KUEUE}/provisioning-request": "ProvisioningRequestConfig", _MULTIKUEUE: "MultiKueueConfig"}
+_PARAMETERS = {provisioning.CONTROLLER: "ProvisioningRequestConfig", _MULTIKUEUE: "MultiKueueConfig"}
+_PROVISIONS = "Kueue's own controller makes the ProvisioningRequests, and a stand-in for the autoscaler meets them"
 _A_SLIP_OF_THE_PEN = 0.85
 _KUBELETS_MAX_PODS = "110"
 _NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
@@ -40,11 +43,11 @@ def namespace_of(job: UsersJob, objects: Sequence[Manifest]) -> str:
     return Object(job.manifests[0]).namespace or (homes.pop() if len(homes) == 1 else "default")
 
 
-def cluster_queue_of(job: UsersJob, namespace: str, objects: Sequence[Manifest]) -> Manifest:
-    queues = of_kind("LocalQueue", in_namespace(namespace, objects))
+def cluster_queue_of(job: UsersJob, objects: Sequence[Manifest]) -> Manifest:
+    queues = of_kind("LocalQueue", in_namespace(job.namespace, objects))
     if not job.queue and DEFAULT_QUEUE not in queues:
         raise UsageError(f"{job} names no queue; give it the label {labels.QUEUE_NAME}")
-    queue = _given(f"{job} names", f"LocalQueue of the namespace {namespace}", job.queue or DEFAULT_QUEUE, queues)
+    queue = _given(f"{job} names", f"LocalQueue of the namespace {job.namespace}", job.queue or DEFAULT_QUEUE, queues)
     name = str(get(queue, "spec.clusterQueue", ""))
     return _given(f"{Object(queue)} names", "ClusterQueue", name, of_kind("ClusterQueue", objects))
 
@@ -55,7 +58,7 @@ def _given(who: str, kind: str, name: str, given: Mapping[str, Manifest]) -> Man
     return given[name]
 
 
-def check_references(job: UsersJob, namespace: str, objects: Sequence[Manifest], scheduler: str | None) -> None:
+def check_references(job: UsersJob, objects: Sequence[Manifest], scheduler: str | None) -> None:
     """A stand-in for one of these would hide a slip of the pen that keeps the job from ever running."""
     if name := Object(job.manifests[0]).labels.get(f"{labels.KUEUE}/priority-class"):
         _given(f"{job} names", "WorkloadPriorityClass", name, of_kind("WorkloadPriorityClass", objects))
@@ -63,8 +66,6 @@ def check_references(job: UsersJob, namespace: str, objects: Sequence[Manifest],
         _given(f"{job} names", "PriorityClass", name, of_kind("PriorityClass", objects))
     for name in set(texts_under(job.with_companions, "schedulerName")) - {"default-scheduler", scheduler}:
         raise UsageError(f"{job} names the scheduler {name!r}, which this stack lacks; see --gang-scheduler")
-    if any(item.get("resourceClaims") for _, item in maps_in(job.with_companions)):
-        raise UsageError(f"{job} has resourceClaims, and the simulated nodes have no devices to allocate")
     for kind in (VALIDATING, MUTATING):
         for binding in of_kind(f"{kind}Binding", objects).values():
             _given(f"{Object(binding)} names", kind, str(get(binding, "spec.policyName")), of_kind(kind, objects))
@@ -72,13 +73,14 @@ def check_references(job: UsersJob, namespace: str, objects: Sequence[Manifest],
     if runtime_classes := of_kind("RuntimeClass", objects):
         for name in texts_under(job.with_companions, "runtimeClassName"):
             _given(f"{job} names", "RuntimeClass", name, runtime_classes)
-    storage = Storage(job, namespace, objects)
+    storage = Storage(job, objects)
     for name in texts_under(storage.claim_specs, "storageClassName"):
         if storage.classes and not storage.volumes_of_class(name):
             _given(f"a claim of {job} names", "StorageClass", name, storage.classes)
     for name in texts_under(storage.claim_specs, "volumeName"):
         if storage.volumes:
             _given(f"a claim of {job} names", "PersistentVolume", name, storage.volumes)
+    namespace = job.namespace
     _check_spelling(job, namespace, objects)
     # A stand-in for a misspelt Namespace would take the job away from its limits, or the limits from the job.
     given = of_kind("Namespace", objects)
@@ -110,26 +112,35 @@ def _check_spelling(job: UsersJob, namespace: str, objects: Sequence[Manifest]) 
 
 
 def missing_namespaces(
-    namespace: str, objects: Sequence[Manifest], cluster_queue: Manifest, configuration: Mapping[str, Any]
+    jobs: Sequence[UsersJob],
+    cluster_queues: Sequence[Manifest],
+    objects: Sequence[Manifest],
+    configuration: Mapping[str, Any],
 ) -> Iterator[tuple[Manifest, str]]:
-    """Each stand-in, with what the report says of it. The job's gets the labels that Kueue selects by."""
-    given = of_kind("Namespace", objects)
-    selectors = (get(cluster_queue, "spec.namespaceSelector"), configuration.get("managedJobsNamespaceSelector"))
-    wanted = {key: value for each in selectors for key, value in kueue_config.labels_selected_by(each).items()}
-    wanted.pop(_NAMESPACE_NAME, None)
-    for name in dict.fromkeys([namespace, *(Object(each).namespace or namespace for each in objects)]):
-        marks = wanted if name == namespace else {}
+    """Each stand-in, with what the report says of it. It gets the labels by which its queues and Kueue select."""
+    given, by_name = of_kind("Namespace", objects), of_kind("ClusterQueue", objects)
+    queues = [Object(each) for each in objects if each["kind"] == "LocalQueue"]
+    served = [(str(each.namespace), by_name.get(str(each.get("spec.clusterQueue")))) for each in queues]
+    wanted: dict[str, dict[str, str]] = defaultdict(dict)
+    # Where two queues want different values, that of a job's queue counts.
+    for name, queue in [*served, *zip((job.namespace for job in jobs), cluster_queues, strict=True)]:
+        for selector in (get(queue, "spec.namespaceSelector"), configuration.get("managedJobsNamespaceSelector")):
+            wanted[name] |= kueue_config.labels_selected_by(selector)
+        wanted[name].pop(_NAMESPACE_NAME, None)
+    for name in dict.fromkeys([*wanted, *filter(None, (Object(each).namespace for each in objects))]):
+        marks = wanted[name]
         if name not in given and (marks or name not in _ALWAYS_THERE):
             listed = ", ".join(f"{key}={value}" for key, value in marks.items())
             labelled = f", with the labels that are selected: {listed}" if marks else ""
             yield NAMESPACE.new(name, metadata={"labels": marks}), f"Namespace {name}: a stand-in{labelled}"
 
 
-def missing_objects(job: UsersJob, namespace: str, objects: Sequence[Manifest]) -> Iterator[tuple[Manifest, str]]:
-    for name in texts_under(job.with_companions, "runtimeClassName"):
+def missing_objects(jobs: Sequence[UsersJob], objects: Sequence[Manifest]) -> Iterator[tuple[Manifest, str]]:
+    for name in texts_under([job.with_companions for job in jobs], "runtimeClassName"):
         if name not in of_kind("RuntimeClass", objects):
             yield RUNTIME_CLASS.new(name, handler="stand-in"), f"RuntimeClass {name}: a stand-in, with no overhead"
-    for name in texts_under(job.with_companions, "claimName"):
+    claims = ((job.namespace, name) for job in jobs for name in texts_under(job.with_companions, "claimName"))
+    for namespace, name in dict.fromkeys(claims):
         if name not in of_kind("PersistentVolumeClaim", in_namespace(namespace, objects)):
             words = f"PersistentVolumeClaim {name}: a stand-in, bound to a volume that every node reaches"
             room = {"requests": {"storage": "1Gi"}}
@@ -156,19 +167,25 @@ def _named_by(job: UsersJob) -> list[tuple[str, str]]:
 
 
 def stand_in_for_checks(
-    objects: Sequence[Manifest], given: Sequence[Manifest], configuration: Mapping[str, Any], supplied: list[str]
+    applied: Sequence[Given], given: Sequence[Manifest], configuration: Mapping[str, Any], supplied: list[str]
 ) -> dict[str, str]:
-    """Hands each AdmissionCheck to our controller. Returns why it leaves some inactive."""
+    """Hands each AdmissionCheck to our controller, unless Kueue provisions for it. Returns why some are inactive."""
     inactive = {}
-    for name, check in of_kind("AdmissionCheck", objects).items():
-        if not get(check, "spec.controllerName"):
-            continue  # the API server refuses it
+    for each in applied:
+        check, name = each.manifest, Object(each.manifest).name
+        if check["kind"] != "AdmissionCheck" or not get(check, "spec.controllerName"):
+            continue  # the API server refuses one without a controller
         why = _why_inactive(check, given, configuration)
+        if get(check, "spec.controllerName") == provisioning.CONTROLLER:
+            answer = f"Kueue's own controller leaves it inactive: {why}" if why else _PROVISIONS
+        else:
+            if each.saved.uid and not each.saved.has("Active"):
+                why = why or "it was not active when it was saved"
+            put(check, "spec.controllerName", checks.CONTROLLER)
+            answer = f"a stand-in for its controller {f'leaves it inactive: {why}' if why else 'answers Ready'}"
         if why:
             inactive[name] = why
-        put(check, "spec.controllerName", checks.CONTROLLER)
-        answer = f"leaves it inactive: {why}" if why else "answers Ready"
-        supplied.append(f"AdmissionCheck {name}: a stand-in for its controller {answer}")
+        supplied.append(f"AdmissionCheck {name}: {answer}")
     return inactive
 
 
@@ -228,9 +245,10 @@ def simulated_node(given: Given) -> Manifest:
         raise UsageError(f"{given} does not say what room it has; give it status.allocatable, as `kubectl get` does")
     room = {"pods": _KUBELETS_MAX_PODS, **room}
     node = merge(given.manifest, {"status": {"allocatable": room, "capacity": room}})
-    if not saved.condition("Ready") or saved.has("Ready"):
+    is_ready = not saved.condition("Ready") or saved.has("Ready")
+    node["status"]["conditions"] = [{"type": "Ready", "status": str(is_ready), "lastTransitionTime": time_text()}]
+    if is_ready:
         return merge(node, {"metadata": {"labels": {labels.SIMULATED: "true"}}})
-    node["status"]["conditions"] = [{"type": "Ready", "status": "False"}]
     # On a cluster, the node lifecycle controller adds this taint.
     others = [taint for taint in get(node, "spec.taints", []) if get(taint, "key") != _NOT_READY["key"]]
     put(node, "spec.taints", [*others, _NOT_READY])

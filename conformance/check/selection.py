@@ -1,9 +1,12 @@
 """Sorting the user's objects: each is applied, or cannot decide the result, or is refused as of an unknown kind."""
 
 import difflib
-from collections.abc import Collection, Sequence
+import functools
+from collections.abc import Collection, Iterator, Sequence
 
 from conformance import labels
+from conformance.check import devices
+from conformance.check.snapshot import is_workload
 from conformance.check.users_files import DEFAULT_QUEUE, Given, UsersJob, in_namespace, is_helm_test, of_kind
 from conformance.errors import UsageError
 from conformance.inputs.fieldpaths import get, maps_in
@@ -61,8 +64,9 @@ CLUSTER_SCOPED = (
     *(kind for kind in APPLIED[labels.KUEUE] if kind != "LocalQueue"),
     *APPLIED["admissionregistration.k8s.io"],
     *("CustomResourceDefinition", "Namespace", "Node", "PersistentVolume", "PriorityClass", "RuntimeClass"),
-    *("ClusterRole", "ClusterRoleBinding", "ClusterTrainingRuntime", "StorageClass"),
+    *("ClusterRole", "ClusterRoleBinding", "ClusterTrainingRuntime", "StorageClass", "DeviceClass", "ResourceSlice"),
 )
+_OF_QUEUES = (*APPLIED[labels.KUEUE], "LimitRange", "Namespace", "Node", "PriorityClass", "RuntimeClass")
 BUILT_IN_PRIORITIES = ("system-cluster-critical", "system-node-critical")
 # An operator makes these under its job's name, and gives up if that name is taken. This is all that takes a name.
 _EMPTY: dict[str, Manifest] = {"ConfigMap": {}, "Secret": {}, "Service": {"spec": {"clusterIP": "None"}}}
@@ -75,39 +79,55 @@ def _is_left_out(group: str, kind: str) -> bool:
 
 
 def select(
-    job: UsersJob, namespace: str, others: Sequence[Given], gang_groups: Collection[str], job_kinds: Collection[Kind]
+    jobs: Sequence[UsersJob], others: Sequence[Given], gang_groups: Collection[str], job_kinds: Collection[Kind]
 ) -> tuple[list[Given], list[Given]]:
-    """The objects to apply, and those left out. It gives the job's namespace to each that needs one and has none."""
+    """The objects to apply, and those left out. One that needs a namespace and has none gets the first job's."""
     for each in others:
         metadata = each.manifest["metadata"]
         if each.manifest["kind"] in CLUSTER_SCOPED:
             metadata.pop("namespace", None)  # kustomize gives one to every kind that it does not know
         else:
-            metadata["namespace"] = metadata.get("namespace") or namespace
+            metadata["namespace"] = metadata.get("namespace") or (jobs[0].namespace if jobs else "default")
     manifests = [each.manifest for each in others]
-    referred_to = [*job.companions, *_parameters(manifests)]
+    referred_to = [*(each for job in jobs for each in job.companions), *_parameters(manifests)]
     checks = of_kind("AdmissionCheck", manifests).values()
     parameters_of_checks = [(get(each, "spec.parameters.kind"), get(each, "spec.parameters.name")) for each in checks]
     of_checks = [kind for kind, _ in parameters_of_checks]
-    applied, left_out = [], []
+    of_jobs = devices.claims_in([job.with_companions for job in jobs])
+    has_claims = bool(of_jobs or devices.claims_in([each for each in manifests if is_workload(each)]))
+    applied, left_out = list[Given](), list[Given]()
     for each in others:
         manifest = each.manifest
-        group, kind = group_of(manifest), manifest["kind"]
-        is_unused = kind in OF_ADMISSION_CHECKS and (kind, Object(manifest).name) not in parameters_of_checks
-        item, job_name = Object(manifest), Object(job.manifests[0]).name
-        is_named_after_job = job_name and item.namespace == namespace and f"{item.name}-".startswith(f"{job_name}-")
-        if is_unused or _is_clusters_own(manifest):
+        group, kind, _, name = identity(manifest)
+        is_unused = kind in OF_ADMISSION_CHECKS and (kind, name) not in parameters_of_checks
+        if is_unused or _is_clusters_own(manifest) or not (jobs or _decides_on_queues(group, kind)):
             left_out.append(each)
+        elif group == devices.GROUP and kind in devices.KINDS:
+            is_needed = has_claims and (kind != "ResourceClaim" or (kind, name) in of_jobs)
+            (applied if is_needed else left_out).append(each)
         elif kind in APPLIED.get(group, ()) or group in gang_groups or manifest in referred_to:
             applied.append(each)
-        elif is_named_after_job and manifest["apiVersion"] == "v1" and kind in _EMPTY:
-            empty = Kind.of(manifest).new(item.name, metadata={"namespace": namespace}, **_EMPTY[kind])
+        elif manifest["apiVersion"] == "v1" and kind in _EMPTY and _is_named_after_a_job(Object(manifest), jobs):
+            empty = Kind.of(manifest).new(name, metadata={"namespace": Object(manifest).namespace}, **_EMPTY[kind])
             applied.append(Given(empty, each.saved, each.source))
         elif _is_left_out(group, kind) or Kind.of(manifest) in job_kinds or kind in of_checks:
             left_out.append(each)
         else:
             raise _unknown_kind(each)
-    return _each_once(applied), left_out
+    return applied, left_out
+
+
+@functools.cache
+def _decides_on_queues(group: str, kind: str) -> bool:
+    """With no job, no Pod is made. A misspelling of a kind that counts may count too."""
+    if "kueue" in group or group == devices.GROUP or kind in APPLIED[labels.KUEUE]:
+        return True
+    return (not group or group.endswith(".k8s.io")) and bool(difflib.get_close_matches(kind, _OF_QUEUES, cutoff=0.85))
+
+
+def _is_named_after_a_job(item: Object, jobs: Sequence[UsersJob]) -> bool:
+    names = (Object(job.manifests[0]).name for job in jobs if job.namespace == item.namespace)
+    return any(f"{item.name}-".startswith(f"{name}-") for name in names if name)
 
 
 def _is_clusters_own(manifest: Manifest) -> bool:
@@ -151,15 +171,20 @@ def _unknown_kind(given: Given) -> UsageError:
     return UsageError(f"{problem}; {hint}take it out to check without it")
 
 
-def _each_once(objects: Sequence[Given]) -> list[Given]:
-    first: dict[object, Given] = {}
-    for each in objects:
+def with_edits(objects: Sequence[Given], supplied: list[str]) -> list[Given]:
+    """Each object once. One that the user has written takes the place of its copy from a cluster."""
+    chosen: dict[object, Given] = {}
+    for each in sorted(objects, key=lambda each: bool(each.saved.uid)):
         if not each.manifest["metadata"].get("name"):
             raise UsageError(f"{each.source}: a {each.manifest['kind']} in your files has no metadata.name")
-        earlier = first.setdefault(identity(each.manifest), each)
-        if _content(earlier.manifest) != _content(each.manifest):
+        earlier = chosen.setdefault(identity(each.manifest), each)
+        if earlier is each or _content(earlier.manifest) == _content(each.manifest):
+            continue
+        if earlier.saved.uid or not each.saved.uid:
             raise UsageError(f"{each} differs from the one of that name in {earlier.source}; give only one of them")
-    return list(first.values())
+        supplied.append(f"{Object(each.manifest)}: that of {earlier.source}, in place of the saved one")
+    kept = set(chosen.values())
+    return [each for each in objects if each in kept]
 
 
 def _content(manifest: Manifest) -> Manifest:
@@ -168,22 +193,28 @@ def _content(manifest: Manifest) -> Manifest:
     return {key: value for key, value in (manifest | {"metadata": metadata}).items() if value not in ({}, [])}
 
 
-def refuse_rivals(
-    left_out: Sequence[Given], namespace: str, cluster_queue: Manifest, objects: Sequence[Manifest]
-) -> None:
-    """`check` runs one job, so it refuses any other workload that would take what that job needs."""
-    has_quota = bool(of_kind("ResourceQuota", in_namespace(namespace, objects)))
-    nodes = of_kind("Node", objects)
-    for each in filter(_is_running, left_out):
-        item, shared = Object(each.manifest), None
-        if _shares_quota(item, objects, cluster_queue):
-            shared = f"the quota of {Object(cluster_queue)}"
-        elif has_quota and item.namespace == namespace and item.kind.kind != "Workload":
-            shared = f"the ResourceQuota of the namespace {namespace}"
+def rivals_of(
+    job: UsersJob, cluster_queue: Manifest, left_out: Sequence[Given], objects: Sequence[Manifest]
+) -> Iterator[tuple[Given, str]]:
+    """Each other workload that would take what the job needs, and what that is."""
+    has_quota = bool(of_kind("ResourceQuota", in_namespace(job.namespace, objects)))
+    nodes, queues = of_kind("Node", objects), of_kind("ClusterQueue", objects)
+    sharing = set()
+    for each in (Object(manifest) for manifest in objects if manifest["kind"] == "LocalQueue"):
+        theirs = queues.get(str(each.get("spec.clusterQueue")))
+        # Two cohorts may be of one tree.
+        cohorts = [get(queue, "spec.cohortName") or get(queue, "spec.cohort") for queue in (theirs, cluster_queue)]
+        if theirs is cluster_queue or all(cohorts):
+            sharing.add((each.namespace, each.name))
+    for rival in filter(_is_running, left_out):
+        item = Object(rival.manifest)
+        queue = item.labels.get(labels.QUEUE_NAME) or item.get("spec.queueName", DEFAULT_QUEUE)
+        if (item.namespace, str(queue)) in sharing:
+            yield rival, f"the quota of {Object(cluster_queue)}"
+        elif has_quota and item.namespace == job.namespace and item.kind.kind != "Workload":
+            yield rival, f"the ResourceQuota of the namespace {job.namespace}"
         elif nodes and (item.kind.kind == "DaemonSet" or str(item.get("spec.nodeName")) in nodes):
-            shared = "the room on your Nodes"
-        if shared:
-            raise UsageError(f"{each} would share {shared} with the job; check takes one job, so take it out")
+            yield rival, "the room on your Nodes"
 
 
 def _is_running(given: Given) -> bool:
@@ -194,12 +225,3 @@ def _is_running(given: Given) -> bool:
         return False
     has_pods = any("containers" in item for _, item in maps_in(given.manifest.get("spec")))
     return has_pods or labels.QUEUE_NAME in Object(given.manifest).labels
-
-
-def _shares_quota(item: Object, objects: Sequence[Manifest], ours: Manifest) -> bool:
-    """Two cohorts may be of one tree."""
-    name = item.labels.get(labels.QUEUE_NAME) or item.get("spec.queueName", DEFAULT_QUEUE)
-    local_queue = of_kind("LocalQueue", in_namespace(item.namespace or "", objects)).get(str(name))
-    theirs = of_kind("ClusterQueue", objects).get(str(get(local_queue, "spec.clusterQueue")))
-    cohorts = [get(queue, "spec.cohortName") or get(queue, "spec.cohort") for queue in (theirs, ours)]
-    return theirs is ours or all(cohorts)

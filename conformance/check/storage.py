@@ -25,11 +25,11 @@ Spec = dict[str, Any]
 class Storage:
     """What the user's objects say of storage."""
 
-    def __init__(self, job: UsersJob, namespace: str, objects: Sequence[Manifest]) -> None:
+    def __init__(self, job: UsersJob, objects: Sequence[Manifest]) -> None:
         self.classes = of_kind("StorageClass", objects)
         self.volumes = of_kind("PersistentVolume", objects)
-        self._namespace = namespace
-        self._claims = of_kind("PersistentVolumeClaim", in_namespace(namespace, objects))
+        self._namespace = job.namespace
+        self._claims = of_kind("PersistentVolumeClaim", in_namespace(job.namespace, objects))
         self._provisioned: set[str] = set()
         names = texts_under(job.with_companions, "claimName")
         self.claim_specs = [get(self._claims[name], "spec", {}) for name in names if name in self._claims]

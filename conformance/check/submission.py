@@ -2,13 +2,10 @@
 
 import contextlib
 import copy
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
 from http import HTTPStatus
 from typing import Any, cast
-
-import jmespath
 
 from conformance.check.fitted_adapter import FittedAdapter
 from conformance.check.request import Request
@@ -60,6 +57,7 @@ class Submission(Job):
         self._request = request
         self._run = run
         self._written = written
+        self._run_first = written.run_first
         self._queue = queue
         self._manifests: dict[str, Manifest] = {}
         scenario = run.scenario
@@ -153,15 +151,6 @@ class Submission(Job):
                 raise TurnedDown(step, listed(reasons))
 
     # Running
-
-    @cached_property
-    def _run_first(self) -> set[str]:
-        """The pod sets that the others wait for, such as one that fetches a dataset."""
-        by_kind = defaultdict(list)
-        for manifest in self._written.with_companions:
-            by_kind[manifest["kind"]].append(manifest)
-        expression = self._adapter.file.run_first
-        return set((expression and jmespath.search(expression, dict(by_kind))) or ())
 
     def _counts_due(self, live: list[Pod]) -> dict[str, int]:
         return {name: count for name, count in self.counts.items() if name not in self._run_first}

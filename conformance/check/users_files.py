@@ -1,15 +1,20 @@
 """A user's files, read as kubectl reads them, and the job in them: its kind, and the copies that `check` needs."""
 
 import copy
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import jmespath
 
 from conformance import labels
 from conformance.errors import UsageError
 from conformance.inputs.documents import Document, read_like_kubectl
 from conformance.inputs.fieldpaths import get, maps_in, parse, put, spell, take_out, texts_under
+from conformance.inputs.long_lists import LongList
 from conformance.inputs.manifests import SUFFIXES, Manifest, objects_of, without_nulls
 from conformance.kube.objects import BATCH_JOB, POD, Kind, Object, Pod
 from conformance.programs.prepare import preparers
@@ -21,7 +26,8 @@ from conformance.stack.spec import StackFile
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 DEFAULT_QUEUE = "default"
-MAX_PODS = 2000
+MAX_PODS, MAX_JOBS = 2000, 50
+MAX_OBJECTS = {"ClusterQueue": 1000, "LocalQueue": 5000, "Workload": 10_000, "Node": 5000, "Pod": 30_000}
 # A copy's name is no longer than the job's, or than this: each kind has a limit of its own.
 _SHORT_NAME = 24
 _GENERATED_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid", "job-name", "batch.kubernetes.io/job-name")
@@ -72,6 +78,10 @@ def read_objects(path: Path, kubectl: Callable[[], Path], visited: set[Path] | N
     if path.name in _KUSTOMIZATIONS or any((path / name).is_file() for name in _KUSTOMIZATIONS):
         for manifest in render(path, kubectl()):
             yield _checked(path, manifest, manifest)
+    elif long_list := LongList.read(path):
+        check_counts(shown(path), long_list.count_kinds())
+        for manifest, saved in long_list.objects():
+            yield _checked(path, manifest, saved)
     elif not path.is_dir():
         for document in read_like_kubectl(path):
             yield from given_in(path, document)
@@ -129,12 +139,30 @@ class UsersJob:
     """The adapters of the jobs that it holds inside."""
     companions: list[Manifest] = field(default_factory=list)
     """The objects of its own API group that it names, such as a runtime."""
+    namespace: str = "default"
 
     def __str__(self) -> str:
-        group = Pod(self.manifests[0]).group
+        return f"{'the group of Pods' if Pod(self.manifests[0]).group else self.manifests[0]['kind']} {self.name}"
+
+    @property
+    def name(self) -> str:
         metadata = self.manifests[0]["metadata"]
-        name = metadata.get("name") or f"{metadata['generateName']}*"
-        return f"the group of Pods {group}" if group else f"{self.manifests[0]['kind']} {name}"
+        return str(Pod(self.manifests[0]).group or metadata.get("name") or f"{metadata['generateName']}*")
+
+    @property
+    def replicas(self) -> int:
+        """How many Workloads it has."""
+        path = self.adapter.replicas
+        return int(get(self.manifests[0], split(path)[1], 1)) if path else 1
+
+    @cached_property
+    def run_first(self) -> set[str]:
+        """The pod sets that the others wait for, such as one that fetches a dataset."""
+        by_kind = defaultdict(list)
+        for manifest in self.with_companions:
+            by_kind[manifest["kind"]].append(manifest)
+        expression = self.adapter.run_first
+        return set((expression and jmespath.search(expression, dict(by_kind))) or ())
 
     @property
     def with_companions(self) -> list[Manifest]:
@@ -158,6 +186,9 @@ class UsersJob:
                 put(manifest, path, value)
         return replace(self, manifests=manifests)
 
+    def in_queue(self, name: str) -> "UsersJob":
+        return self.with_fields({f'metadata.labels."{labels.QUEUE_NAME}"': name})
+
     def renamed(self, prefix: str) -> "UsersJob":
         """So that it can exist beside the original, and so can all that it wraps."""
         manifests = copy.deepcopy(self.manifests)
@@ -173,36 +204,60 @@ def with_prefix(name: str, prefix: str) -> str:
     return f"{prefix}-{name[max(0, len(name) + len(prefix) + 1 - max(len(name), _SHORT_NAME)) :]}".replace("-.", "-")
 
 
-def find_job(source: str, given: Sequence[Given], adapters: Sequence[AdapterFile], chosen: int) -> UsersJob:
-    """The user has named the first `chosen` of the adapters."""
+def find_jobs(source: str, given: Sequence[Given], adapters: Sequence[AdapterFile]) -> list[UsersJob]:
+    """Those of one file, in its order."""
     if not given:
         raise UsageError(f"{source}: holds no Kubernetes object")
-    own, manifests = adapters[:chosen], [each.manifest for each in given]
     candidates = [each for each in given if _adapter_of(each.manifest, adapters)]
     # A dump has the job's Pods beside it, and a chart has its tests and services, which name no queue.
-    made = made_for(candidates, candidates)
-    jobs = [each.manifest for each in candidates if each not in made and not is_helm_test(each.manifest)]
-    jobs = [job for job in jobs if labels.QUEUE_NAME in Object(job).labels] or jobs
-    if not jobs or not (adapter := _adapter_of(jobs[0], adapters)):
-        kinds = ", ".join(dict.fromkeys(f"{each['kind']} ({each['apiVersion']})" for each in manifests))
-        raise UsageError(f"{source} has no job of a known kind, only {kinds}; give your kind's adapter with --job")
-    if own and adapter not in own:
-        raise UsageError(f"--job: {own[0].name} does not describe the {jobs[0]['kind']} in {source}")
-    groups = {Pod(job).group if Kind.of(job) == POD else None for job in jobs}
-    if len(jobs) > 1 and (len(groups) > 1 or None in groups):
-        raise UsageError(f"{source} has {len(jobs)} jobs; check one at a time")
-    if not all(get(job, "metadata.name") or get(job, "metadata.generateName") for job in jobs):
-        raise UsageError(f"{source}: the {jobs[0]['kind']} has no metadata.name")
-    inner = [_adapter_of(item, adapters) for item in _objects_in(jobs[0]) if item is not jobs[0]]
-    wrapped = [each for each in inner if each]
+    made = set(made_for(candidates, candidates))
+    found = [each.manifest for each in candidates if each not in made and not is_helm_test(each.manifest)]
+    found = [job for job in found if labels.QUEUE_NAME in Object(job).labels] or found
+    if not found:
+        kinds = ", ".join(dict.fromkeys(f"{each.manifest['kind']} ({each.manifest['apiVersion']})" for each in given))
+        hint = "give your kind's adapter with --job, and queues or a snapshot with --apply"
+        raise UsageError(f"{source} has no job of a known kind, only {kinds}; {hint}")
+    by_job: dict[object, list[Manifest]] = {}
+    for number, manifest in enumerate(found):
+        group = Pod(manifest).group if Kind.of(manifest) == POD else None
+        by_job.setdefault((Object(manifest).namespace, group) if group else number, []).append(manifest)
+    _check_job_limit(f"{source} has", len(by_job))
+    return [_job_of(source, manifests, adapters) for manifests in by_job.values()]
+
+
+def _job_of(source: str, manifests: list[Manifest], adapters: Sequence[AdapterFile]) -> UsersJob:
+    first = manifests[0]
+    if not all(get(each, "metadata.name") or get(each, "metadata.generateName") for each in manifests):
+        raise UsageError(f"{source}: the {first['kind']} has no metadata.name")
+    adapter, *wrapped = filter(None, (_adapter_of(item, adapters) for item in _objects_in(first)))
     # As far as one field tells. Only its Workload gives the whole number.
     paths = []
     for each in (adapter, *wrapped):
         paths += [each.replicas, *(path for pod_set in each.pod_sets for path in (pod_set.count, pod_set.times))]
     keys = {parse(split(path)[1])[-1] for path in paths if path}
-    sizes = (value for _, item in maps_in(jobs) for key, value in item.items() if key in keys)
-    check_pod_limit(source, max([len(jobs), *(size for size in sizes if isinstance(size, int))]))
-    return UsersJob(adapter, jobs, wrapped)
+    sizes = (value for _, item in maps_in(manifests) for key, value in item.items() if key in keys)
+    check_pod_limit(source, max([len(manifests), *(size for size in sizes if isinstance(size, int))]))
+    return UsersJob(adapter, manifests, wrapped)
+
+
+def check_jobs(jobs: Sequence[UsersJob]) -> None:
+    _check_job_limit("the files have", len(jobs))
+    named = Counter((str(job), job.namespace) for job in jobs if Object(job.manifests[0]).name)
+    for (name, namespace), count in named.items():
+        if count > 1:
+            raise UsageError(f"{name} is given {count} times in the namespace {namespace}; give each job its own name")
+
+
+def _check_job_limit(where: str, count: int) -> None:
+    if count > MAX_JOBS:
+        raise UsageError(f"{where} {count:,} jobs, and the limit is {MAX_JOBS}; give a snapshot with --apply")
+
+
+def check_counts(where: str, counts: Mapping[str, int]) -> None:
+    """`counts` is by kind."""
+    for kind, limit in MAX_OBJECTS.items():
+        if counts.get(kind, 0) > limit:
+            raise UsageError(f"{where}: there are {counts[kind]:,} {kind}s, and the limit is {limit:,}")
 
 
 def is_helm_test(manifest: Manifest) -> bool:
@@ -213,13 +268,12 @@ def is_helm_test(manifest: Manifest) -> bool:
 
 def made_for(owners: Sequence[Given], given: Sequence[Given]) -> list[Given]:
     """The objects that were saved from a cluster with those as their owners, or their owners' owners."""
-    found: list[Given] = []
-    while owners:
-        uids = {owner.saved.uid for owner in owners} - {""}
+    found: dict[Given, None] = {}
+    while uids := {owner.saved.uid for owner in owners} - {""}:
         rest = [each for each in given if each not in found]
         owners = [each for each in rest if uids & set(texts_under(each.saved.get("metadata.ownerReferences"), "uid"))]
-        found += owners
-    return found
+        found |= dict.fromkeys(owners)
+    return list(found)
 
 
 def _adapter_of(manifest: Manifest, adapters: Sequence[AdapterFile]) -> AdapterFile | None:

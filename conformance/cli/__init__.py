@@ -54,7 +54,10 @@ EXAMPLES = {
         "-- --alluredir=allure-results": "what follows -- goes to pytest",
     },
     "check": {
+        "--apply queues/": "whether every queue is sound, and the most that it can get",
         "job.yaml --apply queues.yaml": "your job, on your queues",
+        "big.yaml urgent.yaml --apply snapshot.yaml": "who would run on your cluster, and why the others wait",
+        "--apply queues/ --baseline main/check.json": "who is worse off after an edit",
         "job.yaml --apply queues.yaml --upgrade-from kueue=v0.17.0": "and through an upgrade",
     },
     "explore": {
@@ -96,7 +99,7 @@ def build_parser() -> Parser:
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_command(commands, "run", run.run, RunCommandOptions, "[options] [-- pytest's options]")
-    _add_command(commands, "check", run.check, CheckOptions, "JOB.yaml [options]")
+    _add_command(commands, "check", run.check, CheckOptions, "[JOB.yaml]... [options]")
     _add_command(commands, "up", machine.up, StackOptions)
     _add_command(commands, "down", machine.down, Options)
     _add_command(commands, "clean", machine.clean, ClusterOptions)

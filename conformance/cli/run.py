@@ -77,7 +77,7 @@ def _pytest_arguments(run: Run, options: RunCommandOptions) -> list[str]:
 
 
 def check(options: CheckOptions) -> int:
-    """Take your own job through its life on your own queues, and through an upgrade."""
+    """Say whether your queues are sound, who runs when jobs compete, or whether a job gets through its life."""
     from conformance.check.session import Session  # only this command pays for loading it
 
     return Session(options).run()

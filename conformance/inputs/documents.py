@@ -189,11 +189,14 @@ def decode(raw: bytes, source: str) -> str:
 
 def _check_limits(text: str, source: str) -> None:
     """Works on the event stream, so a hostile file is refused before anything recurses into it or expands it."""
+
+    def refusal(event: yaml.Event, problem: str) -> UsageError:
+        return UsageError(f"{source}:{event.start_mark.line + 1 if event.start_mark else 1}: {problem}")
+
     anchors: dict[str, tuple[int, int]] = {}  # the size and height that each would expand to
     open_nodes: list[list[Any]] = [[None, 0, 0]]  # anchor, size, height
     aliased = 0
     for event in yaml.parse(text, _Loader):
-        where = f"{source}:{event.start_mark.line + 1 if event.start_mark else 1}"
         anchor, size, height = None, 1, 0
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append([event.anchor, 1, 0])
@@ -203,21 +206,21 @@ def _check_limits(text: str, source: str) -> None:
             height += 1
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
-                raise UsageError(f"{where}: the alias *{event.anchor} does not follow a complete anchor of that name")
+                raise refusal(event, f"the alias *{event.anchor} does not follow a complete anchor of that name")
             size, height = anchors[event.anchor]
             aliased += size
         elif isinstance(event, yaml.ScalarEvent):
             if "\0" in event.value:
-                raise UsageError(f"{where}: a text holds the NUL character, which no name, path or flag can")
+                raise refusal(event, "a text holds the NUL character, which no name, path or flag can")
             anchor, size = event.anchor, 1 + len(event.value) // _CHARACTERS_PER_VALUE
         if anchor:
             anchors[anchor] = (size, height)
         open_nodes[-1][1] += size
         open_nodes[-1][2] = max(open_nodes[-1][2], height)
         if len(open_nodes) - 1 + height > MAX_DEPTH:
-            raise UsageError(f"{where}: {_TOO_DEEP}")
+            raise refusal(event, _TOO_DEEP)
         if aliased > MAX_ALIASED_NODES:
-            raise UsageError(f"{where}: aliases expand to more than the limit of {MAX_ALIASED_NODES:,} values")
+            raise refusal(event, f"aliases expand to more than the limit of {MAX_ALIASED_NODES:,} values")
 
 
 def _check_keys(node: yaml.Node, source: str, unique: bool, visited: set[int]) -> None:

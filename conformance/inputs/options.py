@@ -22,6 +22,8 @@ class Argument:
     repeats: bool = False
     is_positional: bool = False
     is_required: bool = False
+    may_be_absent: bool = False
+    """Of a positional argument that repeats."""
     flag: str = ""
     """By default, the field's name with hyphens."""
 
@@ -29,7 +31,8 @@ class Argument:
         if self.metavar is None:
             return {"action": "store_true", "help": self.help}
         if self.is_positional:
-            return {"metavar": self.metavar, "help": self.help, "nargs": "+" if self.repeats else None}
+            several = "*" if self.may_be_absent else "+"
+            return {"metavar": self.metavar, "help": self.help, "nargs": several if self.repeats else None}
         action = "append" if self.repeats else "store"
         return {"metavar": self.metavar, "help": self.help, "action": action, "required": self.is_required}
 

@@ -72,6 +72,11 @@ def of_check(stages: Collection[Outcome]) -> int:
     return _decide(new_failure=failed, any_failure=failed, unproven=unproven, strict=True)
 
 
+def of_survey(has_failed: bool, unproven: bool) -> int:
+    """Of a check of queues, of several jobs, or against a baseline."""
+    return _decide(new_failure=has_failed, any_failure=has_failed, unproven=unproven, strict=False)
+
+
 def of_error(error: BaseException) -> int:
     """For a command that ends before it has any result."""
     return BAD_INPUT if isinstance(error, UsageError) else UNPROVEN

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from conformance.labels import HOSTNAME
 from conformance.model.pod_requests import requests_of
@@ -68,7 +69,16 @@ class Layout:
 
     def domain_named(self, values: tuple[str, ...]) -> Domain | None:
         """An assignment to hosts leaves out the higher levels. None if the domain has no schedulable node."""
-        return next((domain for domain in self.nodes if domain[-len(values) :] == values), None)
+        return next(
+            (domain for domain in self._ending_in.get(values[-1], ()) if domain[-len(values) :] == values), None
+        )
+
+    @cached_property
+    def _ending_in(self) -> dict[str, list[Domain]]:
+        found: dict[str, list[Domain]] = {}
+        for domain in self.nodes:
+            found.setdefault(domain[-1], []).append(domain)
+        return found
 
     def counts_of(self, placement: Counts) -> Counts:
         """Without the Pods whose domain has no schedulable node."""
@@ -111,10 +121,8 @@ class Layout:
 
     def _free_on(self, node: Manifest, counts_terminating: bool) -> Resources:
         free = Counter({name: units(name, each) for name, each in node["status"].get("allocatable", {}).items()})
-        for pod in self.tree.pods.values():
-            has_ended = (pod.get("status") or {}).get("phase") in ("Succeeded", "Failed")
-            is_there = pod["spec"].get("nodeName") == node["metadata"]["name"] and not has_ended
-            if is_there and (counts_terminating or not is_deleting(pod)):
+        for pod in self.tree.pods_by_node.get(node["metadata"]["name"], ()):
+            if counts_terminating or not is_deleting(pod):
                 free.subtract({name: units(name, each) for name, each in requests_of(pod["spec"]).items()})
                 free["pods"] -= 1
         return free

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from conformance.model.tree import Node
@@ -42,6 +42,7 @@ class Ledger:
     usage: Mapping[Node, Usage]
     lend_nothing: Set[Node] = frozenset()
     """Queues whose unused quota is left out of their Cohort's."""
+    _balances: dict[Node, dict[Slot, int]] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def used(self, queue: Node, slot: Slot) -> int:
         return self.usage.get(queue, {}).get(slot, 0)
@@ -50,17 +51,34 @@ class Ledger:
         own = dict(self.usage.get(queue, {}))
         for slot, count in usage.items():
             own[slot] = own.get(slot, 0) + count * times
-        return replace(self, usage={**self.usage, queue: own})
+        changed = replace(self, usage={**self.usage, queue: own})
+        changed._balances.update(self._balances)
+        for node in queue.path():
+            changed._balances.pop(node, None)
+        return changed
 
     def minus(self, queue: Node, usage: Usage) -> "Ledger":
         return self.plus(queue, usage, -1)
 
     def balance(self, node: Node, slot: Slot) -> int:
         """What the node's subtree has left. It is negative if the subtree borrows. KEP-79 calls it T."""
-        balance = node.quota(slot).nominal - self.used(node, slot)
-        for child in node.children:
-            balance += self._lent(child, slot, self.balance(child, slot))
-        return balance
+        known = self._balances.setdefault(node, {})
+        if slot not in known:
+            balance = node.quota(slot).nominal - self.used(node, slot)
+            for child in node.children:
+                balance += self._lent(child, slot, self.balance(child, slot))
+            known[slot] = balance
+        return known[slot]
+
+    def room(self, node: Node, slot: Slot) -> int:
+        """How much more the node's subtree may use. It is negative if a cut in quota has left the tree in debt."""
+        balance, limit = self.balance(node, slot), node.quota(slot).borrowing_limit
+        if not node.parent:
+            return balance
+        kept = balance - self._lent(node, slot, balance)
+        from_parent = self.room(node.parent, slot)
+        room = kept + max(0, from_parent) if kept else from_parent
+        return room if limit is None else min(room, balance + limit)
 
     def _lent(self, node: Node, slot: Slot, balance: int) -> int:
         limit = 0 if node in self.lend_nothing else node.quota(slot).lending_limit
@@ -117,19 +135,7 @@ class Ledger:
         return largest / node.weight if node.weight else math.inf
 
 
-_UNUSED = Ledger({})
-
-
 def _lendable(cohort: Node, resource: str, beyond: bool) -> int:
     slots = {slot for node in cohort.root.subtree() for slot in node.quotas if slot.resource == resource}
-    return sum(_reach(cohort, slot) if beyond else _UNUSED.balance(cohort, slot) for slot in slots)
-
-
-def _reach(node: Node, slot: Slot) -> int:
-    """The most that the subtree could use if nobody else used anything."""
-    own, quota = _UNUSED.balance(node, slot), node.quota(slot)
-    if not node.parent:
-        return own
-    lent = own if quota.lending_limit is None else min(own, quota.lending_limit)
-    from_others = _reach(node.parent, slot) - lent
-    return own + (from_others if quota.borrowing_limit is None else min(from_others, quota.borrowing_limit))
+    unused = Ledger({})
+    return sum(unused.room(cohort, slot) if beyond else unused.balance(cohort, slot) for slot in slots)

@@ -1,9 +1,11 @@
 """What the admin has set up at one moment: Cohorts, queues, flavors, admission checks, nodes and the namespace."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from conformance.model.units import Slot, units
@@ -122,26 +124,42 @@ class Tree:
     """It may be several trees, and queues that belong to none. The Workloads are all in one namespace."""
 
     def __init__(self, manifests: Iterable[Manifest]) -> None:
-        by_kind: dict[str, dict[str, Manifest]] = defaultdict(dict)
-        for manifest in manifests:
-            by_kind[manifest["kind"]][manifest["metadata"]["name"]] = manifest
+        by_kind = _by_kind(manifests)
         self.flavors = by_kind["ResourceFlavor"]
         self.checks = by_kind["AdmissionCheck"]
-        self.local_queues = by_kind["LocalQueue"]
         self.provisioning_configs = by_kind["ProvisioningRequestConfig"]
-        self.claim_templates = by_kind["ResourceClaimTemplate"]
         self.topologies, self.nodes, self.pods = by_kind["Topology"], by_kind["Node"], by_kind["Pod"]
         """With a Topology come all the nodes of its flavors, and all Pods on them that are of no Workload."""
         self.queues = {name: Node(manifest) for name, manifest in by_kind["ClusterQueue"].items()}
         self.cohorts = {name: Node(manifest) for name, manifest in by_kind["Cohort"].items()}
+        for node in [*self.queues.values(), *self.cohorts.values()]:
+            self._link(node)
+        self._read_namespace(by_kind)
+
+    def in_namespace(self, manifests: Iterable[Manifest]) -> "Tree":
+        """The same queues, as the Workloads of another namespace see them. It takes that Namespace and its objects."""
+        tree = copy.copy(self)
+        tree._read_namespace(_by_kind(manifests))
+        return tree
+
+    def _read_namespace(self, by_kind: dict[str, dict[str, Manifest]]) -> None:
+        self.local_queues = by_kind["LocalQueue"]
+        self.claim_templates = by_kind["ResourceClaimTemplate"]
         self.limits: list[Manifest] = []
         """The items of the namespace's LimitRanges."""
         for limit_range in by_kind["LimitRange"].values():
             self.limits += (limit_range.get("spec") or {}).get("limits") or []
         namespace = next(iter(by_kind["Namespace"].values()), None)
         self.namespace_labels: Mapping[str, str] | None = namespace["metadata"].get("labels") if namespace else None
-        for node in [*self.queues.values(), *self.cohorts.values()]:
-            self._link(node)
+
+    @cached_property
+    def pods_by_node(self) -> dict[str, list[Manifest]]:
+        """Those that have not ended."""
+        found = defaultdict(list)
+        for pod in self.pods.values():
+            if (pod.get("status") or {}).get("phase") not in ("Succeeded", "Failed"):
+                found[pod["spec"].get("nodeName")].append(pod)
+        return dict(found)
 
     def _link(self, node: Node) -> None:
         name = node.spec.get("cohortName") or node.spec.get("parentName")
@@ -214,9 +232,21 @@ class Tree:
             return False
         if self.namespace_labels is None:
             return None
-        wanted = (selector.get("matchLabels") or {}).items()
-        terms = [{"key": key, "operator": "In", "values": [value]} for key, value in wanted]
-        return all(matches(term, self.namespace_labels) for term in [*terms, *selector.get("matchExpressions", [])])
+        return selects(selector, self.namespace_labels)
+
+
+def _by_kind(manifests: Iterable[Manifest]) -> dict[str, dict[str, Manifest]]:
+    by_kind: dict[str, dict[str, Manifest]] = defaultdict(dict)
+    for manifest in manifests:
+        by_kind[manifest["kind"]][manifest["metadata"]["name"]] = manifest
+    return by_kind
+
+
+def selects(selector: Manifest, labels: Mapping[str, str]) -> bool:
+    """Of a label selector."""
+    wanted = (selector.get("matchLabels") or {}).items()
+    terms = [{"key": key, "operator": "In", "values": [value]} for key, value in wanted]
+    return all(matches(term, labels) for term in [*terms, *(selector.get("matchExpressions") or [])])
 
 
 def matches(term: Manifest, labels: Mapping[str, str]) -> bool:

@@ -36,6 +36,15 @@ def spelt(resource: str, count: int) -> str:
     return f"{count}m" if count % 1000 else str(count // 1000)
 
 
+def readable(resource: str, count: int) -> str:
+    """As a quantity too, with the largest binary suffix that leaves a whole number of bytes."""
+    is_of_bytes = "memory" in resource or "storage" in resource or resource.startswith("hugepages")
+    for suffix, power in (("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10)) if is_of_bytes and count else ():
+        if not count % (1 << power):
+            return f"{count >> power}{suffix}"
+    return spelt(resource, count)
+
+
 def summed(parts: Iterable[Usage]) -> Usage:
     total: Usage = {}
     for part in parts:

@@ -43,6 +43,8 @@ class Cluster:
     visibility: Endpoint | None = None
     """Kueue's visibility API."""
     why_no_visibility: str = "it is turned off"
+    etcd_socket: Path | None = None
+    """Of a cluster that is made of processes."""
 
 
 @dataclass(frozen=True)

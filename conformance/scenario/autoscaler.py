@@ -1,6 +1,7 @@
 """Kueue's real provisioning controller, with the test as the cluster autoscaler."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal
 
 from conformance import labels
@@ -34,14 +35,16 @@ def may_follow(request: Object, condition: str) -> bool:
     return request.has("Provisioned") == (condition in ("BookingExpired", "CapacityRevoked"))
 
 
-def answer(workspace: Workspace, request: Object, condition: str, details: Mapping[str, str] | None = None) -> Object:
-    def change(data: dict[str, Any]) -> None:
-        status = data.setdefault("status", {})
-        new = {"type": condition, "status": "True", "reason": condition, "message": "the test's answer"}
-        others = [each for each in status.get("conditions", []) if each["type"] != condition]
-        status["conditions"] = [*others, new | {"lastTransitionTime": time_text()}]
-        status |= {"provisioningClassDetails": dict(details)} if details else {}
+def with_answer(data: dict[str, Any], condition: str, details: Mapping[str, str] | None = None) -> None:
+    status = data.setdefault("status", {})
+    new = {"type": condition, "status": "True", "reason": condition, "message": "the test's answer"}
+    others = [each for each in status.get("conditions", []) if each["type"] != condition]
+    status["conditions"] = [*others, new | {"lastTransitionTime": time_text()}]
+    status |= {"provisioningClassDetails": dict(details)} if details else {}
 
+
+def answer(workspace: Workspace, request: Object, condition: str, details: Mapping[str, str] | None = None) -> Object:
+    change = partial(with_answer, condition=condition, details=details)
     may_stop = 0 if condition in ("Accepted", "Provisioned") else None
     return workspace.update(f"answers {condition} for {request}", request, change, "status", may_stop)
 

@@ -1,5 +1,6 @@
 """An admission check whose controller is the test."""
 
+from functools import partial
 from typing import Any
 
 from conformance import labels
@@ -14,31 +15,25 @@ def state_of_check(workload: Object, name: str) -> str | None:
     return next((each["state"] for each in workload.get("status.admissionChecks", []) if each["name"] == name), None)
 
 
+def as_active(is_active: bool) -> dict[str, Any]:
+    """A patch of an AdmissionCheck's status."""
+    active = {"type": "Active", "status": str(is_active), "reason": "Set", "message": ""}
+    return {"status": {"conditions": [active | {"lastTransitionTime": time_text()}]}}
+
+
 def set_active(workspace: Workspace, check: Object, is_active: bool = True) -> None:
-    active = {
-        "type": "Active",
-        "status": str(is_active),
-        "reason": "Set",
-        "message": "",
-        "lastTransitionTime": time_text(),
-    }
-    workspace.patch(
-        f"{'activates' if is_active else 'deactivates'} {check}",
-        check,
-        {"status": {"conditions": [active]}},
-        "status",
-        harmless=True,
-    )
+    action = f"{'activates' if is_active else 'deactivates'} {check}"
+    workspace.patch(action, check, as_active(is_active), "status", harmless=True)
+
+
+def with_answer(data: dict[str, Any], name: str, state: str, **more: Any) -> None:
+    answer = {"name": name, "state": state, "message": "the test's answer", "lastTransitionTime": time_text(), **more}
+    checks = data["status"].get("admissionChecks", [])
+    checks[:] = [answer if each["name"] == name else each for each in checks]
 
 
 def set_check(workspace: Workspace, workload: Object, name: str, state: str, **more: Any) -> None:
-    answer = {"name": name, "state": state, "message": "the test's answer", "lastTransitionTime": time_text(), **more}
-
-    def change(data: dict[str, Any]) -> None:
-        checks = data["status"].get("admissionChecks", [])
-        checks[:] = [answer if each["name"] == name else each for each in checks]
-
-    may_stop = 0 if state == "Ready" else None
+    change, may_stop = partial(with_answer, name=name, state=state, **more), 0 if state == "Ready" else None
     workspace.update(f"sets the admission check to {state}", workload, change, "status", may_stop)
 
 

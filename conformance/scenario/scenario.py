@@ -13,7 +13,7 @@ from conformance.inputs.fieldpaths import merge
 from conformance.inputs.manifests import Manifest
 from conformance.inputs.models import load
 from conformance.kube import objects
-from conformance.kube.client import ApiError
+from conformance.kube.client import ApiError, Client
 from conformance.kube.monitoring import Monitor
 from conformance.kube.objects import Kind, Object
 from conformance.kube.polling import poll
@@ -529,11 +529,15 @@ class Scenario:
 
     def await_companions(self, job: Manifest) -> None:
         """Until the webhooks find what the job refers to. They look in their caches, which lag behind a write."""
-        poll(lambda: self._webhooks_find_companions(job), self.history.timeout)
+        await_companions(self.workspace.client, job, self.history.timeout)
 
-    def _webhooks_find_companions(self, job: Manifest) -> bool:
+
+def await_companions(client: Client, job: Manifest, timeout: float) -> None:
+    def are_found() -> bool:
         try:
-            self.workspace.client.create(job, dry_run=True)
+            client.create(job, dry_run=True)
         except ApiError as error:
             return not (error.from_webhook and "not found" in error.message)
         return True
+
+    poll(are_found, timeout)

@@ -10,6 +10,8 @@ from conformance.scenario.track import Track
 from conformance.scenario.workspace import Workspace
 
 Obstacle = Literal["quota", "flavor", "topology", "namespace", "missing-queue", "stopped-queue", "unready-pods"]
+PLAYED = "by the test"
+"""The message of each condition that the harness writes."""
 _PAST_SECONDS = "accumulatedPastExecutionTimeSeconds"
 # Of QuotaReserved=False. The first is the spelling without the feature gate UnadmittedWorkloadsObservability.
 # PendingEvaluation is in none of them: it says that the scheduler has yet to look at the Workload.
@@ -119,6 +121,6 @@ def as_ready(data: dict[str, Any], is_ready: bool, reason: str) -> None:
 
 def _set_condition(data: dict[str, Any], type: str, status: bool, reason: str) -> None:
     now = time_text()
-    new = {"type": type, "status": str(status), "reason": reason, "message": "by the test", "lastTransitionTime": now}
+    new = {"type": type, "status": str(status), "reason": reason, "message": PLAYED, "lastTransitionTime": now}
     others = [each for each in Object(data).get("status.conditions", []) if each["type"] != type]
     data.setdefault("status", {})["conditions"] = [*others, new]

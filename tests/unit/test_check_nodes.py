@@ -1,6 +1,6 @@
 """The nodes that `check` makes for a job and a queue."""
 
-from conformance.check.stand_ins import Offer, capacity_for, pools_for
+from conformance.check.node_pools import Offer, capacity_for, pools_for
 from conformance.kube.objects import Object
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"

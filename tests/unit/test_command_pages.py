@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from conformance.check import report as check_output
+from conformance.check import output as check_output
 from conformance.check.report import CheckReport
 from conformance.explore import output as explore_output
 from conformance.explore.output import Exploration

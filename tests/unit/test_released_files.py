@@ -9,7 +9,7 @@ from recorded import REGISTRY, failed, name_of, plan_for, recorded
 from support import ROOT
 
 import conformance as package
-from conformance.check import report as check_output
+from conformance.check import output as check_output
 from conformance.check.report import CheckReport
 from conformance.explore import output as explore_output
 from conformance.explore.output import Exploration

@@ -38,7 +38,7 @@ _TOKEN_REQUEST = Kind("authentication.k8s.io/v1", "TokenRequest")
 _TOKEN_SECONDS = 30 * 24 * 3600
 # Each waits a second before it begins. A saved state has all that they make.
 _BOOTSTRAP_HOOKS = ("poststarthook/rbac/bootstrap-roles", "poststarthook/scheduling/bootstrap-system-priority-classes")
-_ARCHIVE = "etcd.zip"
+_ARCHIVE, _ETCD_SOCKET = "etcd.zip", "etcd.sock:0"
 
 
 def is_saved(manifest: Manifest) -> bool:
@@ -164,6 +164,7 @@ class LocalCluster:
         kueue = next((service.config(setting) for service in self._services.values() if service.name == "kueue"), {})
         accounts = {service.part.name: service.account for service in self._services.values() if service.account}
         cluster = Cluster(self.endpoint, logs, kueue_config=kueue, validators=self._validators, accounts=accounts)
+        cluster = replace(cluster, etcd_socket=self._environment.directory / _ETCD_SOCKET)
         servers = self._services["kueue"].kueue_servers if kueue else None
         metrics, visibility = kueue_servers.endpoints(kueue, self.endpoint)
         why = None if visibility or not servers else servers.why_not_as_asked
@@ -237,7 +238,7 @@ class LocalCluster:
         is_restored = state is not None and state.restore(data)
         for service in self._in_phase("store"):
             self.processes.start(service, launches[service])
-            self.processes.await_ready(service, (self._environment.directory / "etcd.sock:0").exists)
+            self.processes.await_ready(service, (self._environment.directory / _ETCD_SOCKET).exists)
         for service in self._in_phase("api"):
             self.processes.start(service, launches[service])
             self.processes.await_ready(service, partial(self._api_is_ready, _BOOTSTRAP_HOOKS if is_restored else ()))
