@@ -11,6 +11,7 @@ from conformance.explore.comparing.favour import Favour
 from conformance.explore.comparing.queues import ComparingQueueSearch, is_hinted
 from conformance.explore.options import Area
 from conformance.explore.queues.gates import Gates
+from conformance.explore.queues.metering import Mismatches
 from conformance.explore.queues.rota import WITH_JOBS, Features, Group, Rota, Turn
 from conformance.explore.queues.runner import QueueRunner
 from conformance.explore.queues.runner_pool import NewRunner
@@ -119,10 +120,13 @@ class QueueSession(Session):
 
 
 def _runners_of(whole: Plan, prepared: PreparedStack, known: Sequence[KnownFailure]) -> NewRunner:
+    mismatches = Mismatches()
+
     def new_runner(setup: Setup, turn: Turn | None) -> QueueRunner:
         plan = whole if setup.has_jobs else whole.without_jobs()
         plan = _counted_apart(plan, turn.group) if turn else plan
-        return QueueRunner(plan, partial(open_stack, plan, prepared, known, pristine=True), setup, bool(turn))
+        start = partial(open_stack, plan, prepared, known, pristine=True)
+        return QueueRunner(plan, start, setup, bool(turn), mismatches)
 
     return new_runner
 

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from http import HTTPStatus
 
 from conformance.execution.scenario_run import ScenarioRun
 from conformance.judging.judge import Judgement
@@ -19,8 +20,8 @@ from conformance.steps import Step
 
 # While a mismatch is waited out, Kueue is asked again only so often.
 _REREAD_SECONDS = 0.5
-# Beyond so many sightings of one symptom on a stack, the search has no use for more.
-_ENOUGH_SIGHTINGS = 5
+# Beyond so many sightings of one symptom, the search has no use for more.
+_ENOUGH_SIGHTINGS, _ENOUGH_OF_ODD_QUERIES = 10, 3
 # None is large enough to be taken for the size of a list, and yet small enough for Kueue to try to allocate that.
 _HUGE = str(2**63 - 1)
 _ODD_QUERIES = (
@@ -33,11 +34,13 @@ _PAGES = ({"limit": "1"}, {"offset": "1"}, {"offset": "1", "limit": "1"}, {"offs
 
 @dataclass
 class Mismatches:
-    """What the plays on one stack have seen to last. A gauge that is wrong in every tree must not cost every tree."""
+    """What the plays on one build have seen to last. A gauge that is wrong in every tree must not cost every tree."""
 
     known: set[str] = field(default_factory=set)
     """The IDs of known defects."""
     others: Counter[Step] = field(default_factory=Counter)
+    after_odd_queries: int = 0
+    """How many plays have failed on the answer to one."""
     drawn: Iterator[int] = field(default_factory=itertools.count)
     """It numbers the drawn scripts."""
 
@@ -66,7 +69,10 @@ class Meter:
         """The last reading that a step has followed at once. The law compares that with a reading after a restart."""
         self._last_taken = 0.0
         # The answers depend little on the tree, and take as many requests as five readings.
-        self._asks_oddly = not is_drawn or next(mismatches.drawn) % _TREES_PER_ODD_QUERIES == 0
+        self._asks_oddly = not sought or str(sought.symptom_id).startswith("visibility")
+        if is_drawn:
+            is_its_turn = next(mismatches.drawn) % _TREES_PER_ODD_QUERIES == 0
+            self._asks_oddly = is_its_turn and mismatches.after_odd_queries < _ENOUGH_OF_ODD_QUERIES
         self._asked_oddly_at: int | None = None
 
     def look(self, recording: Recording) -> Recording:
@@ -89,6 +95,8 @@ class Meter:
         self._mismatches.known.update(each.known.id for each in rulings if each.known)
         if self._is_drawn:
             self._mismatches.others.update({each.broken_law.step for each in rulings if not each.known})
+            if any(each.query and each.status >= HTTPStatus.INTERNAL_SERVER_ERROR for each in self._last.listings):
+                self._mismatches.after_odd_queries += 1
 
     def _seen_before(self, recording: Recording) -> set[Step]:
         """The symptoms that need not be waited out. A known defect passes only where nothing else has its symptom."""

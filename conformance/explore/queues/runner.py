@@ -38,6 +38,7 @@ _EXTENDED_RESOURCES = {"kube-apiserver": ["--feature-gates=DRAExtendedResource=t
 _STACK_SECONDS = 600
 _FIRST_RESTART_SECONDS, _RESTART_SECONDS, _SCRIPTED_RESTART_SECONDS = (40, 110), 150, 10
 _CHECK_SECONDS = 0.25
+_MOST_LOST_STACKS = 1
 
 
 def variant_for(setup: Setup) -> Variant:
@@ -102,6 +103,7 @@ class QueueRunner:
         start: Callable[[Setting], contextlib.AbstractContextManager[OpenStack]],
         setup: Setup,
         restarts: bool,
+        mismatches: Mismatches,
     ) -> None:
         """Without `restarts`, Kueue is restarted only when a script says so."""
         self.secrets: list[str] = []
@@ -117,7 +119,7 @@ class QueueRunner:
         self._schemas: Schemas = {}
         self._checking = threading.Lock()
         self._last_decided = 0.0
-        self._mismatches = Mismatches()
+        self._mismatches = mismatches
         self._error: Exception | None = None
         self._is_closed = False
         self._due_restart: QueueStep | None = None
@@ -142,13 +144,25 @@ class QueueRunner:
         try:
             while not self._is_closed:
                 with self._start(self._setting) as stack:
-                    self._keep(stack)
-                    self.errors += stack.finish().errors
+                    if self._has_started(stack):
+                        self._keep(stack)
+                        self.errors += stack.finish().errors
         except Exception as error:  # it is raised again in each play
             self._error = error
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
+
+    def _has_started(self, stack: OpenStack) -> bool:
+        """A stack that does not start is an error of the search, and need not cost the rest of its budget."""
+        try:
+            stack.lease(self._setting, True)
+        except HarnessError as error:
+            if not self._restarts or len(self.errors) >= _MOST_LOST_STACKS:
+                raise
+            self.errors.append(f"a stack did not start: {error}")
+            return False
+        return True
 
     def _keep(self, stack: OpenStack) -> None:
         lease = _SharedLease(stack.lease(self._setting, True))

@@ -17,7 +17,7 @@ from conformance.inputs.fieldpaths import get
 from conformance.inputs.manifests import Manifest
 from conformance.kube.client import Client
 from conformance.kube.endpoint import Endpoint
-from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind
+from conformance.kube.objects import LEASE, SERVICE_ACCOUNT, Kind, Object
 from conformance.programs import cache
 from conformance.programs.prepare import PreparedComponent, PreparedStack
 from conformance.providers import pki
@@ -246,7 +246,9 @@ class LocalCluster:
         if is_restored:
             await_served(self._client, manifests, self._plan.timeouts.start)
             # A CRD that is converted by a webhook is saved, but with an address and a certificate that no longer serve.
-            manifests = [each for each in manifests if not is_saved(each) or get(each, "spec.conversion.webhook")]
+            for crd in (each for each in manifests if get(each, "spec.conversion.webhook")):
+                self._client.patch(Object(crd), {"spec": {"conversion": crd["spec"]["conversion"]}})
+            manifests = [each for each in manifests if not is_saved(each)]
         elif state:
             install(self._client, [manifest for manifest in manifests if is_saved(manifest)], self._plan.timeouts.start)
             state.save(data, self.processes.paused(self._in_phase("store")))
