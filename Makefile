@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit test-nightly test-programs lint docs bench mutants recall soak histories corpus shard-times
+.PHONY: conformance all-kinds test test-unit test-nightly test-programs lint docs bench mutants recall snapshots soak histories corpus shard-times
 
 # For a first look, so a host that forbids some tests does not fail it. A gate calls `conformance run`.
 conformance: $(VENV)/.installed
@@ -52,6 +52,10 @@ mutants: $(VENV)/.installed
 # Which of the fixes between two releases of Kueue the suites tell apart.
 recall: $(VENV)/.installed
 	$(BIN)/python -m tools.recall $(ARGS)
+
+# Whether `check` restores snapshots of drawn trees so that Kueue decides as on the stack that they are of.
+snapshots: $(VENV)/.installed
+	$(BIN)/python -m tools.snapshots $(ARGS)
 
 soak: $(VENV)/.installed
 	$(BIN)/python tools/soak.py $(ARGS)

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+from benchmarks import large_cluster
 from benchmarks.measuring import CONFORMANCE, Sample, measure, warm_stack
 from conformance import locations
 from conformance.judging.queue_decisions import PREEMPTING
@@ -121,6 +122,23 @@ def check() -> None:
     show("`check` of the example", median(times))
 
 
+def clusters() -> None:
+    """`check` of many queues, and of a snapshot at half and at whole size."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "cluster.yaml")
+        for cohorts in (1, 4):
+            path.write_text(large_cluster.as_kubectl_list(large_cluster.queues(40, cohorts)))
+            show(f"`check` of 40 queues in {cohorts} Cohorts", measure(f"--apply={path}", command="check").seconds)
+        for size in (200, 400):
+            path.write_text(large_cluster.as_kubectl_list(large_cluster.snapshot(size)))
+            sample = measure(f"--apply={path}", command="check")
+            restored, title = sample.report["restored"], f"a snapshot of {size} queues ({path.stat().st_size >> 20} MiB)"
+            if restored["admitted"] or restored["evicted"]:
+                sys.exit(f"{title} was not restored as it was, so its time means nothing")
+            show(f"`check` of {title}", sample.seconds)
+            show("  memory of all processes", sample.megabytes / 1000, "GB")
+
+
 def images() -> None:
     """The images hold the programs that we build. Only Kubernetes is cached."""
     plan = resolve(StackFile())
@@ -213,6 +231,7 @@ PARTS: dict[str, Callable[[], None]] = {
         scale,
         matrix,
         check,
+        clusters,
         images,
         queues,
         all_areas,

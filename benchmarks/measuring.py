@@ -70,7 +70,7 @@ def measure(*options: str, env: dict[str, str] | None = None, command: str = "ru
         if run.wait() not in ((0,) if command == "run" else (0, 1)):  # a search may well find something
             log.seek(0)
             sys.exit(f"the run exited {run.wait()}, so its time means nothing:\n{log.read()}")
-        report = json.loads(Path(out, "report.json" if command == "run" else "explore.json").read_text())
+        report = json.loads(Path(out, "report.json" if command == "run" else f"{command}.json").read_text())
     cpu = Counter[str]()
     for name, spent in used.values():
         cpu[name] += round(spent * 1000)

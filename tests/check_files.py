@@ -66,5 +66,54 @@ def mounting(name):
     return [{"name": name, "persistentVolumeClaim": {"claimName": name}}]
 
 
+WHEN = "2026-01-31T08:00:00Z"
+
+
+def cluster_queue(name, nominal=8, cohort="all", limits=None, flavor="cpu", **spec):
+    """With its LocalQueue of that name in the namespace `team`."""
+    flavors = [{"name": flavor, "resources": [{"name": "cpu", "nominalQuota": nominal, **(limits or {})}]}]
+    groups = [{"coveredResources": ["cpu"], "flavors": flavors}]
+    spec = {"namespaceSelector": {}, "cohortName": cohort, "resourceGroups": groups, **spec}
+    return [
+        new(KUEUE, "ClusterQueue", name, spec={key: value for key, value in spec.items() if value is not None}),
+        new(KUEUE, "LocalQueue", name, "team", spec={"clusterQueue": name}),
+    ]
+
+
+def job_in(queue, name, pods, priority=None, **spec):
+    """Each Pod asks for 4 CPUs."""
+    found = job(name, **spec)
+    found["spec"] |= {"parallelism": pods, "completions": pods}
+    found["metadata"]["labels"] = {"kueue.x-k8s.io/queue-name": queue}
+    found["metadata"]["labels"] |= {"kueue.x-k8s.io/priority-class": priority} if priority else {}
+    return found
+
+
+def saved(manifest, **metadata):
+    uid = f"{manifest['kind']}-{manifest['metadata']['name']}".lower()
+    return manifest | {"metadata": {**manifest["metadata"], "uid": uid, "creationTimestamp": WHEN, **metadata}}
+
+
+def workload(name, queue, pods=1, running=False, priority=0, container=None, created=WHEN):
+    """As it is saved. Each Pod asks for 4 CPUs."""
+    pod_sets = [{"name": "main", "count": pods, "template": {"spec": pod_spec(container)}}]
+    found = new(KUEUE, "Workload", name, "team", spec={"queueName": queue, "priority": priority, "podSets": pod_sets})
+    if running:
+        given = {"name": "main", "count": pods, "flavors": {"cpu": "cpu"}, "resourceUsage": {"cpu": str(4 * pods)}}
+        true = {"status": "True", "reason": "Done", "message": "", "lastTransitionTime": created}
+        found["status"] = {
+            "admission": {"clusterQueue": queue, "podSetAssignments": [given]},
+            "conditions": [{"type": type, **true} for type in ("QuotaReserved", "Admitted")],
+        }
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": f"job-{name}"}
+    return saved(found, ownerReferences=[owner], creationTimestamp=created)
+
+
+def pod_of(job_name, node_name, container=None):
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": job_name, "uid": f"job-{job_name}"}
+    found = new("v1", "Pod", f"{job_name}-0", "team", spec=pod_spec(container, nodeName=node_name))
+    return saved(found | {"status": {"phase": "Running"}}, ownerReferences=[owner])
+
+
 def save(user, name, *manifests):
     return user.write(name, yaml.safe_dump_all(manifests))

@@ -235,6 +235,8 @@ class CheckReport(Entry):
             return f"{runs}; not sound: {unsound}" if unsound else runs
         count = sum(each.kind == "ClusterQueue" for each in self.queues)
         sound = "The ClusterQueue is sound" if count == 1 else f"All {count} ClusterQueues are sound"
+        warnings = sum(each.outcome == Standing.WARNING for each in (*self.queues, *self.objects))
+        sound += f", with {warnings} warning{'s' * (warnings > 1)}" if warnings else ""
         return f"Not sound: {unsound}" if unsound else sound
 
     def _of_stages(self) -> str:

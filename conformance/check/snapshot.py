@@ -20,6 +20,13 @@ from conformance.inputs.manifests import Manifest, as_written, group_of, identit
 from conformance.kube.objects import NODE, POD, Kind, Object, timestamp
 from conformance.quantities import amount
 
+KINDS_TO_SAVE = (
+    *("clusterqueues", "cohorts", "localqueues", "resourceflavors", "topologies", "admissionchecks"),
+    *("provisioningrequestconfigs", "multikueueconfigs", "multikueueclusters", "workloadpriorityclasses"),
+    *(f"workloads.{labels.KUEUE}", "namespaces", "nodes", "pods", "limitranges", "resourcequotas"),
+    *("priorityclasses", "runtimeclasses"),
+)
+"""What the docs tell a user to give to `kubectl get`."""
 AFS_STATUS = "status.fairSharing.admissionFairSharingStatus"
 
 

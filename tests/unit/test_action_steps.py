@@ -145,7 +145,7 @@ def test_new_dependencies_renew_only_gos_cache(user):
 
 
 def test_no_action_needs_node_20():
-    files = [ROOT / "action.yml", ROOT / "examples/sharded-workflow.yml", *ROOT.glob(".github/workflows/*.yml")]
+    files = [ROOT / "action.yml", *ROOT.glob("examples/*.yml"), *ROOT.glob(".github/workflows/*.yml")]
     text = "".join(path.read_text() for path in [*files, ROOT / "docs/ci.md"])
     used = re.findall(r"uses: actions/([\w-]+)\S*@v(\d+)", text)
     assert used

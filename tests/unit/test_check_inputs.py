@@ -45,7 +45,7 @@ def kinds(found):
 
 def test_job_is_taken_as_it_is_with_no_gang_scheduler():
     found = request("llm.yaml", "--apply=queues.yaml", "--config=kueue=kueue-config.yaml")
-    assert found.job.manifests == [yaml.safe_load((EXAMPLE / "llm.yaml").read_text())]
+    assert found.jobs[0].manifests == [yaml.safe_load((EXAMPLE / "llm.yaml").read_text())]
     assert (list(found.plan.adapters), list(found.plan.gang_schedulers)) == (["mpijob"], ["none"])
     assert found.plan.parts["kueue"].config["waitForPodsReady"]["blockAdmission"] is True
     assert "PersistentVolumeClaim" in kinds(found)
@@ -68,7 +68,6 @@ def test_job_is_taken_as_it_is_with_no_gang_scheduler():
         ("llm.yaml", "class: research", "class: reserch", "no such WorkloadPriorityClass; did you mean 'research'"),
         ("llm.yaml", "replicas: 4", "replicas: 1000000", "the limit is 2,000"),
         ("llm.yaml", "          volumes:", "          schedulerName: volcano\n          volumes:", "--gang-scheduler"),
-        ("llm.yaml", "          volumes:", "          resourceClaims: [{name: a}]\n          volumes:", "no devices"),
         ("llm.yaml", "spec:\n  slots", "spec: [\n  slots", "not valid YAML"),
         ("queues.yaml", "clusterQueue: nlp", "clusterQueue: npl", "no such ClusterQueue"),
         ("queues.yaml", "kind: Namespace", "kind: Kustomization", "kubectl kustomize"),
@@ -105,16 +104,16 @@ def test_wrong_option_gets_one_clear_line(conformance, words, said):
     assert said in output
 
 
-def test_two_jobs_are_refused_but_the_pods_of_a_group_are_one(conformance, user):
+def test_two_pods_are_two_jobs_but_the_pods_of_a_group_are_one(user):
     pods = [manifest("v1", "Pod", name, dict(QUEUE), **TEMPLATE) for name in "ab"]
     user.write("pods.yaml", yaml.safe_dump_all(pods))
-    assert "has 2 jobs" in conformance("check", "pods.yaml", "--apply=queues.yaml")[1]
+    assert [job.name for job in request("pods.yaml", "--apply=queues.yaml").jobs] == ["a", "b"]
     for pod in pods:
         pod["metadata"]["labels"]["kueue.x-k8s.io/pod-group-name"] = "g"
     user.write("pods.yaml", yaml.safe_dump_all(pods))
-    found = request("pods.yaml", "--apply=queues.yaml")
-    assert (found.job.adapter.name, found.namespace, len(found.job.manifests)) == ("podgroup", "team-nlp", 2)
-    assert "Always" in found.job.why_it_never_finishes
+    (job,) = request("pods.yaml", "--apply=queues.yaml").jobs
+    assert (job.adapter.name, job.namespace, len(job.manifests)) == ("podgroup", "team-nlp", 2)
+    assert "Always" in job.why_it_never_finishes
 
 
 @pytest.mark.parametrize(
@@ -170,7 +169,7 @@ def test_saved_job_loses_only_what_its_cluster_wrote(user):
         "template": {"metadata": {"labels": marks}, **TEMPLATE},
     }
     user.write("job.yaml", yaml.safe_dump(manifest("batch/v1", "Job", labels=QUEUE, spec=spec, status={"active": 1})))
-    (job,) = request("job.yaml", "--apply=queues.yaml").job.manifests
+    (job,) = request("job.yaml", "--apply=queues.yaml").jobs[0].manifests
     assert job["spec"] == {"template": {"metadata": {"labels": {"team": "nlp"}}, **TEMPLATE}}
 
 
@@ -182,8 +181,8 @@ def test_wrapped_kind_brings_its_controller_and_is_renamed_with_its_wrapper(user
     )
     found = request("job.yaml", "--apply=queues.yaml")
     assert list(found.plan.adapters) == ["appwrapper", "deployment"]
-    assert found.job.why_it_never_finishes == "a Deployment runs until it is deleted"
-    (copy,) = found.job.renamed("waiting").manifests
+    assert found.jobs[0].why_it_never_finishes == "a Deployment runs until it is deleted"
+    (copy,) = found.jobs[0].renamed("waiting").manifests
     assert copy["spec"]["components"][0]["template"]["metadata"]["name"] == "waiting-inner"
 
 

@@ -1,6 +1,6 @@
 """The nodes that `check` makes for a job and a queue."""
 
-from conformance.check.node_pools import Offer, capacity_for, pools_for
+from conformance.check.node_pools import Offer, Sharing, capacity_for, pools_for
 from conformance.kube.objects import Object
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -51,6 +51,19 @@ def test_pods_that_keep_apart_get_a_node_each():
     ]
     firsts = [pools_for([(spec, 3)], OFFER)[0] for spec in specs]
     assert [(pool.size, pool.own_domains) for pool in firsts] == [(3, {"zone"}), (3, set()), (1, set())]
+
+
+def test_slice_whose_pods_each_need_a_host_gets_a_domain_of_that_many_nodes():
+    jobset = {"metadata": {"annotations": {"jobset/exclusive-topology": "pool-id"}}, "spec": {"parallelism": 4}}
+    tpu = pod(ports=[{"containerPort": 8471}], hostNetwork=True)
+    pool = pools_for([(tpu, 12)], OFFER, Sharing.of([jobset]))[0]
+    assert (pool.size, pool.own_domains, pool.nodes_per_domain) == (12, {"pool-id"}, 4)
+
+
+def test_on_a_topology_a_node_takes_one_of_the_pods_that_keep_apart():
+    apart = pod({"gpu": "8"}, ports=[{"containerPort": 1, "hostPort": 1}])
+    (pool,) = pools_for([(apart, 4), (pod({"gpu": "1"}), 1)], OFFER)
+    assert (pool.size, pool.takes_one_pod) == (5, True)
 
 
 def test_node_has_room_for_the_whole_job():

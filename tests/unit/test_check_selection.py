@@ -123,7 +123,7 @@ def test_parameters_of_a_policy_are_applied_with_their_crd_and_no_other_secret(r
         (policy("a", ALWAYS)[1:], "no such ValidatingAdmissionPolicy"),
         ([new("v1", "Node", "n1")], "status.allocatable"),
         ([job("other")], "would share the quota of ClusterQueue cq"),
-        ([node("n1"), new("v1", "Pod", "p", spec=pod_spec(nodeName="n1"))], "would share the room on your Nodes"),
+        ([node("n1"), new("apps/v1", "DaemonSet", "d", spec=pod_spec())], "would share the room on your Nodes"),
         ([new("v1", "ResourceQuota", "q"), new("v1", "Pod", "p", spec=pod_spec())], "would share the ResourceQuota"),
         ([new("v1", "LimitRange", "x", "taem", spec=LIMITS)], "did you mean 'team'"),
     ],
@@ -173,7 +173,7 @@ def test_a_stand_in_answers_for_what_was_not_given(request_for):
 @pytest.mark.parametrize(
     ("check", "said"),
     [
-        ((PROVISIONING, "ProvisioningRequestConfig", "flex"), "answers Ready"),
+        ((PROVISIONING, "ProvisioningRequestConfig", "flex"), "Kueue's own controller makes"),
         (("example.com/budget", "Budget", "any"), "answers Ready"),
         ((PROVISIONING, "ProvisioningRequestConfig", "felx"), "'felx' does not exist; did you mean 'flex'?"),
         ((PROVISIONING, "MultiKueueConfig", "fleet"), "must name a ProvisioningRequestConfig"),
@@ -222,8 +222,10 @@ def test_limits_beside_the_configuration_are_applied(request_for, user):
 def test_job_that_multikueue_manages_is_left_to_its_operator(request_for):
     managed = job()
     managed["spec"]["managedBy"] = MULTIKUEUE
-    assert request_for(the_job=managed).job.manifests == [managed]
-    assert request_for(admission_check(MULTIKUEUE, "MultiKueueConfig", "a"), the_job=managed).job.manifests == [job()]
+    assert request_for(the_job=managed).jobs[0].manifests == [managed]
+    assert request_for(admission_check(MULTIKUEUE, "MultiKueueConfig", "a"), the_job=managed).jobs[0].manifests == [
+        job()
+    ]
 
 
 def test_patch_goes_over_the_configuration_and_the_gates_among_the_objects(request_for, user):
@@ -244,17 +246,17 @@ def test_saved_running_job_loses_what_kueue_wrote_and_its_own_pods(request_for):
     made = [new("v1", "Pod", "train-x", "team", QUEUED, spec=pod_spec()), new(KUEUE, "Workload", "w", "team")]
     for each in made:
         each["metadata"]["ownerReferences"] = [{"uid": "1"}]
-    (submitted,) = request_for(the_job=[saved, *made]).job.manifests
+    (submitted,) = request_for(the_job=[saved, *made]).jobs[0].manifests
     assert submitted["spec"]["template"]["metadata"] == {"labels": {"team": "a"}, "annotations": required}
     assert not submitted["spec"]["template"]["spec"]["schedulingGates"]
 
 
 def test_what_the_user_wrote_into_a_job_stays(request_for):
     pod = new("v1", "Pod", "p", "team", QUEUED, spec=pod_spec(nodeName="n1"))
-    assert request_for(the_job=pod).job.manifests == [pod]
+    assert request_for(the_job=pod).jobs[0].manifests == [pod]
     selecting = job()
     selecting["spec"]["selector"] = {"matchLabels": {"app": "train"}}
-    assert request_for(the_job=selecting).job.manifests == [selecting]
+    assert request_for(the_job=selecting).jobs[0].manifests == [selecting]
 
 
 @pytest.mark.parametrize(
@@ -263,7 +265,7 @@ def test_what_the_user_wrote_into_a_job_stays(request_for):
     ids=["a test", "a service"],
 )
 def test_the_job_is_found_in_a_chart(request_for, beside):
-    assert str(request_for(the_job=[beside, job()]).job) == "Job train"
+    assert str(request_for(the_job=[beside, job()]).jobs[0]) == "Job train"
 
 
 def as_json(indent):

@@ -38,6 +38,11 @@ def check_page(text, component="operator", defect="D2", timeline="a Pod starts")
     met = dict.fromkeys(["id", "title", "stage", "consequence", "remedy", "link"], text)
     data = {"job": text, "exitStatus": 1, "seconds": 1, "stages": [stage], "supplied": [text], "deviations": [text]}
     data |= {"defects": [met], "retries": [{"remedies": [text], "stages": [stage]}]}
+    result = {"name": text, "kind": "ClusterQueue", "outcome": "failed", "message": f"{text}\n{text}"}
+    quota = {"flavor": text, "resource": text, "nominal": "8", "used": "12", "borrowed": "4"}
+    data |= {"queues": [result | {"parent": text, "quotas": [quota]}], "cohorts": [{"name": text, "parent": text}]}
+    data |= {"jobs": [result | {"state": "waiting", "queue": text, "isSaved": True}], "objects": [result]}
+    data |= {"differences": [{"subject": text, "effect": "worse", "message": text}]}
     return Page(check_output.as_page(CheckReport.model_validate(common(text) | data)))
 
 

@@ -113,6 +113,18 @@ def test_more_usage_never_makes_room_or_lowers_a_share_even_in_an_overdrawn_tree
         ledger = fuller
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_room_is_the_most_that_fits_even_in_an_overdrawn_tree(seed):
+    (draw, tree), ledger = random_tree(seed), Ledger({})
+    for _ in range(12):
+        for node in tree.queues.values():
+            room = max(0, ledger.room(node, CPU))
+            assert ledger.fits(node, {CPU: room})
+            assert not ledger.fits(node, {CPU: room + 1})
+            assert ledger.room(node, CPU) == Ledger(ledger.usage).room(node, CPU)
+        ledger = ledger.plus(tree.queues[draw.choice("abcd")], {CPU: draw.randint(1, 3) * 1000})
+
+
 def test_shares_are_equal_at_the_division_of_the_third_story_of_kep_1714():
     objects = {"s": queue(300, "cs"), "2a": queue(0, "c2"), "1a": queue(0, "c1"), "1b": queue(0, "c1")}
     objects |= {"1c": queue(0, "c1", fairSharing={"weight": 3})}

@@ -1,5 +1,6 @@
 """The most that each queue can get, and whether it gets its nominal quota back. Both are found by trying."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -112,11 +113,11 @@ class _TreeTrial:
                 self._keep_most(queue, group)
                 continue
             self._probes.release(queue)
-            for name in group.resources:
-                for flavor in group.flavors:
-                    self._take_all(queue, Slot(flavor, name), refusals)
-                self._keep_most(queue, ResourceGroup((name,), group.flavors))
-        if not any(count for slot, count in capacity.most.items() if slot.resource != "pods" or len(queue.quotas) == 1):
+            for flavor, name in itertools.product(group.flavors, group.resources):
+                self._take_all(queue, Slot(flavor, name), refusals)
+                self._keep_most(queue, ResourceGroup((name,), (flavor,)))
+        of_others = [count for slot, count in capacity.most.items() if slot.resource != "pods"]
+        if not any(of_others or capacity.most.values()):
             capacity.refusal = next(iter(refusals), "Kueue charges no Pod for any of its resources")
 
     def _keep_most(self, queue: Node, group: ResourceGroup) -> None:
@@ -206,7 +207,7 @@ class _TreeTrial:
                         probes.ask(other, flavor, amounts, _OF_BORROWER)
 
     def _claim(self, queue: Node, wanted: Usage, priority: int) -> str | None:
-        """Returns why the queue does not get all of it."""
+        """Returns Kueue's refusal, if it gives one. A probe may get another flavor first, as any job may."""
 
         def lacking(flavor: str) -> dict[str, int]:
             short = {slot: count - self._probes.ledger.used(queue, slot) for slot, count in wanted.items()}
@@ -216,7 +217,7 @@ class _TreeTrial:
         for flavor in flavors * 2:
             if lacking(flavor) and (refusal := self._probes.ask(queue, flavor, lacking(flavor), priority).refusal):
                 return refusal
-        return "Kueue gives it another flavor" if any(map(lacking, flavors)) else None
+        return None
 
 
 def _groups_of(queue: Node) -> list[ResourceGroup]:

@@ -65,6 +65,8 @@ class Restorer:
         for each in given:
             own = {key: each.saved.get(f"spec.{key}") for key in _OF_ITS_QUEUE}
             manifest = bare_copy({**each.saved.data, "spec": specs[_shape_of(each)] | own}, _namespace_of(each))
+            if each.saved.uid and each.saved.uid not in self.saved:
+                manifest["metadata"]["uid"] = each.saved.uid  # Kueue breaks ties by it
             self._workloads.append(manifest)
             self.saved[manifest["metadata"]["uid"]] = each.saved
             self.namespaces[manifest["metadata"]["uid"]] = _namespace_of(each)

@@ -29,8 +29,9 @@ from conformance.programs import progress
 from conformance.providers.base import Cluster
 from conformance.providers.install import install
 
-# A change takes some seconds to try, so of a snapshot's waiting Workloads only so many get one.
-MOST_TRIED = 5
+# A change takes some seconds to try, so only the first of those that wait get one.
+_MOST_JOBS_TRIED, _MOST_SAVED_TRIED = 10, 5
+_MOST_ROUNDS = 5
 
 
 @dataclass
@@ -160,7 +161,7 @@ class Survey:
         to_try = [(of_entrants[each], uids) for each, uids in self._make_bare(waiting).items()]
         if not competition.entrants:
             to_try += [(of_saved[uid], [uid]) for uid in _first_in_line(now)]
-        for result, uids in to_try:
+        for result, uids in to_try[:_MOST_JOBS_TRIED]:
             progress.say(f"  trying changes for {result.kind} {result.name}")
             result.note_change(trials.smallest_change(uids, partial(self._diagnose, uids)))
 
@@ -172,7 +173,7 @@ class Survey:
     def _try_more_nodes(self, entrant: Entrant, trials: Trials) -> str | None:
         """The nodes stay, since the job's Pods are then on them."""
         competition, made = self._competition, list[Change]()
-        while not competition.runs(entrant) and len(made) < MOST_TRIED:
+        while not competition.runs(entrant) and len(made) < _MOST_ROUNDS:
             refused = unschedulable(competition.pods_of(entrant))
             shortage = self._look().nodes.for_pods(refused) if refused else None
             if not shortage or not shortage.changes or not trials.make(shortage.changes):
@@ -214,4 +215,4 @@ def _first_in_line(now: Diagnoser) -> list[str]:
     heads = set(now.heads.values())
     waiting = [each for each in now.workloads.values() if each.is_waiting]
     waiting.sort(key=lambda each: (each not in heads, -each.priority, each.created, each.name))
-    return [each.uid for each in waiting[:MOST_TRIED]]
+    return [each.uid for each in waiting[:_MOST_SAVED_TRIED]]
