@@ -1354,7 +1354,7 @@ knownFailures:
     title: A running job whose worker is lost keeps its quota, and goes to no other worker
     cause: >-
       Kueue evicts the Workload, and then waits for the job to report that its Pods are gone. Only the lost worker could
-      tell it so.
+      tell it so. A worker that is taken out of the MultiKueueConfig has the same effect.
     component: kueue
     status: open
     requirements: [multikueue.lost/moves]
@@ -1366,9 +1366,9 @@ knownFailures:
         status.conditions[?type == 'Evicted' && status == 'True' && reason == 'AdmissionCheck']]
     invariants:
       - stepId: always.dispatches/kept
-        observed: is lost$
+        observed: is (lost|no longer listed)$
         state: *evicted-with-quota
-        seen: MultiKueueCluster[].status.conditions[] | [?type == 'Active' && status == 'False']
+        seen: Workload[].status.admissionChecks[] | [?contains(message, 'Reserving remote')]
 
   - id: D70
     title: mpi-operator crashes on a job that has no workers, under a gang scheduler
@@ -3445,3 +3445,36 @@ knownFailures:
         seen: >-
           Job[?metadata.annotations."kueue.x-k8s.io/elastic-job"] &&
           (Edit[?suspended].fields[] | [?contains(@, '.nodeSelector') || contains(@, '.tolerations')])
+  - id: D195
+    title: A ProvisioningRequest that is made anew after an edit of its configuration may lack its PodTemplate
+    cause: >-
+      Kueue deletes the old request, and gives the new one its name and so its templates. It finds those still there, and
+      Kubernetes then collects them with their old owner. Kueue makes a template only together with a request.
+    component: kueue
+    status: open
+    intermittent: true
+    remedy: Delete the ProvisioningRequest. Kueue makes a new one, with its templates.
+    requirements: [provisioning.config-edit]
+    signature:
+      stepId: workload.request-templates
+      seen: &request-made-anew >-
+        ProvisioningRequest[0].spec.[parameters, provisioningClassName] !=
+        ProvisioningRequest[-1].spec.[parameters, provisioningClassName]
+    invariants:
+      - {stepId: always.provisions/wrong-request, observed: 'names the PodTemplate \S+, which does not exist', seen: *request-made-anew}
+  - id: D196
+    title: A node whose name is also the value of its topology's highest level is never used
+    cause: >-
+      Kueue keeps hosts and higher domains in one table, a host by its name and a top domain by its value. The host is taken for
+      its own ancestor, and so hangs below no root.
+    component: kueue
+    status: open
+    remedy: Give that level's label another value than the node's name.
+    requirements: [topology.rack-named-after-host]
+    signature:
+      stepId: workload.admitted
+      state: &rack-named-after-host >-
+        Node[?metadata.labels."batch-conformance.test/rack" == metadata.name] &&
+        (Workload[].status.conditions[] | [?contains(message, 'allow to fit any of')])
+    invariants:
+      - {stepId: always.no-idle-quota/fits, observed: allow to fit any of, state: *rack-named-after-host}

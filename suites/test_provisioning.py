@@ -136,6 +136,31 @@ def test_request_goes_with_the_quota(scenario: Scenario, case: str) -> None:
     autoscaler.requests_of(job.workload).wait_gone("[workload.request-goes] its ProvisioningRequest is deleted")
 
 
+@requirement(
+    "provisioning.config-edit",
+    "A request that is made anew after an edit of its ProvisioningRequestConfig has its PodTemplates.",
+    level=SHOULD,
+    sources=[f"{DOCS}#L15", "https://github.com/kubernetes-sigs/kueue/issues/3957"],
+    jobs=["job"],
+)
+def test_new_request_has_its_templates(scenario: Scenario) -> None:
+    autoscaler = scenario.autoscaler(parameters={"zone": "a"})
+    queue = scenario.queue(checks=[autoscaler.name])
+    # Kubernetes collects the old templates at its own pace, so several Workloads try their luck.
+    workloads = [scenario.submit(queue=queue).workload for _ in range(8)]
+    for workload in workloads:
+        autoscaler.wait_request(workload)
+    autoscaler.configure(parameters={"zone": "b"})
+    step = "[workload.request-follows] the Workload has a request with the new parameters"
+    made = [
+        autoscaler.requests_of(each).wait_until(step, lambda now: now.get("spec.parameters.zone") == "b")
+        for each in workloads
+    ]
+    scenario.outwait_retries()
+    lacking = [each.name for each in made if not all(template.name for template in autoscaler.templates_of(each))]
+    assert not lacking, f"[workload.request-templates] each request must have its templates\nthese lack one: {lacking}"
+
+
 merge = requirement(
     "provisioning.merge",
     "Identical pod sets share one template of their request, unless they have been given different flavors. Each is "

@@ -197,6 +197,21 @@ def test_launcher_and_workers_that_each_fit_are_not_admitted_unless_both_do(scen
 
 
 @requirement(
+    "topology.rack-named-after-host",
+    "A node that has the same name as its rack takes a job as any other node does.",
+    level=SHOULD,
+    sources=[f"{TOPOLOGY_DOCS}#L61-L69"],
+    jobs=["job"],
+    needs=[Capability.SIMULATED_NODES],
+)
+def test_node_that_is_a_rack_by_itself_is_used(scenario: Scenario) -> None:
+    racks = scenario.racks({})
+    node = scenario.nodes.add({**racks.flavor.node_labels, racks.label: f"{scenario.id}-alone"}, name="alone")
+    scenario.track(node.kind, node.name).wait("Ready")
+    scenario.submit(queue=scenario.queue(Quota(racks.flavor))).wait_admitted()
+
+
+@requirement(
     "topology.other-pod-leaves",
     "A job that waits for room is admitted once a Pod that Kueue does not manage has left its node.",
     level=SHOULD,

@@ -170,7 +170,10 @@ class UsersJob:
 
     @property
     def queue(self) -> str | None:
-        return Object(self.manifests[0]).labels.get(labels.QUEUE_NAME)
+        """Where each replica is a Pod with a Workload of its own, the Pods' template may name it."""
+        job = Object(self.manifests[0])
+        of_pods = job.get(f'spec.template.metadata.labels."{labels.QUEUE_NAME}"') if self.adapter.replicas else None
+        return job.labels.get(labels.QUEUE_NAME, of_pods)
 
     @property
     def why_it_never_finishes(self) -> str | None:

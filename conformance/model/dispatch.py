@@ -93,6 +93,8 @@ def _to_dispatched(workload: Workload, workers: Sequence[Worker]) -> Objection |
 
 def _to_evicted(workload: Workload, workers: Sequence[Worker]) -> Objection:
     home = next((each for each in workers if each.name == workload.status.get("clusterName")), None)
+    # An eviction by the check takes the worker's name out of the status.
+    home = home or next((each for each in workers if not each.is_in_use and each.copy_of(workload)), None)
     if not home:
         where = "it names no worker"
     elif home.is_in_use:

@@ -61,8 +61,12 @@ class Autoscaler:
         for kind in (PROVISIONING_REQUEST, POD_TEMPLATE, objects.ADMISSION_CHECK):
             workspace.recorder.watch(kind)
         spec = {"provisioningClassName": CLASS_NAME, **config}
-        workspace.create(objects.PROVISIONING_REQUEST_CONFIG.new(name, spec=spec))
+        self._config = workspace.create(objects.PROVISIONING_REQUEST_CONFIG.new(name, spec=spec))
         workspace.create(objects.ADMISSION_CHECK.new(name, spec=check_spec(name)))
+
+    def configure(self, **spec: Any) -> None:
+        """Merges these fields into the spec of its ProvisioningRequestConfig."""
+        self._workspace.patch(f"sets {spec} on {self._config}", self._config, {"spec": spec})
 
     def state_in(self, workload: Object) -> str | None:
         """That of the check. None if the Workload does not list it."""

@@ -92,6 +92,7 @@ FAULTS = [
     Fault("quota.elastic/fails-while-growing", "a slice keeps it", "kueue", "is admitted", job="job", defect="D163"),
     Fault("quota.elastic/slice-deleted", "a slice keeps it", "kueue", "earlier slice", job="job", defect="D187"),
     Fault("topology.room-in-one-cycle", "each pod set fits by itself", "kueue", "room of another", defect="D160"),
+    Fault("topology.rack-named-after-host", "the node is lost", "kueue", "is admitted", job="job", defect="D196"),
     Fault("topology.other-pod-leaves", "nothing is retried", "kueue", "is admitted", job="job", defect="D188"),
     Fault("quota.unmanaged-namespace", "it is labelled", "kueue", "stored suspended", job="job", defect="D190"),
     Fault("training.deadline", "it runs on", "training-operator", "at its deadline", job="tfjob", defect="D191"),

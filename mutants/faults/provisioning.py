@@ -75,6 +75,7 @@ FAULTS = [
         _fault(f"provisioning.clean-up/{case}", "the request stays", "is deleted", reject(f"DELETE {REQUEST}"))
         for case in ("finished", "deactivated")
     ),
+    _fault("provisioning.config-edit", "the old request stays", "the new parameters", reject(f"DELETE {REQUEST}")),
     Fault("provisioning.clean-up/held", "the request stays", "kueue", "is deleted", job="job", defect="D161"),
     _fault(
         "provisioning.merge/one-flavor",

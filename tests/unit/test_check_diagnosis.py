@@ -9,7 +9,7 @@ from conformance.check.cluster.queues import Queues
 from conformance.check.cluster.soundness import remarks_on
 from conformance.kube.objects import Object
 
-BASE = queues()[:2]
+BASE = queues(namespace_labels={"kubernetes.io/metadata.name": "team"})[:2]
 ACTIVE = {"conditions": [{"type": "Active", "status": "True"}]}
 READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 LATER = WHEN.replace("08:", "09:")

@@ -129,6 +129,12 @@ def test_workload_with_quota_runs_on_one_worker(workload, workers, expected):
     assert list(map(symptom, dispatch.to_standstill(state(DISPATCHED, workload), workers))) == [expected]
 
 
+def test_evicted_workload_that_no_longer_names_its_worker_is_traced_by_its_copy():
+    now = state(DISPATCHED, with_check("Pending", "Admitted", "Evicted"))
+    (objection,) = dispatch.to_standstill(now, [IDLE, with_copy("one", "Admitted", is_listed=False)])
+    assert objection.facts.endswith("one is no longer listed")
+
+
 @pytest.mark.parametrize(
     ("workloads", "is_reachable", "left"),
     [([ON_ONE], True, 0), ([waiting("w", "a", 1)], True, 2), ([], True, 2), ([], False, 0)],

@@ -70,7 +70,7 @@ def _add_roomy_nodes(live: Live, queues: Queues) -> list[Object]:
     for name in filter(tree.levels_of, tree.flavors):
         node = ready_node(f"check-probe-{len(made)}", {}, room)
         # Without the usual labels, which a probe may have to keep away from.
-        domains = dict.fromkeys([labels.HOSTNAME, *tree.levels_of(name)], node["metadata"]["name"])
+        domains = dict.fromkeys(tree.levels_of(name), f"probed-{len(made)}") | {labels.HOSTNAME: Object(node).name}
         node["metadata"]["labels"] = domains | spec_of(tree.flavors[name])["nodeLabels"]
         made.append(live.client.create(node))
     return made

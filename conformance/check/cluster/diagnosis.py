@@ -242,7 +242,7 @@ class Diagnoser:
             are_lower = policy == "Never" and all(each.priority < workload.priority for each in others)
             path = "spec.preemption.reclaimWithinCohort"
             found.changes[RECLAIM].append(
-                changes.setting(queue.manifest, path, "LowerPriority" if are_lower else "Any")
+                changes.setting(queue.manifest, path, "LowerPriority" if are_lower else "Any", policy)
             )
         elif others and not is_within and self._rules.fair_strategies and policy != "Never":
             found.reasons.append(
@@ -258,7 +258,7 @@ class Diagnoser:
             found.reasons.append("it preempts nothing in its own queue: withinClusterQueue is Never")
             if lower + ledger.room(queue, slot) >= lacking[slot]:
                 path = "spec.preemption.withinClusterQueue"
-                found.changes[PREEMPTION].append(changes.setting(queue.manifest, path, "LowerPriority"))
+                found.changes[PREEMPTION].append(changes.setting(queue.manifest, path, "LowerPriority", policy))
         elif own and lower + ledger.room(queue, slot) < lacking[slot]:
             below = f"those below its priority of {workload.priority} hold only {readable(slot.resource, lower)}"
             found.reasons.append(f"withinClusterQueue is {policy}, and {below}")

@@ -103,16 +103,19 @@ class Comparison:
             with self._lock:
                 self.facts += contrast.compared
             so_far = builds.up_to(script, contrast.step)
-            if self._unexplained(builds, so_far, contrast.differing):
+            if facts := self._unexplained(builds, so_far, contrast.differing):
                 seconds = time.monotonic() - self.began
                 with self._turns:  # another thread may explain it meanwhile
-                    if facts := self._unexplained(builds, so_far, contrast.differing):
+                    if facts := self._unexplained(builds, so_far, facts):
                         self._follow_up(builds, [*shortcuts(contrast.step), so_far], facts, deadline, seconds)
             if any(fact.is_decision for fact in contrast.differing):
                 return  # the two plays have parted
 
     def _unexplained(self, builds: TwoBuilds[S], script: S, facts: list[DifferingFact]) -> list[DifferingFact]:
-        """A field is reported once. A decision is a duplicate if its script has all that an earlier one needs."""
+        """A field is reported once. A decision is a duplicate if its script has all that an earlier one needs.
+
+        What it leaves out it counts, so no fact may be given to it again after that.
+        """
         with self._lock:
             if not facts or not facts[0].is_decision:
                 return [fact for fact in facts if not self._is_settled_field(fact)]

@@ -225,11 +225,15 @@ class ComparingQueueSearch(QueueSearch):
             return "new" if is_steady and not any(self._shows(there, seen, again * 2)) else "both"
 
     def _shows(self, runner: QueueRunner, seen: QueueSighting, scripts: Sequence[QueueScript]) -> list[bool]:
-        """By its symptom, since a defect may be a known failure of only one of the builds."""
+        """By its symptom, since a defect may be a known failure of only one of the builds.
+
+        A play that is lost on the other build must not make a finding new. The search exits 3 for it.
+        """
+        is_other = runner in self._others.started
         pace = self._timeouts.thorough
         shown = []
         for outcome in self._play_all(runner, scripts, pace, sought=seen):
             others = [each for each in (*outcome.passed, outcome.sighting) if each]
             titles = {each.symptom if each.crash else law.title for each in others for law in each.violations}
-            shown.append(seen.symptom in titles)
+            shown.append(seen.symptom in titles or (is_other and outcome.is_lost))
         return shown

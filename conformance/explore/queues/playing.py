@@ -99,6 +99,8 @@ class Outcome:
     """How many were taken and judged."""
     missed: str | None = None
     """The first step that could not be taken, and why."""
+    is_lost: bool = False
+    """Its record has stalled, so it shows nothing either way."""
 
 
 class QueuePlay:

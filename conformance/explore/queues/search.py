@@ -12,16 +12,14 @@ from typing import NamedTuple
 
 from conformance.errors import HarnessError
 from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange
-from conformance.explore.queues import likeness, shrinking
+from conformance.explore.queues import crashes, likeness, shrinking
 from conformance.explore.queues.drawer import Drawer
 from conformance.explore.queues.playing import Outcome, QueueSighting, sighting_of_first_workload
 from conformance.explore.queues.rota import Rota, Turn
 from conformance.explore.queues.runner import FirstWorkloadFails, QueueRunner
 from conformance.explore.queues.runner_pool import NewRunner, RunnerPool
-from conformance.explore.queues.trees import HAZARDS
 from conformance.inputs.options import Share
-from conformance.scenario.queue_script import QueueScript, QueueStep, Setup
-from conformance.scenario.short_form import NAMESPACE
+from conformance.scenario.queue_script import QueueScript, Setup
 from conformance.stack.timeouts import Pace, Timeouts
 
 SHRINK_SECONDS = 240
@@ -219,6 +217,7 @@ class QueueSearch:
         except HarnessError as error:
             if not 0 < self._deadline < float("inf") or len(self._lost) >= _MOST_LOST_PLAYS:
                 raise
+            outcome.is_lost = True
             self._lost.append(f"a play was lost: {error}")
 
     def _notice_all(self, outcome: Outcome, turn: Turn) -> None:
@@ -371,7 +370,6 @@ class QueueSearch:
             return list(pool.map(play, scripts))
 
     def _notice_crash(self, seen: QueueSighting, turn: Turn) -> None:
-        """A crash ends every play on its stack, and only one of them may have caused it."""
         if seen.known:
             self._avoid_cause(seen)
             self._record(seen, 0, 0)
@@ -384,51 +382,31 @@ class QueueSearch:
             self._pending.append(self._follow_ups.submit(self._find_culprit, seen, turn, time.monotonic()))
 
     def _find_culprit(self, seen: QueueSighting, turn: Turn, seen_at: float) -> None:
-        """The likeliest first and then by halves, on a stack that nothing else uses."""
         with self._pool.using(turn) as crashed:
             crashed.schemas()  # a stack is replaced once all its plays have ended
         with self._lock:
-            suspects = sorted(self._suspects[seen.symptom], key=self._commonness)
-            if any(each.known for each in suspects):
+            ended, reached = list(self._suspects[seen.symptom]), self.reached.copy()
+            if any(each.known for each in ended):
                 del self._suspects[seen.symptom]
                 return
-        runner, pace = self._pool.start(turn.setup), self._timeouts.quick
-        scripts = [_as_suspect(each, suspects) for each in suspects]
+        runner = self._pool.start(turn.setup)
 
-        def crashes(group: Sequence[QueueScript]) -> QueueSighting | None:
-            return next(filter(None, self._crashing(runner, group, pace)), None)
+        def crashing(scripts: Sequence[QueueScript]) -> QueueSighting | None:
+            sightings = (each.sighting for each in self._play_all(runner, scripts, self._timeouts.quick))
+            return next((each for each in sightings if each and each.crash), None)
 
-        culprit = crashes(scripts[:1])
-        while len(scripts) > 1 and not culprit:
-            half = scripts[: len(scripts) // 2]
-            scripts = half if crashes(half) else scripts[len(half) :]
-            culprit = crashes(scripts) if len(scripts) == 1 else None
-        if culprit:
-            limit = min(self._deadline, time.monotonic() + SHRINK_SECONDS)
-            culprit = shrinking.shrink(
-                culprit, lambda group: [crashes([each]) if time.monotonic() < limit else None for each in group]
-            )
-            with self._lock:
-                self._avoid_cause(culprit)
+        def shrink_until() -> float:
+            return min(self._deadline, time.monotonic() + SHRINK_SECONDS)
+
+        if culprit := crashes.find_culprit(ended, reached, crashing, shrink_until):
+            self._avoid_cause(culprit)
         self._record(culprit or seen, int(bool(culprit)), 1, seen_at)
         runner.close()
 
-    def _crashing(self, runner: QueueRunner, scripts: Sequence[QueueScript], pace: Pace) -> list[QueueSighting | None]:
-        return [
-            each.sighting if each.sighting and each.sighting.crash else None
-            for each in self._play_all(runner, scripts, pace)
-        ]
-
-    def _commonness(self, seen: QueueSighting) -> int:
-        """Of the rarest of its last steps. The rarer that is, the likelier it has caused a crash."""
-        return min((self.reached[step.feature] for step in seen.script.steps[-8:] if step.target), default=self.steps)
-
     def _avoid_cause(self, culprit: QueueSighting) -> None:
-        """Its tree's first hazard or, without any, the rarest of its steps."""
-        avoided = self._avoid[culprit.script.fair_sharing]
-        hazards = [each for each in HAZARDS if each in culprit.violations[0].facts]
-        features = {step.feature for step in culprit.script.steps if step.do in ("change", "remove")} - avoided
-        avoided.update((hazards or sorted(features, key=lambda feature: self.reached[feature]))[:1])
+        with self._lock:
+            avoided = self._avoid[culprit.script.fair_sharing]
+            avoided.update(crashes.cause_to_avoid(culprit, self.reached, avoided))
 
     def _record(
         self, seen: QueueSighting, replays: int, tries: int, seen_at: float | None = None, merge: bool = True
@@ -454,10 +432,3 @@ class QueueSearch:
         self._on_change(finding)
         if self._fail_fast and finding.fails:
             self._deadline, self._has_failed_fast = 0, True
-
-
-def _as_suspect(seen: QueueSighting, all_ended: Sequence[QueueSighting]) -> QueueScript:
-    """Its last steps. An edit of any namespace reaches every queue, so it also gets those with which others ended."""
-    script = next(reversed(shrinking.shortcuts(seen)), seen.script)
-    edits: list[QueueStep] = [step for each in all_ended for step in each.script.steps[-3:] if step.target == NAMESPACE]
-    return script.model_copy(update={"steps": [*script.steps, *edits[:1], QueueStep.model_construct(do="rest")]})
