@@ -14,6 +14,7 @@ from conformance import labels
 from conformance.check.cluster.live import Live
 from conformance.check.cluster.queues import Queues
 from conformance.check.cluster.simulation import Simulation, holds_quota, reservation_of
+from conformance.check.devices import claims_in
 from conformance.check.request import Request
 from conformance.check.snapshot import AFS_STATUS
 from conformance.check.users_files import Given
@@ -25,6 +26,7 @@ from conformance.kube.objects import CLUSTER_QUEUE, LOCAL_QUEUE, POD, WORKLOAD, 
 from conformance.kube.polling import poll
 from conformance.kube.store import Store
 from conformance.model.pod_requests import requests_of
+from conformance.model.rules import Rules
 from conformance.scenario import pods
 
 _PAST = ("creationTimestamp", "deletionTimestamp", "lastTransitionTime", "lastHeartbeatTime", "lastUpdate")
@@ -120,6 +122,10 @@ class Restorer:
             each["metadata"].pop("resourceVersion", None)
             each["metadata"]["managedFields"] = [_KUEUES_FIELDS | {"apiVersion": each["apiVersion"]}]
         self._store.put(workloads)
+        # Of a Workload that is new to it and may claim devices, Kueue notes an admission only at its next change.
+        counts_devices = Rules.of(self._request.plan.parts["kueue"].config).counts_devices
+        holders = (each for each in workloads if holds_quota(Object(each)))
+        self._store.put([each for each in holders if counts_devices or claims_in(each["spec"])])
         if workloads:
             self._live.await_object(WORKLOAD, workloads[-1]["metadata"]["uid"])
 
