@@ -3478,3 +3478,20 @@ knownFailures:
         (Workload[].status.conditions[] | [?contains(message, 'allow to fit any of')])
     invariants:
       - {stepId: always.no-idle-quota/fits, observed: allow to fit any of, state: *rack-named-after-host}
+  - id: D197
+    title: A Workload that waits for an admission check is admitted without it once its flavor is taken out of its queue
+    cause: >-
+      A check that names no flavors is taken to be for those that the queue lists now. At the Workload's next change Kueue drops
+      the checks that are not for its flavors, whatever their state, and then finds none left to wait for.
+    component: kueue
+    status: open
+    remedy: Hold the queue before you take a flavor out of it. That cancels the reservations.
+    requirements: [quota.check-outlasts-flavor]
+    signature:
+      stepId: workload.unchecked
+      state: &admitted-without-checks >-
+        Workload[?status.admission.podSetAssignments[?flavors] && !(status.admissionChecks) &&
+        status.conditions[?type == 'Admitted' && status == 'True']]
+      seen: Workload[?status.admission && status.admissionChecks] && ClusterQueue[?metadata.generation > `1`]
+    invariants:
+      - {stepId: always.workload-moves-on/unchecked, observed: whose flavor its queue no longer lists, seen: *admitted-without-checks}

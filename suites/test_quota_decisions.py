@@ -631,6 +631,32 @@ def test_job_that_requests_nothing_waits_for_its_check(scenario: Scenario) -> No
 
 
 @requirement(
+    "quota.check-outlasts-flavor",
+    "An admission check that names no flavors holds back a job whose flavor is then taken out of its queue.",
+    level=SHOULD,
+    sources=[f"{KUEUE}/apis/kueue/v1beta2/clusterqueue_types.go#L164-L165"],
+    jobs=["job"],
+)
+def test_job_on_a_removed_flavor_still_waits_for_its_check(scenario: Scenario) -> None:
+    scenario.watch(CLUSTER_QUEUE)
+    check = scenario.admission_check()
+    queue = scenario.queue(checks=[check.name])
+    job = scenario.submit(queue=queue)
+    check.answer(job, "Pending")
+
+    def replace_flavor() -> None:
+        queue.set_quotas(Quota(scenario.flavor()))
+        scenario.outwait_retries()
+        # Kueue looks at a Workload's checks again when the Workload changes.
+        touched = {"metadata": {"annotations": {"example.com/touched": "true"}}}
+        scenario.workspace.patch("annotates its Workload", job.workload.now, touched, harmless=True)
+        scenario.outwait_retries()
+
+    step = "[workload.unchecked] the job is not admitted while its check is pending"
+    job.workload.never(step, lambda now: now.has("Admitted"), until=replace_flavor)
+
+
+@requirement(
     "quota.preempt-for-pods",
     "A job preempts as many others as it takes to fit its queue's quota of Pods.",
     level=SHOULD,

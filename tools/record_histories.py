@@ -106,7 +106,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
             *only("topology.replace-beside-a-waiter", "topology.other-pod-leaves", "quota.elastic"),
             *only("quota.transformations-add-up", "quota.usage-sharing-preempts", "quota.without-fungibility"),
             *only("provisioning.clean-up", "provisioning.merge", "quota.unmanaged-namespace"),
-            *only("topology.rack-named-after-host", "provisioning.config-edit"),
+            *only("topology.rack-named-after-host", "provisioning.config-edit", "quota.check-outlasts-flavor"),
         ],
         "defects-deadline": ["--job=tfjob", *only("training.deadline")],
         "defects-metrics": ["--job=job", *only("metrics.*")],

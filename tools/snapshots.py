@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -57,7 +58,7 @@ def play(stack: Stack, setting: Setting, script: QueueScript) -> bool:
         run.intent["max_lag"] = timeouts.stuck
         run.on_wait.append(targets.tree.during_wait)
         with contextlib.suppress(HarnessError):
-            opening = lambda: targets.tree.open(script)  # noqa: E731
+            opening = partial(targets.tree.open, script)
             if not Player(run, targets).play(script.operations, timeouts.among_many, opening, leaves_tree_at_work):
                 return True
         targets.tree.discard()

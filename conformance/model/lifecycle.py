@@ -24,8 +24,11 @@ def to_admission(state: State, admitted: Workload) -> Objection | None:
     unready = (
         [name for name in checks_for(queue, admitted) if admitted.check_states.get(name) != "Ready"] if queue else []
     )
-    if unready:
-        facts = f"{admitted}{'' if admitted.most_usage else ', which has no flavor'}: {min(unready)}"
+    if queue and unready:
+        oddity = "" if admitted.most_usage else ", which has no flavor"
+        if admitted.most_usage and not {slot.flavor for slot in admitted.most_usage} & set(queue.flavors):
+            oddity = ", whose flavor its queue no longer lists"
+        facts = f"{admitted}{oddity}: {min(unready)}"
         return Objection("[unchecked] a Workload is admitted before its checks are ready", facts)
     return None
 

@@ -93,6 +93,7 @@ FAULTS = [
     Fault("quota.elastic/slice-deleted", "a slice keeps it", "kueue", "earlier slice", job="job", defect="D187"),
     Fault("topology.room-in-one-cycle", "each pod set fits by itself", "kueue", "room of another", defect="D160"),
     Fault("topology.rack-named-after-host", "the node is lost", "kueue", "is admitted", job="job", defect="D196"),
+    Fault("quota.check-outlasts-flavor", "the check is dropped", "kueue", "is not admitted", job="job", defect="D197"),
     Fault("topology.other-pod-leaves", "nothing is retried", "kueue", "is admitted", job="job", defect="D188"),
     Fault("quota.unmanaged-namespace", "it is labelled", "kueue", "stored suspended", job="job", defect="D190"),
     Fault("training.deadline", "it runs on", "training-operator", "at its deadline", job="tfjob", defect="D191"),

@@ -53,21 +53,27 @@ class Competition:
         for each in copies:
             self._create(each, queues)
         for entrant, each in zip(self.entrants, copies, strict=True):
-            found = [] if each.refusal else self._await_workloads(each)
-            pod_sets = [(s["template"]["spec"], s.get("count", 1)) for item in found for s in item.get("spec.podSets")]
-            check_pod_limit(str(entrant.job), sum(count for _, count in pod_sets))
-            queue = queues.seen_from(entrant.job.namespace).queue_behind(entrant.job.queue or DEFAULT_QUEUE)
-            if pod_sets and queue:
-                self._stand_ins.make_room(entrant.job, pod_sets, Object(dict(queue.manifest)))
+            if not each.refusal:
+                self._make_room(entrant.job, self._await_workloads(each), queues)
         self.withdraw(copies)
+
+    def _make_room(self, job: UsersJob, workloads: Sequence[Object], queues: Queues) -> None:
+        given = (each for workload in workloads for each in workload.get("spec.podSets"))
+        pod_sets = [(each["template"]["spec"], each.get("count", 1)) for each in given]
+        check_pod_limit(str(job), sum(count for _, count in pod_sets))
+        queue = queues.seen_from(job.namespace).queue_behind(job.queue or DEFAULT_QUEUE)
+        if pod_sets and queue:
+            self._stand_ins.make_room(job, pod_sets, Object(dict(queue.manifest)))
 
     def run(self, queues: Queues, open_work: Callable[[], set[Hashable]]) -> None:
         """Each is submitted once the cluster has come to rest after the one before."""
         for entrant in self.entrants:
             progress.say(f"  submitting {entrant.job}")
             self._create(entrant, queues)
-            if entrant.stored and not self._await_workloads(entrant):
-                entrant.refusal = entrant.refusal or "Kueue makes no Workload for it, so it would run without quota"
+            if not entrant.refusal:
+                workloads = self._await_workloads(entrant)
+                entrant.refusal = None if workloads else "Kueue makes no Workload for it, so it would run without quota"
+                self._make_room(entrant.job, workloads, queues)  # a policy may have refused only the copy
             self._simulation.settle(lambda: open_work() | self._pods_to_come())
 
     def _create(self, entrant: Entrant, queues: Queues) -> None:

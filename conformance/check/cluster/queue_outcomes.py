@@ -50,25 +50,14 @@ class QueueOutcomes:
         waiting = Counter(queue.name for uid, queue in now.queue_of.items() if queue and now.workloads[uid].is_waiting)
         usage = {queue.name: each for queue, each in now.ledger.usage.items()}
         for name, queue in self._queues.tree.queues.items():
-            remarks, capacity = self._remarks[Subject(queue.kind, name)], self._capacities.get(name)
+            capacity = self._capacities.get(name)
             quotas = [self._quota(queue, slot, usage.get(name, {}).get(slot, 0), capacity) for slot in queue.quotas]
-            faults, facts = list(remarks.faults), ["it is active"]
-            if capacity and capacity.refusal:
-                is_said = any("admit nothing" in each for each in (*faults, *remarks.warnings))
-                target = faults if faults or not is_said else facts
-                target.append(capacity.refusal if is_said else f"it can admit nothing. {capacity.refusal}")
-                facts = facts[1:]
-            elif capacity:
-                facts = self._facts(queue, capacity)
-            if not faults and self._has_no_nodes(queue):
-                faults.append("no job of it can run: none of your Nodes is ready and of one of its flavors")
-            is_shut = any("admit nothing" in each for each in remarks.warnings)
-            lines = [*faults, *remarks.warnings] if faults else [*remarks.warnings, *facts] if is_shut else []
+            outcome, lines = self._judge(queue, capacity)
             yield QueueResult(
                 name=name,
                 kind=queue.kind,
-                outcome=Standing.FAILED if faults else Standing.WARNING if is_shut else Standing.PASSED,
-                message="\n".join(lines or [*facts, *remarks.warnings]),
+                outcome=outcome,
+                message="\n".join(lines),
                 parent=queue.parent.name if queue.parent else None,
                 local_queues=[f"{each.namespace}/{each.name}" for each in self._queues.local_queues_of[name]],
                 quotas=quotas,
@@ -89,6 +78,19 @@ class QueueOutcomes:
                     message=message,
                     parent=parent,
                 )
+
+    def _judge(self, queue: Node, capacity: Capacity | None) -> tuple[Standing, list[str]]:
+        remarks = self._remarks[Subject(queue.kind, queue.name)]
+        refusals = [capacity.refusal] if capacity and capacity.refusal else []
+        if remarks.faults:
+            return Standing.FAILED, [*remarks.faults, *refusals, *remarks.warnings]
+        if remarks.only_lends:
+            return Standing.WARNING, [*remarks.warnings, *refusals]
+        if refusals:
+            return Standing.FAILED, [f"it can admit nothing. {refusals[0]}", *remarks.warnings]
+        if self._has_no_nodes(queue):
+            return Standing.FAILED, ["no job of it can run: none of your Nodes is ready and of one of its flavors"]
+        return Standing.PASSED, [*(self._facts(queue, capacity) if capacity else ["it is active"]), *remarks.warnings]
 
     def _has_no_nodes(self, queue: Node) -> bool:
         queues = self._queues

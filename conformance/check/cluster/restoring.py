@@ -108,7 +108,7 @@ class Restorer:
         self._restore_consumption(age)
         holders = [each for each in self._workloads if holds_quota(Object(each))]
         self.write(holders)
-        self._await_counted(holders)
+        self._await_counted(queues)
         for each in self._request.applied:
             if each.saved.deleting and each.saved.kind.api_version.startswith(labels.KUEUE):
                 self._live.client.delete(Object(each.manifest))  # its finalizer keeps it while it is in use
@@ -144,18 +144,21 @@ class Restorer:
                 anew.append(manifest)
         self._store.put(anew)
 
-    def _await_counted(self, holders: Iterable[Manifest]) -> None:
-        expected = Counter(Object(each).get("status.admission.clusterQueue") for each in holders)
-        client, timeouts = self._live.client, self._live.timeouts
+    def _await_counted(self, queues: Queues) -> None:
+        """Kueue may at once take the quota of some, if a queue has been edited."""
+        live = self._live
+        counted = {name for name, queue in queues.tree.queues.items() if not queue.is_in_cycle}
 
         def are_counted() -> bool:
-            self._live.check()
-            evicted = Counter(each.victim.get("status.admission.clusterQueue") for each in self._simulation.evictions)
-            counts = {each.name: each.get("status.reservingWorkloads", 0) for each in client.find(CLUSTER_QUEUE)}
-            return all(count >= expected[name] - evicted[name] for name, count in counts.items())
+            live.check()
+            held = Counter(
+                each.get("status.admission.clusterQueue") for each in live.all(WORKLOAD) if holds_quota(each)
+            )
+            found = (each for each in live.client.find(CLUSTER_QUEUE) if each.name in counted)
+            return all(each.get("status.reservingWorkloads", 0) >= held[each.name] for each in found)
 
-        if not poll(are_counted, timeouts.test, interval=timeouts.pause):
-            raise HarnessError(f"Kueue has not counted the restored Workloads after {timeouts.test:g} s")
+        if not poll(are_counted, live.timeouts.test, interval=live.timeouts.lag):
+            raise HarnessError(f"Kueue has not counted the restored Workloads after {live.timeouts.test:g} s")
 
 
 def bare_copy(workload: Manifest, namespace: str) -> Manifest:

@@ -27,6 +27,8 @@ class Remarks:
     """Each fails the check."""
     warnings: list[str] = field(default_factory=list)
     """Each may be intended."""
+    only_lends: bool = False
+    """Of a ClusterQueue that takes no namespace, and that no LocalQueue leads to."""
 
 
 AllRemarks = defaultdict[Subject, Remarks]
@@ -78,8 +80,8 @@ def _on_cluster_queue(queues: Queues, queue: Node, inactive_checks: Mapping[str,
         faults.append(f"it can admit nothing, since its Cohorts form a cycle: {_cycle_above(queue)}")
     if queue.spec.get("namespaceSelector") is None:
         closed = "it can admit nothing: it has no namespaceSelector, and so takes no namespace. `{}` takes all"
-        # A queue with no LocalQueue may be there only to lend.
-        (faults if local_queues or not queue.parent else remarks.warnings).append(closed)
+        remarks.only_lends = bool(queue.parent) and not local_queues
+        (remarks.warnings if remarks.only_lends else faults).append(closed)
     elif not local_queues:
         remarks.warnings.append("no LocalQueue of your files leads to it")
     elif not faults and not any(map(queues.is_open, local_queues)):
