@@ -28,7 +28,7 @@ from conformance.execution.tree_play import leaves_tree_at_work
 from conformance.explore.options import Area
 from conformance.explore.queues.runner import variant_for
 from conformance.explore.queues.scripts import draw_script
-from conformance.explore.queues.trees import BUSY_CYCLE, CYCLE, LIMITS_ALONE
+from conformance.explore.queues.trees import HAZARDS, LONE_QUEUE
 from conformance.inputs.manifests import Manifest
 from conformance.judging.known_failures import load_known_failures
 from conformance.kube.client import Client
@@ -44,7 +44,13 @@ from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
 from conformance.stack.variant import Setting
 
-BATCHES: tuple[tuple[Area, bool], ...] = (("quota", False), ("quota", True), ("topology", False))
+BATCHES: dict[str, tuple[Area, bool]] = {
+    "classic": ("quota", False),
+    "fair": ("quota", True),
+    "topology": ("topology", False),
+}
+# These crash Kueue v0.17.8. A queue outside any Cohort does so only under fair sharing.
+_ALWAYS_AVOIDED = tuple(each for each in HAZARDS if each != LONE_QUEUE)
 STEPS, AT_A_TIME, URGENT = 12, 9, 1000
 Holders = dict[str, dict[str, list[str]]]
 """By namespace and name, the flavors of each Workload that has quota."""
@@ -108,7 +114,10 @@ class Batch:
         argv = [sys.executable, "-m", "conformance", "check", f"--apply={path}", f"--config=kueue={self.config}"]
         if subprocess.run([*argv, f"--out={out}"], stdout=subprocess.DEVNULL, check=False).returncode > 1:
             sys.exit(f"the check of {path} broke off")
-        return dict(json.loads((out / "check.json").read_text()))
+        report = dict(json.loads((out / "check.json").read_text()))
+        if not report["restored"]:
+            sys.exit(f"Kueue has failed in the check of {path}")
+        return report
 
     def disturb(self, snapshot: Manifest, round: int) -> None:
         """Does the same to the stack and to the snapshot."""
@@ -156,7 +165,7 @@ def try_batch(area: Area, is_fair: bool, trees: int, seed: int, out: Path) -> in
     with open_stack(plan, prepared, known, setting, pristine=True) as stack, ThreadPoolExecutor(AT_A_TIME) as pool:
         cluster, played, drawn = stack.lease(setting, True).clusters[MAIN], 0, 0
         while played < trees:
-            numbers, avoid = range(drawn, drawn + trees - played), (CYCLE, BUSY_CYCLE, LIMITS_ALONE)
+            numbers, avoid = range(drawn, drawn + trees - played), HAZARDS if is_fair else _ALWAYS_AVOIDED
             scripts = [draw_script(f"{seed}/{is_fair}/{number}", area, setup, {}, avoid) for number in numbers]
             played += sum(pool.map(lambda script: play(stack, setting, script), scripts))
             drawn += len(scripts)
@@ -172,13 +181,13 @@ def try_batch(area: Area, is_fair: bool, trees: int, seed: int, out: Path) -> in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trees", type=int, default=17, help=f"in each of {len(BATCHES)} batches")
+    parser.add_argument("--only", action="append", choices=list(BATCHES))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("reports/snapshots"))
     options = parser.parse_args()
     found = 0
-    for area, is_fair in BATCHES:
-        out = options.out / f"{area}-{'fair' if is_fair else 'classic'}"
-        found += try_batch(area, is_fair, options.trees, options.seed, out)
+    for name in options.only or BATCHES:
+        found += try_batch(*BATCHES[name], options.trees, options.seed, options.out / name)
     sys.exit(int(found > 0))
 
 

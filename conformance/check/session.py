@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -140,6 +141,10 @@ class Session:
                 raise
         except Violation as error:
             name, said = error.component if isinstance(error, Crashed) else "kueue", request.redactor.log(str(error))
+            for entry in stack.defects(None, self._setting) if isinstance(error, Crashed) else ():
+                traces = [each.observed for each in entry.patterns if error.expected.id in each.step_ids]
+                if any(trace and re.search(trace, error.observed) for trace in traces):
+                    said = f"its trace is that of {entry.id}: {entry.title}\n{entry.cure.advice or ''}\n{said}"
             found.objects.append(ObjectResult(name=name, kind=PROGRAM, outcome=Standing.FAILED, message=said))
         for each in (*found.queues, *found.objects, *found.jobs):
             each.message = request.redactor.in_message(each.message)

@@ -77,10 +77,19 @@ class Probes:
         self._held: dict[Node, list[Object]] = defaultdict(list)
 
     def ask(
-        self, queue: Node, flavor: str | None, amounts: Mapping[str, int], priority: int = 0, is_owed: bool = False
+        self,
+        queue: Node,
+        flavor: str | None,
+        amounts: Mapping[str, int],
+        priority: int | None = None,
+        is_owed: bool = False,
     ) -> Reply:
-        """If the model says that it `is_owed`, a refusal counts only once Kueue has had the time to try again."""
+        """If the model says that it `is_owed`, a refusal counts only once Kueue has had the time to try again.
+
+        Without a `priority` it is below all that the queue holds, so that it preempts none of them.
+        """
         live, timeouts = self._live, self._live.timeouts
+        priority = -len(self._held[queue]) if priority is None else priority
         created = live.client.create(self._manifest(queue, flavor, amounts, priority))
 
         def now() -> Object:
