@@ -2483,6 +2483,9 @@ knownFailures:
           - always.fits-topology/overfull
         observed: a restarted Kueue acts on an unreconciled tree
         seen: (Cohort || ClusterQueue[?spec.cohortName || metadata.deletionTimestamp]) && LocalQueue
+      - stepId: always.fits-topology/overfull
+        observed: a restarted Kueue acts on an unreconciled tree
+        state: Topology && ClusterQueue[1]
 
   - id: D141
     title: A job that requests no resources is admitted without its queue's admission checks
@@ -3100,7 +3103,7 @@ knownFailures:
         state: *metrics-were-read
         seen: Cohort || ClusterQueue[?spec.cohortName]
       - stepId: always.metrics-agree/cohort-subtree-quota
-        observed: 'too low: .*it has lost a Cohort with a lending limit'
+        observed: 'too low: .*(it has lost a Cohort with a lending limit|a Cohort in it has been deleted; it has been implicit)'
         state: *metrics-were-read
   - id: D174
     title: kueue_cluster_queue_weighted_share is still reported of a ClusterQueue that has been deleted or has left the Cohort
@@ -3442,9 +3445,10 @@ knownFailures:
         seen: Workload && (Edit[?suspended].fields[] | [?contains(@, '.metadata.')])
       - stepId: always.user-spec-survives/lost
         observed: '^\S+\.(tolerations|nodeSelector)'
-        seen: >-
+        seen: &elastic-job-edited >-
           Job[?metadata.annotations."kueue.x-k8s.io/elastic-job"] &&
           (Edit[?suspended].fields[] | [?contains(@, '.nodeSelector') || contains(@, '.tolerations')])
+      - {stepId: always.pods-match-template/lacks-main, observed: 'the selector kubernetes\.io/os=', seen: *elastic-job-edited}
   - id: D195
     title: A ProvisioningRequest that is made anew after an edit of its configuration may lack its PodTemplate
     cause: >-
