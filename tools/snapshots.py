@@ -2,7 +2,8 @@
 
 It plays the start of drawn scripts on one stack, and saves that with kubectl. Restored, the snapshot must have Kueue
 admit and evict nothing. Then, twice, each tree loses a Workload that has quota or gains an urgent one: on the stack, and
-in a snapshot of it. The same Workloads must then have the same flavors in both.
+in a snapshot of it. The same Workloads must then have the same flavors in both. A tree that is saved while a victim is still
+stopping may differ: Kueue keeps the preemptor at the head of its queue, and notes that in no object.
 """
 
 import argparse
@@ -141,9 +142,9 @@ class Batch:
         yield from (f"as saved: Kueue {verb} {name}" for verb in ("admitted", "evicted") for name in restored[verb])
         for round in range(2):
             snapshot, before = self.save(), holders_on(self.client)
-            evicted = {each.uid for each in self.client.find(WORKLOAD) if each.has("Evicted") and each.has("Admitted")}
+            leaving = [each for each in self.client.find(WORKLOAD) if each.has("Evicted") and each.has("QuotaReserved")]
             self.disturb(snapshot, round)
-            self.come_to_rest(evicted)
+            self.come_to_rest({each.uid for each in leaving})
             on_stack, in_check = holders_on(self.client), defaultdict[str, dict[str, list[str]]](dict)
             for job in self.check(snapshot, f"round-{round}")["jobs"]:
                 if job["state"] == "running":
@@ -151,7 +152,11 @@ class Batch:
             decided = sum(len(on_stack[tree].keys() ^ before[tree].keys()) for tree in list(before))
             print(f"  round {round}: {decided} Workloads have gained or lost quota on the stack", flush=True)
             for tree in sorted(on_stack.keys() | in_check.keys()):
-                if on_stack[tree] != in_check[tree]:
+                if on_stack[tree] == in_check[tree]:
+                    continue
+                if any(each.namespace == tree for each in leaving):
+                    print(f"  round {round}: {tree} differs, and was saved in the middle of a preemption")
+                else:
                     yield f"round {round}: {tree} has {on_stack[tree]} on the stack, and {in_check[tree]} in check"
 
 

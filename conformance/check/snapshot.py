@@ -4,9 +4,11 @@ Each is cut down as it is read, to its names, quantities and scheduling fields. 
 so nothing else can reach the stack, its logs or a report.
 """
 
+import contextlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import pydantic
@@ -17,7 +19,7 @@ from conformance.check.users_files import Given, check_counts
 from conformance.errors import UsageError
 from conformance.inputs.fieldpaths import get, spell
 from conformance.inputs.manifests import Manifest, as_written, group_of, identity, without_nulls
-from conformance.kube.objects import NODE, POD, Kind, Object, timestamp
+from conformance.kube.objects import NODE, POD, Kind, Object, time_text
 from conformance.quantities import amount
 
 KINDS_TO_SAVE = (
@@ -31,21 +33,17 @@ AFS_STATUS = "status.fairSharing.admissionFairSharingStatus"
 
 
 def _quantity(value: object) -> str:
-    try:
+    with contextlib.suppress(ValueError, ArithmeticError):
         number = amount(str(value)) if isinstance(value, str | int | float) else None
         if number is not None and abs(number) < 1 << 128:
             return str(value)
-    except (ValueError, ArithmeticError):
-        pass
     raise ValueError("it is no quantity")
 
 
 def _time(text: str) -> str:
-    try:
-        if text.endswith("Z") and timestamp(text):
-            return text
-    except ValueError:
-        pass
+    with contextlib.suppress(ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(text)).tzinfo:
+            return time_text(moment.astimezone(UTC))
     raise ValueError("it is no time like 2026-01-31T08:00:00Z")
 
 

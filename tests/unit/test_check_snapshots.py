@@ -111,6 +111,11 @@ def test_nothing_but_names_quantities_and_scheduling_fields_is_kept_of_a_snapsho
     assert request.snapshot.pods[0].saved.get("spec.containers[0].resources.requests") == {"cpu": "4"}
 
 
+def test_time_with_an_offset_reads_as_the_same_moment(read):
+    (found,) = read(*queues(), workload("w", "main", created="2026-01-31T13:30:00+05:30")).snapshot.workloads
+    assert found.saved.get("metadata.creationTimestamp") == "2026-01-31T08:00:00Z"
+
+
 def test_written_object_takes_the_place_of_the_saved_one(read):
     edited = queues(quota=1)[2]
     for objects in ([*map(saved, queues()), edited], [edited, *map(saved, queues())]):
