@@ -9,7 +9,6 @@ from conformance.report.model import ComponentInfo
 
 PROGRAM = "program"
 """The kind under which a controller stands among the `objects`."""
-_NO_CHANGE = "\nno change that was tried lets it in"
 
 
 class Stage(Entry):
@@ -157,9 +156,12 @@ class JobResult(ObjectResult):
     change: str | None = None
     """The smallest that let it in when it was tried."""
 
-    def note_change(self, change: str | None) -> None:
+    def note_change(self, change: str | None, was_any_tried: bool) -> None:
         self.change = change
-        self.message += f"\nit gets in with this change, which was tried: {change}" if change else _NO_CHANGE
+        if change:
+            self.message += f"\nit gets in with this change, which was tried: {change}"
+        else:
+            self.message += "\nno change that was tried lets it in" if was_any_tried else "\nno change could be tried"
 
 
 class Restored(Entry):

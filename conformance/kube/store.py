@@ -16,9 +16,6 @@ import orjson
 
 from conformance.errors import HarnessError
 
-# etcd takes 128 operations and 1.5 MiB in one transaction.
-_MOST_OBJECTS, _MOST_BYTES = 100, 1 << 20
-
 
 class Store:
     """Nothing validates what it writes. An object that a controller cannot decode stops that controller's watch."""
@@ -28,32 +25,26 @@ class Store:
         self._timeout = timeout
 
     def put(self, manifests: Sequence[Mapping[str, Any]]) -> None:
-        """Creates or replaces namespaced objects. Watches deliver them in this order."""
-        batch: list[dict[str, Any]] = []
-        size = 0
-        for manifest in manifests:
-            value = orjson.dumps(manifest, default=float)
-            if len(batch) == _MOST_OBJECTS or (batch and size + len(value) > _MOST_BYTES):
-                self._commit(batch)
-                batch, size = [], 0
-            batch.append({"requestPut": {"key": _encoded(_key_of(manifest).encode()), "value": _encoded(value)}})
-            size += len(value)
-        if batch:
-            self._commit(batch)
+        """Creates or replaces namespaced objects, in this order.
 
-    def _commit(self, operations: Sequence[Mapping[str, Any]]) -> None:
+        Each gets a revision of its own. A watch that resumed within a revision would lose the rest of it.
+        """
         try:
             with contextlib.closing(http.client.HTTPConnection("localhost")) as connection:
                 connection.sock = socket.socket(socket.AF_UNIX)
                 connection.sock.settimeout(self._timeout)
                 connection.sock.connect(str(self._socket_path))
-                connection.request("POST", "/v3/kv/txn", orjson.dumps({"success": operations}))
-                response = connection.getresponse()
-                answer = response.read()
+                connection.auto_open = 0
+                for manifest in manifests:
+                    key, value = _key_of(manifest).encode(), orjson.dumps(manifest, default=float)
+                    body = orjson.dumps({"key": _encoded(key), "value": _encoded(value)})
+                    connection.request("POST", "/v3/kv/put", body)
+                    response = connection.getresponse()
+                    answer = response.read()
+                    if response.status != http.HTTPStatus.OK:
+                        raise HarnessError(f"etcd refused a write: {answer[:300].decode(errors='replace')}")
         except (OSError, http.client.HTTPException) as error:
             raise HarnessError(f"no answer from etcd: {error}") from None
-        if response.status != http.HTTPStatus.OK:
-            raise HarnessError(f"etcd refused a write: {answer[:300].decode(errors='replace')}")
 
 
 def _key_of(manifest: Mapping[str, Any]) -> str:

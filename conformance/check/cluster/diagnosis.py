@@ -96,9 +96,15 @@ class Diagnoser:
         )
         found.is_hopeless = self._lack(self._unused, queue, usage) > 0
         self._explain_order(workload, queue, found)
-        lacking = {slot: count for slot, count in usage.items() if count > max(0, self.ledger.room(queue, slot))}
+        shares = {slot: self._lack(self.ledger, queue, {slot: count}) for slot, count in usage.items()}
+        # The resource of which it lacks the largest share goes first. Among equals that is one such as a GPU.
+        slots = sorted(filter(shares.get, usage), key=lambda slot: (-shares[slot], "/" not in slot.resource))
+        lacking = {slot: usage[slot] for slot in slots}
         for slot, count in lacking.items():
+            told = len(found.reasons)
             self._explain_quota(queue, slot, count, found)
+            if slot != slots[0]:
+                del found.reasons[told + 1 :]
         if lacking:
             self._explain_policy(workload, queue, usage, lacking, found)
             if len(ways) > 1:

@@ -149,16 +149,22 @@ class Restorer:
         live = self._live
         counted = {name for name, queue in queues.tree.queues.items() if not queue.is_in_cycle}
 
-        def are_counted() -> bool:
+        behind: list[str] = []
+
+        def has_counted_more() -> bool:
             live.check()
             held = Counter(
                 each.get("status.admission.clusterQueue") for each in live.all(WORKLOAD) if holds_quota(each)
             )
             found = (each for each in live.client.find(CLUSTER_QUEUE) if each.name in counted)
-            return all(each.get("status.reservingWorkloads", 0) >= held[each.name] for each in found)
+            before = list(behind)
+            behind[:] = [each.name for each in found if each.get("status.reservingWorkloads", 0) < held[each.name]]
+            return not behind or behind != before
 
-        if not poll(are_counted, live.timeouts.test, interval=live.timeouts.lag):
-            raise HarnessError(f"Kueue has not counted the restored Workloads after {live.timeouts.test:g} s")
+        while poll(has_counted_more, live.timeouts.start, interval=live.timeouts.lag):
+            if not behind:
+                return
+        raise HarnessError(f"Kueue does not count the restored Workloads of {len(behind)} queues, such as {behind[0]}")
 
 
 def bare_copy(workload: Manifest, namespace: str) -> Manifest:

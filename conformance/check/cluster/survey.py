@@ -154,7 +154,8 @@ class Survey:
         trials = Trials(self._live, self._simulation, self._restorer)
         for entrant, result in of_entrants.items():
             if result.state == JobState.UNPLACED:
-                result.note_change(self._try_more_nodes(entrant, trials))
+                earlier = trials.count
+                result.note_change(self._try_more_nodes(entrant, trials), trials.count > earlier)
         waiting = [
             each for each, result in of_entrants.items() if result.state in (JobState.WAITING, JobState.PREEMPTED)
         ]
@@ -163,7 +164,8 @@ class Survey:
             to_try += [(of_saved[uid], [uid]) for uid in _first_in_line(now)]
         for result, uids in to_try[:_MOST_JOBS_TRIED]:
             progress.say(f"  trying changes for {result.kind} {result.name}")
-            result.note_change(trials.smallest_change(uids, partial(self._diagnose, uids)))
+            earlier = trials.count
+            result.note_change(trials.smallest_change(uids, partial(self._diagnose, uids)), trials.count > earlier)
 
     def _diagnose(self, uids: Sequence[str]) -> Diagnosis:
         now = self._look()

@@ -31,6 +31,8 @@ class Trials:
         self._pods_before: dict[str, list[Object]] = {}
         self._undo: list[Callable[[], object]] = []
         self._numbers = itertools.count()
+        self.count = 0
+        """How many times changes have been made."""
 
     def smallest_change(self, uids: Sequence[str], diagnose: Callable[[], Diagnosis]) -> str | None:
         """That gives quota to all these Workloads. None if it finds none."""
@@ -69,6 +71,7 @@ class Trials:
             if error.status >= 500:
                 raise
             return False
+        self.count += 1
         return True
 
     def _edit(self, edit: Edit) -> None:
