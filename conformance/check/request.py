@@ -37,6 +37,7 @@ from conformance.stack.spec import StackFile
 from conformance.stack.versions import is_release, within
 
 _APPLIED = "your files"
+_LARGE_SNAPSHOT = 2000
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ def read_request(options: CheckOptions) -> Request:
     if not nodes:
         snapshot.refuse_without_nodes()
     supplied += _what_is_left_out(left_out, snapshot)
+    if len(snapshot.workloads) + len(snapshot.pods) > _LARGE_SNAPSHOT:
+        _collect_garbage_sooner(plan)
 
     in_use = [each.manifest for each in (*snapshot.workloads, *snapshot.pods)]
     stand_ins: list[tuple[Manifest | None, str]] = [
@@ -215,6 +218,15 @@ def _what_is_left_out(left_out: Sequence[Given], snapshot: Snapshot) -> list[str
     counts = Counter(each.manifest["kind"] for each in left_out if each not in restored)
     counted = ", ".join(f"{count} {kind}" for kind, count in counts.items())
     return [f"Not applied, since they decide nothing here or the cluster has its own: {counted}"] if counts else []
+
+
+def _collect_garbage_sooner(plan: Plan) -> None:
+    """The programs otherwise trade memory for speed, which suits a cluster that holds little."""
+    for part in plan.parts.values():
+        part.component = part.component.model_copy(deep=True)
+        for program in part.component.programs.values():
+            if "GOGC" in program.env:
+                program.env["GOGC"] = "70"
 
 
 def _turn_on_what_is_needed(plan: Plan, jobs: Sequence[UsersJob]) -> list[str]:
