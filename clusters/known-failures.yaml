@@ -3496,6 +3496,10 @@ knownFailures:
       state: &admitted-without-checks >-
         Workload[?status.admission.podSetAssignments[?flavors] && !(status.admissionChecks) &&
         status.conditions[?type == 'Admitted' && status == 'True']]
-      seen: Workload[?status.admission && status.admissionChecks] && ClusterQueue[?metadata.generation > `1`]
+      seen: &checked-in-an-edited-queue >-
+        Workload[?status.admission && status.admissionChecks] && ClusterQueue[?metadata.generation > `1`]
     invariants:
-      - {stepId: always.workload-moves-on/unchecked, observed: whose flavor its queue no longer lists, seen: *admitted-without-checks}
+      - stepId: always.workload-moves-on/unchecked
+        observed: whose flavor its queue no longer lists
+        state: *admitted-without-checks
+        seen: *checked-in-an-edited-queue

@@ -647,9 +647,7 @@ def test_job_on_a_removed_flavor_still_waits_for_its_check(scenario: Scenario) -
     def replace_flavor() -> None:
         queue.set_quotas(Quota(scenario.flavor()))
         scenario.outwait_retries()
-        # Kueue looks at a Workload's checks again when the Workload changes.
-        touched = {"metadata": {"annotations": {"example.com/touched": "true"}}}
-        scenario.workspace.patch("annotates its Workload", job.workload.now, touched, harmless=True)
+        check.answer(job, "Pending")  # Kueue looks at a Workload's checks again when the Workload changes
         scenario.outwait_retries()
 
     step = "[workload.unchecked] the job is not admitted while its check is pending"

@@ -162,7 +162,7 @@ def _read_files(
             supplied.append(f"{shown(path)}: holds no Kubernetes object")
         given += found
     given += [each for path in config_files for each in beside_configuration(path)]
-    given += [each if each.manifest in written else cut_down(each) for each in beside_jobs]
+    given += beside_jobs
     itself = [[each for each in given if each.manifest in job.manifests] for job in jobs]
     taken = {each for copies in itself for each in copies}
     for job, copies in zip(jobs, itself, strict=True):
@@ -173,7 +173,8 @@ def _read_files(
         if made:
             kinds = ", ".join(dict.fromkeys(each.manifest["kind"] for each in made))
             supplied.append(f"Not applied, since the controllers make them anew for the job: {kinds}")
-    others = [each for each in given if each not in taken]
+    uncut = set(beside_jobs)
+    others = [cut_down(each) if each in uncut else each for each in given if each not in taken]
     return [replace(job, companions=_companions_of(job, others)) for job in jobs], others
 
 
