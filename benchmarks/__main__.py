@@ -132,7 +132,10 @@ def clusters() -> None:
         for size in (200, 400):
             path.write_text(large_cluster.as_kubectl_list(large_cluster.snapshot(size)))
             sample = measure(f"--apply={path}", command="check")
-            restored, title = sample.report["restored"], f"a snapshot of {size} queues ({path.stat().st_size >> 20} MiB)"
+            restored, title = (
+                sample.report["restored"],
+                f"a snapshot of {size} queues ({path.stat().st_size >> 20} MiB)",
+            )
             if restored["admitted"] or restored["evicted"]:
                 sys.exit(f"{title} was not restored as it was, so its time means nothing")
             show(f"`check` of {title}", sample.seconds)

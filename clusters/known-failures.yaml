@@ -3494,10 +3494,12 @@ knownFailures:
     signature:
       stepId: workload.unchecked
       state: &admitted-without-checks >-
+        ClusterQueue[?spec.admissionChecksStrategy.admissionChecks[?!onFlavors]] &&
         Workload[?status.admission.podSetAssignments[?flavors] && !(status.admissionChecks) &&
         status.conditions[?type == 'Admitted' && status == 'True']]
       seen: &checked-in-an-edited-queue >-
-        Workload[?status.admission && status.admissionChecks] && ClusterQueue[?metadata.generation > `1`]
+        ClusterQueue[?spec.admissionChecksStrategy] |
+        [0].spec.resourceGroups[].flavors[].name != [-1].spec.resourceGroups[].flavors[].name
     invariants:
       - stepId: always.workload-moves-on/unchecked
         observed: whose flavor its queue no longer lists

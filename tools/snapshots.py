@@ -166,7 +166,9 @@ def try_batch(area: Area, is_fair: bool, trees: int, seed: int, out: Path) -> in
     known = load_known_failures(plan, load_registry(plan.stack.suites))
     setting = replace(plan.default_setting, variant=variant_for(setup))
     out.mkdir(parents=True, exist_ok=True)
-    (out / "config.yaml").write_text(yaml.safe_dump({"fairSharing": setting.variant.config["kueue"].get("fairSharing")}))
+    (out / "config.yaml").write_text(
+        yaml.safe_dump({"fairSharing": setting.variant.config["kueue"].get("fairSharing")})
+    )
     with open_stack(plan, prepared, known, setting, pristine=True) as stack, ThreadPoolExecutor(AT_A_TIME) as pool:
         cluster, played, drawn = stack.lease(setting, True).clusters[MAIN], 0, 0
         while played < trees:
@@ -175,7 +177,10 @@ def try_batch(area: Area, is_fair: bool, trees: int, seed: int, out: Path) -> in
             played += sum(pool.map(lambda script: play(stack, setting, script), scripts))
             drawn += len(scripts)
         print(f"{out.name}: {played} trees; {drawn - played} more broke a law, and are left out", flush=True)
-        kubectl = [prepared["kubernetes"].programs["kubectl"], f"--kubeconfig={stack.supervisor.directory}/main/kubeconfig"]
+        kubectl = [
+            prepared["kubernetes"].programs["kubectl"],
+            f"--kubeconfig={stack.supervisor.directory}/main/kubeconfig",
+        ]
         kubectl.append(f"--cache-dir={stack.supervisor.directory}/kubectl")
         batch = Batch(stack.client_for(cluster), kubectl, out / "config.yaml", plan.timeouts.rest)
         found = list(batch.differences())

@@ -133,7 +133,8 @@ class StandIns:
                 node = ready_node(f"simulated-{self._nodes}", {**pool.labels, **own, **marks}, room, pool.taints)
                 self._client.create(node)
                 self._nodes += 1
-            self._supply(f"{occasion}{pool}, and room for the whole job")
+            whose = "the whole job" if len(self._request.jobs) == 1 else " and ".join(map(str, jobs))
+            self._supply(f"{occasion}{pool}, and room for {whose}")
 
     def _supply(self, words: str) -> None:
         words = words[0].upper() + words[1:]

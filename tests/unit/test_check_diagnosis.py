@@ -69,6 +69,12 @@ def test_limit_is_named_and_raised_by_just_what_is_lacking(red, blue, reason, ch
     assert is_hopeless
 
 
+def test_queue_that_reclaims_needs_only_the_nominal_quota_for_the_workload():
+    objects = [*cluster_queue("red"), *cluster_queue("blue", preemption={"reclaimWithinCohort": "Any"})]
+    _, changes, _ = diagnosis(objects, workload("big", "red", 4, True), workload("w", "blue", 3))
+    assert changes == ["in ClusterQueue blue, change the nominalQuota for cpu of cpu from 8 to 12"]
+
+
 def test_limit_is_not_raised_where_the_cohort_has_nothing_unused():
     objects = [*cluster_queue("red", limits={"borrowingLimit": 1}), *cluster_queue("blue")]
     _, changes, _ = diagnosis(objects, workload("own", "blue", 2, True), workload("w", "red", 3))

@@ -178,15 +178,18 @@ class Diagnoser:
             found.reasons.append(f"{queue.root} has {shown(total)} in all, of which {shown(max(0, unused))} is unused")
         if limits and unused >= count:
             found.changes[LIMITS] += limits
-        found.changes[QUOTA].append(changes.more_quota(queue, slot, "nominalQuota", own.nominal, count - room))
+        more, beyond_nominal = count - room, ledger.used(queue, slot) + count - own.nominal
+        if queue.setting("preemption", "reclaimWithinCohort") == "Any" and 0 < beyond_nominal < more:
+            more = beyond_nominal  # it then takes the rest back from the borrowers
+        found.changes[QUOTA].append(changes.more_quota(queue, slot, "nominalQuota", own.nominal, more))
         holders = self._holders(limiter, slot)
         named = []
         for each, its in holders[:_HOLDERS_SHOWN]:
             borrowing = ", borrowing" if its.parent and self._borrows(its, slot) else ""
             named.append(f"{self._name_of(each.uid)} ({shown(each.usage[slot])} in {its.name}{borrowing})")
-        more = f", and {len(holders) - _HOLDERS_SHOWN} more" if len(holders) > _HOLDERS_SHOWN else ""
+        rest = f", and {len(holders) - _HOLDERS_SHOWN} more" if len(holders) > _HOLDERS_SHOWN else ""
         if named:
-            found.reasons.append(f"held by {', '.join(named)}{more}")
+            found.reasons.append(f"held by {', '.join(named)}{rest}")
 
     def _limits_in_the_way(
         self, queue: Node, slot: Slot, count: int, nodes: Sequence[Node], found: Diagnosis
