@@ -1,9 +1,9 @@
 """Whether `conformance check` restores a snapshot so that Kueue decides as it does on the stack that it is of.
 
 It plays the start of drawn scripts on one stack, and saves that with kubectl. Restored, the snapshot must have Kueue
-admit and evict nothing. Then, twice, each tree loses a Workload that has quota or gains an urgent one: on the stack, and
-in a snapshot of it. The same Workloads must then have the same flavors in both. A tree that is saved while a victim is still
-stopping may differ: Kueue keeps the preemptor at the head of its queue, and notes that in no object.
+admit and evict nothing. Then, twice, each tree loses a Workload that has quota or gains an urgent one: on the stack,
+and in a snapshot of it. The same Workloads must then have the same flavors in both. A tree that is saved while a
+victim is still stopping may differ: Kueue keeps the preemptor at the head of its queue, and notes that in no object.
 """
 
 import argparse
