@@ -156,13 +156,10 @@ class _TreeTrial:
                 self._found[queue].uncharged.add(slot.resource)
             return bool(charged)
 
-        def take_the_modelled_room() -> None:
-            if room := self._room(queue, slot.flavor, [slot.resource]):
-                takes(room[slot.resource])
-
         if not takes(1):
             return
-        take_the_modelled_room()
+        if room := self._room(queue, slot.flavor, [slot.resource]):
+            takes(room[slot.resource])
         count = 1
         while count < INT64 // 2 and takes(count):
             count *= 2

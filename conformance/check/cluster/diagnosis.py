@@ -22,7 +22,7 @@ from conformance.quantities import amount
 from conformance.stack import kueue_config
 
 # The kinds of change, from the smallest to the largest. The first three take nothing from a job that runs.
-KINDS_OF_CHANGE = OPENING, LIMITS, ORDER, RECLAIM, PREEMPTION, QUOTA, NODES = range(7)
+OPENING, LIMITS, ORDER, RECLAIM, PREEMPTION, QUOTA, NODES = range(7)
 _MOST_CHOICES = 256
 _HOLDERS_SHOWN = 5
 

@@ -56,7 +56,6 @@ class Restorer:
         self._store = store
         self._simulation = simulation
         self._workloads: list[Manifest] = []
-        self._taken_at = _newest_time_in([*request.snapshot.workloads, *request.applied])
 
     def prepare(self) -> None:
         """Has the API server check the Workloads, and writes the Pods. Kueue counts those while other work goes on."""
@@ -101,7 +100,8 @@ class Restorer:
         """Those that have quota go first. Kueue has counted them all before it sees one that waits."""
         if not self._workloads:
             return
-        age = time.time() - 1 - (self._taken_at or time.time())
+        taken_at = _newest_time_in([*self._request.snapshot.workloads, *self._request.applied])
+        age = time.time() - 1 - (taken_at or time.time())
         for manifest in self._workloads:
             _move_times(manifest, age)
             manifest["metadata"].setdefault("creationTimestamp", time_text())

@@ -17,7 +17,7 @@ from conformance.check.cluster.queues import Queues, await_statuses
 from conformance.check.cluster.restoring import Restorer, bare_copy, in_order_of_queues
 from conformance.check.cluster.simulation import Simulation, holds_quota
 from conformance.check.cluster.soundness import remarks_on
-from conformance.check.cluster.trials import Trials
+from conformance.check.cluster.trials import MOST_ROUNDS, Trials
 from conformance.check.report import CohortResult, JobResult, JobState, ObjectResult, QueueResult, Restored
 from conformance.check.request import Request
 from conformance.check.snapshot import essentials_of_workload
@@ -31,7 +31,6 @@ from conformance.providers.install import install
 
 # A change takes some seconds to try, so only the first of those that wait get one.
 _MOST_JOBS_TRIED, _MOST_SAVED_TRIED = 10, 5
-_MOST_ROUNDS = 5
 
 
 @dataclass
@@ -175,7 +174,7 @@ class Survey:
     def _try_more_nodes(self, entrant: Entrant, trials: Trials) -> str | None:
         """The nodes stay, since the job's Pods are then on them."""
         competition, made = self._competition, list[Change]()
-        while not competition.runs(entrant) and len(made) < _MOST_ROUNDS:
+        while not competition.runs(entrant) and len(made) < MOST_ROUNDS:
             refused = unschedulable(competition.pods_of(entrant))
             shortage = self._look().nodes.for_pods(refused) if refused else None
             if not shortage or not shortage.changes or not trials.make(shortage.changes):

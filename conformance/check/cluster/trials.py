@@ -17,7 +17,7 @@ from conformance.kube.client import ApiError
 from conformance.kube.objects import WORKLOAD, Object
 
 # Others that wait may take what a change has freed, and one change may bring up the next obstacle.
-_MOST_ROUNDS = 5
+MOST_ROUNDS = 5
 
 
 class Trials:
@@ -48,7 +48,7 @@ class Trials:
                 return None
             made: list[Change] = []
             changes = first[kind]
-            for _ in range(_MOST_ROUNDS):
+            for _ in range(MOST_ROUNDS):
                 if not changes or not self.make(changes):
                     break
                 made += changes
