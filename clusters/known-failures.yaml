@@ -2087,6 +2087,12 @@ knownFailures:
     signature:
       stepId: workload.local-count
       seen: LocalQueue[?metadata.annotations.recount && status.pendingWorkloads == `0`]
+    otherSignatures:
+      # The only write of the status fell within an attempt.
+      - stepId: workload.first-count
+        state: >-
+          LocalQueue[?status.pendingWorkloads == `0` && status.conditions[?type == 'Active' && status == 'True']] &&
+          Workload[?status.conditions[?type == 'QuotaReserved' && contains(message, 'insufficient quota')]]
     invariants:
       - stepId: always.status-adds-up/count
         observed: '^LocalQueue \S+: pendingWorkloads is \d+, which is 1 too few'
@@ -2972,6 +2978,9 @@ knownFailures:
     signature:
       stepId: workload.charged-for-copy
       state: &dispatched-after-reclaim Workload[?status.clusterName && status.reclaimablePods && status.schedulingStats.evictions]
+    otherSignatures:
+      # On the main branch that failure comes before the job is started, so the job stays suspended.
+      - {stepId: job.reports-copy, state: *dispatched-after-reclaim, log: '^kueue: .*reclaimablePods.*cannot be removed'}
     invariants:
       - {stepId: always.comes-to-rest/errors, observed: reclaimablePods, seen: *dispatched-after-reclaim}
   - id: D167
@@ -3361,8 +3370,12 @@ knownFailures:
       The webhook gives the job the default queue's label, and so suspends it, without looking at managedJobsNamespaceSelector.
       The reconciler does look, and makes no Workload.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.19.1
+    versions: {kueue: "!=0.18.5,!=0.18.6"}
     link: https://github.com/kubernetes-sigs/kueue/pull/13375
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13375
+    mergedBy: "2026-07-24"
     remedy: Delete the LocalQueue named default from namespaces that the selector leaves out.
     requirements: [quota.unmanaged-namespace]
     signature:
@@ -3472,7 +3485,10 @@ knownFailures:
       Kueue keeps hosts and higher domains in one table, a host by its name and a top domain by its value. The host is taken for
       its own ancestor, and so hangs below no root.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.19.2
+    versions: {kueue: "!=0.18.6"}
+    mergedBy: "2026-08-21"
     remedy: Give that level's label another value than the node's name.
     requirements: [topology.rack-named-after-host]
     signature:

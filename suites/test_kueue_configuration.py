@@ -85,7 +85,11 @@ def test_output_and_request_of_one_resource_are_both_charged(scenario: Scenario)
         "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/concepts/cluster_queue.md?plain=1#L186-L203"
     ],
     jobs=["job"],
-    variant=Variant("without-fungibility", {"kueue": {"featureGates": {"FlavorFungibility": False}}}),
+    # Kueue refuses to start if a gate is on that depends on one that is off.
+    variant=Variant(
+        "without-fungibility",
+        {"kueue": {"featureGates": {"FlavorFungibility": False, "FlavorFungibilityPreserveScanProgress": False}}},
+    ),
 )
 def test_small_job_passes_one_that_fits_no_flavor(scenario: Scenario) -> None:
     queue = scenario.queue(Quota(scenario.flavor(), 3), Quota(scenario.flavor(), 3))

@@ -273,7 +273,9 @@ def test_job_with_a_succeeded_pod_is_charged_for_what_its_new_copy_runs(scenario
     multikueue.wait_worker_is_empty()
     multikueue.queue.release()
     admitted = job.wait_admitted().get("status.admission.podSetAssignments[0].count")
-    active = job.wait_until("the job reports its copy's Pods", scenario.adapter.active).get("status.active")
+    active = job.wait_until("[job.reports-copy] the job reports its copy's Pods", scenario.adapter.active).get(
+        "status.active"
+    )
     assert active <= admitted, f"[workload.charged-for-copy] no more Pods must run than have quota\n{active} do"
 
 

@@ -57,7 +57,9 @@ def test_job_that_is_tried_again_and_again_stays_counted(scenario: Scenario) -> 
     queue = scenario.queue(pods=0, queueingStrategy="StrictFIFO")
     local = scenario.track(LOCAL_QUEUE, queue.name)
     scenario.submit(queue=queue).wait_unadmitted("quota")
-    local.wait_until("the LocalQueue counts the job", lambda now: now.get("status.pendingWorkloads") == 1)
+    local.wait_until(
+        "[workload.first-count] the LocalQueue counts the job", lambda now: now.get("status.pendingWorkloads") == 1
+    )
 
     def have_it_counted_often() -> None:
         for number in range(300):

@@ -288,12 +288,16 @@ class RaceSearch(Search):
         """One cause is assumed for one known failure, or for one symptom from faults on one resource of one role."""
         for finding in self.findings:
             has_same_cause = seen.known or _target(finding.observation) == _target(seen)
-            if finding.repeats and finding.observation.identity == seen.identity and has_same_cause:
+            if (finding.repeats or seen.known) and finding.observation.identity == seen.identity and has_same_cause:
                 finding.times_observed += 1
                 return True
         return False
 
     def _follow_up(self, seen: Observation, deadline: float) -> None:
+        if seen.known:  # its facts identify it, so it costs this one sighting
+            seen.conclusive = True
+            self._record(self._finding(seen, 0, 0))
+            return
         if seen.violations[0].law == SAME_END_STATE.id:
             self._races.record_again(seen.script)
         self._record(self._play_again(seen, self._timeouts.thorough))

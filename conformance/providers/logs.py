@@ -9,6 +9,7 @@ _TRACE_START = re.compile(
     rb"|flag provided but not defined: |invalid (boolean )?value \"|(Error: )?unknown (shorthand )?flag: )",
     re.MULTILINE,
 )
+_GO_CRASH = re.compile(rb"^(panic: |fatal error: )", re.MULTILINE)
 # What the loader, the container runtime or Go's start-up code says before any of the program's own code has run.
 _CANNOT_RUN_HERE = re.compile(
     r"version `[A-Z]+_[\w.]+' not found|error while loading shared libraries|Error (loading shared library|relocating)"
@@ -35,6 +36,11 @@ def stack_trace(log: Path, start: int = 0) -> str:
     if not (match := _TRACE_START.search(text)):
         return tail(log, start)
     return "\n".join(line[:400] for line in text[match.start() :].decode(errors="replace").splitlines()[:40])
+
+
+def has_crashed(log: Path, start: int = 0) -> bool:
+    """Whether Go's runtime has begun to write the trace with which it ends a program."""
+    return bool(_GO_CRASH.search(_read_end(log, start, 1 << 20)))
 
 
 def outside_cause(trace: str) -> str | None:

@@ -175,6 +175,9 @@ class Processes:
                 if gracefully:
                     process.terminate(_GRACE_SECONDS)
                 process.kill()
+                # It may have crashed since the check, and its successor would hide that.
+                if service.is_subject and logs.has_crashed(process.log, process.log_start):
+                    self._note_crash(service, process, "crashed just before it was stopped")
 
     @contextmanager
     def paused(self, services: Sequence[Service]) -> Iterator[None]:
@@ -214,10 +217,13 @@ class Processes:
             self._health.broken = self._health.broken or f"{name} {ending}. {process.last_words()}"
         elif not self._health.broken:
             self._crashed[service] = process.launch
-            frozen = ending == _FROZEN
-            trace = f"{name} {ending}" + ("" if frozen else f":\n{logs.stack_trace(process.log, process.log_start)}")
-            cause = "a controller was stopped from outside" if frozen else logs.outside_cause(trace)
-            self._health.crashes.append(Crash(service.part.name, name, trace, cause))
+            self._note_crash(service, process, ending)
+
+    def _note_crash(self, service: Service, process: Process, ending: str) -> None:
+        name, frozen = self._log_prefix + service.name, ending == _FROZEN
+        trace = f"{name} {ending}" + ("" if frozen else f":\n{logs.stack_trace(process.log, process.log_start)}")
+        cause = "a controller was stopped from outside" if frozen else logs.outside_cause(trace)
+        self._health.crashes.append(Crash(service.part.name, name, trace, cause))
 
     def crashed(self) -> dict[Service, Launch]:
         with self._lock:
