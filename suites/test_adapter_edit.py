@@ -62,7 +62,7 @@ priority = requirement(
 
 
 @priority.case("", cases={"label": 4, "first-pod-set": 2, "last-pod-set": 1})
-@priority.case("", features=["priorityClass"], cases={"job-option": 3})
+@priority.case("", level=SHOULD, features=["priorityClass"], cases={"job-option": 3})
 def test_priority_comes_from_the_strongest_source(scenario: Scenario, case: int) -> None:
     """`case` is the strongest source given. All the weaker ones are given too, each with its rank as its priority."""
     adapter = scenario.adapter
@@ -87,7 +87,7 @@ priority_edit = requirement(
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload_priority_class.md?plain=1#L113-L121",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/973-workload-priority/README.md?plain=1#L108-L109",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/validation.go#L219-L233",
+        "https://github.com/kubernetes-sigs/kueue/pull/8480",
     ],
     method="PriorityClass",
 )

@@ -113,6 +113,7 @@ rolling_update = requirement(
     sources=[
         f"{PLAIN_PODS}#L562-L567",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
+        "https://github.com/kubernetes-sigs/kueue/pull/3684",
     ],
     method="Run",
     features=["rolling-update"],

@@ -42,6 +42,7 @@ def requests_in(template: dict[str, Any]) -> dict[str, object]:
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L82-L84",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L48-L49",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/plain_pods.md?plain=1#L84-L85",
     ],
     method="Suspend",
 )
@@ -145,7 +146,7 @@ def test_workload_of_each_shape_has_its_pod_sets(scenario: Scenario) -> None:
 
 no_bypass = requirement(
     "adapter.no-bypass",
-    "A job that is unsuspended without admission is suspended again. Pods whose gate is lifted are deleted.",
+    "A job that is unsuspended without admission is suspended again. Pods whose gate is lifted should be deleted.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L291-L297",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/_index.md?plain=1#L77-L84",
@@ -154,7 +155,8 @@ no_bypass = requirement(
 )
 
 
-@no_bypass
+@no_bypass.case("", features=["suspend-field"])
+@no_bypass.case("gate-lifted", level=SHOULD, features=["scheduling-gate"])
 @no_bypass.case("", features=["suspend-field"], cases={"check-pending": True})
 def test_unsuspending_does_not_bypass_the_queue(scenario: Scenario, case: bool | None) -> None:
     """With a `case`, the job has quota and lacks only an admission check's answer."""
@@ -278,6 +280,7 @@ def child_kinds(scenario: Scenario) -> list[Kind]:
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L243-L251",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L14-L29",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L448-L456",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L106-L119",
     ],
     method="RunWithPodSetsInfo",
 )

@@ -12,6 +12,7 @@ restore = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L243-L251",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L448-L456",
+        "https://github.com/kubernetes-sigs/kueue/pull/2567",
     ],
     method="RestorePodSetsInfo",
     features=["suspend-field"],
@@ -119,7 +120,6 @@ active = requirement(
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/6143-quota-release-strategy/README.md?plain=1#L69-L72",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L64-L65",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/reconciler.go#L586-L588",
     ],
     method="IsActive",
     needs=[Capability.PINNED_PODS],
@@ -238,8 +238,7 @@ def test_partial_admission_shrinks_and_restores(scenario: Scenario) -> None:
     "A stop clears the job's start time.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/pull/2567",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L437-L446",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobs/job/job_controller.go#L188-L201",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/CHANGELOG/CHANGELOG-0.8.md?plain=1#L142",
     ],
     method="Stop",
     features=["custom-stop", "startTime"],

@@ -1,6 +1,6 @@
 """Quota for the devices that Pods claim through Dynamic Resource Allocation."""
 
-from conformance import NEVER_SCHEDULED, Job, Queue, Quota, Scenario, Variant, requirement
+from conformance import NEVER_SCHEDULED, SHOULD, Job, Queue, Quota, Scenario, Variant, requirement
 
 KEP = "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/keps/2941-DRA/README.md?plain=1"
 GPUS, LARGE, SMALL = "example.com/gpus", "large.example.com", "small.example.com"
@@ -44,14 +44,17 @@ def test_devices_of_two_classes_take_one_quota(scenario: Scenario) -> None:
     second.wait_admitted()
 
 
-@requirement(
+refused = requirement(
     "devices.refused",
     "A job gets no quota if it claims a class that has no mapping, or names a ResourceClaim in place of a template.",
-    sources=[f"{KEP}#L235-L239", f"{KEP}#L204-L207"],
+    sources=[f"{KEP}#L235-L239", f"{KEP}#L881"],
     jobs=["job"],
     variant=WITH_DEVICES,
-    cases={name: name for name in ("unmapped", "claim")},
 )
+
+
+@refused.case("", level=SHOULD, cases={"unmapped": "unmapped"})
+@refused.case("", cases={"claim": "claim"})
 def test_devices_that_cannot_be_counted_keep_a_job_out(scenario: Scenario, case: str) -> None:
     queue, claims = queue_with_gpus(scenario, 100), scenario.claim_template({"unmapped.example.com": 1})
     if case == "claim":

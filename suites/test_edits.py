@@ -87,6 +87,7 @@ def test_pods_have_the_edited_requests(scenario: Scenario, case: bool | None) ->
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L353-L356",
         "https://github.com/kubernetes-sigs/kueue/pull/3132",
     ],
+    level=SHOULD,
     profile="operator",
     needs=[Capability.SIMULATED_NODES],
 )
@@ -119,6 +120,7 @@ def test_pods_have_their_whole_template(scenario: Scenario) -> None:
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/examples/v2beta1/pi/pi.yaml",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/run/jobs.md",
     ],
+    level=SHOULD,
     profile="operator",
     needs=[Capability.SIMULATED_NODES],
     features=["suspend-field"],

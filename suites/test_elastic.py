@@ -10,6 +10,7 @@ elastic = requirement(
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/elastic_workload.md?plain=1#L32-L38",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/elastic_workload.md?plain=1#L53-L74",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/77-dynamically-sized-jobs/README.md?plain=1#L101-L105",
     ],
     method="PodSets",
     jobs=["job"],

@@ -50,8 +50,9 @@ def test_job_controls_one_pod_group(scenario: Scenario) -> None:
     "The name `volcano` selects Volcano's PodGroup API, and any other name that of scheduler-plugins.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/cmd/mpi-operator/app/options/options.go#L81-L83",
-        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L25-L39",
-        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L103-L117",
+        "https://github.com/kubeflow/trainer/blob/v1.9.4/cmd/training-operator.v1/main.go#L96-L97",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L73",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L136",
     ],
     features=[*GANG, "makes-pod-group", "min-resources"],
 )
@@ -71,8 +72,8 @@ def test_scheduler_name_selects_the_api(scenario: Scenario) -> None:
     "Every Pod names its PodGroup, in the label, annotation or field that the scheduler reads.",
     sources=[
         "https://github.com/kubernetes-sigs/scheduler-plugins/blob/v0.34.7/pkg/coscheduling/README.md?plain=1#L19",
-        "https://github.com/kubeflow/trainer/pull/1032",
-        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L227",
+        "https://github.com/volcano-sh/apis/blob/062ae57e5e0c22fd1d091af08833e7c4d3a40390/pkg/apis/scheduling/v1beta1/labels.go#L30-L32",
+        "https://github.com/kubernetes/enhancements/blob/8973507c983690037c884c7ceb3867f2b68931c9/keps/sig-scheduling/4671-gang-scheduling/README.md?plain=1#L1004-L1007",
     ],
     features=GANG,
 )
@@ -335,6 +336,7 @@ def test_gang_is_bound_whole_or_not_at_all(scenario: Scenario, case: dict[str, o
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L137",
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L224",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/job-scheduling.md?plain=1#L73",
     ],
     features=[*GANG, "deletes-pod-group"],
 )

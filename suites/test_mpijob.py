@@ -314,7 +314,7 @@ def test_launcher_waits_for_workers(scenario: Scenario, case: dict[str, int]) ->
     "Running first becomes True only when the launcher and every worker run.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L317-L320",
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1189-L1191",
+        "https://github.com/kubeflow/mpi-operator/pull/146",
     ],
     features=MPI,
     cases={"launcher-last": "launcher", "worker-last": "worker"},
@@ -341,7 +341,7 @@ outcome = requirement(
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L85-L88",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L244-L248",
-        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/mpi.md?plain=1#L193-L213",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L317-L320",
     ],
     features=MPI,
 )
@@ -381,8 +381,9 @@ clean_pods = requirement(
     "cleanPodPolicy All or Running deletes a finished job's workers, and none then counts as active; None keeps them.",
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L108-L110",
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L43-L51",
         "https://github.com/kubeflow/mpi-operator/pull/313",
+        "https://github.com/kubeflow/trainer/blob/v2.3.0/docs/legacy-v1/user-guides/tensorflow.md?plain=1#L386-L390",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L259-L261",
     ],
     features=MPI,
 )

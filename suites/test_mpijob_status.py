@@ -79,6 +79,7 @@ created = requirement(
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L238-L248",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L312-L315",
     ],
+    level=SHOULD,
     features=MPI,
 )
 

@@ -31,19 +31,25 @@ def environment(pod: Pod) -> dict[str, str]:
     return {each["name"]: each.get("value", "") for each in pod.get("spec.containers[0].env", [])}
 
 
-@requirement(
+names = requirement(
     "mpijob.names",
     "Each Pod has a name of its own behind a headless Service that selects no other job's Pods, also on the host's "
     "network. A launcher that is a worker has its name before it is ready.",
     sources=[
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L133-L152",
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L176-L180",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L133-L136",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L151-L152",
+        "https://github.com/kubeflow/mpi-operator/pull/703",
+        "https://github.com/kubeflow/mpi-operator/pull/428",
     ],
-    cases={"plain": False, "launcher-as-worker": True},
     **AS_WRITTEN,
 )
-def test_pods_have_names_in_the_clusters_dns(scenario: Scenario, case: bool) -> None:
-    job = scenario.submit(fields={AS_WORKER: case}, template={"spec": {"hostNetwork": case}})
+
+
+@names.case("", cases={"plain": (False, False), "launcher-as-worker": (True, False)})
+@names.case("", level=SHOULD, cases={"host-network": (False, True)})
+def test_pods_have_names_in_the_clusters_dns(scenario: Scenario, case: tuple[bool, bool]) -> None:
+    as_worker, on_host = case
+    job = scenario.submit(fields={AS_WORKER: as_worker}, template={"spec": {"hostNetwork": on_host}})
     pods, strangers = job.wait_created(), scenario.submit().wait_created()
     service = job.child(SERVICE).wait_until("[child.owned] the job controls a Service")
     selector = service.get("spec.selector", {}).items()
@@ -51,7 +57,7 @@ def test_pods_have_names_in_the_clusters_dns(scenario: Scenario, case: bool) -> 
     assert [pod for pod in (*pods, *strangers) if selector <= pod.labels.items()] == pods, (
         "[child.selector] the Service must select the job's Pods, and no others"
     )
-    assert service.get("spec.publishNotReadyAddresses") or not case, (
+    assert service.get("spec.publishNotReadyAddresses") or not as_worker, (
         "[child.early-names] the Service must publish the names of Pods that are not ready"
     )
     assert len({pod.get("spec.hostname") for pod in pods} - {None}) == job.size, (
@@ -59,7 +65,7 @@ def test_pods_have_names_in_the_clusters_dns(scenario: Scenario, case: bool) -> 
     )
     for pod in pods:
         assert pod.get("spec.subdomain") == service.name, f"[pod.subdomain] {pod} must be in the Service's subdomain"
-        assert (pod.get("spec.dnsPolicy") == "ClusterFirstWithHostNet") == case, (
+        assert (pod.get("spec.dnsPolicy") == "ClusterFirstWithHostNet") == on_host, (
             f"[pod.dns-policy] {pod} must use the cluster's DNS"
         )
 
@@ -125,7 +131,7 @@ IMPLEMENTATIONS = {
 }
 
 
-@requirement(
+implementations = requirement(
     "mpijob.implementations",
     "The launcher's environment leads its MPI implementation to a hostfile in that implementation's form. The file "
     "starts with the launcher if that is a worker too.",
@@ -133,13 +139,15 @@ IMPLEMENTATIONS = {
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L170-L180",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L199-L203",
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L54-L56",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/proposals/scalable-robust-operator.md?plain=1#L70-L72",
     ],
-    cases={
-        f"{name.lower()}{suffix}": (name, as_worker)
-        for name in IMPLEMENTATIONS
-        for suffix, as_worker in (("", False), ("-launcher-as-worker", True))
-    },
     **AS_WRITTEN,
+)
+
+
+@implementations.case("", cases={name.lower(): (name, False) for name in IMPLEMENTATIONS})
+@implementations.case(
+    "", level=SHOULD, cases={f"{name.lower()}-launcher-as-worker": (name, True) for name in IMPLEMENTATIONS}
 )
 def test_launcher_is_led_to_the_hostfile(scenario: Scenario, case: tuple[str, bool]) -> None:
     (name, as_worker), (file_variable, slots_variable, line) = case, IMPLEMENTATIONS[case[0]]

@@ -157,9 +157,7 @@ lost = requirement(
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L351-L356",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/config/v1beta2/configuration_types.go#L345-L350",
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/693-multikueue/README.md?plain=1#L351-L353",
     ],
-    level=SHOULD,
     features=FEATURES,
 )
 # How long Kueue waits before it first tries a lost connection again, and before it tries once more.
@@ -232,7 +230,7 @@ def test_job_that_has_quota_again_is_admitted_once_its_worker_is_back(scenario: 
     job.wait_admitted()
 
 
-@lost.case("returns-after-a-move", jobs=["mpijob"], variant=THREE_CLUSTERS)
+@lost.case("returns-after-a-move", level=SHOULD, jobs=["mpijob"], variant=THREE_CLUSTERS)
 def test_job_that_has_moved_stays_where_it_runs_once_its_first_worker_is_back(scenario: Scenario) -> None:
     multikueue = with_a_full_second_worker(scenario)
     job, (first, second) = lose_first_worker(scenario, multikueue, started=False), multikueue.workers

@@ -64,7 +64,10 @@ def test_gang_is_not_admitted_below_its_min_count(scenario: Scenario) -> None:
 @requirement(
     "native-gang.suspend",
     "A gang that has run and is suspended is a gang again once resumed: none of its Pods is bound while not all fit.",
-    sources=[GANGS],
+    sources=[
+        "https://github.com/kubernetes/enhancements/blob/8973507c983690037c884c7ceb3867f2b68931c9/keps/sig-scheduling/4671-gang-scheduling/README.md?plain=1#L669-L673",
+        "https://github.com/kubernetes/enhancements/blob/64765b4b02389318f2113119dd9e491479f978a0/keps/sig-apps/5547-integrate-workload-with-job/README.md?plain=1#L999-L1000",
+    ],
     features=[*NATIVE, "suspend-field"],
     needs=[Capability.SIMULATED_NODES],
 )
@@ -177,7 +180,10 @@ partly_admitted = requirement(
     "native-gang.partly-admitted",
     "Of a gang whose Pods Kueue admits one by one, none is bound while some wait behind its gate, and all are once "
     "the last is admitted. Meanwhile the others should hold no quota.",
-    sources=[GANGS, "https://github.com/kubernetes-sigs/kueue/pull/13598"],
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/13598",
+        "https://github.com/kubernetes/enhancements/blob/8973507c983690037c884c7ceb3867f2b68931c9/keps/sig-scheduling/4671-gang-scheduling/README.md?plain=1#L669-L673",
+    ],
     features=[*NATIVE, "scheduling-group", "replicas"],
 )
 

@@ -16,7 +16,8 @@ requests = requirement(
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L80-L94",
         "https://github.com/kubernetes-sigs/kueue/pull/12780",
-        "https://github.com/kubernetes-sigs/kueue/issues/15020",
+        "https://github.com/kubernetes-sigs/kueue/pull/2099",
+        "https://github.com/kubernetes-sigs/kueue/pull/15023",
     ],
     needs=OWN_NODES,
 )
@@ -104,6 +105,7 @@ every_resource = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L233-L236",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L82",
         "https://github.com/kubernetes-sigs/kueue/pull/11140",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/cluster_queue.md?plain=1#L80",
     ],
 )
 

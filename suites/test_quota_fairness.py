@@ -113,7 +113,11 @@ by_usage = requirement(
     "quota.usage-sharing",
     "With admission fair sharing, a LocalQueue reports what it has consumed, which decays once it is idle. A job of a "
     "LocalQueue that has consumed less goes first, whatever its priority.",
-    sources=[f"{USAGE_DOCS}#L22-L28", f"{USAGE_DOCS}#L93-L104"],
+    sources=[
+        f"{USAGE_DOCS}#L22-L28",
+        f"{USAGE_DOCS}#L93-L104",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/keps/4136-admission-fair-sharing/README.md?plain=1#L138-L139",
+    ],
     jobs=["job"],
     variant=BY_USAGE,
 )

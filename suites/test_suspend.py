@@ -79,6 +79,7 @@ def test_launcher_job_is_suspended(scenario: Scenario) -> None:
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L333-L334",
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L153-L154",
         "https://github.com/kubeflow/trainer/blob/v2.3.0/pkg/apis/trainer/v1alpha1/trainjob_types.go#L56-L74",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L317-L320",
     ],
     features=["suspend-field"],
 )
@@ -101,7 +102,8 @@ start_time = requirement(
     sources=[
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L137",
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L224",
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1101-L1106",
+        "https://github.com/kubernetes/enhancements/blob/64765b4b02389318f2113119dd9e491479f978a0/keps/sig-apps/2232-suspend-jobs/README.md?plain=1#L264-L267",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
     ],
     features=["startTime", "suspend-field"],
 )
@@ -138,6 +140,7 @@ deletes_pods = requirement(
         "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L131-L136",
         "https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L218-L223",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/tasks/dev/integrate_a_custom_job.md?plain=1#L33-L38",
+        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/apis/kubeflow/v2beta1/types.go#L259-L261",
     ],
     features=["suspend-field"],
 )
@@ -213,7 +216,6 @@ resume_directives = requirement(
     sources=[
         "https://github.com/kubeflow/mpi-operator/pull/772",
         "https://github.com/kubeflow/mpi-operator/issues/770",
-        "https://github.com/kubeflow/mpi-operator/blob/v0.8.2/pkg/controller/mpi_job_controller.go#L1683-L1692",
     ],
     profile="mpijob",
     features=["launcher"],

@@ -74,6 +74,7 @@ replacement = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L153-L163",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L208",
         "https://github.com/kubernetes-sigs/kueue/pull/11039",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L192-L193",
     ],
     **IN_RACKS,
 )

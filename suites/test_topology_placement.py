@@ -67,7 +67,8 @@ def test_preferred_rack_is_not_required(scenario: Scenario, case: int) -> None:
     "topology.unconstrained",
     "A pod set that is unconstrained, or asks for no topology, is placed wherever there is room.",
     sources=[
-        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L101-L105"
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L101-L105",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L1576-L1583",
     ],
     cases={"annotated": topology_request(unconstrained_topology="true"), "implied": {}},
     features=["topology", "resizable"],
@@ -89,6 +90,7 @@ slices = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/2724-topology-aware-scheduling/README.md?plain=1#L936-L940",
         "https://github.com/kubernetes-sigs/kueue/pull/10442",
         "https://github.com/kubernetes-sigs/kueue/issues/15277",
+        "https://github.com/kubernetes-sigs/kueue/pull/13223",
     ],
     features=["topology", "resizable"],
     needs=[Capability.SIMULATED_NODES],
@@ -211,6 +213,7 @@ room = requirement(
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/topology_aware_scheduling.md?plain=1#L61-L69",
         "https://github.com/kubernetes-sigs/kueue/pull/11760",
         "https://github.com/kubernetes-sigs/kueue/pull/12752",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/CHANGELOG/CHANGELOG-0.10.md?plain=1#L187",
     ],
     **IN_RACKS,
 )

@@ -29,7 +29,7 @@ LAW = Law(
     "always.dispatches",
     "Under MultiKueue, a Workload with quota runs on one worker that has room, ends with its copy, and leaves a worker "
     "that is lost.",
-    (sources.DISPATCH, sources.REMOTE_DELETION, sources.LOST_WORKER),
+    (sources.DISPATCH, sources.REMOTE_DELETION, sources.LOST_WORKER, sources.LOST_WORKLOADS),
     "queueing",
     "workload",
     [

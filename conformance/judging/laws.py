@@ -223,7 +223,11 @@ _ALL = (
     Law(
         "always.stop-restores-job",
         "A stopped job has nothing left of what its admission added.",
-        ("https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54",),
+        (
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L51-L54",
+            "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/data/labels_and_annotations.yaml#L243-L251",
+            "https://github.com/kubernetes-sigs/kueue/pull/2567",
+        ),
         "job-contract",
         "template",
         [of_each_job(fidelity.stop_restores_job, fidelity.is_stopped)],

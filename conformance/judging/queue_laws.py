@@ -207,6 +207,7 @@ LAWS = (
             sources.CYCLES,
             sources.DELETED_COHORTS,
             sources.NAMESPACES,
+            sources.STOP_POLICY,
             sources.FLAVOR_SELECTORS,
             sources.FLAVOR_AFFINITY,
             sources.FLAVOR_TAINTS,
@@ -252,7 +253,15 @@ LAWS = (
     Law(
         "always.workload-moves-on",
         "A Workload is admitted, evicted, deactivated and queued again as its checks, its queues and spec.active say.",
-        (sources.CHECKS, sources.RETRY, sources.ACTIVE, sources.STOP_POLICY, sources.TIME_LIMIT, sources.PODS_READY),
+        (
+            sources.CHECKS,
+            sources.RETRY,
+            sources.ACTIVE,
+            sources.STOP_POLICY,
+            sources.LOCAL_STOP_POLICY,
+            sources.TIME_LIMIT,
+            sources.PODS_READY,
+        ),
         "queueing",
         "workload",
         [

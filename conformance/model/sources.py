@@ -18,6 +18,7 @@ FITTING = _concept("cluster_queue", "L216-L239")
 RESOURCE_GROUPS = _concept("cluster_queue", "L81-L90")
 NAMESPACES = _api("clusterqueue", "L99-L103")
 STOP_POLICY = _api("clusterqueue", "L122-L129")
+LOCAL_STOP_POLICY = _api("localqueue", "L39-L46")
 FLAVOR_SELECTORS = _api("workload", "L570-L574")
 FLAVOR_AFFINITY = _concept("resource_flavor", "L34-L35")
 FLAVOR_TAINTS = _concept("resource_flavor", "L66-L74")
@@ -39,7 +40,7 @@ FLAVOR_ORDER = _concept("cluster_queue", "L494-L520")
 FAIR_ORDER = _api("fairsharing", "L26-L35")
 
 CLUSTER_QUEUE_STATUS = _api("clusterqueue", "L283-L365")
-LOCAL_QUEUE_STATUS = _api("localqueue", "L89-L115")
+LOCAL_QUEUE_STATUS = _api("localqueue", "L89-L117")
 SHARE_STATUS = _api("fairsharing", "L44-L50")
 FINALIZERS = f"{_KUEUE}/site/content/en/docs/tasks/troubleshooting/troubleshooting_delete_clusterqueue.md"
 
@@ -72,6 +73,7 @@ PROVISIONING_CONTROLLER = f"{_KUEUE}/keps/1136-provisioning-request-support/READ
 
 DISPATCH = _concept("multikueue", "L56-L70")
 REMOTE_DELETION = f"{_KUEUE}/keps/693-multikueue/README.md?plain=1#L104-L114"
+LOST_WORKLOADS = f"{_KUEUE}/keps/693-multikueue/README.md?plain=1#L320-L325"
 LOST_WORKER = f"{_KUEUE}/apis/config/v1beta2/configuration_types.go#L313-L318"
 
 METRICS = f"{_KUEUE}/site/content/en/docs/reference/metrics.md?plain=1"

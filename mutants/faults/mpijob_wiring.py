@@ -184,7 +184,7 @@ FAULTS = [
         alter("CREATE pods", {"spec.hostname": "same"}),
     ),
     Fault(
-        "mpijob.names/launcher-as-worker",
+        "mpijob.names/host-network",
         "Pods on the host's network use the host's DNS",
         "mpi-operator",
         "must use the cluster's DNS",

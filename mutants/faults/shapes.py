@@ -30,7 +30,7 @@ _FOR_ENDLESS = """
     adapter.priority-edit/change-and-remove adapter.edit/pending-count adapter.active
     quota.max-exec quota.limit-range/outside multikueue.remote
     multikueue.sync/deleted multikueue.other-checks multikueue.namesake multikueue.dispatch-again/evicted
-    multikueue.choice/second topology.group-placement/fits topology.exclusive/required-preferred
+    multikueue.choice/second multikueue.lost topology.group-placement/fits topology.exclusive/required-preferred
 """
 _STAY = {"metadata.finalizers": ["example.com/stay"]}
 _WORKERS = "spec.workerGroupSpecs[0].template"
@@ -106,7 +106,13 @@ def _of_gated() -> list[Fault]:
     return [
         *_of_both(fault, "kubernetes", "podSets[0]"),
         fault("adapter.default-suspend", "Pods are stored ungated", "kueue", "as it is stored", NO_GATE),
-        fault("adapter.no-bypass", "a Pod whose gate is lifted stays", "kueue", "Kueue deletes the Pods", no_deletion),
+        fault(
+            "adapter.no-bypass/gate-lifted",
+            "a Pod whose gate is lifted stays",
+            "kueue",
+            "Kueue deletes the Pods",
+            no_deletion,
+        ),
         fault("adapter.delete-workload", "Pods outlive their Workload", "kueue", "Kueue deletes the Pods", no_deletion),
         fault(
             "adapter.inject/node-labels",
