@@ -238,22 +238,6 @@ knownFailures:
         seen: max(MPIJob[].spec.mpiReplicaSpecs.Worker.replicas) > MPIJob[-1].spec.mpiReplicaSpecs.Worker.replicas
         state: "Pod && !(Pod[?ends_with(metadata.name, '-worker-0') || contains(metadata.name, '-launcher-')])"
 
-  - id: D9
-    title: Kueue does not see that a Pod of an MPIJob, or of a job of training-operator, is no longer ready
-    cause: >-
-      PodsReady mirrors the job's Running condition, which the operator sets from Pod phases. A Pod that still runs but
-      is not ready leaves it True, so recoveryTimeout does not start.
-    component: kueue
-    status: open
-    requirements: [readiness.recovery]
-    jobs: [mpijob, tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
-    signature:
-      stepId: condition.PodsReady=False
-      state: >-
-        Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']] &&
-        ([MPIJob, TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][].status.conditions[] |
-        [?type == 'Running' && status == 'True'])
-
   - id: D10
     title: A JobSet that is admitted again keeps its first flavor's selector and tolerations
     cause: >-
@@ -386,6 +370,7 @@ knownFailures:
         [TFJob[].spec.tfReplicaSpecs, PyTorchJob[].spec.pytorchReplicaSpecs, XGBoostJob[].spec.xgbReplicaSpecs,
         PaddleJob[].spec.paddleReplicaSpecs][] | [].values(@)[].template.metadata.annotations
         | [?"kueue.x-k8s.io/podset-group-name"]."kueue.x-k8s.io/podset-required-topology" | min(@) != max(@)
+
   - id: D17
     title: Shrinking an MPIJob with runLauncherAsWorker restarts a worker that it keeps
     cause: >-
@@ -486,7 +471,6 @@ knownFailures:
       edited template, so lowering a launcher's requests lets it run with more than its quota.
     component: mpi-operator
     status: open
-    link: https://github.com/kubeflow/mpi-operator/issues/687
     remedy: Submit a new job in place of editing the launcher's requests.
     requirements: [suspend.resume-requests]
     jobs: [mpijob]
@@ -637,7 +621,9 @@ knownFailures:
       Kueue applies a LimitRange's defaults before it copies limits into missing requests. The API server does it the
       other way round, so the Pods request more than is charged.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.20.0
+    fix: https://github.com/kubernetes-sigs/kueue/pull/15023
     link: https://github.com/kubernetes-sigs/kueue/issues/15020
     remedy: Give each container requests as well as limits.
     requirements: [quota.requests/limit-and-default-request]
@@ -752,7 +738,9 @@ knownFailures:
       Kueue places only whole slices, and admits the job all the same. Nothing enforces its rule that the slice size
       divides the pod set.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.20.0
+    fix: https://github.com/kubernetes-sigs/kueue/pull/15640
     link: https://github.com/kubernetes-sigs/kueue/issues/15277
     remedy: Choose a slice size that divides the pod set.
     requirements: [topology.slices/remainder]
@@ -788,7 +776,10 @@ knownFailures:
       Kueue looks at the namespace's waiting Workloads again, and leaves those whose spec is unchanged among the
       inadmissible.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.20.0
+    fix: https://github.com/kubernetes-sigs/kueue/pull/14967
+    link: https://github.com/kubernetes-sigs/kueue/issues/14965
     remedy: Edit the ClusterQueue too.
     requirements: [quota.limit-range/widened]
     signature:
@@ -802,10 +793,11 @@ knownFailures:
         seen: LimitRange && LocalQueue && (Workload[].status.conditions[] | [?contains(message, 'LimitRange')])
 
   - id: D37
-    title: Kueue takes a job of training-operator for ready while some of its Pods are pending
+    title: Kueue takes a job for ready while some of its Pods are pending, or no longer ready
     cause: >-
-      PodsReady mirrors the job's Running condition, which the operator sets as soon as the chief, the master or, without one, any
-      worker runs.
+      PodsReady mirrors a coarse status of the job, and not its Pods. For training-operator's kinds and MPIJob that is
+      the Running condition, which training-operator sets as soon as the chief, the master or, without one, any worker
+      runs. For the Ray kinds it is a state that is never taken back. So the timeouts of waitForPodsReady do not start.
     component: kueue
     status: open
     requirements: [readiness.pods-ready/all-but-last]
@@ -815,6 +807,45 @@ knownFailures:
       state: &ready-with-a-pending-pod >-
         Pod[?metadata.annotations."batch-conformance.test/state" == 'pending'] &&
         Workload[?status.conditions[?type == 'PodsReady' && status == 'True']]
+    forms:
+      - id: D9
+        title: Kueue does not see that a Pod of an MPIJob, or of a job of training-operator, is no longer ready
+        cause: >-
+          PodsReady mirrors the job's Running condition, which the operator sets from Pod phases. A Pod that still runs but
+          is not ready leaves it True, so recoveryTimeout does not start.
+        component: kueue
+        status: open
+        requirements: [readiness.recovery]
+        jobs: [mpijob, tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
+        signature:
+          stepId: condition.PodsReady=False
+          state: >-
+            Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']] &&
+            ([MPIJob, TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][].status.conditions[] |
+            [?type == 'Running' && status == 'True'])
+      - id: D75
+        title: PodsReady of a RayCluster or RayJob stays True when a Pod stops being ready
+        cause: Kueue mirrors the cluster's state, which KubeRay sets to ready once and does not take back.
+        component: kueue
+        status: open
+        requirements: [readiness.recovery]
+        jobs: [raycluster, rayjob]
+        signature:
+          stepId: condition.PodsReady=False
+          state: >-
+            RayCluster[?status.state == 'ready' && status.conditions[?type == 'HeadPodReady' && status == 'False']] &&
+            Pod[?metadata.annotations."batch-conformance.test/state" == 'unready'] &&
+            Workload[?status.conditions[?type == 'PodsReady' && status == 'True']]
+      - id: D95
+        title: Kueue takes a JAXJob for ready while its first worker is pending
+        cause: PodsReady mirrors the job's Running condition, which the operator sets as soon as any worker runs.
+        component: kueue
+        status: open
+        requirements: [readiness.pods-ready/all-but-first]
+        jobs: [jaxjob]
+        signature:
+          stepId: workload.not-yet-ready
+          state: *ready-with-a-pending-pod
 
   - id: D38
     title: Kueue panics on a running job that has lost a pod set
@@ -1226,7 +1257,8 @@ knownFailures:
     title: A Workload that has run out of time is deactivated again as soon as it is reactivated
     cause: >-
       While the evicted job's Pods are still ending, Kueue finds the limit exceeded once more, and marks the Workload
-      for deactivation. That mark is still there when spec.active is set.
+      for deactivation. That mark is still there when spec.active is set. The run that hit the limit also stays in its
+      accumulated time.
     component: kueue
     status: open
     remedy: Delete the Workload. Kueue makes a new one.
@@ -1246,6 +1278,7 @@ knownFailures:
       reports that its Pods are gone.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14736
     versions: {kueue: ">=0.17.8"}
     remedy: Do not edit a job's copy. Delete the job, and submit it again.
     requirements: [multikueue.dispatch-again/out-of-sync-returns]
@@ -1285,6 +1318,7 @@ knownFailures:
       API server does not store it.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/15144
     versions: {kueue: ">=0.20.dev0"}
     requirements: [topology.two-flavors]
     signature:
@@ -1296,9 +1330,11 @@ knownFailures:
     title: A PyTorchJob's workers request more CPU than is charged, if their templates ask for less than 50m
     cause: >-
       The operator gives each worker an init container that requests 50m, and Kueue sees only the templates. So
-      topology-aware scheduling can also send a worker to a node that has no room for it.
+      topology-aware scheduling can also send a worker to a node that has no room for it. A test's Pods ask for 10m. On
+      `local` the init container is made smaller than that, so this shows only on kind and on existing clusters.
     component: training-operator
-    status: open
+    status: intended
+    onlyForTestPods: true
     remedy: Request at least 50m of CPU and 10Mi of memory for each worker.
     requirements: [adapter.podsets, quota.requests/pod-level-limit, quota.requests/pod-level-request]
     jobs: [pytorchjob]
@@ -1416,7 +1452,9 @@ knownFailures:
 
   - id: D73
     title: A RayCluster whose replicas are below their minimum runs more Pods than it is charged for
-    cause: KubeRay raises a group's replicas to its minReplicas, and Kueue counts the replicas as they are written.
+    cause: >-
+      KubeRay raises a group's replicas to its minReplicas, and Kueue counts the replicas as they are written. Those
+      default to 0, so a group that gives only minReplicas is not charged at all.
     component: kueue
     status: open
     remedy: Keep each group's replicas at or above its minReplicas.
@@ -1437,6 +1475,7 @@ knownFailures:
     cause: Kueue takes a RayCluster for active only while its state is ready, which needs every one of its Pods.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/15980
     requirements: [adapter.active/only-first-pod-set, adapter.active/only-last-pod-set]
     jobs: [raycluster]
     signature:
@@ -1446,20 +1485,6 @@ knownFailures:
       state: >-
         Pod[?status.phase == 'Running' && metadata.labels."batch-conformance.test/pinned"] &&
         Workload[?!(status.admission)]
-
-  - id: D75
-    title: PodsReady of a RayCluster or RayJob stays True when a Pod stops being ready
-    cause: Kueue mirrors the cluster's state, which KubeRay sets to ready once and does not take back.
-    component: kueue
-    status: open
-    requirements: [readiness.recovery]
-    jobs: [raycluster, rayjob]
-    signature:
-      stepId: condition.PodsReady=False
-      state: >-
-        RayCluster[?status.state == 'ready' && status.conditions[?type == 'HeadPodReady' && status == 'False']] &&
-        Pod[?metadata.annotations."batch-conformance.test/state" == 'unready'] &&
-        Workload[?status.conditions[?type == 'PodsReady' && status == 'True']]
 
   - id: D76
     title: PodsReady of an AppWrapper stays True when a Pod stops being ready
@@ -1473,21 +1498,6 @@ knownFailures:
       state: >-
         AppWrapper[?status.conditions[?type == 'PodsReady' && status == 'True']] &&
         Pod[?status.phase == 'Running' && status.conditions[?type == 'Ready' && status == 'False']]
-
-  - id: D77
-    title: A RayJob says Suspended, and so loses its quota, while its Pods still run
-    cause: >-
-      KubeRay deletes the RayCluster and the submitter Job in the background, and waits only until those two are gone.
-    component: kuberay
-    status: open
-    requirements: [adapter.active]
-    jobs: [rayjob]
-    spillover:
-      state: >-
-        RayJob[?status.jobDeploymentStatus == 'Suspended'] &&
-        Pod[?status.phase == 'Running' && metadata.labels."batch-conformance.test/pinned"]
-      effects:
-        - stepId: [status.active, workload.keeps-quota]
 
   - id: D78
     title: A RayCluster that is suspended just as it grows gets no workers for a while after it is resumed
@@ -1510,7 +1520,7 @@ knownFailures:
 
   - id: D79
     title: The Workload of a group of Pods that has failed is finished as Succeeded
-    cause: Kueue works out whether the group has ended, and leaves its result at the default.
+    cause: Kueue works out whether the group has ended, and leaves its result at the default. A unit test there expects this.
     component: kueue
     status: open
     remedy: Read the outcome from the Pods, and not from the Workload.
@@ -1537,6 +1547,20 @@ knownFailures:
         length(StatefulSet) == `1` && length(Workload) == `1` &&
         StatefulSet[0].metadata.labels."kueue.x-k8s.io/priority-class" &&
         StatefulSet[0].metadata.labels."kueue.x-k8s.io/priority-class" != Workload[0].spec.priorityClassRef.name
+    forms:
+      - id: D93
+        title: A priority-class label is accepted and ignored while an admitted LeaderWorkerSet is not yet ready
+        cause: >-
+          Kueue's webhook takes a LeaderWorkerSet with no ready replica for one that has no quota. The API server then refuses
+          each attempt to give its Workload the class.
+        component: kueue
+        status: open
+        remedy: Give the label when you create it.
+        requirements: [adapter.priority-edit/add-before-ready]
+        jobs: [lws]
+        signature:
+          step: ^the Workload has priority 1$
+          log: "^kueue: .*priorityClassRef is immutable while workload quota reserved"
 
   - id: D81
     title: A LeaderWorkerSet whose size is raised never runs again
@@ -1559,9 +1583,10 @@ knownFailures:
     title: A new template lifts Kueue's gate from the Pods of a StatefulSet or LeaderWorkerSet that has no quota
     cause: >-
       So that an update is not stuck behind Pods that never start, Kueue ungates those of the old revision. Only its
-      deletion of them, as Pods that are not admitted, keeps them from being bound.
+      deletion of them, as Pods that are not admitted, keeps them from being bound, and none has been seen bound.
     component: kueue
-    status: open
+    status: intended
+    link: https://github.com/kubernetes-sigs/kueue/pull/16329
     requirements: [adapter.rolling-update/waiting]
     jobs: [statefulset, lws]
     signature:
@@ -1604,7 +1629,8 @@ knownFailures:
     title: An AppWrapper is not charged for sidecars, overhead or Pod-level resources
     cause: >-
       Kueue takes the pod sets from AppWrapper's library, which copies only some fields of each template. It leaves out
-      a container's restartPolicy, and the Pod's runtimeClassName and resources. That code runs inside Kueue.
+      a container's restartPolicy, and the Pod's runtimeClassName and resources. That code runs inside Kueue,
+      and the fix belongs in AppWrapper.
     component: kueue
     status: open
     remedy: Request in the main containers all that a Pod needs.
@@ -1660,12 +1686,28 @@ knownFailures:
           log: '^kueue: .*minCount'
       remedy:
         set: {spec.scheduling.schedulingPolicy.gang: {}}
+    forms:
+      - id: D96
+        title: On Kubernetes 1.36, a gang that is admitted in part keeps the quota and stays suspended
+        cause: Kueue lowers the Job's parallelism as it starts it, which the API server refuses for a gang.
+        component: kueue
+        status: open
+        remedy: Leave job-min-parallelism off a Job that is a gang, or use Kubernetes 1.37.
+        requirements: [adapter.partial, native-gang.partial/follows]
+        jobs: [job]
+        gangSchedulers: [native]
+        versions: {kubernetes: "<1.37"}
+        spillover:
+          state: Job[?spec.suspend] && Workload[?status.admission]
+          log: '^kueue: .*cannot change parallelism for a Job referencing gang-scheduled PodGroup'
+          effects:
+            - stepId: [gang.runs-in-part, pods.running]
 
   - id: D88
     title: A Job that is a gang is none on its worker cluster
     cause: MultiKueue copies the Job through Go types from before spec.scheduling, and so drops that field.
     component: kueue
-    status: open
+    status: disputed
     link: https://github.com/kubernetes-sigs/kueue/pull/14091
     requirements: [native-gang.multikueue]
     jobs: [job]
@@ -1700,7 +1742,7 @@ knownFailures:
     title: Kueue admits a gang across topology domains that its PodGroup rules out, and it keeps the quota unbound
     cause: Kueue assigns the nodes without reading the PodGroup's constraint, and the scheduler then refuses the gang.
     component: kueue
-    status: open
+    status: disputed
     link: https://github.com/kubernetes-sigs/kueue/pull/14091
     remedy: Ask Kueue for the same domain, with podset-required-topology.
     requirements: [native-gang.topology]
@@ -1720,7 +1762,7 @@ knownFailures:
       Kueue gives each Pod of a Deployment a Workload, and knows nothing of their PodGroup. The scheduler binds none
       until the last is admitted, so two such gangs can each keep the other from starting.
     component: kueue
-    status: open
+    status: disputed
     link: https://github.com/kubernetes-sigs/kueue/pull/13598
     remedy: Use a kind whose Pods share a Workload, such as a StatefulSet, or turn on waitForPodsReady.
     requirements: [native-gang.partly-admitted/no-idle-quota]
@@ -1747,20 +1789,6 @@ knownFailures:
       seen: '[RayCluster, RayJob][] | [?metadata.labels."kueue.x-k8s.io/queue-name"]'
       state: '[RayCluster, RayJob][] | [?!(metadata.labels."kueue.x-k8s.io/queue-name") && !(metadata.ownerReferences)]'
 
-  - id: D93
-    title: A priority-class label is accepted and ignored while an admitted LeaderWorkerSet is not yet ready
-    cause: >-
-      Kueue's webhook takes a LeaderWorkerSet with no ready replica for one that has no quota. The API server then refuses
-      each attempt to give its Workload the class.
-    component: kueue
-    status: open
-    remedy: Give the label when you create it.
-    requirements: [adapter.priority-edit/add-before-ready]
-    jobs: [lws]
-    signature:
-      step: ^the Workload has priority 1$
-      log: "^kueue: .*priorityClassRef is immutable while workload quota reserved"
-
   - id: D94
     title: training-operator runs a JAXJob that MultiKueue manages
     cause: Its controllers for the other kinds leave a job alone whose managedBy names another, and that for JAXJob does not.
@@ -1773,38 +1801,11 @@ knownFailures:
       stepId: [pod.none-on-manager, child.none-on-manager]
       seen: JAXJob[?spec.runPolicy.managedBy == 'kueue.x-k8s.io/multikueue'] && Pod
 
-  - id: D95
-    title: Kueue takes a JAXJob for ready while its first worker is pending
-    cause: PodsReady mirrors the job's Running condition, which the operator sets as soon as any worker runs.
-    component: kueue
-    status: open
-    requirements: [readiness.pods-ready/all-but-first]
-    jobs: [jaxjob]
-    signature:
-      stepId: workload.not-yet-ready
-      state: *ready-with-a-pending-pod
-
-  - id: D96
-    title: On Kubernetes 1.36, a gang that is admitted in part keeps the quota and stays suspended
-    cause: Kueue lowers the Job's parallelism as it starts it, which the API server refuses for a gang.
-    component: kueue
-    status: open
-    remedy: Leave job-min-parallelism off a Job that is a gang, or use Kubernetes 1.37.
-    requirements: [adapter.partial, native-gang.partial/follows]
-    jobs: [job]
-    gangSchedulers: [native]
-    versions: {kubernetes: "<1.37"}
-    spillover:
-      state: Job[?spec.suspend] && Workload[?status.admission]
-      log: '^kueue: .*cannot change parallelism for a Job referencing gang-scheduled PodGroup'
-      effects:
-        - stepId: [gang.runs-in-part, pods.running]
-
   - id: D97
     title: A LeaderWorkerSet's minResources leaves out containers that have only limits
     cause: It sums the requests of the templates, in which the API server has not defaulted them from the limits.
     component: lws
-    status: open
+    status: disputed
     remedy: Give each container requests as well as limits.
     requirements: [gang.min-resources/limits]
     jobs: [lws]
@@ -1821,7 +1822,8 @@ knownFailures:
     title: KubeRay's minResources leaves out sidecar containers
     cause: It sums a template's containers, and not the init containers that keep running.
     component: kuberay
-    status: open
+    status: disputed
+    link: https://github.com/ray-project/kuberay/issues/4996
     requirements: [gang.min-resources-sidecars]
     jobs: [raycluster, rayjob]
     signature:
@@ -1834,30 +1836,12 @@ knownFailures:
     anyJob:
       consequence: The gang scheduler takes the gang for smaller than it is, and may start on it without room for all.
 
-  - id: D99
-    title: A job that is preempted just as it starts keeps its first Pods on their old flavor
-    cause: >-
-      Until training-operator has written a status, Kueue takes the job for one without Pods. It then admits and resumes
-      the job again before the operator has seen it suspended. This is a race, which most runs do not lose.
-    component: training-operator
-    status: open
-    requirements: [quota.fungibility/preempt-stop]
-    jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
-    intermittent: true
-    signature: &suspension-unseen
-      step: ^always\.pods-(on-their-flavor|match-template)
-      # Its third generation is the stop, and its fourth the second start.
-      seen: >-
-        Workload[?status.conditions[?type == 'Preempted' && status == 'True']] &&
-        ([TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] | [?metadata.generation > `2`] |
-        [?metadata.generation > `3`] && ![?status.conditions[?type == 'Suspended' && status == 'True']])
-    invariants: [*suspension-unseen]
-
   - id: D100
     title: After a burst of changes and one conflict, mpi-operator leaves a job alone for minutes
     cause: >-
       It puts every watch event through its failure back-off, which starts at 5 ms and doubles until a sync succeeds.
-      After 12 events the next attempt is 20 s away, and each further event is put off for longer.
+      After 12 events the next attempt is 20 s away, and each further event is put off for longer. It had this fault once
+      before, in its issue 105.
     component: mpi-operator
     status: open
     remedy: Restart the operator.
@@ -1902,7 +1886,8 @@ knownFailures:
     title: A job that is evicted before Kueue's cache shows its start is never stopped, and keeps its old flavor
     cause: >-
       Kueue writes nothing to a job that it takes for suspended, so no conflict tells it that its cache is stale. It frees
-      the quota and admits the job again. A running job's nodeSelector is never compared with its admission.
+      the quota and admits the job again. It does the same while the operator has yet to report the job's first Pods.
+      A running job's nodeSelector is never compared with its admission.
     component: kueue
     status: open
     requirements: [recovery.stale-job]
@@ -1916,25 +1901,60 @@ knownFailures:
         (RayJob && `3` || `2`)
     invariants:
       - {step: ^always\.pods-(on-their-flavor|match-template), state: *never-stopped}
-
-  - id: D103
-    title: An MPIJob that is evicted just as it starts keeps its first Pods on their old flavor
-    cause: >-
-      The operator replaces workers only if it sees the job suspended. Until it has written a status that counts a running
-      Pod, Kueue takes the job for one without Pods, and may admit and resume it again first.
-    component: mpi-operator
-    status: open
-    requirements: [recovery.late-status/status-write]
-    jobs: [mpijob]
-    signature:
-      stepId: injected.new-flavor
-      # Its third generation is the stop, during which the operator wrote no status, and its fourth the second start.
-      seen: &stop-unseen >-
-        Workload[?status.admission && status.schedulingStats.evictions] && !(Workload[?status.clusterName]) &&
-        MPIJob[?metadata.generation == `4`] &&
-        (MPIJob[?metadata.generation == `3`] | length(@) == `1` && [?spec.runPolicy.suspend && !(status.replicaStatuses.Worker.active)])
-    invariants:
-      - {step: ^always\.pods-(on-their-flavor|match-template), seen: *stop-unseen}
+    forms:
+      - id: D99
+        title: A job that is preempted just as it starts keeps its first Pods on their old flavor
+        cause: >-
+          Until training-operator has written a status, Kueue takes the job for one without Pods. It then admits and resumes
+          the job again before the operator has seen it suspended. This is a race, which most runs do not lose.
+        component: training-operator
+        status: open
+        requirements: [quota.fungibility/preempt-stop]
+        jobs: [tfjob, pytorchjob, xgboostjob, jaxjob, paddlejob]
+        intermittent: true
+        signature: &suspension-unseen
+          step: ^always\.pods-(on-their-flavor|match-template)
+          # Its third generation is the stop, and its fourth the second start.
+          seen: >-
+            Workload[?status.conditions[?type == 'Preempted' && status == 'True']] &&
+            ([TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] | [?metadata.generation > `2`] |
+            [?metadata.generation > `3`] && ![?status.conditions[?type == 'Suspended' && status == 'True']])
+        invariants: [*suspension-unseen]
+      - id: D103
+        title: An MPIJob that is evicted just as it starts keeps its first Pods on their old flavor
+        cause: >-
+          The operator replaces workers only if it sees the job suspended. Until it has written a status that counts a running
+          Pod, Kueue takes the job for one without Pods, and may admit and resume it again first.
+        component: mpi-operator
+        status: open
+        requirements: [recovery.late-status/status-write]
+        jobs: [mpijob]
+        signature:
+          stepId: injected.new-flavor
+          # Its third generation is the stop, during which the operator wrote no status, and its fourth the second start.
+          seen: &stop-unseen >-
+            Workload[?status.admission && status.schedulingStats.evictions] && !(Workload[?status.clusterName]) &&
+            MPIJob[?metadata.generation == `4`] &&
+            (MPIJob[?metadata.generation == `3`] | length(@) == `1` && [?spec.runPolicy.suspend && !(status.replicaStatuses.Worker.active)])
+        invariants:
+          - {step: ^always\.pods-(on-their-flavor|match-template), seen: *stop-unseen}
+      - id: D107
+        title: A JobSet that is evicted just as it starts runs its Jobs on their old flavor
+        cause: >-
+          Its controller gives a Job the JobSet's template only as it resumes that Job. Until the status counts an active one,
+          Kueue takes the JobSet for one without Pods, and may admit and resume it again before the controller has seen the stop.
+        component: jobset
+        status: open
+        requirements: [recovery.late-status/child-job]
+        jobs: [jobset]
+        signature:
+          stepId: injected.new-flavor
+          # Its third generation is the stop, during which the controller wrote no status, and its fourth the second start.
+          seen: &jobset-stop-unseen >-
+            Workload[?status.admission && status.schedulingStats.evictions] && JobSet[?metadata.generation == `4`] &&
+            (JobSet[?metadata.generation == `3`] | length(@) == `1` && [?spec.suspend && !(status.replicatedJobsStatus[?active > `0`])])
+        invariants:
+          - {step: ^always\.pods-(on-their-flavor|match-template), seen: *jobset-stop-unseen}
 
   - id: D104
     title: mpi-operator never repeats an update of the launcher's Job that has failed
@@ -1977,8 +1997,9 @@ knownFailures:
   - id: D106
     title: A job that grows while its admission is on the way runs at its new size, and is charged for the old one
     cause: >-
-      The scheduler applies the admission without a resourceVersion, so it lands on a Workload that has changed. The job is
-      then compared with the Workload's spec, and never with the counts that were admitted.
+      The scheduler applies the admission without a resourceVersion, so it lands on a Workload that has changed. Kueue
+      sends the generation to force a conflict, but the API server overwrites that field. The job is then compared with the
+      Workload's spec, and never with the counts that were admitted.
     component: kueue
     status: open
     requirements: [recovery.late-admission]
@@ -1989,24 +2010,6 @@ knownFailures:
         [?sum(spec.podSets[].count) > sum(status.admission.podSetAssignments[].count)]
     invariants:
       - {step: ^always\.charged-for-what-runs, state: *outgrew-its-admission}
-
-  - id: D107
-    title: A JobSet that is evicted just as it starts runs its Jobs on their old flavor
-    cause: >-
-      Its controller gives a Job the JobSet's template only as it resumes that Job. Until the status counts an active one,
-      Kueue takes the JobSet for one without Pods, and may admit and resume it again before the controller has seen the stop.
-    component: jobset
-    status: open
-    requirements: [recovery.late-status/child-job]
-    jobs: [jobset]
-    signature:
-      stepId: injected.new-flavor
-      # Its third generation is the stop, during which the controller wrote no status, and its fourth the second start.
-      seen: &jobset-stop-unseen >-
-        Workload[?status.admission && status.schedulingStats.evictions] && JobSet[?metadata.generation == `4`] &&
-        (JobSet[?metadata.generation == `3`] | length(@) == `1` && [?spec.suspend && !(status.replicatedJobsStatus[?active > `0`])])
-    invariants:
-      - {step: ^always\.pods-(on-their-flavor|match-template), seen: *jobset-stop-unseen}
 
   - id: D108
     title: Once some Pods of a gang Job have succeeded, no further Pod of it is scheduled, and it keeps its quota
@@ -2225,6 +2228,7 @@ knownFailures:
       In v0.17 it takes a change to a Workload that has quota in that tree. On the main branch the cycle is enough.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/12529
     remedy: Remove the cycle, and then restart Kueue.
     requirements: [quota.cohort-cycle]
     signature:
@@ -2297,7 +2301,8 @@ knownFailures:
       It panics again after each restart, for as long as the Workload waits.
     component: kueue
     status: fixed
-    fixedIn: v0.20.0
+    fixedIn: v0.18.0
+    fix: https://github.com/kubernetes-sigs/kueue/pull/10891
     mergedBy: "2026-08-21"
     remedy: Put every ClusterQueue that preempts in a Cohort, if need be in one of its own.
     requirements: [quota.fair-lone-queue]
@@ -2541,6 +2546,7 @@ knownFailures:
       taking the request off leaves nothing. So the queue's own limits no longer hold.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14105
     versions: {kueue: ">=0.18"}
     remedy: Give each namespace a LimitRange with a maximum, and restart Kueue.
     requirements: [quota.huge-amounts/request-leaves]
@@ -2683,6 +2689,7 @@ knownFailures:
       - stepId: always.comes-to-rest/preempts
         observed: for InClusterQueue, InCohortReclaimWhileBorrowing, InCohortReclamation
         seen: *preempt-in-a-ring
+
   - id: D151
     title: After a restart, a job that has limits and no requests takes no room on its nodes, or makes Kueue panic
     cause: >-
@@ -2712,6 +2719,7 @@ knownFailures:
       - stepId: always.makes-progress/pod-not-started
         state: FullNode[?lacks == ['cpu'] && !intruders]
         seen: *placed-with-limits-alone
+
   - id: D152
     title: The leader of a pod set group is placed by its workers' selector, affinity and tolerations, and not by its own
     cause: >-
@@ -2719,6 +2727,7 @@ knownFailures:
       its Pod cannot run, or the job waits though a node suits the leader.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/15373
     remedy: Give the pod sets of a group the same selector, affinity and tolerations.
     requirements: [topology.leader-selector]
     signature:
@@ -2735,6 +2744,7 @@ knownFailures:
           - always.preempts-by-policy/in-vain
         observed: with a group whose pod sets suit different nodes
         seen: Topology && (Workload[].spec.podSets[] | [?topologyRequest.podSetGroupName])
+
   - id: D153
     title: A pod set group that has no room is rewritten without end
     cause: >-
@@ -2751,6 +2761,7 @@ knownFailures:
         (ClusterQueue[?spec.queueingStrategy == 'StrictFIFO'] || Workload[?status.admission && status.conditions[?type == 'Preempted']])
     invariants:
       - {stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops], state: *group-lacks-room}
+
   - id: D154
     title: The replacement of a failed node splits a pod set group over several domains
     cause: >-
@@ -2758,12 +2769,14 @@ knownFailures:
       leader has none, so it may go anywhere.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/6957
     requirements: [topology.replace-leader]
     signature:
       stepId: workload.group-together
       seen: &group-has-lost-a-node Workload[?status.unhealthyNodes].spec.podSets[] | [?topologyRequest.podSetGroupName]
     invariants:
       - {stepId: always.fits-topology/level, observed: 'in a group, has .* in place of', seen: *group-has-lost-a-node}
+
   - id: D155
     title: A node of which every resource is used up counts as empty
     cause: >-
@@ -2782,6 +2795,7 @@ knownFailures:
         length(Workload[?status.admission.podSetAssignments[?topologyAssignment]] || `[]`) == `2`
     invariants:
       - {stepId: always.fits-topology/overfull, observed: has nothing at all left, seen: Topology && Node}
+
   - id: D156
     title: A group that fits only with its leader on a smaller node is scheduled again without end
     cause: >-
@@ -2814,6 +2828,7 @@ knownFailures:
         state: >-
           Topology[?spec.levels[-1].nodeLabel != 'kubernetes.io/hostname'] &&
           (Workload[?!(status.admission)].spec.podSets[] | [?topologyRequest.podSetGroupName])
+
   - id: D157
     title: A Workload that can neither fit nor preempt keeps another queue's Workload off the nodes for good
     cause: >-
@@ -2838,6 +2853,7 @@ knownFailures:
         state: >-
           Topology && length(ClusterQueue[?status.pendingWorkloads > `0`]) > `1` &&
           ClusterQueue[?status.pendingWorkloads > `0` && spec.preemption.reclaimWithinCohort != 'Any']
+
   - id: D158
     title: Under fair sharing, a failed node is never replaced while a Workload waits in the same StrictFIFO queue
     cause: >-
@@ -2845,6 +2861,7 @@ knownFailures:
       of such a queue is in every cycle. So the job keeps its quota, and is neither moved nor evicted.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14090
     remedy: Use BestEffortFIFO in queues that have a topology.
     requirements: [topology.replace-beside-a-waiter]
     signature:
@@ -2854,6 +2871,7 @@ knownFailures:
         ClusterQueue[?spec.queueingStrategy == 'StrictFIFO' && status.fairSharing && status.pendingWorkloads > `0`]
     invariants:
       - {stepId: always.fits-topology/lost-node, observed: which Kueue has noticed, state: *replacement-behind-the-head}
+
   - id: D159
     title: An elastic job that grows lets another job into the same quota
     cause: >-
@@ -2869,6 +2887,7 @@ knownFailures:
       - stepId: always.within-quota/over-quota
         observed: an elastic job has grown at the same time as another got quota
         seen: Script && Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for"]
+
   - id: D160
     title: Two Workloads of one cycle are given the same room if one of them has two pod sets on a node
     cause: >-
@@ -2876,6 +2895,7 @@ knownFailures:
       that share a node both count what is left there.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/issues/14437
     requirements: [topology.room-in-one-cycle]
     signature:
       stepId: workload.no-room
@@ -2884,6 +2904,7 @@ knownFailures:
         Workload[?length(status.admission.podSetAssignments[?topologyAssignment] || `[]`) == `2`] && Workload[?spec.priority == `10`]
     invariants:
       - {stepId: always.fits-topology/overfull, observed: one of them has two pod sets on one node, seen: Topology && Node}
+
   - id: D161
     title: A Workload that loses its quota to a held queue keeps its ProvisioningRequest
     cause: >-
@@ -2902,6 +2923,7 @@ knownFailures:
       - stepId: always.nothing-left/request
         observed: has no quota, and has not been evicted
         seen: ProvisioningRequest && (Workload[].status.conditions[] | [?type == 'QuotaReserved' && reason != 'Pending' && status == 'False'])
+
   - id: D162
     title: A Pod's own request of a resource overwrites what a transformation has added to it, now and then
     cause: Kueue goes through the requests in the order of a Go map, and sets each untransformed one where it should add it.
@@ -2918,6 +2940,7 @@ knownFailures:
         status.admission.podSetAssignments[0].resourceUsage.cpu == '10m']
     invariants:
       - {stepId: *sums-gone-wrong, observed: a Pod requests the output of one of its transformations, seen: *in-a-script}
+
   - id: D163
     title: An elastic job that ends while it waits to grow keeps its quota for good
     cause: Kueue finishes the slice that waits, and not the earlier one, which has the quota.
@@ -2933,6 +2956,7 @@ knownFailures:
         Workload[?metadata.annotations."kueue.x-k8s.io/elastic-job" && status.admission && !(status.conditions[?type == 'Finished'])]
     invariants:
       - {stepId: always.quota-is-returned/kept-by-finished, state: *only-new-slice-finished}
+
   - id: D164
     title: Under admission fair sharing a victim gets the freed quota back, and is preempted again without end
     cause: >-
@@ -2949,6 +2973,7 @@ knownFailures:
         Workload[?status.schedulingStats.evictions[?reason == 'Preempted' && count > `2`] && status.conditions[?reason == 'InClusterQueue']]
     invariants:
       - {stepId: [always.comes-to-rest/preempts, always.comes-to-rest/loops], seen: *idle-victim-goes-first}
+
   - id: D165
     title: With FlavorFungibility off, a Workload that fits no flavor is tried without end, and holds up its queue
     cause: >-
@@ -2967,6 +2992,7 @@ knownFailures:
       - stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops]
         seen: Script[?featureGates.FlavorFungibility == `false`]
         state: ClusterQueue[?status.pendingWorkloads > `0` && spec.resourceGroups[?length(flavors) > `1`]]
+
   - id: D166
     title: A job that is dispatched again after some of its Pods have succeeded runs more Pods than it has quota for
     cause: >-
@@ -2983,6 +3009,7 @@ knownFailures:
       - {stepId: job.reports-copy, state: *dispatched-after-reclaim, log: '^kueue: .*reclaimablePods.*cannot be removed'}
     invariants:
       - {stepId: always.comes-to-rest/errors, observed: reclaimablePods, seen: *dispatched-after-reclaim}
+
   - id: D167
     title: A lost worker that returns takes a job away from the worker that has run it since
     cause: >-
@@ -2997,6 +3024,7 @@ knownFailures:
       seen: &has-had-two-workers Workload[?status.clusterName].status.clusterName | min(@) != max(@)
     invariants:
       - {stepId: always.dispatches/several, observed: which is admitted, seen: *has-had-two-workers}
+
   - id: D168
     title: Kueue fails without end to reconcile a StatefulSet's Pod that has just joined its group
     cause: >-
@@ -3011,6 +3039,7 @@ knownFailures:
       log: &single-request-for-a-group '^kueue: .*got a single pod reconcile request for a pod group'
     invariants:
       - {stepId: always.comes-to-rest/errors, observed: got a single pod reconcile request for a pod group, log: *single-request-for-a-group}
+
   - id: D169
     title: A StatefulSet that comes back from zero at another size never runs
     cause: Its Workload keeps the old count. Kueue finishes it as out of sync, and makes no other.
@@ -3027,6 +3056,7 @@ knownFailures:
       seen: &has-been-at-zero StatefulSet[?spec.replicas == `0`]
     invariants:
       - {stepId: always.makes-progress/no-workload, state: *finished-out-of-sync, seen: *has-been-at-zero}
+
   - id: D170
     title: kueue_cluster_queue_borrowing_limit is 0 for a queue that may borrow without limit
     cause: >-
@@ -3034,7 +3064,8 @@ knownFailures:
       queue that may borrow all looks like one that may borrow nothing.
     component: kueue
     status: fixed
-    fixedIn: v0.20.0
+    fixedIn: v0.19.0
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11894
     mergedBy: "2026-08-21"
     requirements: [metrics.limits/unset]
     signature:
@@ -3045,6 +3076,7 @@ knownFailures:
       - stepId: always.metrics-agree/cluster-queue-borrowing-limit
         observed: 'it is 0, and not \+Inf'
         state: *no-borrowing-reported
+
   - id: D171
     title: A Cohort's gauge of admitted Workloads does not follow changes to its tree, and may go below zero
     cause: >-
@@ -3068,6 +3100,7 @@ knownFailures:
         observed: has joined it|has left it|(it|Cohort in it) has been deleted|in a cycle|child Cohort when|with a single member|admitted before
         state: &metrics-were-read Metric != `null`
         seen: ClusterQueue[?spec.cohortName] && Workload[?status.admission]
+
   - id: D172
     title: A Cohort's gauges of quota and reservations keep what has left its subtree
     cause: >-
@@ -3093,6 +3126,7 @@ knownFailures:
           - always.metrics-agree/restart-cohort-subtree-resource-reservations
         observed: has left it|taken out of it|is being deleted|in a cycle
         state: Metric
+
   - id: D173
     title: Deleting one ClusterQueue takes its whole Cohort out of the gauges of quota and reservations
     cause: >-
@@ -3114,6 +3148,7 @@ knownFailures:
       - stepId: always.metrics-agree/cohort-subtree-quota
         observed: 'too low: .*(it has lost a Cohort with a lending limit|a Cohort in it has been deleted; it has been implicit)'
         state: *metrics-were-read
+
   - id: D174
     title: kueue_cluster_queue_weighted_share is still reported of a ClusterQueue that has been deleted or has left the Cohort
     cause: Kueue removes that series only when a custom label changes. A queue that moves then has a share in each of its Cohorts.
@@ -3127,6 +3162,7 @@ knownFailures:
     invariants:
       - {stepId: always.metrics-agree/left-cluster-queue-weighted-share, observed: it has been deleted, state: *has-queue-share}
       - {stepId: always.metrics-agree/cluster-queue-weighted-share, observed: in a former Cohort, state: *has-queue-share}
+
   - id: D175
     title: kueue_local_queue_status is still reported of a deleted LocalQueue whose ClusterQueue was missing
     cause: The series is written for every LocalQueue, and removed by way of its ClusterQueue.
@@ -3140,13 +3176,17 @@ knownFailures:
       state: &has-local-status Metric[?metric == 'kueue_local_queue_status']
     invariants:
       - {stepId: always.metrics-agree/left-local-queue-status, observed: without its ClusterQueue, state: *has-local-status}
+
   - id: D176
     title: kueue_local_queue_pending_workloads leaves out the Workload that the scheduler is trying
     cause: >-
       To tell whether that Workload is the LocalQueue's, Kueue compares the Workload's own name with the LocalQueue's. So the
       gauge of a queue with a blocked head is one short for as long as each attempt lasts.
     component: kueue
-    status: open
+    status: fixed
+    fixedIn: v0.18.0
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11628
+    mergedBy: "2026-08-21"
     remedy: Read kueue_pending_workloads, which includes that Workload.
     requirements: [metrics.pending-count]
     intermittent: true
@@ -3157,6 +3197,7 @@ knownFailures:
       - stepId: always.metrics-agree/local-queue-pending-workloads
         observed: 'too low: .*, by 1($|;)'
         state: *counted-by-cluster-queue
+
   - id: D177
     title: A gauge of weighted share stays as it was when another part of the tree changes
     cause: >-
@@ -3176,6 +3217,7 @@ knownFailures:
           - always.metrics-agree/restart-cluster-queue-weighted-share
         observed: the quotas of its tree have changed|child Cohort when
         state: Metric[?ends_with(metric, 'weighted_share')]
+
   - id: D178
     title: The visibility API panics on a queue in which a Workload without a priority waits
     cause: >-
@@ -3193,6 +3235,7 @@ knownFailures:
       state: &waits-without-priority Listing && Workload[?spec.priority == null && !(status.admission) && spec.active]
     invariants:
       - {stepId: always.metrics-agree/visibility-error, observed: no answer, state: *waits-without-priority}
+
   - id: D179
     title: After a restart, a LocalQueue's gauges of reservations and usage are absent until its status changes
     cause: >-
@@ -3212,6 +3255,7 @@ knownFailures:
           - always.metrics-agree/local-queue-resource-usage
         observed: it is absent.*its status has not changed since Kueue was restarted
         state: *has-reservation
+
   - id: D180
     title: A LocalQueue that is made again does not count its admitted Workloads in its gauge
     cause: The gauge goes up and down with single Workloads, and a new LocalQueue's starts at nothing.
@@ -3228,6 +3272,7 @@ knownFailures:
       - stepId: always.metrics-agree/local-queue-admitted-active-workloads
         observed: 'too low: .*it was made while Workloads of its name were admitted'
         state: Metric
+
   - id: D181
     title: A Cohort's gauges of quota and reservations give CPU in thousandths
     cause: Kueue reports its own units, and a ClusterQueue's gauges give whole CPUs.
@@ -3240,6 +3285,7 @@ knownFailures:
     signature:
       stepId: workload.cohort-subtree-quota
       state: Metric[?metric == 'kueue_cohort_subtree_quota' && resource == 'cpu' && value == `30`]
+
   - id: D182
     title: kueue_cluster_queue_lending_limit is 0 for a queue that may lend all
     cause: Kueue reports an unset limit as zero.
@@ -3257,6 +3303,7 @@ knownFailures:
       - stepId: always.metrics-agree/cluster-queue-lending-limit
         observed: 'it is 0, and not \+Inf'
         state: *no-lending-reported
+
   - id: D183
     title: A StatefulSet that is scaled to zero gives up its quota while its Pods still run
     cause: Kueue puts the Workload on hold as soon as the spec says zero.
@@ -3271,6 +3318,7 @@ knownFailures:
       seen: &put-on-hold Workload[].status.conditions[] | [?type == 'QuotaReserved' && reason == 'OnHold']
     invariants:
       - {stepId: always.quota-is-kept/freed-early, observed: for OnHold, seen: *put-on-hold}
+
   - id: D184
     title: An evicted StatefulSet that has no Pods keeps its quota
     cause: It is the reconcile of a group's Pods that gives the quota back, and without a Pod there is none.
@@ -3285,6 +3333,7 @@ knownFailures:
         StatefulSet[?spec.replicas > `0`] && !Pod && Workload[?status.admission && status.conditions[?type == 'Evicted' && status == 'True']]
     invariants:
       - {stepId: always.quota-is-returned/kept-by-evicted, state: *evicted-without-pods}
+
   - id: D185
     title: The Pods of an evicted serving group keep Kueue's finalizer
     cause: >-
@@ -3300,6 +3349,7 @@ knownFailures:
       state: >-
         Pod[?metadata.deletionTimestamp && metadata.annotations."kueue.x-k8s.io/pod-group-serving" &&
         metadata.finalizers == ['kueue.x-k8s.io/managed']] && Workload[?!(status.admission)]
+
   - id: D186
     title: Pod sets on different flavors are merged into one template of their ProvisioningRequest
     cause: The merge compares the Pods' templates, and not their flavors. The autoscaler is asked for all Pods on the first flavor.
@@ -3316,6 +3366,7 @@ knownFailures:
       - stepId: always.provisions/wrong-request
         observed: and has merged pod sets
         seen: &request-for-several-pod-sets ProvisioningRequest && Workload[?length(spec.podSets) > `1`]
+
   - id: D187
     title: An elastic job whose waiting slice is deleted is stopped, and keeps its quota
     cause: >-
@@ -3330,6 +3381,7 @@ knownFailures:
         Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for" && metadata.deletionTimestamp && !(status.admission)]
     invariants:
       - {stepId: always.makes-progress/not-started, state: 'Job[?spec.suspend]', seen: *waiting-slice-deleted}
+
   - id: D188
     title: A Workload that waits for room is not retried when another's Pod leaves its node
     cause: Kueue takes the Pod out of what the node uses, and wakes no queue.
@@ -3346,6 +3398,7 @@ knownFailures:
       - stepId: [always.no-idle-quota/fits, always.no-idle-quota/could-preempt]
         observed: only since a Pod of no Workload has left its node
         seen: Topology && Node && Pod
+
   - id: D189
     title: Of the pod sets that a ProvisioningRequest has merged, only the first is sent to the provisioned nodes
     cause: >-
@@ -3353,6 +3406,7 @@ knownFailures:
       lets them use what was booked, and the node selector from its details.
     component: kueue
     status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/14408
     remedy: Leave podSetMergePolicy unset.
     requirements: [provisioning.merge/met]
     signature:
@@ -3364,6 +3418,7 @@ knownFailures:
       - stepId: always.provisions/not-linked
         observed: gets nothing; its request has merged pod sets
         seen: *request-for-several-pod-sets
+
   - id: D190
     title: A job in a namespace that Kueue does not manage is suspended for ever beside a LocalQueue named default
     cause: >-
@@ -3382,6 +3437,7 @@ knownFailures:
       stepId: webhook.left-alone
       state: >-
         !Workload && ([Job, MPIJob][] | [?metadata.labels."kueue.x-k8s.io/queue-name" == 'default'])
+
   - id: D191
     title: A job of training-operator outlives its activeDeadlineSeconds
     cause: >-
@@ -3398,6 +3454,7 @@ knownFailures:
       state: >-
         [TFJob, PyTorchJob, XGBoostJob, JAXJob, PaddleJob][] |
         [?spec.runPolicy.activeDeadlineSeconds && status.conditions[?type == 'Running' && status == 'True']]
+
   - id: D192
     title: Under fair sharing, a queue cannot be made to give back a flavor that has been taken out of its quota
     cause: >-
@@ -3416,6 +3473,7 @@ knownFailures:
       - stepId: always.no-idle-quota/could-preempt
         observed: a victim holds what its queue no longer has quota for
         seen: ClusterQueue[?status.fairSharing] && LocalQueue
+
   - id: D193
     title: The gauge of a quota or a limit of 10^18 or more is wrong
     cause: Kueue converts such a quantity by way of its thousandths, which overflow 64 bits.
@@ -3437,6 +3495,7 @@ knownFailures:
           - always.metrics-agree/cluster-queue-lending-limit
         observed: 'and not (\d{19,}|[\d.]+e\+(1[89]|[2-9]\d))'
         seen: *in-a-script
+
   - id: D194
     title: A stop undoes an edit of a template's labels that the user made while the job waited
     cause: >-
@@ -3462,6 +3521,7 @@ knownFailures:
           Job[?metadata.annotations."kueue.x-k8s.io/elastic-job"] &&
           (Edit[?suspended].fields[] | [?contains(@, '.nodeSelector') || contains(@, '.tolerations')])
       - {stepId: always.pods-match-template/lacks-main, observed: 'the selector kubernetes\.io/os=', seen: *elastic-job-edited}
+
   - id: D195
     title: A ProvisioningRequest that is made anew after an edit of its configuration may lack its PodTemplate
     cause: >-
@@ -3479,6 +3539,7 @@ knownFailures:
         ProvisioningRequest[-1].spec.[parameters, provisioningClassName]
     invariants:
       - {stepId: always.provisions/wrong-request, observed: 'names the PodTemplate \S+, which does not exist', seen: *request-made-anew}
+
   - id: D196
     title: A node whose name is also the value of its topology's highest level is never used
     cause: >-
@@ -3498,6 +3559,7 @@ knownFailures:
         (Workload[].status.conditions[] | [?contains(message, 'allow to fit any of')])
     invariants:
       - {stepId: always.no-idle-quota/fits, observed: allow to fit any of, state: *rack-named-after-host}
+
   - id: D197
     title: A Workload that waits for an admission check is admitted without it once its flavor is taken out of its queue
     cause: >-

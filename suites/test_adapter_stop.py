@@ -150,8 +150,10 @@ def test_quota_is_kept_until_the_pods_are_deleted(scenario: Scenario) -> None:
     job.wait_stopped()
 
 
-@active.case("", features=["suspend-field"])
-@active.case("only", features=["suspend-field", "two-pod-sets"], cases={"first-pod-set": 0, "last-pod-set": -1})
+@active.case("", features=["suspend-field", "deletes-pods"])
+@active.case(
+    "only", features=["suspend-field", "deletes-pods", "two-pod-sets"], cases={"first-pod-set": 0, "last-pod-set": -1}
+)
 def test_quota_is_kept_while_pods_are_active(scenario: Scenario, case: int | None) -> None:
     """With a `case`, the job is evicted when only that pod set has started."""
     low, high = (scenario.priority_class(value, WORKLOAD_PRIORITY_CLASS) for value in (1, 2))

@@ -22,6 +22,7 @@ from conformance.stack.spec import StackFile
 _FAILURE = TypeAdapter(Failure)
 REGISTRY = load_registry()
 SHIPPED = load_known_failures(resolve(StackFile()), REGISTRY)
+_ROOT_CAUSES = {entry.own_id: entry.id for entry in SHIPPED}
 
 
 @functools.cache
@@ -36,6 +37,8 @@ class Recorded:
 
     def __post_init__(self):
         self.result = Result.model_validate(self.data["result"])
+        self.form = self.result.known_failure
+        self.result.known_failure = _ROOT_CAUSES.get(self.form, self.form)
         self.failure = self.data["failure"] and _FAILURE.validate_python(self.data["failure"])
         # The API of Kubernetes' own gangs depends on its version.
         kubernetes = self.data["versions"]["kubernetes"] if self.result.gang_scheduler == "native" else None

@@ -19,6 +19,7 @@ programs:
       - --metrics-bind-address=0
       - --health-probe-bind-address=127.0.0.1:${port.health}
       - --webhook-server-port=${port.webhook}
+      - --pytorch-init-container-template-file=${clusters}/pytorch-init-container.yaml
     env: {GOGC: 400, MY_POD_NAMESPACE: "${namespace}"}
     args: [--enable-scheme=tfjob, --enable-scheme=pytorchjob, --kube-api-qps=500, --kube-api-burst=1000]
     ready: http://127.0.0.1:${port.health}/readyz

@@ -3,15 +3,21 @@
 import inspect
 import json
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from conformance.bug_reports import of_defect
+from conformance.bug_reports.issue_form import REPORT
+from conformance.bug_reports.script import SCRIPT
+from conformance.bug_reports.shipped import all_notes
 from conformance.errors import UsageError, suggest
 from conformance.inputs.options import option, switch
 from conformance.judging.known_failures import KnownFailure, load_known_failures
 from conformance.judging.laws import LAWS
 from conformance.plugin.options import SelectionOptions
 from conformance.registry import conformance_tests, load_registry, select
+from conformance.report import own_files
 from conformance.report.model import KnownFailureInfo
 from conformance.report.scrub import printable
 from conformance.requirements import Case
@@ -27,6 +33,7 @@ class ListOptions(SelectionOptions, StackOptions):
 @dataclass(frozen=True)
 class ExplainOptions(StackOptions):
     id: str = option("ID", "of a requirement, a law or a known defect", is_positional=True)
+    out: str | None = option("DIR", "for a defect: write a bug report for upstream there, and its reproduction")
 
 
 def list_requirements(options: ListOptions) -> int:
@@ -52,9 +59,11 @@ def list_requirements(options: ListOptions) -> int:
 
 
 def explain(options: ExplainOptions) -> int:
-    """Show a requirement with its test, or a known defect with its remedy."""
+    """Show a requirement with its test, or a known defect with its cause and its remedy."""
     plan = resolve(options.stack_file())
     registry = load_registry(plan.stack.suites)
+    if options.out is not None and (options.id in LAWS or options.id in registry.requirements):
+        raise UsageError(f"--out writes the report of a defect, and {options.id} is none; name one, such as D62")
     if law := LAWS.get(options.id):
         print(f"{law.id} (a law; {law.level})\n{law.text}")
         _print_sources(law.sources)
@@ -62,10 +71,15 @@ def explain(options: ExplainOptions) -> int:
         return 0
     known_failures = load_known_failures(plan, registry)
     if not (requirement := registry.requirements.get(options.id)):
-        if entry := next((each for each in known_failures if each.id.lower() == options.id.lower()), None):
-            _explain_defect(entry)
+        if named := next((each for each in known_failures if each.own_id.lower() == options.id.lower()), None):
+            entry, *forms = sorted((e for e in known_failures if e.id == named.id), key=lambda e: bool(e.form_id))
+            if named.form_id:
+                print(printable(f"{named.form_id} has the same cause as {entry.id}, and is reported as that."))
+            _explain_defect(entry, forms)
+            if options.out is not None:
+                _write_report(of_defect.files_of(entry, registry), Path(options.out))
             return 0
-        ids = [*registry.requirements, *LAWS, *(entry.id for entry in known_failures)]
+        ids = [*registry.requirements, *LAWS, *(entry.own_id for entry in known_failures)]
         hint = suggest(options.id, ids, "see `conformance list`")
         raise UsageError(f"unknown requirement or defect {options.id!r}; {hint}")
     print(f"{requirement.id} ({requirement.level})\n{requirement.text}")
@@ -93,7 +107,7 @@ def _describe(entry: KnownFailure) -> str:
     return printable("\n".join([title, *(textwrap.indent(fact, "  ") for fact in facts if fact)]))
 
 
-def _explain_defect(entry: KnownFailure) -> None:
+def _explain_defect(entry: KnownFailure, forms: Sequence[KnownFailure]) -> None:
     print(_describe(entry))
     for title, names in (("Breaks", entry.requirements), ("Job kinds", entry.jobs), ("Gangs", entry.gang_schedulers)):
         if names:
@@ -102,6 +116,27 @@ def _explain_defect(entry: KnownFailure) -> None:
         print(printable(textwrap.fill(f"In your own job: {entry.consequence}", 100)))
     if entry.cure.in_tests:
         print("Tests that are not about it work around it.")
+    for form in forms:
+        print(printable(textwrap.fill(f"Also as {form.form_id}: {form.title}. {form.cause}", 100)))
+    notes = all_notes().get(entry.id) if entry.is_shipped else None
+    for link in notes.code if notes else []:
+        print(f"{textwrap.fill(f'Code: {link.says}', 100)}\n  {link.url}")
+
+
+def _write_report(files: Mapping[str, str], out: Path) -> None:
+    """In place of any earlier report in that folder, whose manifests would otherwise mix with these."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        own_files.refuse_others(out, of_defect.PATTERNS)
+        own_files.remove(out, of_defect.PATTERNS)
+        for name, content in files.items():
+            own_files.write(out, name, content)
+        if SCRIPT in files:
+            (out / SCRIPT).chmod(0o755)
+    except OSError as error:
+        raise UsageError(f"--out: cannot write to {out}: {error.strerror}") from None
+    beside = [name for name in (SCRIPT, of_defect.REPLAY) if name in files]
+    print(printable(f"Wrote {' and '.join(str(out / name) for name in (REPORT, *beside))}"))
 
 
 def _print_sources(sources: Sequence[str]) -> None:

@@ -165,6 +165,10 @@ def up(options: StackOptions) -> int:
     kubeconfig = shlex.quote(str(directory / MAIN / "kubeconfig"))
     print(f"The stack is up, with its logs in {directory / 'logs'}. Stop it with `conformance down`.")
     print(f"export KUBECONFIG={kubeconfig}")
+    with contextlib.closing(SupervisorClient(directory)) as supervisor:
+        metrics = supervisor.lease(Setting(next(iter(plan.gang_schedulers))), exclusive=False).clusters[MAIN].metrics
+    if metrics:
+        print(f"export KUEUE_METRICS=--server={metrics.server}")
     print(f"alias kubectl={shlex.quote(str(prepared['kubernetes'].programs['kubectl']))}")
     return 0
 

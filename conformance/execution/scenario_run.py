@@ -17,6 +17,7 @@ from conformance.judging.laws import violations
 from conformance.judging.recording import Parties, Recording
 from conformance.kube.client import ApiError
 from conformance.kube.objects import CLUSTER_QUEUE, EVENT, LOCAL_QUEUE, POD, ROLE, ROLE_BINDING, Kind
+from conformance.kube.polling import poll
 from conformance.model.rules import Rules
 from conformance.providers.base import MAIN, WORKERS, Cluster
 from conformance.scenario.adapter import Adapter, adapter_for, filled
@@ -184,6 +185,7 @@ class ScenarioRun:
             scenario.gang_setup if self._adapter else None,
             tuple(job.seen_in(history) for job in scenario.active_jobs),
             queue_specs=tuple(scenario.workspace.queue_specs),
+            requests=tuple(scenario.workspace.requests),
             flavor_labels={name: flavor.node_labels for name, flavor in scenario.flavors.items()},
             flavor_tolerations={name: flavor.tolerations for name, flavor in scenario.flavors.items()},
             node_labels={name: scenario.nodes.labels_of(name) for name in nodes if name},
@@ -301,6 +303,9 @@ class ScenarioRun:
         """A subject is blamed only if the infrastructure and the record are sound, and a crash explains all else."""
         history = self.scenario.history
         try:
+            if isinstance(error, ApiError) and "failed calling webhook" in error.message:
+                # A program that panics drops its connections a moment before its process ends.
+                poll(lambda: self.lease.crashes(self._watched), self._plan.timeouts.rest)
             self.check_stack()
             history.check_no_gap()
             self.scenario.nodes.check(at_end=True)

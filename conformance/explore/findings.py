@@ -32,7 +32,7 @@ class Sighting(Generic[S]):
     tree: list[str] = field(default_factory=list)
     """Of a queue script: a picture of its tree at the end."""
     history: dict[str, Any] | None = None
-    """Of a queue script: its recording, as `report judge` reads it."""
+    """Its recording, as `report judge` reads it."""
 
     @property
     def crash(self) -> bool:

@@ -52,7 +52,13 @@ def merge_searches(paths: Sequence[Path], out: Path) -> int:
                     same.against = "both" if finding.against == "both" else same.against
                 else:
                     into.append(finding)
-                    names = [finding.replay, finding.timeline, finding.bug_report, finding.history]
+                    names = [
+                        finding.replay,
+                        finding.timeline,
+                        finding.bug_report,
+                        finding.history,
+                        *finding.reproduction,
+                    ]
                     files |= _read_files(filter(None, names), path, "findings")
     timelines = {
         each.timeline: files[each.timeline].splitlines()[-TIMELINE_LINES_ON_PAGE:]
@@ -124,10 +130,8 @@ def _merged_comparison(shards: Sequence[ComparisonInfo]) -> ComparisonInfo | Non
 def _read_files(names: Iterable[str], report: Path, folder: str) -> dict[str, str]:
     files = {}
     for name in names:
-        if (
-            Path(name).parent != Path(folder)
-            or (report.parent / name).resolve().parent != (report.parent / folder).resolve()
-        ):
+        is_below = Path(folder) in Path(name).parents and ".." not in Path(name).parts
+        if not is_below or (report.parent / folder).resolve() not in (report.parent / name).resolve().parents:
             raise UsageError(f"{report}: {name} is not a file of its {folder}/")
         files[name] = read_text(report.parent / name, MAX_REPORT_BYTES)
     return files

@@ -1,10 +1,11 @@
-"""explore.json and explore.html, and for each finding a replay, a timeline and a draft bug report."""
+"""explore.json and explore.html, and for each finding a replay, a timeline and a bug report."""
 
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from conformance.explore.bug_report import report_and_script
 from conformance.explore.comparing.comparison import Difference
 from conformance.explore.comparing.differences import DifferingFact
 from conformance.explore.findings import Against, Finding
@@ -48,7 +49,9 @@ class FindingInfo(Entry):
     timeline: str
     bug_report: str
     history: str | None = None
-    """Of `--queues`: a file for `report judge`."""
+    """A file for `report judge`."""
+    reproduction: list[str] = []
+    """The script for kubectl and then the files that it needs, if there can be one."""
     replays: int
     """How many of its `tries` broke the same thing."""
     tries: int
@@ -254,7 +257,9 @@ def _save_finding(
         stem += "-again"  # the user has edited an earlier search's files
     command = publishable(_command(stem, words), secrets)
     heading = _heading(first.title, command, secrets)
-    texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": _bug_report(report, finding, command)}
+    bug_report, script_files = report_and_script(finding, report.components, command, Path(stem).name, secrets)
+    texts = {"timeline.txt": "\n".join(seen.timeline) + "\n", "md": bug_report}
+    reproduction = [write(folder, f"{stem}/{name}", text) for name, text in script_files.items()]
     if seen.history:
         texts["history.json"] = json.dumps(seen.history)
     files = {end: write(folder, f"{stem}.{end}", publishable(text, secrets)) for end, text in texts.items()}
@@ -271,30 +276,9 @@ def _save_finding(
         timeline=files["timeline.txt"],
         bug_report=files["md"],
         history=files.get("history.json"),
+        reproduction=reproduction,
         replays=finding.replays,
         tries=finding.tries,
         sightings=finding.times_observed,
         seconds=round(finding.seconds, 1),
     )
-
-
-def _bug_report(report: Exploration, finding: Finding[Any], command: str) -> str:
-    seen, first = finding.observation, finding.observation.violations[0]
-    steps = [f"{number}. {step}" for number, step in enumerate(seen.script.describe_steps(), 1)]
-    sections = {
-        "What happened": [f"{violation.symptom}: {violation.facts}" for violation in seen.violations],
-        "At fault": [seen.component] if seen.component else [],
-        "What was expected": [law_named(first.law).text],
-        f"How to reproduce it ({finding.frequency})": [*steps, "", command],
-        "The tree at the end": seen.tree,
-        "Versions": [f"{info.name} {info.shown_version}" for info in report.components],
-        "Controller errors": seen.log_lines,
-        "The end of the timeline": [line[:300] for line in seen.timeline[-20:]],
-    }
-    known = f"\nThis is the known failure {seen.known.id}.\n" if seen.known else ""
-    report_text = f"# {seen.script.title}: {first.symptom}\n{known}"
-    for title, lines in sections.items():
-        if lines:  # as an indented block, which no text can break out of
-            block = "\n".join(f"    {line}".rstrip() for line in "\n".join(lines).splitlines())
-            report_text += f"\n## {title}\n\n{block}\n"
-    return report_text

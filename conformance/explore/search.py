@@ -14,6 +14,7 @@ from conformance.execution.stacks import Stack
 from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange, Sighting
 from conformance.explore.scripts import draw_scripts
 from conformance.history.describe import timeline
+from conformance.judging import history_file
 from conformance.judging.judge import Judgement, Ruling
 from conformance.judging.laws import violations
 from conformance.judging.visible import Moment
@@ -144,6 +145,7 @@ class ScriptRunner:
         first, broken = rulings[0], [ruling.broken_law for ruling in rulings]
         played = script.up_to(max(0, len(result.player.step_starts) - 1))  # the submission is no step of a script
         seen = Observation(played, broken, first.known, first.component, lines, result.log_errors, is_conclusive(first))
+        seen.history = history_file.dump(recording, f"explore/{script.job}/{script.gang_scheduler}")
         self.observations.append(seen)
         return seen
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from conformance.history.assertions import ended_history
 from conformance.history.describe import narrate
 from conformance.history.record import Action, Change, Operation
+from conformance.history.requests import Request
 from conformance.judging.failures import Failure, StoredStep
 from conformance.judging.recording import Expectation, Parties, Recording
 from conformance.judging.results import Entry
@@ -98,6 +99,7 @@ class HistoryFile(Entry):
     kinds: list[tuple[str, str]]
     """The apiVersion and kind of all that was watched."""
     queue_specs: list[StoredChange] = []
+    requests: list[Request] = []
     entries: list[StoredAction | StoredChange]
 
     @property

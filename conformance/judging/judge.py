@@ -166,6 +166,8 @@ class Ruling:
     """A policy of the cluster's own has held a controller back. Then no subject is at fault."""
     note: str = ""
     """Lines on why an entry that looks as if it should excuse this does not."""
+    because: str | None = None
+    """Why `component` is at fault, or why the recording does not tell."""
 
     @property
     def broken_law(self) -> LawViolation:
@@ -245,9 +247,9 @@ class Judge:
             if refusal:
                 return Ruling(failure, refusal=refusal, note=note)
             known = excuses.for_timeout(failure, recording)
-        component = known and known.component
-        component = component or blame.blame(failure, recording, recording.checks_integration)
-        return Ruling(failure, None, known, component, note="" if known else note + self._too_broad_entries(failure))
+        blamed = _blame_for_defect(known) or blame.blame(failure, recording, recording.checks_integration)
+        note = "" if known else note + self._too_broad_entries(failure)
+        return Ruling(failure, None, known, blamed.component, note=note, because=blamed.because)
 
     def _too_broad_entries(self, failure: Failure) -> str:
         """A line on each entry whose author may have expected it to excuse this failure."""
@@ -272,12 +274,19 @@ class Judge:
         if not known and self.test:
             known = excuses.for_law_as_step(violation, recording)
         ruling = Ruling(Failure(violation.step, message), violation, known)
-        if known and known.component:
-            return replace(ruling, component=known.component)
+        blamed = _blame_for_defect(known)
         # A refused request can keep something from happening. It does not make a Pod wrong.
-        refusal = None if violation.is_final else refusal_in(recording)
-        component = None if refusal else blame.blame_for_law(violation, recording)
-        return replace(ruling, refusal=refusal, component=component)
+        refusal = None if blamed or violation.is_final else refusal_in(recording)
+        if refusal:
+            return replace(ruling, refusal=refusal)
+        blamed = blamed or blame.blame_for_law(violation, recording)
+        return replace(ruling, component=blamed.component, because=blamed.because)
+
+
+def _blame_for_defect(known: KnownFailure | None) -> blame.Blame | None:
+    if not known or not known.component:
+        return None
+    return blame.Blame(known.component, f"the failure matches its known defect {known.id}")
 
 
 def _as_lack_of_progress(failure: Failure) -> LawViolation:
@@ -296,7 +305,7 @@ def results_of(test: Key, judge: Judge, judgement: Judgement) -> list[Result]:
     if not recording.settled:
         return [result_for(test, Outcome.ERROR, "the test broke off, so its history shows nothing about a subject")]
     result, met = result_for(test, Outcome.PASSED), {law.known_failure for law in laws}
-    result.stale = [entry.id for entry in judge.expected if entry.id not in met and not entry.intermittent]
+    result.stale = [entry.id for entry in judge.expected if entry.id not in met and entry.always_shows]
     result.vacuous_laws, result.unchecked_laws = vacuous_laws(recording), unchecked_laws(recording)
     return [result, *laws]
 
@@ -337,5 +346,6 @@ def _result(key: Key, ruling: Ruling) -> Result:
     else:
         result = result_for(key, Outcome.FAILED, failure.message + ruling.note)
     result.step, result.failure, result.component = failure.step.id, failure.kind, ruling.component
+    result.because = ruling.because
     result.refused_by = ruling.refusal.by if ruling.refusal else None
     return result

@@ -2,12 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 
 from conformance import locations
 from conformance.errors import suggest
-from conformance.inputs.documents import Document, read_document
+from conformance.inputs.documents import Document, Location, read_document
 from conformance.inputs.manifests import Manifest
 from conformance.inputs.models import validate
 from conformance.judging.known_failures_file import Cure, Description, Entry, KnownFailuresFile
@@ -26,6 +26,8 @@ class KnownFailure(Description):
     consequence: str | None
     """What it does to a user's own job."""
     is_shipped: bool
+    form_id: str | None = None
+    """Its own ID, if it is a further form of the defect `id`."""
 
     @classmethod
     def of(cls, entry: Entry, samples: Sequence[Manifest] = (), is_shipped: bool = False) -> "KnownFailure":
@@ -37,6 +39,15 @@ class KnownFailure(Description):
         consequence = entry.any_job.consequence if entry.any_job else None
         fields |= {"patterns": patterns, "cure": entry.cure(), "consequence": consequence}
         return cls.model_construct(**fields, is_shipped=is_shipped)
+
+    @property
+    def own_id(self) -> str:
+        return self.form_id or self.id
+
+    @property
+    def always_shows(self) -> bool:
+        """So an entry whose tests pass is stale."""
+        return not self.intermittent and not self.only_for_test_pods
 
     @property
     def affected_versions(self) -> str:
@@ -104,7 +115,13 @@ def selects(listed: Sequence[str], names: set[str]) -> bool:
     return not any(f"!{name}" in listed for name in names) and (not named or bool(named & names))
 
 
+def root_causes(entries: Iterable[KnownFailure]) -> list[KnownFailure]:
+    """One for each ID under which failures are reported."""
+    return [entry for entry in entries if not entry.form_id]
+
+
 def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
+    """Each entry is followed by its forms."""
     names = {*registry.requirements, *(f"{case.requirement.id}/{case.name}" for case in registry.cases if case.name)}
     components = {*shipped_components(), *plan.parts}
     kinds = (adapter.job_sample["kind"].lower() for adapter in plan.adapters.values())
@@ -119,12 +136,16 @@ def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
         for path in dict.fromkeys(paths):
             document = read_document(path)
             for index, entry in enumerate(validate(KnownFailuresFile, document, Path()).known_failures):
-                _check_names(document, index, entry, names, components)
-                _check_spelling(document, index, entry, stack_names)
-                if entry.id in found:
-                    message = f"the ID {entry.id!r} is taken; choose another"
-                    raise document.error(("knownFailures", index, "id"), message)
-                found[entry.id] = KnownFailure.of(entry, samples, is_shipped)
+                at: Location = ("knownFailures", index)
+                forms = [((*at, "forms", position), form) for position, form in enumerate(entry.forms)]
+                for location, each in [(at, entry), *forms]:
+                    _check_names(document, location, each, names, components)
+                    _check_spelling(document, location, each, stack_names)
+                    if each.id in found:
+                        raise document.error((*location, "id"), f"the ID {each.id!r} is taken; choose another")
+                    found[each.id] = known = KnownFailure.of(each, samples, is_shipped)
+                    if each is not entry:
+                        known.id, known.form_id = entry.id, each.id
         return found
 
     shipped = read([locations.CLUSTERS / "known-failures.yaml"], is_shipped=True)
@@ -132,7 +153,7 @@ def load_known_failures(plan: Plan, registry: Registry) -> list[KnownFailure]:
     return list((shipped | read(plan.stack.known_failures, is_shipped=False)).values())
 
 
-def _check_spelling(document: Document, index: int, entry: Entry, known: Mapping[str, set[str]]) -> None:
+def _check_spelling(document: Document, at: Location, entry: Entry, known: Mapping[str, set[str]]) -> None:
     """A file may name an adapter that this run lacks, such as `mpijob-v1`, so only a near miss is refused."""
     for key, listed in (("jobs", entry.jobs), ("gangSchedulers", entry.gang_schedulers)):
         for position, name in enumerate(each.removeprefix("!").lower() for each in listed):
@@ -140,16 +161,15 @@ def _check_spelling(document: Document, index: int, entry: Entry, known: Mapping
                 close := difflib.get_close_matches(name, sorted(known[key]), 1, cutoff=0.8)
             ):
                 message = f"{key}: unknown name {name!r}; did you mean {close[0]!r}?"
-                raise document.error(("knownFailures", index, key, position), message)
+                raise document.error((*at, key, position), message)
 
 
-def _check_names(document: Document, index: int, entry: Entry, names: set[str], components: set[str]) -> None:
+def _check_names(document: Document, at: Location, entry: Entry, names: set[str], components: set[str]) -> None:
     for position, name in enumerate(entry.requirements):
         if name not in names:
             hint = suggest(name, names, "see `conformance list`")
-            location = ("knownFailures", index, "requirements", position)
-            raise document.error(location, f"unknown requirement {name!r}; {hint}")
+            raise document.error((*at, "requirements", position), f"unknown requirement {name!r}; {hint}")
     for key, component in [(["component"], entry.component), *((["versions", name], name) for name in entry.versions)]:
         if component and component not in components:
             message = f"unknown component {component!r}; {suggest(component, components)}"
-            raise document.error(("knownFailures", index, *key), message)
+            raise document.error((*at, *key), message)

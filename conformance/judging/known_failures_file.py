@@ -144,6 +144,8 @@ class Description(Model):
     """The only pod sets that the defect harms. By default, any. The same harm to another is not excused."""
     intermittent: bool = False
     """It is a race that its tests may well miss, so their passing does not make the entry stale."""
+    only_for_test_pods: bool = False
+    """It takes Pods as small as the tests'. It is not listed among upstream's defects, and is never stale."""
     versions: dict[str, Specifiers] = {}
     """The versions of each component that have the defect. A main branch is within every range."""
 
@@ -163,6 +165,8 @@ class Entry(Description):
     """What a user can do about it."""
     workaround: Workaround | None = None
     any_job: InAnyJob | None = None
+    forms: list["Entry"] = []
+    """The same root cause in other job kinds or versions. Each is matched by itself, and reported under this ID."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -176,6 +180,8 @@ class Entry(Description):
         ):
             if is_given and not self.component:
                 raise InvalidValue(location, f"{what} the entry's `component`, which is missing")
+        if any(form.forms for form in self.forms):
+            raise InvalidValue(["forms"], "a form cannot have forms of its own; list them all in the entry")
         if self.fixed_in and "status" not in self.model_fields_set:
             self.status = "fixed"
         if (self.status == "fixed") != bool(self.fixed_in):

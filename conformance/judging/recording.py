@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from conformance.history.assertions import History
 from conformance.history.record import Change
+from conformance.history.requests import Request
 from conformance.inputs.fieldpaths import leaves
 from conformance.judging.failures import Failure
 from conformance.kube.client import FIELD_MANAGER
@@ -108,6 +109,8 @@ class Recording:
     # What the history does not show
     queue_specs: Sequence[Change] = ()
     """Each version of a queue, or of what a queue depends on, that the scenario wrote or found."""
+    requests: Sequence[Request] = ()
+    """The scenario's own writes. No law reads them: they are for a reproduction."""
     flavor_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     flavor_tolerations: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
     node_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

@@ -10,7 +10,7 @@ import allure_commons
 import pytest
 from allure_commons.model2 import TestResult, TestResultContainer
 
-from conformance.judging.known_failures import KnownFailure
+from conformance.judging.known_failures import KnownFailure, root_causes
 from conformance.judging.laws import LAWS
 from conformance.judging.results import Outcome, Result
 from conformance.report.allure import AllureResults
@@ -25,7 +25,7 @@ class AllurePlugin:
     def __init__(
         self, config: pytest.Config, known_failures: Sequence[KnownFailure], strict: bool, secrets: Sequence[str]
     ) -> None:
-        self._known_failures = [KnownFailureInfo.of(entry) for entry in known_failures]
+        self._known_failures = [KnownFailureInfo.of(entry) for entry in root_causes(known_failures)]
         self._strict = strict
         self._secrets = secrets
         self._results: list[Result] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from conformance.execution.protocol import Status
 from conformance.judging import exit_status, verdict
-from conformance.judging.known_failures import KnownFailure
+from conformance.judging.known_failures import KnownFailure, root_causes
 from conformance.judging.law import Law
 from conformance.judging.laws import LAWS
 from conformance.judging.results import Outcome, Result, key_of
@@ -32,7 +32,7 @@ from conformance.report.model import (
     ShardInfo,
     known_failures_met,
 )
-from conformance.report.scrub import command_line
+from conformance.report.scrub import command_line, described
 from conformance.requirements import Requirement
 from conformance.stack.options import StackOptions
 from conformance.stack.plan import Plan
@@ -182,7 +182,7 @@ class ResultCollector:
             unsupported_pairs=stack_info.unsupported_pairs(plan, prepared),
             notes=[*status.notes, *self._host_notes, *([] if verdict.has_evidence(results) else [NOTHING_RAN])],
             errors=errors,
-            known_failures=known_failures_met(map(KnownFailureInfo.of, self._known_failures), results),
+            known_failures=known_failures_met(map(KnownFailureInfo.of, root_causes(self._known_failures)), results),
             requirements=requirements,
             methods=verdict.by_method(results, {info.id: info.method for info in requirements}),
             results=results,
@@ -201,7 +201,7 @@ class ResultCollector:
         return ShardInfo(
             index=shard.index,
             count=shard.count,
-            command=command_line(["conformance", "run", *words]),
+            command=described(["conformance", "run", *words]),
             allow_skips=self._options.allow_skips,
             tests=shard.tests,
             profiles=profiles,

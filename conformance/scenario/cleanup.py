@@ -1,7 +1,9 @@
 """Removing what tests made, in the order that is quick: jobs, their Pods, and only then queues and nodes."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from conformance import labels
 from conformance.errors import HarnessError
@@ -54,6 +56,39 @@ def delete_jobs(client: Client, selector: str, job_kinds: Iterable[Kind]) -> lis
         found = (item for kind in (*served, WORKLOAD) for item in client.find(kind, namespace.name))
         _delete(client, (item for item in found if labels.RUN in item.labels or not item.controller_uid))
     return namespaces
+
+
+def release_workloads(client: Client, namespaces: Sequence[Object], timeout: float) -> None:
+    """Removes their Workloads while Kueue is down. Its successor would read them, and might crash on them too."""
+
+    def are_gone() -> bool:
+        left = [item for namespace in namespaces for item in client.find(WORKLOAD, namespace.name)]
+        force_delete(client, left)
+        return not left
+
+    with _webhooks_failing_open(client):
+        poll(are_gone, timeout)
+
+
+@contextlib.contextmanager
+def _webhooks_failing_open(client: Client) -> Iterator[None]:
+    """Taking a finalizer off is an update, which the API server refuses while its webhook does not answer."""
+
+    def set_policies(configuration: Object, policy: str | None) -> None:
+        shipped = {webhook["name"]: webhook["failurePolicy"] for webhook in configuration.get("webhooks", [])}
+
+        def change(data: dict[str, Any]) -> None:
+            for webhook in data.get("webhooks", []):
+                webhook["failurePolicy"] = policy or shipped[webhook["name"]]
+
+        client.update(configuration, change)
+
+    with contextlib.ExitStack() as restoring:
+        for name in ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"):
+            for configuration in client.find(Kind("admissionregistration.k8s.io/v1", name)):
+                restoring.callback(set_policies, configuration, None)
+                set_policies(configuration, "Ignore")
+        yield
 
 
 def sweep_jobs(client: Client, selector: str, job_kinds: Iterable[Kind], timeout: float) -> list[Object]:

@@ -103,7 +103,7 @@ class Nodes:
         lost = [cast(Pod, pod) for pod in workspace.history.current(POD) if pod.get("spec.nodeName") == node.name]
         for pod in lost:
             try:  # a batch Job does not let go of a Pod that has not ended
-                workspace.client.patch(pod, {"status": {"phase": "Failed"}}, "status")
+                workspace.patch_unseen(pod, {"status": {"phase": "Failed"}}, "status")
             except ApiError as error:
                 if error.status != HTTPStatus.NOT_FOUND:  # its controller may have removed it by now
                     raise

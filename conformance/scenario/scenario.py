@@ -284,14 +284,15 @@ class Scenario:
         It gathers those for a second. So a change that comes sooner gets the credit for a retry that it did not cause.
         """
         __tracebackhide__ = True
-        # A new flavor would have every queue retried.
-        plain = (each for each in self.flavors.values() if not each.stored.get("spec.topologyName"))
-        queue = self.queue(Quota(next(plain, None) or self.flavor(nodeLabels=None), 0))
-        spec = {"queueName": queue.name, "podSets": [bare_pod_set(100, tolerations=[{"operator": "Exists"}])]}
-        created = self.workspace.create(objects.WORKLOAD.new(self.name("control"), spec=spec))
-        control = self.track(objects.WORKLOAD, created.name)
-        control.wait_until("a control Workload is refused quota", lambda now: is_held_back_by(now, "quota"))
-        queue.set_quotas(Quota(queue.flavor))
+        with self.workspace.as_control():
+            # A new flavor would have every queue retried.
+            plain = (each for each in self.flavors.values() if not each.stored.get("spec.topologyName"))
+            queue = self.queue(Quota(next(plain, None) or self.flavor(nodeLabels=None), 0))
+            spec = {"queueName": queue.name, "podSets": [bare_pod_set(100, tolerations=[{"operator": "Exists"}])]}
+            created = self.workspace.create(objects.WORKLOAD.new(self.name("control"), spec=spec))
+            control = self.track(objects.WORKLOAD, created.name)
+            control.wait_until("a control Workload is refused quota", lambda now: is_held_back_by(now, "quota"))
+            queue.set_quotas(Quota(queue.flavor))
         step = "the control Workload is retried"
         return control.wait_until(step, lambda now: now.has("QuotaReserved"), extra_seconds=1)
 

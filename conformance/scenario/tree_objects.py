@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
 from conformance.history.record import Operation
+from conformance.history.requests import merge_patch
 from conformance.inputs.fieldpaths import get
 from conformance.kube.client import ApiError
 from conformance.kube.objects import NODE, POD, POD_TEMPLATE, PROVISIONING_REQUEST, WORKLOAD, Object, time_text
@@ -155,7 +156,7 @@ class TreeObjects:
         except LookupError as error:
             raise NothingToActOn(f"{target}: {error}") from None
         old, new = (manifest_of(target, each, self.prefix) for each in (self._fields[target], fields))
-        patch = _difference(old, new)
+        patch = merge_patch(old, new)
         if kind_of(target) == "Workload" and "active" in changes:  # Kueue writes that field too
             patch.setdefault("spec", {})["active"] = changes["active"]
         if kind_of(target) == "AdmissionCheck" and "active" in changes:
@@ -281,13 +282,3 @@ def _give_up_quota(data: dict[str, Any]) -> None:
     if not _is_being_evicted(data):
         raise NothingToActOn("it is no longer being evicted")
     without_quota(data)
-
-
-def _difference(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    """As a JSON merge patch."""
-    patch: dict[str, Any] = dict.fromkeys(old.keys() - new.keys())
-    for key, value in new.items():
-        if old.get(key) != value:
-            are_maps = isinstance(value, dict) and isinstance(old.get(key), dict)
-            patch[key] = _difference(old[key], value) if are_maps else value
-    return patch

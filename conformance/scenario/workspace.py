@@ -1,18 +1,23 @@
 """What the parts of a scenario share: its namespace, its history, and the objects that it has made."""
 
+import contextlib
+import copy
 import re
 import secrets
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 from conformance import labels
 from conformance.errors import HarnessError
 from conformance.history.record import Change, Operation
 from conformance.history.recorder import SENTINEL_NAME, Recorder
+from conformance.history.requests import Request, Verb, merge_patch
 from conformance.inputs.fieldpaths import leaves
 from conformance.inputs.manifests import Manifest
 from conformance.kube import objects
-from conformance.kube.client import Client
+from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import NODE, POD, WORKLOAD, Kind, Object
 from conformance.kube.polling import poll
 from conformance.providers.base import Cluster
@@ -65,6 +70,9 @@ class Workspace:
         self._is_users_own = bool(namespace)
         self.created: list[Object] = []
         self.queue_specs: list[Change] = []
+        self.requests: list[Request] = []
+        self._waits_at_last_request = 0
+        self._is_control = False
         self.lost_nodes: set[str] = set()
         """Those that the test has deleted."""
         self.user = NOBODY
@@ -136,7 +144,8 @@ class Workspace:
         return manifest
 
     def create(self, manifest: Manifest) -> Object:
-        self.created.append(self.client.create(self.claim(manifest)))
+        with self._sending("create", Object(self.claim(manifest)), manifest):
+            self.created.append(self.client.create(manifest))
         return self._seen("ADDED", self.created[-1])
 
     def record(self, operation: Operation, text: str, may_stop: int | None = ANY) -> None:
@@ -154,7 +163,12 @@ class Workspace:
         do: str = "edit",
     ) -> Object:
         self.record(Operation(do=do, target=target.uid, set=leaves(patch)), action, 0 if harmless else ANY)
-        return self._seen("MODIFIED", self.client.patch(target, patch, subresource))
+        return self._seen("MODIFIED", self.patch_unseen(target, patch, subresource))
+
+    def patch_unseen(self, target: Object, patch: Mapping[str, Any], subresource: str = "") -> Object:
+        """As part of an action that has been recorded. It does not wait for the history to show the write."""
+        with self._sending("patch", target, patch, subresource):
+            return self.client.patch(target, patch, subresource)
 
     def update(
         self,
@@ -167,15 +181,63 @@ class Workspace:
     ) -> Object:
         """`may_stop` is how many running Pods the change calls for stopping, if not any number."""
         self.record(Operation(do=do, target=target.uid), action, may_stop)
-        return self._seen("MODIFIED", self.client.update(target, change, subresource))
+        patch: dict[str, Any] = {}
+
+        def change_and_compare(data: dict[str, Any]) -> None:
+            before = copy.deepcopy(data)
+            change(data)
+            patch.clear()
+            patch.update(merge_patch(before, data))
+
+        with self._sending("patch", target, patch, subresource):
+            written = self.client.update(target, change_and_compare, subresource)
+        return self._seen("MODIFIED", written)
 
     def delete(self, target: Object, policy: DeletionPolicy = "Background", force: bool = False) -> None:
         how = "" if policy == "Background" else f" with the policy {policy}"
         self.record(Operation(do=_DELETIONS.get(target.kind, "delete"), target=target.uid), f"deletes {target}{how}")
         if target.kind == NODE:
             self.lost_nodes.add(target.name)
-        self.client.delete(target, propagationPolicy=policy, **({"gracePeriodSeconds": 0} if force else {}))
+        options = {"propagationPolicy": policy, **({"gracePeriodSeconds": 0} if force else {})}
+        with self._sending("delete", target, options):
+            self.client.delete(target, **options)
         self._keep_spec("DELETED", target)
+
+    @contextlib.contextmanager
+    def as_control(self) -> Iterator[None]:
+        """For requests that are no part of what the test is about. A reproduction pauses in their place."""
+        self._is_control = True
+        try:
+            yield
+        finally:
+            self._is_control = False
+
+    @contextlib.contextmanager
+    def _sending(self, verb: Verb, target: Object, body: Mapping[str, Any], subresource: str = "") -> Iterator[None]:
+        """Keeps the request once it is answered. It keeps no Secret, and nothing of a user's own namespace."""
+        history = self.history
+        request = Request(
+            verb,
+            target.kind.api_version,
+            target.kind.kind,
+            target.name,
+            history.mark(),
+            round(history.age(), 3),
+            round(time.time(), 3),
+            uid=target.uid,
+            subresource=subresource,
+            follows_a_wait=history.assertions_made > self._waits_at_last_request,
+            is_control=self._is_control,
+        )
+        self._waits_at_last_request = history.assertions_made
+        try:
+            yield
+        except ApiError:
+            request = replace(request, was_refused=True)
+            raise
+        finally:
+            if not self._is_users_own and target.kind != objects.SECRET:
+                self.requests.append(replace(request, body=copy.deepcopy(dict(body))))
 
     def _seen(self, type: str, written: Object) -> Object:
         """So that what a test reads after a write is never older than the write."""

@@ -227,6 +227,7 @@ class AdapterFile(Model):
             self.hold: True,
             "controller": not self.is_plain_pods,
             "deletes-pod-group": makes_pod_group and "keeps-pod-group" not in self.features,
+            "deletes-pods": "leaves-pods-to-gc" not in self.features,
             "finishes": self.finishes,
             "gang-of-one": makes_pod_group,
             "makes-pod-group": makes_pod_group,

@@ -16,6 +16,7 @@ JOB_FEATURES = (
     "keeps-pod-group",
     "keeps-scheduler-name",
     "launcher",
+    "leaves-pods-to-gc",
     "mpi",
     "multikueue",
     "partial",
@@ -44,6 +45,7 @@ Option = Literal[
 _IMPLIED_OF_A_KIND = (
     "controller",
     "deletes-pod-group",
+    "deletes-pods",
     "finishes",
     "gang-of-one",
     "makes-pod-group",

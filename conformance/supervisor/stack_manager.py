@@ -17,7 +17,7 @@ from conformance.kube.client import ApiError, Client
 from conformance.kube.objects import Kind
 from conformance.providers.base import MAIN, Cluster, Crash, Provider, provider_of
 from conformance.providers.proxy.rules import ProxyControl
-from conformance.scenario.cleanup import delete_jobs, sweep, sweep_jobs
+from conformance.scenario.cleanup import delete_jobs, release_workloads, sweep, sweep_jobs
 from conformance.stack.variant import Setting
 from conformance.supervisor.first_job import RUN, is_users_own, run_first_jobs
 from conformance.supervisor.first_pods import refuse_changed_requests, run_first_pods
@@ -159,11 +159,14 @@ class StackManager:
     def clear_after_crash(self) -> None:
         """Deletes the jobs of earlier tests: one of them may crash the program again. No test must be running."""
         if self.has_uncleared_crash():
+            crashed = {crash.component for crash in self._all_crashes()[self._crashes_cleared :]}
             self._crashes_cleared = len(self._all_crashes())
             # The crashed program may serve a webhook that a request needs, or hold a finalizer. So nothing waits.
             with suppress(ApiError):
                 for client, kinds in self._own_clusters():
-                    delete_jobs(client, labels.RUN, kinds)
+                    namespaces = delete_jobs(client, labels.RUN, kinds)
+                    if "kueue" in crashed:
+                        release_workloads(client, namespaces, self._request.plan.timeouts.cleanup)
 
     def begin_test(self, setting: Setting) -> tuple[dict[str, Cluster], frozenset[int]]:
         """The clusters, and the crashes that earlier tests have already answered for."""

@@ -1,4 +1,4 @@
-# D107: a JobSet's Jobs start on the flavor of its first admission.
+# D102: a JobSet's Jobs start on the flavor of its first admission.
 job: jobset
 gangScheduler: coscheduling
 queue: held

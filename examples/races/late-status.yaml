@@ -1,4 +1,4 @@
-# D103: an MPIJob's workers stay on the flavor of its first admission.
+# D102: an MPIJob's workers stay on the flavor of its first admission.
 job: mpijob
 gangScheduler: coscheduling
 queue: held

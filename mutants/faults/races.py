@@ -25,7 +25,7 @@ FAULTS = [
     Fault("recovery.late-admission", "the larger job is admitted", "kueue", "QuotaReserved=False", defect="D106"),
     Fault("recovery.stale-job", "the job is never stopped", "kueue", NEW_FLAVOR, defect="D102"),
     Fault(
-        "recovery.late-status/status-write", "the workers keep their flavor", "mpi-operator", NEW_FLAVOR, defect="D103"
+        "recovery.late-status/status-write", "the workers keep their flavor", "mpi-operator", NEW_FLAVOR, defect="D102"
     ),
     Fault(
         "recovery.late-status/child-job",
@@ -33,7 +33,7 @@ FAULTS = [
         "jobset",
         NEW_FLAVOR,
         job="jobset",
-        defect="D107",
+        defect="D102",
     ),
     Fault("recovery.stale-pods", "the Pods keep their flavor", "kubernetes", NEW_FLAVOR, job="job", defect="D105"),
 ]

@@ -60,7 +60,7 @@ def test_ray_kinds_run_and_show_the_three_defects_of_a_ray_cluster(user):
     only = [*(glob.replace("*", "raycluster/*") for glob in of_cluster), "adapter.finish", "adapter.restore/*/none"]
     run = user.run("--job=raycluster", "--job=rayjob", "--gang-scheduler=none", *(f"--only={glob}" for glob in only))
     assert run.status == 0, run.output
-    assert {result.get("knownFailure") for result in run.results()} == {None, "D73", "D74", "D75"}
+    assert {result.get("knownFailure") for result in run.results()} == {None, "D73", "D74", "D37"}
     assert run.outcomes("adapter.finish", "rayjob") == run.outcomes("adapter.restore", "raycluster") == {"passed"}
     assert any("plays the Ray dashboard" in line for line in run.report["deviations"])
 

@@ -77,7 +77,7 @@ def has_it_anyway(entry, each):
     return any(map(shows_it, each.recording.history.current(adapter.kind)))
 
 
-@pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.id)
+@pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.own_id)
 def test_another_components_fault_at_the_same_step_is_failed(entry):
     """Each such fault is replayed in the entry's own test, at each of its steps, whatever the versions."""
     faults = [each for each, component in OTHERS_FAULTS if component != entry.component]
@@ -86,9 +86,9 @@ def test_another_components_fault_at_the_same_step_is_failed(entry):
     id, _, case = entry.requirements[0].partition("/")
     patterns = [each for each in entry.patterns if "step" in each.occasions and each.scope is not Scope.USERS_JOB]
     steps = [Step(id, each.wording) for each in patterns for id in each.step_ids]
-    steps += [each.failure.step for each in FAILED_TESTS if each.result.known_failure == entry.id]
+    steps += [each.failure.step for each in FAILED_TESTS if each.form == entry.own_id]
     assert faults
-    assert steps or entry.id == "D99", "its one step is a law"
+    assert steps or entry.own_id == "D99", "its one step is a law"
     excused = []
     for each in faults:
         if any(pattern.shows_in(each.recording) for pattern in patterns):

@@ -14,7 +14,7 @@ from conformance.judging.patterns import Evidence
 from conformance.stack.versions import Build
 from conformance.steps import Step
 
-SPILLING = [each for each in recorded("defective") if each.result.known_failure in ("D1", "D77", "D96")]
+SPILLING = [each for each in recorded("defective") if each.form in ("D1", "D96")]
 FAILED_STEPS = [each for each in SPILLING if each.failure]
 STALE_LAUNCHER = next(each for each in FAILED_STEPS if each.result.case == "node-labels")
 STEP, EVIDENCE = {"stepId": "injected.flavor-selector"}, {"state": "Job[?spec.template.spec.nodeSelector]"}
@@ -66,7 +66,7 @@ def test_stale_launcher_explains_a_pod_that_does_not_run_only_if_it_took_the_roo
 
 def test_no_spillover_excuses_an_injected_fault_in_any_test():
     """Whatever the versions."""
-    entries = [entry for entry in SHIPPED if entry.id in ("D1", "D66", "D77", "D96")]
+    entries = [entry for entry in SHIPPED if entry.own_id in ("D1", "D66", "D96")]
     faults = [each for each in recorded("faults") if not each.result.known_failure]
     excused = {}
     for each in faults:
@@ -95,17 +95,17 @@ def test_healthy_job_beside_it_does_not_shift_the_blame_for_a_pod():
     twin, added = json.loads(json.dumps([job, last]).replace(job["uid"], "twin").replace(name, "twin"))
     both = Recorded(data | {"jobs": [job, twin], "entries": [*data["entries"], added | {"type": "ADDED"}]})
     (violation,) = (each for each in violations(both.recording) if each.symptom_id == "lacks-launcher")
-    assert blame_for_law(violation, both.recording) == "mpi-operator"
+    assert blame_for_law(violation, both.recording).component == "mpi-operator"
 
 
-def test_preemption_that_training_operator_never_sees_is_its_own_defect():
+def test_preemption_that_training_operator_never_sees_is_known():
     """No history has this race. D103 leaves the same Pods in an MPIJob, so the blame rules find the same party."""
-    (each,) = (each for each in recorded("defective") if each.result.known_failure == "D103")
-    (entry,) = (entry for entry in SHIPPED if entry.id == "D99")
+    (each,) = (each for each in recorded("defective") if each.form == "D103")
+    (entry,) = (entry for entry in SHIPPED if entry.own_id == "D99")
     seen_here = [replace(pattern, evidence=[]) for pattern in entry.patterns]
     recording = replace(each.recording, parties=replace(each.recording.parties, operator="training-operator"))
     judge = replace(each.judge(), defects=[entry.model_copy(update={"patterns": seen_here})])
-    assert {law.known_failure for law in results(judge, recording)[1:]} == {"D99"}
+    assert {law.known_failure for law in results(judge, recording)[1:]} == {"D102"}
 
 
 @pytest.mark.parametrize(("release", "known"), [("v0.8.2", "D100"), ("v0.9.0", None), (None, None)])

@@ -23,7 +23,7 @@ def test_healthy_histories_break_no_law():
     assert {name_of(each): found for each in recorded("healthy") if (found := violations(each.recording))} == {}
 
 
-@pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.id)
+@pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.own_id)
 def test_no_signatures_evidence_holds_on_a_healthy_history(entry):
     """Whatever the step or the versions. An entry is only ever tried on the job kinds that it names."""
     own = [each for each in recorded("healthy") if selects(entry.jobs, {each.result.job})]
@@ -33,7 +33,7 @@ def test_no_signatures_evidence_holds_on_a_healthy_history(entry):
 
 
 def test_every_defect_that_runs_here_has_a_history():
-    unrecorded = {entry.id for entry in SHIPPED} - {each.result.known_failure for each in recorded("defective")}
+    unrecorded = {entry.own_id for entry in SHIPPED} - {each.form for each in recorded("defective")}
     assert unrecorded == {"D6", "D65", "D99"}, "Koordinator and Kueue's main branch are not built here; D99 is a race"
 
 
@@ -41,6 +41,7 @@ def test_every_defect_that_runs_here_has_a_history():
 def test_defect_is_recognised_at_its_step_and_no_other(each):
     result = failed(each.judge(), each.failure, each.recording)
     assert (result.outcome, result.known_failure) == ("known-failure", each.result.known_failure)
+    assert result.known_failure in result.because
     elsewhere = replace(each.failure, step=Step.parse("[status.acknowledged] the job's controller acts on it"))
     assert failed(each.judge(), elsewhere, each.recording).outcome == "failed"
 
@@ -51,7 +52,7 @@ def test_real_defect_without_its_entry_blames_no_innocent_component(each):
         each.failure.kind,
         "timeout" if each.failure.moment is None and "expected:" in each.failure.message else "observed",
     }:
-        assert blame(replace(each.failure, kind=kind), each.recording) in (
+        assert blame(replace(each.failure, kind=kind), each.recording).component in (
             None,
             each.result.component,
         )
@@ -59,7 +60,9 @@ def test_real_defect_without_its_entry_blames_no_innocent_component(each):
 
 @pytest.mark.parametrize("component", ["kueue", "mpi-operator", "training-operator"])
 def test_most_real_defects_are_put_down_to_their_component_without_their_entry(component):
-    named = [blame(each.failure, each.recording) for each in FAILED_TESTS if each.result.component == component]
+    named = [
+        blame(each.failure, each.recording).component for each in FAILED_TESTS if each.result.component == component
+    ]
     assert named.count(component) > len(named) / 2
 
 
@@ -68,6 +71,9 @@ def test_fault_is_put_down_to_the_component_that_it_imitates_or_to_none(each):
     own, *laws = results(each.judge(), each.recording, each.failure)
     assert own.outcome == each.result.outcome
     assert {result.component for result in (own, *laws)} <= {None, each.data["imitates"]}
+    for result in (own, *laws):
+        if result.failure and not result.refused_by:
+            assert f"Reason: {result.because}." in result.attribution
 
 
 def test_most_faults_are_put_down_to_a_component():
@@ -174,8 +180,9 @@ def test_blame_for_a_timeout_does_not_pass_to_the_next_in_line_after_the_deadlin
     started = next(change.index for change in changes if not change.object.get("spec.runPolicy.suspend"))
     late = each.recording.up_to(started + 1)
     failure = Failure(Step.parse("[pods.running] all 3 Pods of the job run"), "", "timeout")
-    assert blame(failure, late) == "mpi-operator"
-    assert blame(replace(failure, deadline=started), late) != "mpi-operator"
+    assert blame(failure, late).component == "mpi-operator"
+    assert "is not suspended, and the operator has not made all the Pods of" in blame(failure, late).because
+    assert blame(replace(failure, deadline=started), late).component != "mpi-operator"
 
 
 def test_gated_job_whose_evicted_workload_keeps_its_quota_is_kueues_fault():
@@ -188,4 +195,5 @@ def test_gated_job_whose_evicted_workload_keeps_its_quota_is_kueues_fault():
     stuck = Recorded(each.data | {"entries": [*each.data["entries"], drained, evicted, *gone]})
     laws = {law.id: law.component for law in results(stuck.judge(), stuck.recording)}
     assert laws["always.quota-is-returned"] == "kueue"
-    assert blame(Failure(Step.parse("its Workload has QuotaReserved=False"), "", "timeout"), stuck.recording) == "kueue"
+    blamed = blame(Failure(Step.parse("its Workload has QuotaReserved=False"), "", "timeout"), stuck.recording)
+    assert (blamed.component, "its Workload still holds quota" in blamed.because) == ("kueue", True)

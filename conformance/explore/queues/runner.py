@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
+from typing import Any
 
 from conformance.errors import HarnessError, Violation
 from conformance.execution.protocol import Lease
@@ -41,12 +42,17 @@ _CHECK_SECONDS = 0.25
 _MOST_LOST_STACKS = 1
 
 
+def config_for(setup: Setup) -> dict[str, Any]:
+    """The patch of Kueue's configuration that a script needs."""
+    config = merge(_FAIR if setup.fair_sharing else {}, _OF_A_MANAGER if setup.workers else {})
+    return dict(merge(config, setup.config))
+
+
 def variant_for(setup: Setup) -> Variant:
-    config = merge(merge(ALL_METRICS, _FAIR if setup.fair_sharing else {}), _OF_A_MANAGER if setup.workers else {})
     has_devices = get(setup.config, "resources.deviceClassMappings")
     return Variant(
         "queues",
-        {"kueue": merge(config, setup.config)},
+        {"kueue": merge(ALL_METRICS, config_for(setup))},
         _QUIET | _EXTENDED_RESOURCES if has_devices else _QUIET,
         worker_cluster=setup.workers > 0,
         second_worker=setup.workers > 1,

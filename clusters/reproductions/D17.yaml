@@ -1,0 +1,41 @@
+# Written by `make reproductions`.
+test: mpijob.scale-launcher-as-worker/mpijob/none
+message: 'expected: shrinking keeps worker 0
+
+  observed: Pod t43316f5b-job1-worker-0 [Running, on t43316f5b-node-0, being deleted]'
+versions:
+  etcd: v3.6.17
+  kubernetes: v1.34.3
+  kwok: v0.8.0
+  kueue: v0.17.8
+  mpi-operator: v0.8.2
+alsoSeenOn:
+- caa3c47fc42eb762635f78045ec0fcd1a89eb038
+options:
+- --job=mpijob
+- --gang-scheduler=none
+steps:
+  namespace: conformance-d17
+  selector: batch-conformance.test/test=d17
+  watched: workload.kueue.x-k8s.io,mpijob.kubeflow.org,pod
+  patience: 18
+  manifests:
+    manifests/001.yaml:
+    - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d17, labels: {batch-conformance.test/test: d17}}}
+    manifests/002.yaml:
+    - {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: workaround-d17-1, labels: {batch-conformance.test/test: d17}, namespace: conformance-d17}, rules: [{apiGroups: [batch], resources: [jobs/status], verbs: [update]}]}
+    - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: workaround-d17-1, labels: {batch-conformance.test/test: d17}, namespace: conformance-d17}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: workaround-d17-1}, subjects: [{kind: ServiceAccount, namespace: mpi-operator, name: mpi-operator}]}
+    - {apiVersion: v1, kind: Node, metadata: {name: d17-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d17-node-0, batch-conformance.test/test: d17}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
+    - {apiVersion: kubeflow.org/v2beta1, kind: MPIJob, spec: {runPolicy: {suspend: false, backoffLimit: 0}, mpiReplicaSpecs: {Launcher: {replicas: 1, restartPolicy: Never, template: {spec: {containers: [{name: launcher, image: batch-conformance.test/workload, resources: {requests: {cpu: 10m, memory: 16Mi}, limits: {}}}], affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: batch-conformance.test/test, operator: In, values: [d17]}]}]}}}, tolerations: [{key: batch-conformance.test/launcher, operator: Exists}]}, metadata: {labels: {batch-conformance.test/test: d17, batch-conformance.test/job: d17-job1, batch-conformance.test/pod-set: launcher}, annotations: {batch-conformance.test/state: ready}}}}, Worker: {replicas: 2, template: {spec: {containers: [{name: worker, image: batch-conformance.test/workload, resources: {requests: {cpu: 10m, memory: 24Mi, batch-conformance.test/accelerator: '2'}, limits: {batch-conformance.test/accelerator: '2'}}}], affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: batch-conformance.test/test, operator: In, values: [d17]}]}]}}}, tolerations: [{key: batch-conformance.test/worker, operator: Exists}]}, metadata: {labels: {batch-conformance.test/test: d17, batch-conformance.test/job: d17-job1, batch-conformance.test/pod-set: worker}, annotations: {batch-conformance.test/state: ready}}}}}, runLauncherAsWorker: true}, metadata: {labels: {batch-conformance.test/test: d17}, annotations: {}, name: d17-job1, namespace: conformance-d17}}
+  commands:
+  - create manifests/001.yaml
+  - renew_leases
+  - play_kubelets
+  - create manifests/002.yaml
+  - await running_pods 3
+  - settle
+  - '# resizes MPIJob d17-job1 to 1'
+  - 'change mpijob.kubeflow.org d17-job1 -p ''{"spec": {"mpiReplicaSpecs": {"Worker": {"replicas": 1}}}}'''
+  endState:
+  - - running_pods
+    - '2'

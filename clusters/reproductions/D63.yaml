@@ -1,0 +1,17 @@
+# Written by `make reproductions`.
+test: multikueue.dispatch-again/job/none/out-of-sync-returns
+message: "expected: its Workload is admitted\nobserved: Job t3eda4faf-job4 [suspend: true, Suspended=False (JobResumed)]\n          Workload job-t3eda4faf-job4-2f221 [QuotaReserved=True (QuotaReserved), Evicted=True (AdmissionCheck), Admitted=True (Admitted)]\n          no Pod"
+versions:
+  etcd: v3.6.17
+  kubernetes: v1.34.3
+  kwok: v0.8.0
+  kueue: v0.17.8
+alsoSeenOn:
+- 8eab68778fc1b52affe165fdf5af29d1e9b4f3cb
+- ff69552e79ad21652c36caa97038382e55625cf7
+options:
+- --job=job
+- --gang-scheduler=none
+config:
+  multiKueue:
+    workerLostTimeout: 1s

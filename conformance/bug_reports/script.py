@@ -1,0 +1,57 @@
+"""The files of a reproduction: reproduce.sh, and the manifests that it applies."""
+
+import shlex
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from conformance.bug_reports.steps import Command, Steps
+
+SCRIPT, CONFIG = "reproduce.sh", "kueue-config.yaml"
+LASTING_SECONDS = 8
+_FUNCTIONS = Path(__file__).with_name("functions.sh")
+_USAGE = (
+    "It needs kubectl, and a throwaway cluster that has the controllers and no other Workloads. No container runs: the "
+    "script makes its own Nodes, and plays their kubelets. It exits 1 if the defect shows, 0 if it does not, and 2 if "
+    "it cannot tell. It removes what it made."
+)
+_NEEDS_METRICS = (
+    '[ -n "${KUEUE_METRICS:-}" ] || give_up "set KUEUE_METRICS to the flags with which kubectl reaches the metrics,'
+    ' such as --server=https://127.0.0.1:8443 --token=TOKEN --insecure-skip-tls-verify"'
+)
+
+
+def files_of(
+    title: str, steps: Steps, shows: Sequence[Command], config: Mapping[str, Any], lasting: int = LASTING_SECONDS
+) -> dict[str, str]:
+    """The defect shows if all of `shows` hold for `lasting` seconds. `config` is what Kueue's configuration must have."""
+    files = {name: yaml.safe_dump_all(objects, sort_keys=False) for name, objects in steps.manifests.items()}
+    paragraphs = [title, _USAGE]
+    if config:
+        files[CONFIG] = yaml.safe_dump(dict(config), sort_keys=False)
+        paragraphs.append(f"Kueue must run with the settings in {CONFIG}.")
+    heading = "\n#\n".join(textwrap.indent(textwrap.fill(each, 116), "# ") for each in paragraphs)
+    settings = {"namespace": steps.namespace, "own": steps.selector, "watched": steps.watched}
+    commands, used = list(steps.commands), {word for check in shows for word in check[:2]}
+    if "metric" in used:
+        commands.insert(0, _NEEDS_METRICS)
+    if "was_replaced" in used:
+        commands.insert(-1, "note_pods")
+    parts = [
+        f"#!/bin/sh\n{heading}",
+        _function("steps", commands),
+        _function("defect_shows", [" &&\n    ".join(shlex.join(check) for check in shows)]),
+        "\n".join(f"{name}={shlex.quote(value)}" for name, value in settings.items())
+        + f'\npatience={steps.patience}\nlasting={lasting}\nhere=$(dirname "$0")',
+        "# The rest is the same in every reproduction.",
+        _FUNCTIONS.read_text(encoding="utf-8"),
+        "begin\nsteps\nconclude\n",
+    ]
+    return {SCRIPT: "\n\n".join(parts), **files}
+
+
+def _function(name: str, lines: Sequence[str]) -> str:
+    return "\n".join([f"{name}() {{", *(f"  {line}" for line in lines), "}"])
