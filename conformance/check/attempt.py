@@ -100,6 +100,7 @@ class Attempt:
             for line in warnings_in(client, namespace, last_warning):
                 message += f"\nwarning: {redactor.quoted(line)}"
             errors = self._run.log.errors(redactor.quoted)[:3]
+        because = rulings[0].because if outcome == Outcome.FAILED else None
         return Stage(
             name=name,
             outcome=outcome,
@@ -107,6 +108,7 @@ class Attempt:
             seconds=round(time.monotonic() - began, 1),
             defects=list(dict.fromkeys(entry.id for entry in defects)),
             component=rulings[0].component if outcome == Outcome.FAILED else None,
+            because=redactor.own(because) if because else None,
             errors=errors,
             timeline=[redactor.own(line) for line in _timeline(history.entries, since)],
         )

@@ -9,6 +9,7 @@ from decimal import Decimal
 from conformance.check.report import (
     CheckReport,
     CohortResult,
+    Defect,
     JobResult,
     ObjectResult,
     QueueResult,
@@ -137,15 +138,17 @@ def as_page(report: CheckReport) -> str:
 
 
 def as_markdown(report: CheckReport) -> str:
-    parts = [f"## {markdown.text(report.conclusion)}"]
+    parts = [f"## {markdown.prose(report.conclusion)}"]
+    for defect in report.defects:
+        if defect.result_of_remedy:
+            parts.append(f"**{markdown.prose(defect.result_of_remedy)}**")
     if report.differences is not None:
-        parts += [f"{markdown.text(report.answer)}.", markdown.bullets(_cut(_differences(report), _IN_MARKDOWN))]
+        parts += [f"{markdown.prose(report.answer)}.", markdown.bullets(_cut(_differences(report), _IN_MARKDOWN))]
     if report.stages:
-        rows: list[list[object]] = [[each.name, each.outcome, _in_one_line(each.message)] for each in report.stages]
+        rows: list[list[object]] = [[each.name, each.outcome, _with_blame(each)] for each in report.stages]
         parts += ["### Stages", markdown.table(["Stage", "Outcome", ""], rows)]
     if report.defects:
-        defects = [f"{each.id}: {each.title}. {' '.join(each.details)}" for each in report.defects]
-        parts += ["### Known defects that this job met", markdown.bullets(defects)]
+        parts += ["### Known defects that this job met", "\n".join(map(_defect_item, report.defects))]
     if report.restored:
         parts += ["### Snapshot", markdown.bullets(_cut(_snapshot(report), _IN_MARKDOWN))]
     for section in _sections(report):
@@ -153,6 +156,23 @@ def as_markdown(report: CheckReport) -> str:
         parts += [f"### {section.title}", markdown.table(["", "Outcome", ""], rows)]
         parts += _cut([""] * len(section.results), _IN_MARKDOWN)[_IN_MARKDOWN:]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _defect_item(defect: Defect) -> str:
+    lines = [line for line in defect.details if line != defect.link]
+    item = markdown.bullets([f"{defect.id}: {defect.title}. {' '.join(lines)}"])
+    return f"{item} {markdown.link(defect.link, defect.link)}" if defect.link else item
+
+
+def _with_blame(stage: Stage) -> str:
+    return _in_one_line("\n".join([stage.message, *_blame_lines(stage)]))
+
+
+def _blame_lines(stage: Stage) -> list[str]:
+    if not stage.component and not stage.because:
+        return []
+    who = f"at fault: {stage.component}" if stage.component else "the record does not tell who is at fault"
+    return [who, f"reason: {stage.because}"] if stage.because else [who]
 
 
 def _in_one_line(message: str) -> str:
@@ -189,8 +209,7 @@ def _stage_lines(stages: Sequence[Stage]) -> list[str]:
     for stage in stages:
         first, *details = stage.message.splitlines() or [""]
         details += [f"logged: {line}" for line in stage.errors]
-        if stage.component:
-            details.append(f"at fault: {stage.component}")
+        details += _blame_lines(stage)
         if stage.defects:
             details.append(f"known defects: {', '.join(stage.defects)}")
         lines.append(f"{stage.name:{_NAME_WIDTH}}{stage.outcome:{_OUTCOME_WIDTH}}{first}")

@@ -23,6 +23,8 @@ class Stage(Entry):
     """The IDs of the known defects that the job met here."""
     component: str | None = None
     """Of a stage that failed: the component at fault, if the record tells."""
+    because: str | None = None
+    """What in the record points to `component`, or why the record cannot tell."""
     errors: list[str] = []
     """Of a stage that failed: the newest that the controllers logged about the job's namespace."""
     timeline: list[str] = []
@@ -41,14 +43,18 @@ class Defect(Entry):
     link: str | None = None
 
     @property
+    def result_of_remedy(self) -> str:
+        """Empty if it was not tried."""
+        if self.remedy_helped is None:
+            return ""
+        if self.remedy_helped:
+            return f"The remedy works: with it, the job gets through `{self.stage}` without {self.id}."
+        return f"The remedy did not help: with it, the job still does not get through `{self.stage}` unharmed."
+
+    @property
     def details(self) -> list[str]:
         lines = [f"Met at `{self.stage}`. {self.consequence}", f"Remedy: {self.remedy}"]
-        if self.remedy_helped:
-            lines.append(f"The remedy works: with it, the job gets through `{self.stage}` without {self.id}.")
-        elif self.remedy_helped is not None:
-            result = f"with it, the job still does not get through `{self.stage}` unharmed"
-            lines.append(f"The remedy did not help: {result}.")
-        return [*lines, self.link] if self.link else lines
+        return [*lines, *filter(None, [self.result_of_remedy, self.link])]
 
 
 class Retry(Entry):

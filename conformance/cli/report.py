@@ -1,6 +1,7 @@
 """`conformance report merge`, `diff` and `render`, and `conformance matrix`, which ends as a merge of shards does."""
 
 import glob
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from conformance.inputs.options import Options, Share, one_of, option, repeated,
 from conformance.judging import exit_status
 from conformance.judging.results import Outcome
 from conformance.judging.verdict import compare
-from conformance.matrix.runner import MatrixRunner, compare_with, merge_shards
+from conformance.matrix.runner import MatrixRunner, compare_with, copy_pages, merge_shards
 from conformance.matrix.spec import CellPlan, Matrix, load_matrix
 from conformance.plugin.earlier_run import read_baseline
 from conformance.plugin.options import SelectionOptions, VerdictOptions
@@ -79,7 +80,12 @@ def merge(options: MergeOptions) -> int:
     merged = merge_shards(matrices)
     with folder.ReportFolder(str(options.out)).claimed() as out:
         out.refuse_others(folder.MATRIX)
-        return _finish_matrix(merged, out.path, _previous_matrix(options.baseline, out.path))
+        previous = _previous_matrix(options.baseline, out.path)
+        try:
+            copy_pages(merged, [path.parent for path, _ in given], out.path)
+        except OSError as error:
+            raise HarnessError(f"cannot write the report to {out.path}: {error.strerror}") from error
+        return _finish_matrix(merged, out.path, previous)
 
 
 def _is_of_a_search(shard: Path) -> bool:
@@ -161,6 +167,9 @@ def _write_form(report: AnyReport, format: str, out: Path) -> None:
     own_files.refuse_others(out.parent, [glob.escape(out.name)])
     if out.name in (folder.RUN.index, folder.MATRIX.index) and format != "compact":
         raise UsageError(f"--out: {out.name} is the name of a report itself; choose another")
+    for cell in report.cells if isinstance(report, MatrixReport) else ():
+        if cell.page and not os.path.isfile(out.parent / cell.page):  # a link to it would lead nowhere
+            cell.page = None
     own_files.write(out.parent, out.name, _FORMATS[format](report))
     print(f"Wrote {out}")
 

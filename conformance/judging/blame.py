@@ -4,12 +4,13 @@ A job passes along a chain: Kueue admits its Workload, the job's integration wri
 makes Pods from the job, and a scheduler binds them. A component is named only if the record shows that it was handed
 the right thing and passed on the wrong one, or nothing. Where two could be at fault, none is named.
 
-The topic of a step says which link the step looks at. `steps.TOPICS` lists them.
+The topic of a step says which link the step looks at. `steps.TOPICS` lists them. Each rule gives its reason with its
+suspect, so that a report says what was in fact decided on.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from conformance import labels
@@ -32,23 +33,47 @@ _KUEUES_REFUSAL = re.compile(r"admission webhook \W*[mv]\w+\.kb\.io\W* denied")
 # Kueue's core alone decides these. An integration that runs elsewhere has only its share in the others.
 _CORE_STEPS = ("workload.admitted", "workload.unadmitted", "workload.evicted")
 
+_PINNED = "the test itself keeps a Pod from being deleted"
+_WAIVED = "the test has waived the law that a job makes progress"
+_WRONG_GANG = "the PodGroup, or the scheduler that the Pods name, is not what the job asks for"
+_NO_WORKLOAD = "the job is in a queue, and has no Workload"
+_OF_LAW = {
+    Party.KUEUE: "Kueue itself decides what this law is about",
+    Party.INTEGRATION: "the job's Kueue integration is responsible for what this law found",
+    Party.OPERATOR: "the operator made the write that breaks this law",
+    Party.SCHEDULER: "the scheduler made the write that breaks this law",
+    Party.UNKNOWN: "more than one component can cause what this law found",
+}
+Suspect = tuple[Party, str]
+"""A party, and what in the record points to it. For `UNKNOWN`: why the record does not tell."""
+Suspects = dict[Party, str]
 
-def blame(failure: Failure, recording: Recording, checks_integration: bool = False) -> str | None:
+
+@dataclass(frozen=True)
+class Blame:
+    component: str | None
+    because: str
+    """A clause that says why that component is named, or why none is."""
+
+
+def blame(failure: Failure, recording: Recording, checks_integration: bool = False) -> Blame:
     """`checks_integration` says that the test is of a method of Kueue's job interface."""
-    if failure.component or failure.kind == "crash":
-        return failure.component
+    if failure.kind == "crash":
+        return Blame(failure.component, "a program has exited")
+    if failure.component:
+        return Blame(failure.component, "its webhook refused a valid request, or did not answer")
     return _sole_component(suspects_of(failure, recording, checks_integration), recording)
 
 
-def blame_for_law(violation: LawViolation, recording: Recording) -> str | None:
+def blame_for_law(violation: LawViolation, recording: Recording) -> Blame:
     return _sole_component(suspects_of_law(violation, recording), recording)
 
 
-def suspects_of(failure: Failure, recording: Recording, checks_integration: bool = False) -> set[Party]:
+def suspects_of(failure: Failure, recording: Recording, checks_integration: bool = False) -> Suspects:
     recording = at_deadline(failure, recording)
     entry = recording.history.entries[failure.moment] if failure.moment is not None else None
     if isinstance(entry, Change) and entry.writer == FIELD_MANAGER:
-        return {Party.UNKNOWN}
+        return {Party.UNKNOWN: "the test itself made the write at which it failed"}
     topic = topic_of(failure, recording)
     in_core = not checks_integration or failure.step.id in _CORE_STEPS
     if topic == "workload" and recording.parties.integration != "kueue" and in_core:
@@ -56,9 +81,9 @@ def suspects_of(failure: Failure, recording: Recording, checks_integration: bool
     return _suspects(topic, recording, overdue=failure.kind == "timeout")
 
 
-def suspects_of_law(violation: LawViolation, recording: Recording) -> set[Party]:
+def suspects_of_law(violation: LawViolation, recording: Recording) -> Suspects:
     if violation.party and (not recording.has_worker_cluster or recording.is_of_a_tree):
-        return {violation.party}
+        return {violation.party: _OF_LAW[violation.party]}
     if violation.moments:  # its Pod has gone since
         recording = recording.up_to(violation.moments[0])
     topic = law_named(violation.law).topic
@@ -81,54 +106,81 @@ def topic_of(failure: Failure, recording: Recording) -> str | None:
     return _TOPIC_OF_KIND.get(failure.about or "", "job" if is_about_job else None)
 
 
-def _suspects(topic: str | None, recording: Recording, overdue: bool) -> set[Party]:
+def _suspects(topic: str | None, recording: Recording, overdue: bool) -> Suspects:
     """`overdue` says that every component has had its time, so that one which has not acted is at fault."""
-    if recording.has_worker_cluster:
-        return {Party.INTEGRATION if topic == "webhook" else Party.UNKNOWN}
-    states = living_jobs(recording)
-    suspects = {party for state in states for party in has_not_acted(state)} if overdue else set()
-    if suspects - {Party.UNKNOWN}:
-        suspects.discard(Party.UNKNOWN)
+    if recording.has_worker_cluster and topic != "webhook":
+        return {Party.UNKNOWN: "the job involves a worker cluster, whose controllers may be at fault too"}
+    states = [] if recording.has_worker_cluster else living_jobs(recording)
+    suspects: Suspects = {}
+    for state in states if overdue else ():
+        suspects |= has_not_acted(state)
+    if suspects.keys() - {Party.UNKNOWN}:
+        suspects.pop(Party.UNKNOWN, None)
     elif not suspects or topic == "podgroup":
-        without_a_job = Party.INTEGRATION if topic in ("webhook", "workload") else Party.UNKNOWN
-        suspects = {_responsible_for(topic, state) for state in states} or {without_a_job}
+        suspects = dict(_responsible_for(topic, state) for state in states) or dict([_without_a_job(topic)])
     if Party.OPERATOR not in suspects:
         return suspects
     # With a controller of another component between the job and its Pods, the operator's own work is the PodGroup.
     has_children = recording.adapter and recording.adapter.file.children
     # If Kueue has refused another's request, either the request or the refusal is wrong.
     refusals = (line for line in recording.log_lines if _KUEUES_REFUSAL.search(line) and not line.startswith("kueue:"))
-    if (has_children and topic != "podgroup") or (overdue and any(refusals)):
-        return suspects - {Party.OPERATOR} | {Party.UNKNOWN}
+    if has_children and topic != "podgroup":
+        doubt = "another controller stands between the operator and the Pods"
+    elif overdue and any(refusals):
+        doubt = "Kueue's webhook refused a request, which may have been the operator's"
+    else:
+        return suspects
+    suspects[Party.UNKNOWN] = f"{suspects.pop(Party.OPERATOR)}, but {doubt}"
     return suspects
 
 
-def _sole_component(suspects: set[Party], recording: Recording) -> str | None:
+def _sole_component(suspects: Suspects, recording: Recording) -> Blame:
     components = {recording.parties.component(party) for party in suspects}
-    return components.pop() if len(components) == 1 else None
+    return Blame(components.pop() if len(components) == 1 else None, "; ".join(suspects.values()))
 
 
-def _responsible_for(topic: str | None, state: JobState) -> Party:
+def _without_a_job(topic: str | None) -> Suspect:
+    if topic == "webhook":
+        return Party.INTEGRATION, "the webhook of the job's Kueue integration defaults and validates the job"
+    if topic == "workload":
+        return Party.INTEGRATION, "Workloads and queues are Kueue's, and no job's status can have misled it"
+    return Party.UNKNOWN, "no job is left whose state would tell"
+
+
+def _responsible_for(topic: str | None, state: JobState) -> Suspect:
     """Who produced what the step looked at, provided that their input was right."""
     involves_kueue = state.queued or bool(state.job.workload.versions())
     if topic in ("template", "webhook"):
-        return Party.INTEGRATION
+        return Party.INTEGRATION, "the job's Kueue integration defaults, validates and writes this part of the job"
     if topic == "workload":
-        return Party.UNKNOWN if _status_is_wrong(state) else Party.INTEGRATION
+        if _status_is_wrong(state):
+            return Party.UNKNOWN, "the job's status, which Kueue relies on, does not match its Pods"
+        return Party.INTEGRATION, "the Workload is wrong although the job's status matches its Pods"
     if state.adapter.claims("scheduling-gate") and involves_kueue and topic in ("injected", "pod"):
-        return Party.INTEGRATION if topic == "injected" and not state.adapter.claims("controller") else Party.UNKNOWN
+        if topic == "injected" and not state.adapter.claims("controller"):
+            return Party.INTEGRATION, "only Kueue writes to these Pods as they are admitted"
+        return Party.UNKNOWN, "both Kueue and the job's controller write to these Pods"
     if topic == "injected":
-        return Party.UNKNOWN if state.suspended else _who_altered_template(state) or Party.INTEGRATION
+        if state.suspended:
+            return Party.UNKNOWN, "the job is suspended, so its template no longer shows what the Pods were made from"
+        faithful = Party.INTEGRATION, "the Pods are true copies of the job's template, which Kueue's integration wrote"
+        return _who_altered_template(state) or faithful
     if topic == "binding":
-        return Party.OPERATOR if _gang_is_wrong(state) else Party.SCHEDULER
+        if _gang_is_wrong(state):
+            return Party.OPERATOR, _WRONG_GANG
+        return Party.SCHEDULER, "the scheduler binds the Pods, and it was told what the job asks for"
     if topic not in ("job", "status", "pod", "podgroup", "child"):
-        return Party.UNKNOWN
+        return Party.UNKNOWN, "the step depends on several components, and none of them is overdue"
     if not involves_kueue:
-        return Party.OPERATOR
+        return Party.OPERATOR, "the job is in no queue, so only its operator acts on it"
     was_started = any(not state.adapter.is_suspended(version) for version in state.job.versions())
     if was_started and not any(workload.has("Admitted") for workload in state.job.workload.versions()):
-        return Party.UNKNOWN  # Kueue has let it start, or the admission has yet to reach the record
-    return Party.UNKNOWN if topic == "job" or (topic == "pod" and was_started) else Party.OPERATOR
+        # Kueue has let it start, or the admission has yet to reach the record.
+        return Party.UNKNOWN, "the job was started, and the record has no admission"
+    if topic == "job" or (topic == "pod" and was_started):
+        return Party.UNKNOWN, "both Kueue and the operator have acted on the job"
+    made = {"status": "status", "pod": "Pods", "podgroup": "PodGroup", "child": "child objects"}[topic]
+    return Party.OPERATOR, f"the step is about the job's {made}, which only the operator writes"
 
 
 def _status_is_wrong(state: JobState) -> bool:
@@ -143,21 +195,30 @@ def _status_is_wrong(state: JobState) -> bool:
     return state.adapter.reports(state.now, "running") and not runs_whole
 
 
-def has_not_acted(state: JobState) -> Iterator[Party]:
+def has_not_acted(state: JobState) -> Suspects:
     """Each party that has something to do for this job, and has not done it."""
+    return dict(_overdue(state))
+
+
+def _overdue(state: JobState) -> Iterator[Suspect]:
     if state.adapter.file.status.suspended and not any(version.get("status") for version in state.job.versions()):
-        yield Party.OPERATOR  # it reports on a job whether that is suspended or not
-    yield from (symptom.party for symptom in quota_is_returned(state) if symptom.party)
+        # It reports on a job whether that is suspended or not.
+        yield Party.OPERATOR, "the operator has never written the job's status"
+    for symptom in quota_is_returned(state):
+        if symptom.party:
+            yield symptom.party, "the job has finished or stopped, and its Workload still holds quota"
     if state.finished:
         if awaits_clean_up(state) and not any(labels.PINNED in pod.labels for pod in state.live):
-            yield Party.OPERATOR
+            yield Party.OPERATOR, "the job has finished, and the Pods that should be cleaned up still run"
         return
     workloads = state.job.workload.all()
     if any(workload.has("Finished") for workload in workloads):
         # Kueue may have finished the Workloads that it made for Pods which still wait, and have made no other.
         is_prebuilt = f"{labels.KUEUE}/prebuilt-workload-name" in state.now.labels
-        is_left_at_the_gate = state.held and not is_prebuilt and all(each.has("Finished") for each in workloads)
-        yield Party.INTEGRATION if is_left_at_the_gate else Party.UNKNOWN
+        if state.held and not is_prebuilt and all(each.has("Finished") for each in workloads):
+            yield Party.INTEGRATION, "Pods wait behind Kueue's gate, and all their Workloads are finished"
+        else:
+            yield Party.UNKNOWN, "a Workload is finished, and the job is not"
         return
     if state.adapter.claims("scheduling-gate"):
         yield from _has_not_acted_on_gated(state)
@@ -165,26 +226,36 @@ def has_not_acted(state: JobState) -> Iterator[Party]:
     may_run = any(each.has("Admitted") and not each.has("Evicted") and not each.deleting for each in workloads)
     if not state.queued and not workloads:
         may_run = not state.job.intent.get(state.adapter.file.suspend)
-    if (state.queued and not workloads) or may_run == state.suspended:
-        yield Party.INTEGRATION
+    if state.queued and not workloads:
+        yield Party.INTEGRATION, _NO_WORKLOAD
+    elif may_run and state.suspended:
+        yield Party.INTEGRATION, "the job is allowed to run, and is still suspended"
+    elif not may_run and not state.suspended:
+        yield Party.INTEGRATION, "the job is not allowed to run, and is not suspended"
     elif "always.makes-progress" in state.recording.waived:
-        yield Party.UNKNOWN
+        yield Party.UNKNOWN, _WAIVED
     else:
         yield from _has_not_stopped(state) if state.suspended else _has_not_started(state)
 
 
-def _has_not_acted_on_gated(state: JobState) -> Iterator[Party]:
+def _has_not_acted_on_gated(state: JobState) -> Iterator[Suspect]:
     """Here the operator goes first, and it is the integration that lets Pods through and deletes them."""
     stopping = [pod for each in state.admissions if not each.may_run and state.queued for pod in each.live]
-    if any(labels.PINNED in pod.labels for pod in stopping) or "always.makes-progress" in state.recording.waived:
-        yield Party.UNKNOWN
-    elif stopping or held_though_admitted(state):
-        yield Party.INTEGRATION
+    if any(labels.PINNED in pod.labels for pod in stopping):
+        yield Party.UNKNOWN, _PINNED
+    elif "always.makes-progress" in state.recording.waived:
+        yield Party.UNKNOWN, _WAIVED
+    elif stopping:
+        yield Party.INTEGRATION, "Pods that are not admitted have not been deleted"
+    elif held_though_admitted(state):
+        yield Party.INTEGRATION, "Pods that are admitted are still behind Kueue's gate"
     elif len(standing_pods(state)) + len(state.held) < sum(state.counts.values()):
-        # A finalizer of Kueue's can keep a controller from replacing a Pod.
-        yield Party.INTEGRATION if _kueue_holds_a_name(state) else Party.UNKNOWN
+        if _kueue_holds_a_name(state):
+            yield Party.INTEGRATION, "Kueue's finalizer on a Pod that has ended keeps it from being replaced"
+        else:
+            yield Party.UNKNOWN, "Pods are missing, which either their controller or Kueue may have caused"
     elif state.held and not state.job.workload.all():
-        yield Party.INTEGRATION
+        yield Party.INTEGRATION, _NO_WORKLOAD
     elif not state.held:
         yield from _has_not_started(state)
 
@@ -201,18 +272,18 @@ def _kueue_holds_a_name(state: JobState) -> bool:
     )
 
 
-def _has_not_stopped(state: JobState) -> Iterator[Party]:
+def _has_not_stopped(state: JobState) -> Iterator[Suspect]:
     left = [pod for pod in state.pods if pod.live or pod.deleting]
     if any(labels.PINNED in pod.labels for pod in left):
-        yield Party.UNKNOWN
-    elif (state.adapter.file.status.suspended and not state.adapter.reports(state.now, "suspended")) or any(
-        _is_operators_to_remove(state, pod) for pod in left
-    ):
-        yield Party.OPERATOR
+        yield Party.UNKNOWN, _PINNED
+    elif any(_is_operators_to_remove(state, pod) for pod in left):
+        yield Party.OPERATOR, "the job is suspended, and the operator has not stopped its Pods"
+    elif state.adapter.file.status.suspended and not state.adapter.reports(state.now, "suspended"):
+        yield Party.OPERATOR, "the job is suspended, and its status does not say so"
     elif left:
-        yield Party.UNKNOWN
+        yield Party.UNKNOWN, "the Pods that are left wait for the Job controller or a kubelet"
     elif state.adapter.active(state.now) or state.adapter.reports(state.now, "running"):
-        yield Party.OPERATOR
+        yield Party.OPERATOR, "the job's Pods have gone, and its status says that it still runs"
 
 
 def _is_operators_to_remove(state: JobState, pod: Pod) -> bool:
@@ -222,40 +293,51 @@ def _is_operators_to_remove(state: JobState, pod: Pod) -> bool:
     return pod.live and (is_its_own or any(not job.get("spec.suspend") for job in parents))
 
 
-def _has_not_started(state: JobState) -> Iterator[Party]:
+def _has_not_started(state: JobState) -> Iterator[Suspect]:
     standing = standing_pods(state)
     missing = [name for name, count in state.counts.items() if len(state.of_set(name, standing)) < count]
     for name in missing:
         children = (job for job in state.job.child_jobs.all() if not job.get("spec.suspend"))
-        handed_on = any(job.get(f'spec.template.metadata.labels."{labels.POD_SET}"') == name for job in children)
-        waits = state.gang.holds_pods_back or (state.late_pods and not all(pod.ready for pod in state.live))
-        yield Party.UNKNOWN if handed_on or waits else Party.OPERATOR
+        if any(job.get(f'spec.template.metadata.labels."{labels.POD_SET}"') == name for job in children):
+            yield Party.UNKNOWN, f"Pods of {name} are missing, and the operator has started the Job that makes them"
+        elif state.gang.holds_pods_back or (state.late_pods and not all(pod.ready for pod in state.live)):
+            yield Party.UNKNOWN, f"Pods of {name} are missing, and the operator may rightly be waiting"
+        else:
+            yield Party.OPERATOR, f"the job is not suspended, and the operator has not made all the Pods of {name}"
     if missing:
         return
     if any({"name": f"{labels.KUEUE}/topology"} in pod.get("spec.schedulingGates", []) for pod in state.live):
-        yield Party.KUEUE if _who_altered_template(state) is None else Party.UNKNOWN
+        if _who_altered_template(state):
+            yield Party.UNKNOWN, "Pods are behind Kueue's topology gate, and may differ from the job's template"
+        else:
+            yield Party.KUEUE, "Pods that are true copies of the job's template are still behind Kueue's topology gate"
     elif any(not pod.node for pod in state.live):
-        yield Party.OPERATOR if _gang_is_wrong(state) else Party.UNKNOWN
+        if _gang_is_wrong(state):
+            yield Party.OPERATOR, _WRONG_GANG
+        else:
+            yield Party.UNKNOWN, "a Pod is not bound, for which the scheduler may have a good reason"
     elif len(standing) > len(state.live) or any(pod.ready != (wanted_state(pod) == "ready") for pod in state.live):
-        yield Party.UNKNOWN
+        yield Party.UNKNOWN, "a Pod has ended, or its kubelet has yet to act on it"
     elif state.live and all(pod.ready for pod in state.live) and not state.adapter.reports(state.now, "running"):
-        yield Party.OPERATOR
+        yield Party.OPERATOR, "all the Pods are ready, and the job's status does not say that it runs"
 
 
-def _who_altered_template(state: JobState) -> Party | None:
+def _who_altered_template(state: JobState) -> Suspect | None:
     """Who has made a Pod, or a child Job, that differs from the job's template. None if all are true copies."""
     if state.adapter.file.injected:
-        return Party.UNKNOWN
+        return Party.UNKNOWN, "this job kind has no template of its own to compare the Pods with"
     children, live, found = {job.uid: job for job in state.job.child_jobs.all()}, {pod.uid for pod in state.live}, None
     for pod in (pod for pod in state.job.first_pods() if pod.uid in live):
         if not (name := state.job.pod_set_of(pod)):
-            return Party.UNKNOWN
+            return Party.UNKNOWN, "a Pod belongs to none of the job's pod sets"
         template = state.adapter.template(state.spec, name)
         child = children.get(pod.controller_uid or "")
         if not _is_copy_of(child.get("spec.template") if child else pod.data, template):
-            found = Party.OPERATOR
+            made = "Job" if child else "Pod"
+            found = Party.OPERATOR, f"the {made} that the operator made for {name} differs from the job's template"
         elif not _is_copy_of(pod.data, template):
-            return Party.UNKNOWN  # something alters Pods as they are created, and so may have altered the others
+            # It may have altered the others too.
+            return Party.UNKNOWN, "something other than the operator alters Pods as they are created"
     return found
 
 

@@ -108,6 +108,8 @@ class Result(Key):
     """Whether the breach was seen, a subject did not act in time, or one crashed."""
     component: str | None = None
     """The one to blame. Null if the record cannot tell."""
+    because: str | None = None
+    """What in the record points to `component`, or why the record cannot tell."""
     refused_by: str | None = None
     """A policy or webhook of the cluster's own that refused a controller's request. Then no subject is to blame."""
     vacuous_laws: list[str] = []
@@ -143,12 +145,13 @@ class Result(Key):
 
     @property
     def attribution(self) -> str:
-        """How it failed and whose fault that is, in a sentence."""
+        """How it failed, whose fault that is, and why."""
         how = {"observed": "A breach was observed", "timeout": "A step timed out", "crash": "A controller crashed"}
         who = f"At fault: {self.component}" if self.component else "The record does not tell who is at fault"
         if self.refused_by:
             who = f"No subject is at fault: {self.refused_by} refused a controller's request"
-        return f"{how[self.failure]}. {who}." if self.failure else ""
+        why = f" Reason: {self.because}." if self.because else ""
+        return f"{how[self.failure]}. {who}.{why}" if self.failure else ""
 
 
 def key_of(test: ConformanceTest) -> Key:

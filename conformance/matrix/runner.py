@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,8 +26,8 @@ from conformance.programs import progress
 from conformance.programs.cache import digest
 from conformance.programs.prepare import PreparedStack, cores, prepare
 from conformance.report import folder, own_files, run_inputs, stack_info
-from conformance.report.model import Cell, MatrixReport, Report, short_name
-from conformance.report.reading import outcomes_of, read_report
+from conformance.report.model import Cell, MatrixReport, Report, repeat_in, short_name
+from conformance.report.reading import MAX_REPORT_BYTES, outcomes_of, read_report
 from conformance.report.run_inputs import first_difference
 from conformance.report.scrub import command_line, publishable
 from conformance.report.secrets import errors_without_secrets, secrets_of
@@ -43,19 +44,25 @@ class MatrixRunner:
     """Starts as many cells at a time as the machine allows, and gathers their reports."""
 
     def __init__(self, matrix: Matrix, out: Path, flags: Sequence[str], repeat: Sequence[str], parallel: int) -> None:
-        """`flags` go to each run. `repeat` is the command that, with --cell and --only, runs one test again."""
+        """`flags` go to each run. `repeat` is the command that, with --cell, runs one cell again."""
         self._matrix = matrix
         self._out = out
         self._flags = [*flags, *(f"--only={glob}" for glob in matrix.only)]
         self._flags += [f"--profile={name}" for name in matrix.profiles]
         self._inputs = _inputs_of(matrix, flags)
-        self._repeat = repeat
         self._parallel = parallel
         self._cells: dict[str, Cell] = {}
         for plan in matrix.cells:
             rule = plan.unsupported
             status = "unsupported" if rule and not rule.run else "missing"
-            self._cells[plan.name] = Cell(name=plan.name, axes=plan.axes, status=status, note=rule.why if rule else "")
+            self._cells[plan.name] = Cell(
+                name=plan.name,
+                axes=plan.axes,
+                defaults=plan.defaults,
+                repeat=command_line([*repeat, "--cell", plan.name]),
+                status=status,
+                note=rule.why if rule else "",
+            )
         self._reports: list[Report] = []
         self._finished: dict[str, str] = {}
         with contextlib.suppress(UsageError, ValueError, TypeError):
@@ -125,9 +132,10 @@ class MatrixRunner:
             return
         for result in report.results:
             result.history = result.history and f"cells/{plan.folder}/{result.history}"
-            result.repeat = result.repeat and command_line([*self._repeat, "--cell", plan.name, "--only", result.name])
+            result.repeat = result.repeat and repeat_in(self._cells[plan.name], result)
         with self._lock:
             cell = self._cells[plan.name] = fill_cell(self._cells[plan.name], report)
+            cell.page = f"cells/{plan.folder}/{folder.PAGE}"
             self._reports.append(report)
             if cell.status == "ran":
                 self._finished[plan.name] = fingerprint
@@ -192,7 +200,9 @@ def fill_cell(cell: Cell, report: Report) -> Cell:
     if not results and not report.errors:
         return cell.model_copy(update={"status": "unsupported", "note": "none of the selected tests applies to it"})
     broken = bool(report.errors) and all(result.outcome in (Outcome.ERROR, Outcome.SKIPPED) for result in results)
+    usual = {info.id: info.level for info in report.requirements}
     found = {
+        "levels": {short_name(each): each.level for each in results if each.level != usual.get(each.id, each.level)},
         "status": "broken" if broken else "ran",
         "note": report.errors[0] if broken else cell.note or "; ".join(report.unsupported_pairs),
         "outcomes": {short_name(result): result.outcome for result in results},
@@ -231,10 +241,25 @@ def merge_shards(shards: Sequence[MatrixReport]) -> MatrixReport:
         earlier = cells.setdefault(cell.name, cell)
         if earlier.status == "missing":
             cells[cell.name] = cell
-        elif cell.status != "missing" and cell != earlier:
+        elif cell.status != "missing" and cell != earlier.model_copy(update={"repeat": cell.repeat}):
+            # Each machine may have had the matrix file in another place, and so have another `repeat`.
             raise UsageError(f"two shards have different results for the cell {cell.name}; give each shard once")
     merged = shards[0].model_copy(update={"cells": list(cells.values()), "started": min(s.started for s in shards)})
     return judge(merged, shards)
+
+
+def copy_pages(merged: MatrixReport, sources: Sequence[Path], out: Path) -> None:
+    """Brings each cell's own page from the folder of its shard, so that the merged page can link to it."""
+    for cell in merged.cells:
+        name, cell.page = cell.page, None
+        # A report is input, so it may name nothing outside its own folder.
+        if not name or not re.fullmatch(rf"cells/[\w-][\w.-]*/{re.escape(folder.PAGE)}", name):
+            continue
+        for source in sources:
+            path = source / name
+            if path.is_file() and path.resolve().is_relative_to(source.resolve()) and own_files.is_free(out, name):
+                cell.page = own_files.write(out, name, read_text(path, MAX_REPORT_BYTES))
+                break
 
 
 def compare_with(previous: MatrixReport, report: MatrixReport) -> None:

@@ -93,6 +93,8 @@ class CellPlan:
     axes: Axes
     stack: StackFile
     unsupported: Unsupported | None
+    defaults: Axes
+    """What its stack has for the axes that it leaves out."""
 
     @property
     def name(self) -> str:
@@ -154,9 +156,14 @@ def _cell(file: MatrixFile, axes: Axes, document: Document, folder: Path) -> Cel
         for axis, value in axes.items():
             if axis in present:
                 stack.use[axis] = str(folder / value) if value.startswith(".") else value
-        versions = {name: part.version for name, part in resolve(stack).parts.items() if not part.crds_only}
+        plan = resolve(stack)
+        versions = {name: part.version for name, part in plan.parts.items() if not part.crds_only}
     except UsageError as error:
         raise document.error(["axes"], f"in the cell {axes}: {error}") from None
     axes = {axis: value for axis, value in axes.items() if axis in present or axis in _OTHER_AXES}
     rules = [rule for rule in file.unsupported if rule.applies_to(versions)]
-    return CellPlan(axes, stack, min(rules, key=lambda rule: rule.run, default=None))
+    chosen = {"job": next(iter(plan.adapters)), "gangScheduler": next(iter(plan.gang_schedulers))}
+    chosen |= {"provider": stack.provider, "config": "default"}
+    chosen |= {name: version for name, version in versions.items() if version and name in file.axes}
+    defaults = {axis: value for axis, value in chosen.items() if axis not in axes}
+    return CellPlan(axes, stack, min(rules, key=lambda rule: rule.run, default=None), defaults)

@@ -22,10 +22,11 @@ from conformance.errors import HarnessError, UsageError
 from conformance.execution.requirement_test import TestExecution, result_of_error, result_without_running
 from conformance.execution.stacks import Stack
 from conformance.execution.supervisor_client import SupervisorClient
-from conformance.history.assertions import note_check
+from conformance.history.assertions import HISTORY_UNDER_TEST, note_check
 from conformance.inputs.python import import_file
 from conformance.judging.results import Outcome, Result, key_of, result_for
 from conformance.judging.verdict import worst
+from conformance.plugin import passed_assertions
 from conformance.plugin.options import RunConfig, RunTarget
 from conformance.plugin.scheduling import stack_of_worker
 from conformance.programs.progress import say
@@ -149,8 +150,9 @@ class WorkerPlugin:
         with self._time_limit(item):
             yield
 
-    def pytest_assertion_pass(self, orig: str) -> None:
-        note_check(f"assert {' '.join(orig.split())}")
+    def pytest_assertion_pass(self, lineno: int) -> None:
+        if HISTORY_UNDER_TEST.get():
+            note_check(passed_assertions.wording(sys._getframe(1), lineno))
 
     def scenario_for(self, item: pytest.Item) -> Iterator[Scenario]:
         test = conformance_test_of(item)

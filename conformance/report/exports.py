@@ -9,8 +9,9 @@ from conformance.report.reading import AnyReport
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _EVIDENCE: dict[str, object] = {"moments": [], "timeline": [], "log_lines": [], "steps": [], "timed_steps": []}
-_EVIDENCE |= {"history": None, "started": None, "repeat": None}
-_MESSAGE_LENGTH = 240
+_EVIDENCE |= {"history": None, "started": None}
+# Enough for the defect, what was expected and what was observed. A stack trace is cut.
+_MESSAGE_LENGTH = 2000
 
 
 def junit(report: Report, strict: bool) -> str:
@@ -42,7 +43,11 @@ def compact(report: AnyReport) -> str:
     if isinstance(report, Report):
         report = report.model_copy(update={"results": _short(report.results), "files": []})
     else:
-        cells = [cell.model_copy(update={"details": _short(cell.details)}) for cell in report.cells]
+        cells = []
+        for cell in report.cells:
+            # Reading restores a result's command from its cell's. The cells' own pages do not come along.
+            details = [result.model_copy(update={"repeat": None}) for result in _short(cell.details)]
+            cells.append(cell.model_copy(update={"details": details, "page": None}))
         report = report.model_copy(update={"cells": cells})
     # It may be printed, and a CI runner takes `##[` for a command wherever it stands.
     return report.model_dump_json(indent=1, exclude_defaults=True).replace("##", "#\\u0023") + "\n"

@@ -6,8 +6,8 @@ from typing import Literal
 
 from conformance.judging import exit_status
 from conformance.judging.results import Outcome, Result
-from conformance.judging.verdict import BROKEN, JUDGED, got_worse, laws_without_evidence
-from conformance.report.model import Cell, MatrixReport, Report
+from conformance.judging.verdict import BROKEN, JUDGED, Verdict, got_worse, laws_without_evidence
+from conformance.report.model import Cell, KnownFailureInfo, MatrixReport, Report
 from conformance.report.reading import AnyReport, results_of
 from conformance.requirements import MUST, SHOULD
 
@@ -68,6 +68,13 @@ def needing_attention(report: MatrixReport) -> list[str]:
     return lines
 
 
+def commands_to_repeat(report: MatrixReport) -> list[str]:
+    """For the combinations and tests that are `needing_attention`."""
+    commands = [cell.repeat for cell in report.cells if cell.status == "broken"]
+    commands += [result.repeat for result in results_of(report) if result.outcome in (Outcome.FAILED, Outcome.ERROR)]
+    return list(dict.fromkeys(filter(None, commands)))
+
+
 def verdict_in_words(report: AnyReport) -> str:
     broken = [result for result in results_of(report) if result.level == MUST and result.outcome in BROKEN]
     if not broken:
@@ -76,6 +83,28 @@ def verdict_in_words(report: AnyReport) -> str:
     total, new = {result.id for result in broken}, {r.id for r in broken if r.outcome == Outcome.FAILED}
     how = f"{len(new)} not by a known defect" if new else "by known defects alone"
     return f"{report.verdict} ({counted(len(total), 'MUST')} broken, {how})"
+
+
+def why_both(report: AnyReport) -> str:
+    """How a run can pass without being conformant. Empty for any other run."""
+    if report.exit_status != exit_status.OK or report.verdict == Verdict.CONFORMANT:
+        return ""
+    if report.verdict == Verdict.INCOMPLETE:
+        return '"Passed" is about the tests that ran; "incomplete" means some MUSTs did not run.'
+    if isinstance(report, Report) and report.baseline:
+        return '"Passed" means nothing got worse; "nonconformant" counts old failures too.'
+    return '"Passed" means no new failure; "nonconformant" counts known defects too.'
+
+
+def defects_met(report: AnyReport) -> Counter[str]:
+    """The number of tests that met each known defect."""
+    return Counter(result.known_failure for result in results_of(report) if result.known_failure)
+
+
+def defects_absent(report: AnyReport) -> list[KnownFailureInfo]:
+    """Those that were expected and showed nowhere. A defect that showed for some job kind or cell is still there."""
+    met = defects_met(report)
+    return [entry for entry in report.known_failures if entry.absence and entry.id not in met]
 
 
 def laws_not_shown(report: Report) -> list[str]:
@@ -163,6 +192,7 @@ class Standing:
         broken = [result for result in cell.details if result.outcome in BROKEN]
         outcomes = list(cell.outcomes.values())
         self.cell = cell.name
+        self.job = cell.job
         self.status = cell.status
         self.broken_musts = len({result.id for result in broken if result.level == MUST})
         self.broken_shoulds = len({result.id for result in broken if result.level == SHOULD})
@@ -171,7 +201,7 @@ class Standing:
         self.judged = sum(outcome in JUDGED for outcome in outcomes)
         self.is_comparable = self.status == "ran" and self.judged * 2 > self.tests
         self.rank: int | None = None
-        """Equals share one. None for a combination of which too little ran to compare it."""
+        """Among the combinations of its job kind. Equals share one. None if too little of it ran to compare it."""
 
     @property
     def order(self) -> tuple[bool, int, int, int, int]:
@@ -187,11 +217,15 @@ class Standing:
         return [str(self.rank or ""), self.cell, *counts, f"{self.judged} of {self.tests} tests"]
 
 
-def ranking(report: MatrixReport) -> list[Standing]:
-    """From the best combination to the worst."""
-    standings = sorted(map(Standing, report.cells), key=lambda standing: standing.order)
-    ranks: dict[tuple[object, ...], int] = {}
-    for place, standing in enumerate(standings, 1):
-        if standing.is_comparable:
-            standing.rank = ranks.setdefault(standing.order, place)
-    return standings
+def rankings(report: MatrixReport) -> dict[str, list[Standing]]:
+    """By job kind, from the best combination to the worst. Kinds run different tests, so they do not compare."""
+    by_job = defaultdict(list)
+    for cell in report.cells:
+        by_job[cell.job].append(Standing(cell))
+    for standings in by_job.values():
+        standings.sort(key=lambda standing: standing.order)
+        ranks: dict[tuple[object, ...], int] = {}
+        for place, standing in enumerate(standings, 1):
+            if standing.is_comparable:
+                standing.rank = ranks.setdefault(standing.order, place)
+    return dict(by_job)

@@ -9,16 +9,21 @@ from conformance.judging.results import Outcome, Result
 from conformance.judging.verdict import Comparison, got_worse
 from conformance.report.headline import (
     RANKING_HEAD,
+    commands_to_repeat,
+    defects_absent,
+    defects_met,
     headline,
     laws_not_shown,
     needing_attention,
     new_failures,
     old_failures,
-    ranking,
+    rankings,
     verdict_in_words,
+    why_both,
 )
 from conformance.report.model import MatrixReport, Report, RequirementInfo
-from conformance.report.reading import AnyReport, results_of
+from conformance.report.prose import pieces
+from conformance.report.reading import AnyReport
 from conformance.report.scrub import printable
 
 # A comment holds 65,536 characters, so only so many failures are shown in full.
@@ -31,7 +36,25 @@ _BAD = (Outcome.FAILED, Outcome.ERROR)
 
 def text(value: object) -> str:
     """One line in which nothing is markup, a link or a mention."""
-    line = printable(" ".join(str(value).split()))
+    return _escaped(printable(" ".join(str(value).split())))
+
+
+def prose(value: object) -> str:
+    """Like `text`, but what stands between backticks is set as code."""
+    shown = []
+    for kind, piece in pieces(" ".join(str(value).split())):
+        # `text` would drop the blanks at either end.
+        escaped = _escaped(printable(piece))
+        shown.append(f"<code>{escaped}</code>" if kind == "code" else escaped)
+    return "".join(shown)
+
+
+def link(url: str, title: str) -> str:
+    """Plain text, unless it leads to the web."""
+    return f"[{text(title)}]({quote(url, safe=':/?=&#%')})" if url.startswith(_WEB) else text(title)
+
+
+def _escaped(line: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&#!~@$:]|(?<=www)\.", lambda found: f"&#{ord(found[0])};", line)
 
 
@@ -43,18 +66,20 @@ def fenced(lines: list[str]) -> str:
 
 
 def table(head: list[str], rows: list[list[object]]) -> str:
-    lines = [[*map(text, head)], ["-"] * len(head), *([*map(text, row)] for row in rows)]
+    lines = [[*map(text, head)], ["-"] * len(head), *([*map(prose, row)] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def bullets(items: list[str]) -> str:
     more = [f"and {len(items) - _LISTED} more"] if len(items) > _LISTED else []
-    return "\n".join(f"- {text(item)}" for item in items[:_LISTED] + more)
+    return "\n".join(f"- {prose(item)}" for item in items[:_LISTED] + more)
 
 
 def markdown(report: AnyReport) -> str:
     found = headline(report)
     blocks = [f"## Batch conformance: {found.state}", f"**{text(found.reason[:1].upper() + found.reason[1:])}.**"]
+    if why_both(report):
+        blocks.append(text(why_both(report)))
     blocks += _run(report) if isinstance(report, Report) else _matrix(report)
     return "\n\n".join([*blocks, *_known_defects(report)]) + "\n"
 
@@ -95,9 +120,11 @@ def _failure(result: Result, promise: RequirementInfo | None) -> Iterator[str]:
     if result.attribution:
         yield f"**{text(result.attribution)}**"
     if promise:
-        links = [f"[source]({quote(url, safe=':/?=&#%')})" for url in promise.sources if url.startswith(_WEB)]
-        yield " ".join([f"{result.level}: {text(promise.text)}", *links])
-    yield fenced([result.message, *([f"repeat: {result.repeat}"] if result.repeat else []), *result.log_lines])
+        links = [link(url, "source") for url in promise.sources if url.startswith(_WEB)]
+        yield " ".join([f"{result.level}: {prose(promise.text)}", *links])
+    if result.repeat:  # in a block of its own, which gets a copy button and is never cut with a long message
+        yield from ("Repeat it:", fenced([result.repeat]))
+    yield fenced([result.message, *result.log_lines])
 
 
 def _changes(comparison: Comparison, since: str) -> Iterator[str]:
@@ -106,7 +133,7 @@ def _changes(comparison: Comparison, since: str) -> Iterator[str]:
 
 
 def _known_defects(report: AnyReport) -> Iterator[str]:
-    met = Counter(result.known_failure for result in results_of(report))
+    met = defects_met(report)
     rows: list[list[object]] = [
         [entry.id, entry.title, met[entry.id], entry.standing, entry.what_to_do]
         for entry in report.known_failures
@@ -114,21 +141,27 @@ def _known_defects(report: AnyReport) -> Iterator[str]:
     ]
     if rows:
         yield f"### Known defects\n\n{table(['ID', 'Defect', 'Tests', 'Upstream', 'Remedy'], rows)}"
-    if absent := [f"{entry.id} ({entry.title}). {entry.absence}" for entry in report.known_failures if entry.absence]:
+    if absent := [f"{entry.id} ({entry.title}). {entry.absence}" for entry in defects_absent(report)]:
         yield f"### Known defects that did not show\n\n{bullets(absent)}"
 
 
 def _matrix(report: MatrixReport) -> Iterator[str]:
     if report.only:
         yield text(f"Only {', '.join(report.only)} ran.")
-    standings = ranking(report)
-    yield table(list(RANKING_HEAD), [[*standing.row] for standing in standings[:_LISTED]])
-    if len(standings) > _LISTED:
-        yield f"The page has {len(standings) - _LISTED} more."
+    by_job = rankings(report)
+    most = max(1, _LISTED // len(by_job))
+    for job, standings in by_job.items():
+        if len(by_job) > 1:
+            yield f"### Job kind {text(job)}"
+        yield table(list(RANKING_HEAD), [[*standing.row] for standing in standings[:most]])
+        if len(standings) > most:
+            yield f"The page has {len(standings) - most} more."
     if report.changes:
         yield from _changes(report.changes, f"since {report.previous}")
     if lines := needing_attention(report):
         yield f"### Needs attention\n\n{bullets(lines)}"
+    if commands := commands_to_repeat(report)[:_IN_FULL]:
+        yield from ("Repeat them:", fenced(commands))
     yield f"### Verdict: {text(verdict_in_words(report))}"
 
 

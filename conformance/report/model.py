@@ -1,5 +1,6 @@
 """report.json and matrix.json."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from typing import Literal, Self
 
@@ -172,6 +173,12 @@ class Cell(Entry):
     name: str
     axes: dict[str, str]
     """As the matrix file gives them. What `latest` or a branch resolved to is under `components`."""
+    defaults: dict[str, str] = {}
+    """What it has for the axes that it leaves out: its job kind, gang scheduler, provider, config and versions."""
+    repeat: str | None = None
+    """The command that runs this cell alone."""
+    page: str | None = None
+    """The page of its own run, relative to the report."""
     status: Literal["ran", "broken", "unsupported", "missing"]
     """A broken cell could not be run, and a missing one belongs to a shard that is not here."""
     note: str = ""
@@ -186,6 +193,12 @@ class Cell(Entry):
     """By `ID` or `ID/CASE`, without the tests that are unsupported."""
     details: list[Result] = []
     """The results that are neither passed nor unsupported."""
+    levels: dict[str, Level] = {}
+    """Of those `outcomes` whose case has a level other than its requirement's."""
+
+    @property
+    def job(self) -> str:
+        return self.axes.get("job") or self.defaults.get("job", "")
 
 
 class MatrixReport(Entry):
@@ -214,6 +227,11 @@ class MatrixReport(Entry):
 
 def short_name(result: Result) -> str:
     return "/".join(filter(None, [result.id, result.case]))
+
+
+def repeat_in(cell: Cell, result: Result) -> str | None:
+    """The command that runs one test of a cell again. For a broken law, that is the test which met it."""
+    return cell.repeat and f"{cell.repeat} --only {shlex.quote(result.test_name)}"
 
 
 def known_failures_met(entries: Iterable[KnownFailureInfo], results: Sequence[Result]) -> list[KnownFailureInfo]:

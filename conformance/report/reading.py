@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from conformance.errors import UsageError
 from conformance.inputs.documents import read_text
 from conformance.judging.results import Result, TimedStep
 from conformance.judging.verdict import Outcomes
-from conformance.report.model import MatrixReport, Report, short_name
+from conformance.report.model import MatrixReport, Report, repeat_in, short_name
 from conformance.requirements import MUST
 
 AnyReport = Report | MatrixReport
@@ -61,7 +62,36 @@ def _migrated(report: AnyReport) -> AnyReport:
     for result in results_of(report):
         if not result.timed_steps:  # 0.1.0 kept only a test's actions, and not their times
             result.timed_steps = [TimedStep(kind="action", text=text, began=0, ended=0) for text in result.steps]
+    if isinstance(report, MatrixReport):
+        _migrate_cells(report)
+        _restore_repeats(report)
     return report
+
+
+def _migrate_cells(report: MatrixReport) -> None:
+    """Earlier cells had no `repeat`, `defaults` or `levels`. The results that did not pass tell most of those."""
+    old = [cell for cell in report.cells if cell.repeat is None]
+    usual = {info.id: info.level for info in report.requirements}
+    defaults, levels = {"config": "default"}, {}
+    for cell in old:
+        for result in cell.details:
+            for axis, value in (("job", result.job), ("gangScheduler", result.gang_scheduler)):
+                if axis not in cell.axes:
+                    cell.defaults[axis] = value
+                    defaults.setdefault(axis, value)
+            if result.level != usual.get(result.id, result.level):
+                levels[short_name(result)] = result.level
+    for cell in old:
+        cell.repeat = shlex.join(["conformance", "matrix", report.matrix, "--cell", cell.name])
+        cell.defaults = {axis: value for axis, value in defaults.items() if axis not in cell.axes} | cell.defaults
+        cell.levels = {test: level for test, level in levels.items() if test in cell.outcomes}
+
+
+def _restore_repeats(report: MatrixReport) -> None:
+    """The compact form leaves out each result's command, which follows from its cell's."""
+    for cell in report.cells:
+        for result in cell.details:
+            result.repeat = result.repeat or repeat_in(cell, result)
 
 
 def results_of(report: AnyReport) -> list[Result]:

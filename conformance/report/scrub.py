@@ -38,6 +38,8 @@ _CREDENTIALS = (
 _ABSOLUTE = re.compile(
     r"(?<![\w.:/~\]*<>-])/(?!(?:apis?|dev|proc|sys|etc|bin|usr/s?bin|var/run)/)(?:[\w.@+-]+/)+(?=[\w.@+-])"
 )
+_PATH_IN_WORD = re.compile(r"((?:[^/=]*=)*)(/.*)", re.DOTALL)
+_PATH_IN_FLAG = re.compile(r"([^/]*[=\s])(/.*)", re.DOTALL)
 # The harness fills these fields of a report itself, with all that is below them. `command_line` makes the commands.
 _OWN_FIELDS = frozenset(
     {"id", "job", "gangScheduler", "case", "level", "outcome", "verdict", "failure", "component", "provider", "lane"}
@@ -137,14 +139,19 @@ def publishable(value: Any, secrets: Sequence[str] = (), keep_paths: bool = Fals
         for key, item in value.items():
             # In a history file, `failure` is no kind of failure but the failure itself, with what was observed.
             is_own = key in _OWN_FIELDS and not (key == "failure" and isinstance(item, dict))
-            cleaned[key] = publishable(item, () if is_own else secrets, keep_paths)
+            is_command = key in ("command", "repeat") and isinstance(item, str)  # `command_line` has seen to its paths
+            cleaned[key] = publishable(item, () if is_own else secrets, keep_paths or is_command)
         return cleaned
     if isinstance(value, list):
         return [publishable(item, secrets, keep_paths) for item in value]
     if not isinstance(value, str):
         return value
     text = without_credentials(value, secrets)
-    if keep_paths or "/" not in text:
+    return text if keep_paths else _without_paths(text)
+
+
+def _without_paths(text: str) -> str:
+    if "/" not in text:
         return text
     if Path.cwd() != Path("/"):
         text = re.sub(rf"(?<![\w./-]){re.escape(str(Path.cwd()))}/", "", text)
@@ -185,24 +192,62 @@ def shown(path: Path | str) -> str:
 
 
 def command_line(words: Iterable[str], keep_paths: bool = False) -> str:
-    """Without a URL's login and query, or what may be secret in a flag that `--arg` passes on."""
-    cleaned: list[str] = []
+    """A command that can be pasted into a shell in the working folder, and that does not tell where that or HOME is."""
+    if keep_paths:
+        return shlex.join(word for word, _ in _without_secrets(words))
+    quoted = []
+    for word, is_arg in _without_secrets(words):
+        found = (_PATH_IN_FLAG if is_arg else _PATH_IN_WORD).fullmatch(word)
+        quoted.append(_pasteable(found[1], Path(found[2]), is_arg) if found else shlex.quote(_without_paths(word)))
+    return " ".join(quoted)
+
+
+def _pasteable(start: str, path: Path, must_be_absolute: bool) -> str:
+    """One word of a shell's. A program runs in a folder of its own, so a path in its flag `must_be_absolute`."""
+    here, path = Path.cwd(), Path(os.path.normpath(path))
+    variable, rest = "$PWD" if must_be_absolute else "", os.path.relpath(path, here)
+    home = Path(os.path.expanduser("~"))
+    for folder in (home, home.resolve()):
+        is_below_here = path.is_relative_to(here) and here.is_relative_to(folder)
+        if path.is_relative_to(folder) and folder != Path("/") and not is_below_here:
+            variable, rest = "$HOME", str(path.relative_to(folder))
+    if not variable:
+        return shlex.quote(start + rest)
+    if shlex.quote(start + rest) == start + rest:
+        return f'"{start}{variable}/{rest}"'
+    # Within double quotes a shell would act on some of the user's characters.
+    return f'{shlex.quote(start) if start else ""}"{variable}/"{shlex.quote(rest)}'
+
+
+def described(words: Iterable[str]) -> str:
+    """For reading and comparing, not for running: a path outside the working folder is the same on every machine."""
+    cut = []
+    for word, _ in _without_secrets(words):
+        found = _PATH_IN_WORD.fullmatch(word)
+        cut.append(found[1] + shown(found[2]) if found else _without_paths(word))
+    return shlex.join(cut)
+
+
+def _without_secrets(words: Iterable[str]) -> list[tuple[str, bool]]:
+    """Without a URL's login and query, or what may be secret in a flag. Each says whether `--arg` passes it on."""
+    cleaned: list[tuple[str, bool]] = []
     last_flag: dict[str, str] = {}
+    previous = ""
     for word in words:
-        is_arg = cleaned[-1:] == ["--arg"] or word.startswith("--arg=")
+        is_arg = previous == "--arg" or word.startswith("--arg=")
+        previous = word
         if is_arg and (given := re.fullmatch(r"((?:--arg=)?([^=]*)=)(.*)", word, re.DOTALL)):
             start, program, flag = given.groups()
             word, last_flag[program] = start + shown_flag(flag, last_flag.get(program, "")), flag
         elif url := re.fullmatch(rf"(?P<option>(?:[^/=]*=)*){_URL.pattern}", word, re.DOTALL):
             word = url["option"] + url["scheme"] + url["place"] + (f"?{REDACTED}" if url["query"] else "")
-        path = re.fullmatch(r"((?:[^/=]*=)*)(/.*)", word, re.DOTALL)
-        cleaned.append(path[1] + shown(path[2]) if path and not keep_paths else word)
-    return shlex.join(cleaned)
+        cleaned.append((word, is_arg))
+    return cleaned
 
 
 def program_flags(flags: Sequence[str]) -> str:
     """Those of one program, as a report shows them."""
-    return command_line(shown_flag(flag, previous) for previous, flag in zip(["", *flags], flags, strict=False))
+    return described(shown_flag(flag, previous) for previous, flag in zip(["", *flags], flags, strict=False))
 
 
 def defused(text: str) -> str:

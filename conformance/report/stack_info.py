@@ -9,7 +9,7 @@ from conformance.judging.known_failures import KnownFailure
 from conformance.judging.results import Result
 from conformance.programs.prepare import PreparedStack, builds
 from conformance.report.model import ComponentInfo, GangSchedulerInfo
-from conformance.report.scrub import command_line, program_flags, shown
+from conformance.report.scrub import described, program_flags, shown
 from conformance.scenario.adapter import adapter_for
 from conformance.stack.plan import Plan, load_adapter, shipped_adapters
 from conformance.stack.variant import Variant
@@ -54,7 +54,7 @@ def user_deviations(plan: Plan) -> list[str]:
         found += [f"{name}: replaced by {shown(path)}" for name, path in part.binaries.items()]
         found += [f"{name}: given {program_flags(args)}" for name, args in part.args.items()]
         if part.manifests:
-            found.append(f"{part.name}: manifests from {command_line([part.manifests])}")
+            found.append(f"{part.name}: manifests from {described([part.manifests])}")
         if part.config:
             found.append(f"{part.name}: configuration patched at {', '.join(leaves(part.config))}")
     found += [f"{name}: the `upgrade.` tests start on {part.version}" for name, part in plan.older.items()]

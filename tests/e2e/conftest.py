@@ -38,6 +38,19 @@ def show(browser, tmp_path):
 
 
 @pytest.fixture
+def copy_from():
+    """Presses the Copy button in a part of a page, and gives what is then on the clipboard."""
+
+    def copy(part):
+        part.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        part.get_by_role("button", name="Copy").click()
+        expect(part.get_by_role("button", name="Copied")).to_be_visible()
+        return part.page.evaluate("() => navigator.clipboard.readText()")
+
+    return copy
+
+
+@pytest.fixture
 def check_on_every_screen(show, tmp_path):
     """The page must open on its answer, and fit the screen, also with that test's dialog open."""
 

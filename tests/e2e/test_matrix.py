@@ -66,3 +66,6 @@ def test_page_opens_on_its_answer_and_the_best_combination(unsharded, module_use
         ["kueue v0.17.8", "kueue v0.17.0", "kueue v0.99.9"]
     )
     expect(tab.locator("#unproven")).to_contain_text("unknown version v0.99.9")
+    expect(tab.locator("#unproven .command pre")).to_have_text("conformance matrix m.yaml --cell kueue=v0.99.9")
+    tab.locator(".ranking").get_by_role("link", name="Report").first.click()
+    expect(tab.locator("h1")).to_have_text("Batch conformance: passed")

@@ -87,9 +87,10 @@ def test_green_gate_lists_only_the_defect_that_it_met_with_its_remedy(show, gree
 def test_new_failure_names_its_component_and_no_routine_line(show, red):
     tab = show(red)
     expect(tab.locator("section").first).to_contain_text("At fault: mpi-operator")
+    expect(tab.locator("section").first).to_contain_text("Reason: the PodGroup, or the scheduler that the Pods name")
     tab.locator("#new").get_by_role("link", name=GANG).click()
     dialog = tab.locator("dialog")
-    expect(dialog.locator("pre").first).to_contain_text("no Pod is bound while only 2 of 3 fit")
+    expect(dialog.locator(":not(.command) > pre").first).to_contain_text("no Pod is bound while only 2 of 3 fit")
     expect(dialog).not_to_contain_text("PreFilter failed")
     expect(dialog.locator(".lanes tbody tr:not(:visible)")).to_have_count(0)
 

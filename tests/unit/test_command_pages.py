@@ -3,6 +3,8 @@
 from html.parser import HTMLParser
 
 import pytest
+from markdown_it import MarkdownIt
+from support import ROOT
 
 from conformance.check import output as check_output
 from conformance.check.report import CheckReport
@@ -34,7 +36,7 @@ def common(text):
 
 def check_page(text, component="operator", defect="D2", timeline="a Pod starts"):
     stage = {"name": text, "outcome": "failed", "message": text, "errors": [text], "timeline": [timeline]}
-    stage |= {"component": component, "defects": [defect]}
+    stage |= {"component": component, "because": "it is still suspended", "defects": [defect]}
     met = dict.fromkeys(["id", "title", "stage", "consequence", "remedy", "link"], text)
     data = {"job": text, "exitStatus": 1, "seconds": 1, "stages": [stage], "supplied": [text], "deviations": [text]}
     data |= {"defects": [met], "retries": [{"remedies": [text], "stages": [stage]}]}
@@ -49,7 +51,7 @@ def check_page(text, component="operator", defect="D2", timeline="a Pod starts")
 def explore_page(text, component="operator", defect="D2", timeline="a Pod starts"):
     finding = dict.fromkeys(["symptom", "observed", "replay", "timeline", "bugReport"], text)
     finding |= {"invariant": LAW, "steps": [text], "replays": 4, "tries": 5, "sightings": 1, "seconds": 1}
-    finding |= {"component": component, "knownFailure": defect}
+    finding |= {"component": component, "because": "it is still suspended", "knownFailure": defect}
     data = {"seed": 1, "errors": [text], "findings": [finding], "unconfirmed": [finding]}
     return Page(explore_output.as_page(Exploration.model_validate(common(text) | data), {text: [timeline]}))
 
@@ -58,11 +60,21 @@ def explore_page(text, component="operator", defect="D2", timeline="a Pod starts
 class TestEitherPage:
     def test_failure_has_its_message_culprit_defect_and_timeline(self, page):
         text = page("it never runs").text
-        for part in ("it never runs", "At fault: operator.", "Known defects: D2", "a Pod starts"):
+        for part in (
+            "it never runs",
+            "At fault: operator.",
+            "Reason: it is still suspended.",
+            "Known defects: D2",
+            "a Pod starts",
+        ):
             assert part in text
 
     def test_nobody_is_blamed_if_the_record_does_not_tell(self, page):
         assert "At fault" not in page("it never runs", component=None).text
+
+    def test_code_is_set_as_code_and_stays_text(self, page):
+        shown = page("it fails at `<b>resume</b>`")
+        assert ("it fails at <b>resume</b>" in shown.text, "code" in shown.tags) == (True, True)
 
     def test_text_stays_text(self, page):
         hostile = page(HOSTILE, HOSTILE, HOSTILE, HOSTILE)
@@ -81,3 +93,11 @@ def test_terminal_says_who_is_at_fault_for_a_stage():
     data = {"job": "j", "exitStatus": 1, "seconds": 1, "stages": [stage]}
     data |= {name: [] for name in ("defects", "retries", "supplied", "deviations")}
     assert "at fault: kueue" in check_output.as_text(CheckReport.model_validate(common("c") | data))
+
+
+def test_checks_markdown_opens_on_the_remedys_result_and_has_real_links_and_code():
+    report = CheckReport.model_validate_json((ROOT / "tests/released/781a63d/check.json").read_text())
+    report.defects[0].link, report.defects[0].remedy_helped = "https://example.com/1", True
+    shown = Page(MarkdownIt("commonmark").enable("table").render(check_output.as_markdown(report)))
+    assert shown.text.splitlines()[1].startswith("The remedy works")
+    assert ("https://example.com/1" in shown.links, "`" in shown.text) == (True, False)

@@ -5,6 +5,9 @@ from support import ROOT
 from conformance.errors import UsageError
 from conformance.matrix.runner import fill_cell, merge_shards
 from conformance.matrix.spec import load_matrix
+from conformance.report.exports import compact
+from conformance.report.model import RequirementInfo
+from conformance.report.reading import read_report
 from conformance.stack.plan import resolve
 
 
@@ -104,3 +107,50 @@ def test_shards_that_disagree_are_refused(other):
 def test_cell_gets_no_more_workers_than_its_cores_or_its_operator_bear(tmp_path):
     found = cells(tmp_path, "axes: {mpi-operator: [0.6.0, 0.8.2]}")
     assert [[resolve(each.stack).workers(cores) for cores in (2, 64)] for each in found] == [[2, 2], [4, 12]]
+
+
+def test_cell_knows_what_it_has_where_no_axis_says(tmp_path):
+    first, included = cells(tmp_path, "axes: {kueue: [0.17.0]}\ninclude: [{job: job}]")
+    assert first.defaults == {
+        "job": "mpijob",
+        "gangScheduler": "coscheduling",
+        "provider": "local",
+        "config": "default",
+    }
+    assert ("job" in included.defaults, included.defaults["kueue"]) == (
+        False,
+        resolve(included.stack).parts["kueue"].version,
+    )
+
+
+def test_cell_keeps_the_level_of_a_case_that_passed():
+    run = report(result("passed", "SHOULD"), requirements=[RequirementInfo(id="a.b", text="t", level="MUST")])
+    assert fill_cell(cell("a"), run).levels == {"a.b": "SHOULD"}
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "781a63d"])
+def test_cells_of_an_earlier_release_get_their_job_kind_and_commands(release):
+    ran = [each for each in read_report(ROOT / "tests/released" / release / "matrix.json").cells if each.details]
+    assert ran
+    for each in ran:
+        assert each.job == each.details[0].job
+        assert each.repeat.endswith(f"--cell {each.name}")
+        assert all(f"--cell {each.name} --only " in detail.repeat for detail in each.details)
+
+
+def test_compact_matrix_still_repeats_a_broken_law_by_the_test_that_met_it(tmp_path):
+    law = result("failed", id="always.x", repeat="dropped").model_copy(update={"case": "a.b/c"})
+    (tmp_path / "matrix.json").write_text(compact(matrix(cell("a", repeat="conformance matrix m.yaml", details=[law]))))
+    assert read_report(tmp_path).cells[0].details[0].repeat == "conformance matrix m.yaml --only a.b/job/none/c"
+
+
+def test_merge_brings_the_cells_pages_and_nothing_from_elsewhere(conformance, user):
+    pages = {"a": "cells/a-1/report.html", "b": "cells/gone/report.html", "c": "cells/../../private/report.html"}
+    user.write("shard/matrix.json", matrix(*(cell(name, page=page) for name, page in pages.items())).model_dump_json())
+    user.write("shard/cells/a-1/report.html", "of a")
+    user.write("private/report.html", "private")
+    assert conformance("report", "merge", "shard", "--out=whole")[0] == 0
+    assert [each.page for each in read_report(user.folder / "whole").cells] == [pages["a"], None, None]
+    assert (user.folder / "whole" / pages["a"]).read_text() == "of a"
+    conformance("report", "render", "whole", "--format=html", "--out=elsewhere/m.html")
+    assert pages["a"] not in (user.folder / "elsewhere/m.html").read_text()

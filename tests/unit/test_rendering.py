@@ -61,10 +61,10 @@ def test_control_characters_reach_no_markdown():
 
 
 def test_compact_form_says_where_it_cuts():
-    long, short = json.loads(compact(report(result("failed", message="x" * 999), result("failed", message="y"))))[
-        "results"
-    ]
-    assert (long["message"][-7:], short["message"]) == ("x [cut]", "y")
+    usual = "known failure D1: " + "t" * 100 + "\nexpected: " + "e" * 200 + "\nobserved: " + "o" * 600
+    run = report(result("failed", message="x" * 9999), result("failed", message=usual, repeat="conformance run"))
+    long, short = json.loads(compact(run))["results"]
+    assert (long["message"][-7:], short["message"], short["repeat"]) == ("x [cut]", usual, "conformance run")
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from conformance.judging.results import Outcome
 from conformance.judging.verdict import Outcomes
 from conformance.kube.objects import POD, wrap
 from conformance.report.exports import junit
-from conformance.report.scrub import command_line, publishable
+from conformance.report.scrub import publishable
 from conformance.report.terminal import Summary
 from conformance.stack.plan import resolve
 from conformance.stack.spec import StackFile
@@ -115,12 +115,6 @@ def test_subjects_text_stays_text_on_the_terminal():
 )
 def test_publishable(text, published):
     assert publishable({"k": [text]}, ["hunter2"]) == {"k": [published]}
-
-
-def test_command_has_no_absolute_path(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    words = ["--binary=kueue=/opt/my builds/kueue", "--apply", str(tmp_path / "a b.yaml")]
-    assert command_line(words) == "--binary=kueue=.../kueue --apply 'a b.yaml'"
 
 
 @pytest.mark.parametrize(

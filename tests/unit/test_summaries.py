@@ -6,6 +6,7 @@ import pytest
 from recorded import known_failure
 from reports import cell, matrix, report, result
 from rich.console import Console
+from support import ROOT
 
 from conformance.execution.controller_logs import LogReader
 from conformance.history.describe import summary
@@ -15,9 +16,10 @@ from conformance.kube.objects import WORKLOAD, wrap
 from conformance.matrix.runner import compare_with
 from conformance.programs import progress
 from conformance.registry import load_registry
-from conformance.report.headline import headline, ranking
+from conformance.report.headline import headline, rankings
 from conformance.report.markdown import markdown
 from conformance.report.model import KnownFailureInfo
+from conformance.report.reading import read_report
 from conformance.report.stack_info import what_may_avoid
 from conformance.report.terminal import MatrixSummary, Summary
 from conformance.stack.plan import resolve
@@ -104,7 +106,7 @@ def test_matrix_is_ranked_by_broken_musts_and_one_that_hardly_ran_is_not():
         cell_with("clean", passed),
         cell_with("as-clean", passed),
     )
-    assert [each.row for each in ranking(shown)] == [
+    assert [each.row for each in rankings(shown)[""]] == [
         ["1", "clean", "0", "0", "0", "1 of 1 tests"],
         ["1", "as-clean", "0", "0", "0", "1 of 1 tests"],
         ["3", "should", "0", "1", "1", "2 of 2 tests"],
@@ -178,3 +180,91 @@ def test_progress_on_a_terminal_is_a_bar_below_the_messages(capsys, monkeypatch)
 def test_fixed_defect_without_a_remedy_names_the_release_to_use():
     entry = KnownFailureInfo(id="D2", title="t", component="kueue", fixed_in="v0.17.3")
     assert "remedy: Use kueue v0.17.3 or later." in on_terminal(report(KNOWN, known_failures=[entry]))
+
+
+def passed_stored_runs():
+    runs = {path.parent.name: read_report(path) for path in sorted(ROOT.glob("reports/*/report.json"))}
+    return [pytest.param(run, id=name) for name, run in runs.items() if run.exit_status == 0 and name != "latest"]
+
+
+@pytest.mark.parametrize("run", passed_stored_runs())
+def test_run_that_passed_prints_one_screen(run):
+    screen = io.StringIO()
+    Summary(run, Console(file=screen, width=100)).print("reports/latest/report.html")
+    rows = sum(1 + max(len(line) - 1, 0) // 100 for line in screen.getvalue().splitlines())
+    assert rows <= 25, screen.getvalue()
+    assert come_in_order(screen.getvalue(), "Passed", "Verdict:", "conformance explain D", "reports/latest/report.html")
+
+
+def many_defects(**fields):
+    entries = [KnownFailureInfo(id=f"D{n}", title=f"title {n}", stale=n > 150) for n in range(200)]
+    results = [result("known-failure", id=f"a.k{n}", known_failure=f"D{n}") for n in range(150)]
+    results += [result("skipped", id=f"a.s{n}", message=f"reason {n}") for n in range(30)]
+    return report(*results, known_failures=entries, notes=[f"note {n}" for n in range(30)], **fields)
+
+
+def test_no_list_makes_a_run_that_passed_longer_than_a_screen():
+    changes = [Change(test=f"a.k{n}", before="failed", after="passed") for n in range(50)]
+    text = on_terminal(many_defects(exit_status=0, baseline=Comparison(fixes=changes, lost_coverage=changes)))
+    assert len(text.splitlines()) <= 25, text
+    assert come_in_order(text, "Fixes against the baseline (50)", "Known failures: D0, D1", "Stale known failure D151")
+
+
+def test_new_failure_prints_in_full_and_is_not_buried():
+    run = many_defects(exit_status=1)
+    evidence = {"message": "saw", "timeline": ["moment"], "log_lines": ["logged"], "repeat": "conformance run --x"}
+    run.results.append(NEW.model_copy(update=evidence | {"because": "it is still suspended"}))
+    text = on_terminal(run)
+    assert come_in_order(text, "At fault: kueue. Reason: it is still suspended.", "saw", "moment", "logged", "run --x")
+    assert "title 7" not in text
+
+
+def test_known_failures_that_fail_a_strict_run_are_all_shown():
+    assert "Known failure D149: title 149" in on_terminal(many_defects(exit_status=1, strict=True))
+
+
+def test_matrix_that_passed_prints_one_screen_with_the_best_of_each_kind():
+    nightly = read_report(ROOT / "reports/nightly")
+    nightly.cells, nightly.exit_status = [each for each in nightly.cells if each.status != "missing"], 0
+    lines = on_terminal(nightly).splitlines()
+    assert len(lines) <= 25
+    assert {line.split()[0] for line in lines if line.split()[1:2] == ["1"]} == {each.job for each in nightly.cells}
+
+
+@pytest.mark.parametrize("form", [on_terminal, markdown])
+@pytest.mark.parametrize(
+    ("shown", "said"),
+    [
+        (report(KNOWN, exit_status=0, verdict="nonconformant"), "counts known defects too"),
+        (report(NEW, exit_status=0, verdict="nonconformant", baseline=Comparison()), "counts old failures too"),
+        (report(result("passed"), exit_status=0), "some MUSTs did not run"),
+        (matrix(cell_with("x", KNOWN), exit_status=0, verdict="nonconformant"), "counts known defects too"),
+    ],
+)
+def test_passed_is_explained_beside_another_verdict(form, shown, said):
+    assert said in form(shown)
+    assert said not in form(shown.model_copy(update={"exit_status": 1}))
+    assert said not in form(shown.model_copy(update={"verdict": "conformant"}))
+
+
+@pytest.mark.parametrize("form", [on_terminal, markdown])
+def test_defect_that_was_met_is_not_also_called_stale(form):
+    entries = [KnownFailureInfo(id="D2", title="t", stale=True)]
+    for shown in (report(KNOWN, known_failures=entries), matrix(cell_with("x", KNOWN), known_failures=entries)):
+        assert ("D2" in form(shown), "may have the fix" in form(shown)) == (True, False)
+
+
+def test_each_job_kind_is_ranked_by_itself():
+    cells = [cell_with("worse", KNOWN, NEW), cell_with("easy", result("passed")), cell_with("better", KNOWN)]
+    for each, job in zip(cells, ["mpijob", "job", "mpijob"], strict=True):
+        each.defaults = {"job": job}
+    ranks = {job: [(each.rank, each.cell) for each in own] for job, own in rankings(matrix(*cells)).items()}
+    assert ranks == {"mpijob": [(1, "better"), (2, "worse")], "job": [(1, "easy")]}
+    assert come_in_order(markdown(matrix(*cells)), "Job kind mpijob", "better", "worse", "Job kind job", "easy")
+
+
+@pytest.mark.parametrize("form", [on_terminal, markdown])
+def test_failure_has_its_command_however_long_its_message(form):
+    failed = NEW.model_copy(update={"message": "x" * 9999, "repeat": "conformance again"})
+    assert "conformance again" in form(report(failed, exit_status=1))
+    assert "conformance again" in form(matrix(cell_with("x", failed), exit_status=1))

@@ -6,6 +6,10 @@ function readAddress() {
   return Object.fromEntries(given.filter(([, value]) => value));
 }
 
+function filtersInAddress() {
+  return Object.fromEntries(Object.entries(readAddress()).filter(([name]) => FILTERS.includes(name)));
+}
+
 function addressOf(values) {
   const query = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
   return `#${String(query).replaceAll("%2F", "/")}`;
@@ -22,7 +26,7 @@ function testLink(test, ...text) {
   return h("a", { href: addressOf({ test: test.key }), className: "test" }, text);
 }
 
-const filterLink = (filters, ...text) => h("a", { href: addressOf(filters) }, text);
+const filterLink = (filters, ...text) => h("a", { href: addressOf(filters), className: "filter" }, text);
 
 function openTestOnClick(event) {
   const link = event.target.closest("a.test");

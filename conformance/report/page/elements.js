@@ -1,5 +1,4 @@
 // Making elements.
-"use strict";
 
 /** Strings among the children become text nodes, so nothing in a report is ever parsed as markup. */
 function h(tag, properties, ...children) {
@@ -19,6 +18,15 @@ const unique = (items) => [...new Set(items)].filter(Boolean);
 
 function webLink(url, text = url) {
   return /^https?:\/\//.test(url ?? "") && h("a", { href: url, rel: "noreferrer" }, text);
+}
+
+/** With `code` set as such and, if asked for, URLs as links. report/prose.py reads the same. */
+function prose(text, { withLinks = false } = {}) {
+  return (text ?? "").split(/(`[^`\n]+`|https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)])/).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    if (piece.startsWith("`")) return h("code", {}, piece.slice(1, -1));
+    return withLinks ? webLink(piece) : piece;
+  });
 }
 
 function folded(title, ...children) {

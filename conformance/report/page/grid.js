@@ -2,53 +2,22 @@
 const COLUMN_PIXELS = 28;
 const NAMED_COLUMN_PIXELS = 170;
 const ROWS_AT_A_TIME = 500;
+const ELSEWHERE = "○";
 
-const naturally = new Intl.Collator("en", { numeric: true }).compare;
-const hasWords = (text, words = "") => words.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
-const isWanted = (wanted, value) => !wanted || wanted === value;
-
-function filterControls() {
-  const choices = {
-    area: unique(tests.map((test) => test.area)).sort(),
-    level: unique(tests.map((test) => test.level)).sort(),
-    outcome: Object.keys(MARKS),
-    defect: unique(testsByDefect.keys()).sort(naturally),
-    version: unique(columns.flatMap((column) => column.versions)).sort(naturally),
-    column: columns.length > 1 ? columns.map((column) => column.name) : [],
-  };
-  const fromTheStart = { left: "", top: "" };
-  const select = ([name, values]) => {
-    const title = name === "column" && isMatrix ? "combination" : name;
-    const options = [new Option(`any ${title}`, ""), values.map((value) => new Option(value, value))];
-    const onchange = ({ target }) => changeAddress({ [name]: target.value, ...fromTheStart });
-    return h("select", { name, ariaLabel: title, onchange }, options);
-  };
-  const oninput = ({ target }) => changeAddress({ search: target.value, ...fromTheStart }, { replace: true });
-  const search = h("input", { name: "search", type: "search", placeholder: "Test name", ariaLabel: "Test name", oninput });
-  return [search, ...Object.entries(choices).filter(([, values]) => values.length > 0).map(select)];
+/** A row is shown if any of its tests passes the filters. The others must not look as if they did. */
+function gridCell(test, wanted) {
+  if (!test) return h("td", {});
+  const label = `${test.key}: ${test.outcome}${test.result.knownFailure ? ` (${test.result.knownFailure})` : ""}`;
+  const isMatch = passesFilters(test, wanted);
+  const mark = isMatch || test.outcome === "passed" ? MARKS[test.outcome] : ELSEWHERE;
+  const link = Object.assign(testLink(test, mark), { title: label, ariaLabel: label });
+  return h("td", { className: isMatch ? test.outcome : "other" }, link);
 }
 
-/** The rows and columns in which some test passes every filter. */
-function selection(wanted) {
-  const chosen = columns.filter((column) => column.status !== "unsupported" &&
-    isWanted(wanted.column, column.name) && (!wanted.version || column.versions.includes(wanted.version)));
-  const found = chosen.flatMap((column) => [...column.tests.values()]).filter((test) =>
-    isWanted(wanted.area, test.area) && isWanted(wanted.level, test.level) && isWanted(wanted.outcome, test.outcome) &&
-    isWanted(wanted.defect, test.result.knownFailure) && hasWords(test.name, wanted.search));
-  const names = unique(found.map((test) => test.name)).sort();
-  // With a defect, those that lack it matter as much as those that have it.
-  return { names, shown: wanted.outcome ? unique(found.map((test) => test.column)) : chosen };
-}
-
-function gridTable(names, shown, hasRoomForNames) {
+function gridTable(names, shown, wanted, hasRoomForNames) {
   const heading = (column) => h("th", { scope: "col", title: column.name },
     h("span", { className: column.status === "ran" ? "" : column.status }, column.label));
-  const mark = (test) => {
-    if (!test) return h("td", {});
-    const label = `${test.key}: ${test.outcome}`;
-    return h("td", { className: test.outcome }, Object.assign(testLink(test, MARKS[test.outcome]), { title: label, ariaLabel: label }));
-  };
-  const line = (name) => h("tr", {}, h("th", { scope: "row" }, name), shown.map((column) => mark(column.tests.get(name))));
+  const line = (name) => h("tr", {}, h("th", { scope: "row" }, name), shown.map((column) => gridCell(column.tests.get(name), wanted)));
   return asOneTabStop(h("table", { className: hasRoomForNames ? "grid" : "grid upright" },
     h("thead", {}, h("tr", {}, h("td", {}), shown.map(heading))),
     h("tbody", {}, names.map(line)),
@@ -79,25 +48,26 @@ function drawGrid(holder, wanted) {
   const across = pageOf(shown, Math.max(1, Math.floor(room / COLUMN_PIXELS)), "left", "columns");
   const down = pageOf(names, ROWS_AT_A_TIME, "top", "rows");
   const focused = holder.contains(document.activeElement) && document.activeElement.name;
-  const table = gridTable(down.shown, across.shown, across.shown.length * NAMED_COLUMN_PIXELS <= room);
-  holder.replaceChildren(h("div", {}, across.pager, down.pager, table));
+  const table = gridTable(down.shown, across.shown, wanted, across.shown.length * NAMED_COLUMN_PIXELS <= room);
+  const others = table.querySelector(".other") && h("p", {}, faint(`A grey ✓ or ${ELSEWHERE} does not match the filters.`));
+  holder.replaceChildren(h("div", {}, others, across.pager, down.pager, table));
   if (focused) holder.querySelector(`[name="${focused}"]`)?.focus();
 }
 
 /** Returns the section, and the function that brings it up to date with the address. */
 function grid() {
-  const controls = filterControls();
+  const controls = [searchBox(), ...filterMenus(Object.keys(CHOICES))];
   const holder = h("div", {});
   const legend = Object.entries(MARKS).map(([outcome, mark]) => badge(outcome, `${mark} ${outcome}`));
-  const axes = isMatrix && unique(columns.flatMap((column) => Object.keys(column.axes))).join(" · ");
-  const hint = h("p", {}, faint(axes && `Columns: ${axes}, from the best. `, "The arrow keys move within the table."));
+  const order = isMatrix && `Columns: ${axisOrder.join(" · ")}, from the best${jobKinds.length > 1 ? " of each job kind" : ""}. `;
+  const hint = h("p", {}, faint(order, "The arrow keys move within the table."));
   let drawn = null;
   const update = () => {
     const { test, ...wanted } = readAddress();
     const state = `${addressOf(wanted)} ${holder.clientWidth}`;
     if (state === drawn) return;
     drawn = state;
-    for (const control of controls) control.value = wanted[control.name] ?? "";
+    showFilters(controls, wanted);
     drawGrid(holder, wanted);
   };
   return [section("tests", "Every test", row(controls), row(legend), hint, holder), update];

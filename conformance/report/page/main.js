@@ -1,20 +1,33 @@
 // Puts the page together, and keeps it in step with its address.
 const dialog = document.querySelector("dialog");
 const [gridSection, updateGrid] = grid();
-const filtersNow = () => addressOf(Object.fromEntries(FILTERS.map((name) => [name, readAddress()[name]])));
+const [rankingSection, updateRanking] = isMatrix ? ranking() : [];
+const filtersNow = () => addressOf(Object.fromEntries(FILTERS.map((name) => [name, filtersInAddress()[name]])));
 let filtersShown = "#";
 
 function update() {
   filtersShown = filtersNow();
+  updateRanking?.();
   updateGrid();
   updateDialog(dialog);
 }
 
-/** For a link that was followed, and for Back: other filters bring the grid into view. */
+/** For an address that was opened, and for Back: other filters bring the grid into view. */
 function arrive() {
   const hasOtherFilters = ![filtersShown, "#"].includes(filtersNow());
   update();
-  if (hasOtherFilters) gridSection.scrollIntoView();
+  if (hasOtherFilters) focusOn(gridSection);
+}
+
+/** The address is for the filters, so a link to a section leaves it alone. */
+function jumpOnClick(event) {
+  const link = event.target.closest("a.filter, nav a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (!link.matches(".filter")) return focusOn(document.getElementById(link.hash.slice(1)));
+  history.pushState(null, "", link.hash);
+  update();
+  focusOn(gridSection);
 }
 
 function contents(sections) {
@@ -23,9 +36,10 @@ function contents(sections) {
   return h("nav", { className: "row" }, present.map(({ id }) => h("a", { href: `#${id}` }, names[id])));
 }
 
+// A matrix opens on its ranking, unless there is a failure to act on.
+const opening = [isMatrix && [rankingSection, changesOfMatrix()], whatIsNew()];
 const sections = [
-  isMatrix && [ranking(), changesOfMatrix()],
-  whatIsNew(),
+  conclusions.headline.state === "failed" ? opening.toReversed() : opening,
   verdicts(),
   knownDefects(),
   gridSection,
@@ -34,6 +48,7 @@ const sections = [
 document.querySelector("main").append(h("div", {}, headline(), contents(sections), sections));
 
 document.addEventListener("click", openTestOnClick);
+document.addEventListener("click", jumpOnClick);
 dialog.addEventListener("close", () => !dialog.open && readAddress().test && changeAddress({ test: "" }));
 addEventListener("addresschange", update);
 addEventListener("popstate", arrive);

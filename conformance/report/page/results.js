@@ -10,24 +10,35 @@ const timeOf = (timestamp) => timestamp.replace("T", " ").replace("+00:00", " UT
 const versionOf = (component) => `${component.name} ${component.version ?? component.commit ?? "(no version)"}`;
 const stackOf = (components) => components.map(versionOf).join(", ");
 
+const axisOrder = isMatrix ? unique(report.cells.flatMap((cell) => Object.keys(cell.axes))) : [];
+
 /** A test's `name` is that of its row, and its `key` is the one that the terminal and comparisons use. */
 function addTest(column, name, key, outcome, result = {}) {
-  const id = name.split("/")[0];
-  const level = result.level ?? promises.get(id)?.level;
-  column.tests.set(name, { column, name, key, id, area: id.split(".")[0], level, outcome, result });
+  const [id, ...rest] = name.split("/");
+  const level = result.level ?? column.levels?.[name] ?? promises.get(id)?.level;
+  const fullName = isMatrix ? joined(id, result.job ?? column.job, result.gangScheduler ?? column.gangScheduler, ...rest) : key;
+  column.tests.set(name, { column, name, key, fullName, id, area: id.split(".")[0], level, outcome, result });
 }
 
-/** One for each combination, from the best. */
+/** In the order of the legend. Once an axis is left out, a value's place no longer tells its axis. */
+function labelOf(axes) {
+  const own = axisOrder.filter((axis) => axis in axes);
+  return own.map((axis, place) => (axis === axisOrder[place] ? axes[axis] : `${axis} ${axes[axis]}`)).join(" · ");
+}
+
+/** One for each combination: by job kind, and then from the best. */
 function matrixColumns() {
   const cells = new Map(report.cells.map((cell) => [cell.name, cell]));
-  return conclusions.ranking.rows.map((standing) => {
-    const cell = cells.get(standing[1]);
-    const axes = Object.entries(cell.axes).map((axis) => axis.join(" "));
+  return conclusions.ranking.order.map((name) => {
+    const cell = cells.get(name);
+    const settings = { ...cell.defaults, ...cell.axes };
+    const axes = axisOrder.filter((axis) => axis in settings).map((axis) => `${axis} ${settings[axis]}`);
     const versions = unique([...cell.components.map(versionOf), ...axes]);
-    const column = { ...cell, standing, versions, label: Object.values(cell.axes).join(" · "), tests: new Map() };
+    const { job, gangScheduler } = settings;
+    const column = { ...cell, job, gangScheduler, versions, label: labelOf(cell.axes), tests: new Map() };
     const details = new Map(cell.details.map((result) => [joined(result.id, result.case), result]));
-    for (const [name, outcome] of Object.entries(cell.outcomes)) {
-      addTest(column, name, `${cell.name} ${name}`, outcome, details.get(name));
+    for (const [test, outcome] of Object.entries(cell.outcomes)) {
+      addTest(column, test, `${cell.name} ${test}`, outcome, details.get(test));
     }
     return column;
   });
@@ -47,6 +58,7 @@ function runColumns() {
 }
 
 const columns = isMatrix ? matrixColumns() : runColumns();
+const jobKinds = unique(columns.map((column) => column.job));
 const tests = columns.flatMap((column) => [...column.tests.values()]);
 const testsByKey = new Map(tests.map((test) => [test.key, test]));
 const testsByDefect = Map.groupBy(tests, (test) => test.result.knownFailure);
@@ -56,5 +68,8 @@ function attribution(result) {
   const how = { observed: "A breach was observed", timeout: "A step timed out", crash: "A controller crashed" };
   let who = result.component ? `At fault: ${result.component}` : "The record does not tell who is at fault";
   if (result.refusedBy) who = `No subject is at fault: ${result.refusedBy} refused a controller's request`;
-  return result.failure && `${how[result.failure]}. ${who}.`;
+  return result.failure && [
+    h("p", { className: "blame" }, `${how[result.failure]}. ${who}.`),
+    result.because && h("p", {}, `Reason: ${result.because}.`),
+  ];
 }

@@ -15,6 +15,7 @@ function headline() {
   return h("header", { className: `card ${state}` },
     h("h1", {}, "Batch conformance: ", h("span", {}, state)),
     h("p", { className: "reason" }, `${reason[0].toUpperCase()}${reason.slice(1)}.`),
+    conclusions.whyBoth && h("p", {}, `The verdict is ${report.verdict}. ${conclusions.whyBoth}`),
     row(Object.keys(MARKS).map(total)),
     h("p", {}, faint(`${about}. Started ${timeOf(report.started)}.`, report.only?.length > 0 && ` Only ${report.only.join(", ")}.`)),
     report.unsupportedPairs?.map((pair) => h("p", {}, h("b", {}, "Unsupported pair: "), `${pair}.`)),
@@ -23,14 +24,15 @@ function headline() {
 
 const testLinks = (found, limit) => shortList(found.map((test) => testLink(test, test.key)), limit);
 
-/** One for each requirement and culprit. */
+/** One for each requirement, culprit and reason. The message and the command are those of its first test. */
 function failureCards(found, tone) {
-  const groups = Map.groupBy(found, (test) => `${test.id} ${test.result.component} ${test.result.refusedBy}`);
+  const groups = Map.groupBy(found, (test) => `${test.id} ${test.level} ${test.result.component} ${test.result.refusedBy} ${test.result.because}`);
   const cards = [...groups.values()].map((group) => {
     const { id, level, result } = group[0];
     return card(tone,
-      h("p", {}, h("b", {}, `${id} `), promises.has(id) && `${level}: ${promises.get(id).text}`),
-      result.failure && h("p", {}, h("b", {}, attribution(result))),
+      h("p", {}, h("b", {}, `${id} `), promises.has(id) && prose(`${level}: ${promises.get(id).text}`)),
+      attribution(result),
+      repeatOf(group[0]),
       result.message && h("pre", { className: "brief" }, result.message),
       testLinks(group, 3),
     );
@@ -54,12 +56,17 @@ function unproven() {
   const byMessage = (outcome) => {
     const found = withOutcome(outcome).filter((test) => test.result.message);
     return [...Map.groupBy(found, (test) => test.result.message)].map(([message, group]) => card(outcome,
-      h("p", {}, badge(outcome, `${group.length} ${outcome}`)), h("pre", { className: "brief" }, message), testLinks(group, 1),
+      h("p", {}, badge(outcome, `${group.length} ${outcome}`)), h("pre", { className: "brief" }, message),
+      outcome === "error" && repeatOf(group[0]), testLinks(group, 1),
     ));
   };
   const cards = [
     ...(report.errors ?? []).map((error) => card("error", h("pre", {}, error))),
-    ...absent.map((column) => card("error", h("p", {}, badge(column.status), ` ${column.name}`), h("pre", { className: "brief" }, column.note))),
+    ...absent.map((column) => card("error",
+      h("p", {}, badge(column.status), ` ${column.name} `, ownPageLink(column, "Report")),
+      column.note && h("pre", { className: "brief" }, column.note),
+      column.status === "broken" && commandBox("Repeat it", column.repeat),
+    )),
     ...byMessage("error"),
     ...(isMatrix ? [] : byMessage("skipped")),
   ];
@@ -79,9 +86,7 @@ function changes(title, { regressions, fixes, lostCoverage }) {
 
 function verdicts() {
   const profile = ({ name, verdict }) => badge(verdict, `${name}: ${verdict}`);
-  const isExcused = report.exitStatus === 0 && report.verdict === "nonconformant";
   return section("verdict", `Verdict: ${conclusions.verdict}`,
-    isExcused && h("p", {}, faint("The verdict counts every broken promise. Only a new one fails the run.")),
     report.profiles?.length > 0 && row(report.profiles.map(profile)),
     conclusions.lawsNotShown?.map((line) => h("p", {}, faint(line))),
   );
@@ -89,23 +94,24 @@ function verdicts() {
 
 function defectCard(entry, ...rest) {
   return card("known-failure",
-    h("p", {}, h("b", {}, `${entry.id}: ${entry.title} `), faint(entry.standing)),
-    h("p", {}, `Remedy: ${entry.whatToDo}`),
+    h("p", {}, h("b", {}, prose(`${entry.id}: ${entry.title} `)), faint(entry.standing)),
+    h("p", {}, prose(`Remedy: ${entry.whatToDo}`, { withLinks: true })),
     rest,
   );
 }
 
 function knownDefects() {
   const met = [...defects.values()].filter((entry) => testsByDefect.has(entry.id));
-  const absent = [...defects.values()].filter((entry) => entry.absence);
+  const absent = conclusions.absent.map((id) => defects.get(id));
   const where = ({ id }) => {
     const found = testsByDefect.get(id);
     if (!isMatrix) return testLinks(found, 2);
     const combinations = counted(unique(found.map((test) => test.column)).length, "combination");
     return filterLink({ defect: id }, `${counted(found.length, "test")} in ${combinations}`);
   };
-  const why = (entry) => [badge("skipped", entry.stale ? "stale" : "avoided"), ` ${entry.id}: ${entry.title}. `, faint(entry.absence)];
-  const cards = (entries) => h("div", { className: "cards" }, entries.map((entry) => defectCard(entry, where(entry))));
+  const why = (entry) => [badge("skipped", entry.stale ? "stale" : "avoided"), prose(` ${entry.id}: ${entry.title}. `), faint(entry.absence)];
+  const notEverywhere = (entry) => entry.absence && h("p", {}, faint(`It did not show for every ${isMatrix ? "combination" : "job kind"} that may have it.`));
+  const cards = (entries) => h("div", { className: "cards" }, entries.map((entry) => defectCard(entry, where(entry), notEverywhere(entry))));
   return [
     met.length > 0 && section("defects", "Known defects", foldedAfter(met, DEFECTS_AT_FIRST, cards)),
     absent.length > 0 && section("absent", "Known defects that did not show", shortList(absent.map(why), LISTED)),
@@ -130,7 +136,7 @@ function coverage({ components, gaps, changed }) {
 
 function aboutTheRun() {
   return section("run", "The run",
-    block("Command", [report.command]),
+    commandBox("Run it again", report.command),
     block("Notes", report.notes),
     report.deviations.length > 0 && folded("Deviations from the shipped manifests", h("pre", {}, report.deviations.join("\n"))),
   );

@@ -34,7 +34,8 @@ function steps(result) {
   return [h("h3", {}, "What the test did and checked"), h("ol", { className: "steps" }, result.timedSteps.map(item))];
 }
 
-function testView({ column, key, id, level, outcome, result }) {
+function testView(test) {
+  const { column, key, id, level, outcome, result } = test;
   const promise = promises.get(id);
   const defect = defects.get(result.knownFailure);
   const message = defect ? result.message.split("\n").slice(1) : result.message && [result.message];
@@ -42,19 +43,21 @@ function testView({ column, key, id, level, outcome, result }) {
   return h("div", {},
     h("button", { className: "close", onclick: () => changeAddress({ test: "" }) }, "Close"),
     h("h2", { id: "test-name" }, `${key} `, badge(outcome)),
-    result.failure && h("p", { className: "reason" }, attribution(result)),
-    promise && h("p", {}, h("b", {}, `${level}: `), promise.text, " ", promise.sources.map((url, index) => [webLink(url, `[source ${index + 1}]`), " "])),
+    attribution(result),
+    repeatOf(test),
+    column.page && h("p", {}, ownPageLink(column, "This test in its combination's own report", test.fullName)),
+    promise && h("p", {}, h("b", {}, `${level}: `), prose(promise.text), " ", promise.sources.map((url, index) => [webLink(url, `[source ${index + 1}]`), " "])),
     h("p", {}, faint(`${stackOf(column.components)}.`, nodes)),
     result.workarounds?.length > 0 && h("p", {}, `It worked around ${result.workarounds.join(", ")}.`),
     block("What the test saw", message),
-    defect && defectCard(defect, h("p", {}, defect.cause, " ", webLink(defect.link))),
+    defect && defectCard(defect, h("p", {}, prose(defect.cause, { withLinks: true }), " ", webLink(defect.link))),
     h("div", { className: "beside" },
-      h("div", {}, steps(result), block("Controller errors about its objects", result.logLines), block("Repeat it", result.repeat && [result.repeat])),
+      h("div", {}, steps(result), block("Controller errors about its objects", result.logLines)),
       h("div", {}, result.moments?.length > 0 ? timeline(result.moments) : block("History", result.timeline)),
     ),
     result.vacuousLaws?.length > 0 && h("p", {}, faint(`Laws that had nothing to look at: ${result.vacuousLaws.join(", ")}.`)),
     Object.entries(result.uncheckedLaws ?? {}).map(([law, reason]) => h("p", {}, faint(`Not fully checked: ${law} (${reason}).`))),
-    isMatrix && outcome === "passed" && h("p", {}, faint("The combination's own report, under cells/, shows what was checked.")),
+    isMatrix && outcome === "passed" && h("p", {}, faint("The combination's own report shows what was checked.")),
   );
 }
 
