@@ -110,7 +110,7 @@ def test_pods_have_their_whole_template(scenario: Scenario) -> None:
         container = pod.get("spec.containers[0]")  # an operator may wrap the command in a shell of its own
         if "my-command" not in " ".join([*container.get("command", []), *container.get("args", [])]):
             lost.append("command")
-        assert not lost, f"[pod.template] {job.title_of(pod)} must have the user's {', '.join(lost)}"
+        assert not lost, f"[pod.template] {job.title_of(pod)} must have the user's {', '.join(lost) or 'fields'}"
 
 
 @requirement(

@@ -69,7 +69,9 @@ def test_failed_job_says_why(scenario: Scenario) -> None:
     failed = job.wait("Failed").condition("Failed")
     said = f"{failed.get('reason')} {failed.get('message')}"
     left_out = [cause[key] for cause in (gave_up, ended) for key in ("reason", "message") if cause[key] not in said]
-    assert not left_out, f"[status.failure-cause] the Failed condition must mention {left_out}, and says: {said}"
+    assert not left_out, (
+        f"[status.failure-cause] the Failed condition must mention {left_out or 'its cause'}, and says: {said}"
+    )
 
 
 created = requirement(

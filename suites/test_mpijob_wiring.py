@@ -86,7 +86,7 @@ def test_workers_search_the_jobs_domain(scenario: Scenario, case: list[str]) -> 
     for pod in job.pods("worker"):
         domains, own = pod.get("spec.dnsConfig.searches", []), f"{pod.get('spec.subdomain')}.{pod.namespace}.svc"
         missing = [wanted for wanted in (*case, own) if not any(each.startswith(wanted) for each in domains)]
-        assert not missing, f"[pod.search-domains] {pod} must search {missing}, and not only {domains}"
+        assert not missing, f"[pod.search-domains] {pod} must search {missing or own}, and not only {domains}"
 
 
 @requirement(

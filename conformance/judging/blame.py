@@ -170,7 +170,7 @@ def _responsible_for(topic: str | None, state: JobState) -> Suspect:
             return Party.OPERATOR, _WRONG_GANG
         return Party.SCHEDULER, "the scheduler binds the Pods, and it was told what the job asks for"
     if topic not in ("job", "status", "pod", "podgroup", "child"):
-        return Party.UNKNOWN, "the step depends on several components, and none of them is overdue"
+        return Party.UNKNOWN, "the step depends on more than one component"
     if not involves_kueue:
         return Party.OPERATOR, "the job is in no queue, so only its operator acts on it"
     was_started = any(not state.adapter.is_suspended(version) for version in state.job.versions())
@@ -180,7 +180,7 @@ def _responsible_for(topic: str | None, state: JobState) -> Suspect:
     if topic == "job" or (topic == "pod" and was_started):
         return Party.UNKNOWN, "both Kueue and the operator have acted on the job"
     made = {"status": "status", "pod": "Pods", "podgroup": "PodGroup", "child": "child objects"}[topic]
-    return Party.OPERATOR, f"the step is about the job's {made}, which only the operator writes"
+    return Party.OPERATOR, f"the step is about the job's {made}, for which the operator is responsible"
 
 
 def _status_is_wrong(state: JobState) -> bool:

@@ -9,12 +9,13 @@ import functools
 import linecache
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from types import FrameType
 
 _UNKNOWN = "…"
-_HARMLESS_NODES = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.BinOp, ast.operator, ast.expr_context)
-_HARMLESS_CALLS = ("len", "title_of", "cpu")
+_HARMLESS_NODES = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.BinOp, ast.BoolOp)
+_PARTS_OF_NODES = (ast.operator, ast.boolop, ast.expr_context)
+_HARMLESS_CALLS = ("len", "dict", "join", "title_of", "cpu")
 # What a message adds about the value that was found, as in "must be 3, not {found}". After a pass that is nonsense.
 _OF_A_FAILURE = re.compile(r"\n|[,;:] (not|but|and not|and says|got|found)\b")
 
@@ -51,8 +52,10 @@ def _messages_in(file: str) -> dict[int, ast.expr | None]:
 def _value_of(field: ast.expr, frame: FrameType) -> str:
     if not all(map(_is_harmless, ast.walk(field))):
         return _UNKNOWN
+    # To look at an iterator would use it up.
+    names = {name: value for name, value in frame.f_locals.items() if not isinstance(value, Iterator)}
     try:
-        value = eval(compile(ast.Expression(field), "<message>", "eval"), frame.f_globals, frame.f_locals)
+        value = eval(compile(ast.Expression(field), "<message>", "eval"), frame.f_globals, names)
         if isinstance(value, set | list | tuple):
             return ", ".join(sorted(map(str, value))) or _UNKNOWN
         return _UNKNOWN if isinstance(value, Collection) and not value else str(value)
@@ -63,4 +66,4 @@ def _value_of(field: ast.expr, frame: FrameType) -> str:
 def _is_harmless(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return ast.unparse(node.func).rpartition(".")[2] in _HARMLESS_CALLS
-    return isinstance(node, _HARMLESS_NODES)
+    return isinstance(node, _HARMLESS_NODES + _PARTS_OF_NODES)

@@ -51,6 +51,7 @@ def check_page(text, component="operator", defect="D2", timeline="a Pod starts")
 def explore_page(text, component="operator", defect="D2", timeline="a Pod starts"):
     finding = dict.fromkeys(["symptom", "observed", "replay", "timeline", "bugReport"], text)
     finding |= {"invariant": LAW, "steps": [text], "replays": 4, "tries": 5, "sightings": 1, "seconds": 1}
+    finding |= {"reproduction": [text], "repeat": text}
     finding |= {"component": component, "because": "it is still suspended", "knownFailure": defect}
     data = {"seed": 1, "errors": [text], "findings": [finding], "unconfirmed": [finding]}
     return Page(explore_output.as_page(Exploration.model_validate(common(text) | data), {text: [timeline]}))

@@ -40,6 +40,9 @@ def test_it():
     assert racks, f"only a failure must call {racks.clear()}"
     assert racks
     assert racks, missing
+    names = iter("ab")
+    assert racks, f"it must have {', '.join(missing) or 'every field'} of {', '.join(names)}"
+    assert list(names) == ["a", "b"]
 """
 
 
@@ -66,7 +69,8 @@ def test_check_is_worded_by_the_message_without_what_only_a_failure_adds(checks)
 
 def test_field_that_would_raise_or_act_is_left_open(checks):
     assert checks[4:6] == ["nothing must be missing before …", "only a failure must call …"]
+    assert checks[8] == "it must have every field of …"
 
 
 def test_assertion_without_words_is_named_by_its_place(checks):
-    assert checks[6:] == ["the assertion at test_own.py:15", "the assertion at test_own.py:16"]
+    assert checks[6:8] == ["the assertion at test_own.py:15", "the assertion at test_own.py:16"]
