@@ -130,9 +130,9 @@ class MatrixRunner:
             output = (out / _OUTPUT).read_text(encoding="utf-8")
             self._mark_broken(plan, f"the run exited {status}: {output[-600:].strip()}")
             return
+        _give_own_commands(report, self._cells[plan.name], out)
         for result in report.results:
             result.history = result.history and f"cells/{plan.folder}/{result.history}"
-            result.repeat = result.repeat and repeat_in(self._cells[plan.name], result)
         with self._lock:
             cell = self._cells[plan.name] = fill_cell(self._cells[plan.name], report)
             cell.page = f"cells/{plan.folder}/{folder.PAGE}"
@@ -183,6 +183,15 @@ class MatrixRunner:
             cells=list(self._cells.values()),
         )
         return judge(report, self._reports, own or ["(a shard with no cell)"])
+
+
+def _give_own_commands(report: Report, cell: Cell, out: Path) -> None:
+    """The run's commands name a stack file that has gone with it, so its report is written again with the matrix's."""
+    report.command = cell.repeat or report.command
+    for result in report.results:
+        result.repeat = result.repeat and repeat_in(cell, result)
+    report.files = [name for name in report.files if name not in folder.RUN.others]  # `add_report` lists those
+    folder.ReportFolder(str(out)).add_report(report)
 
 
 def _inputs_of(matrix: Matrix, flags: Sequence[str]) -> dict[str, str]:

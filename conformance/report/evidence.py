@@ -7,6 +7,7 @@ from typing import Literal
 
 from conformance import labels
 from conformance.execution.requirement_test import TestExecution
+from conformance.execution.scenario_run import SETTLING
 from conformance.history.assertions import History
 from conformance.history.describe import narrate, timeline
 from conformance.history.record import Action, Change, Record
@@ -96,7 +97,10 @@ def _timed_steps(history: History, failed_step: str | None, test_id: str) -> lis
     """A check that is made again before the next action, as in a loop, is there once."""
     actions = [entry for entry in list(history.entries) if isinstance(entry, Action)]
     found = [_step("action", entry.text, entry.seconds, entry.seconds, test_id) for entry in actions]
-    found += [_step("check", check.step, check.began, check.ended, test_id) for check in history.checks]
+    for check in history.checks:
+        # That wait comes after a failure too, where its tick would stand before the step that failed.
+        if not (failed_step and check.step == SETTLING):
+            found.append(_step("check", check.step, check.began, check.ended, test_id))
     kept, since_action = [], set[str]()
     for step in sorted(found, key=lambda step: step.began):
         if step.kind == "action":

@@ -69,3 +69,4 @@ def test_page_opens_on_its_answer_and_the_best_combination(unsharded, module_use
     expect(tab.locator("#unproven .command pre")).to_have_text("conformance matrix m.yaml --cell kueue=v0.99.9")
     tab.locator(".ranking").get_by_role("link", name="Report").first.click()
     expect(tab.locator("h1")).to_have_text("Batch conformance: passed")
+    expect(tab.locator("#run .command pre")).to_have_text("conformance matrix m.yaml --cell kueue=v0.17.8")

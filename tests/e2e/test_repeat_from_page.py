@@ -48,4 +48,4 @@ def test_command_of_a_red_page_repeats_the_failure_that_a_file_elsewhere_causes(
     (result,) = json.loads((project / "reports/latest/report.json").read_text())["results"]
     assert "there must be no marker" in result["message"]
     tab.get_by_role("link", name=TEST, exact=True).click()
-    expect(tab.locator("dialog .steps .passed", has_text=re.compile(r"Job \S+ must have Pods$"))).to_have_count(1)
+    expect(tab.locator("dialog .steps .passed").last).to_have_text(re.compile(r"Job \S+ must have Pods$"))

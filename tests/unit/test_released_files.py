@@ -89,8 +89,10 @@ def test_check_report_opens_whole_and_is_shown():
     data = json.loads((SECOND / "check.json").read_text())
     report = CheckReport.model_validate(data)
     assert is_within(data, report.model_dump(mode="json"))
-    for shown in (check_output.as_page(report), check_output.as_text(report)):
-        assert "MPIJob llm-pretrain fails at `running again`" in shown
+    forms = {"<code>running again</code>": check_output.as_page, "`running again`": check_output.as_text}
+    for stage, form in forms.items():
+        shown = form(report)
+        assert f"MPIJob llm-pretrain fails at {stage}" in shown
         assert "The remedy works" in shown
 
 
