@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # For example: make conformance ARGS="--job jobset --only 'adapter.*'"
 ARGS ?=
 
-.PHONY: conformance all-kinds test test-unit test-nightly test-programs lint docs bench mutants recall snapshots soak histories corpus shard-times
+.PHONY: conformance all-kinds test test-unit test-nightly test-programs lint docs bench mutants recall snapshots soak histories reproductions try-reproductions corpus shard-times
 
 # For a first look, so a host that forbids some tests does not fail it. A gate calls `conformance run`.
 conformance: $(VENV)/.installed
@@ -63,6 +63,14 @@ soak: $(VENV)/.installed
 # Records again the histories that the unit tests replay.
 histories: $(VENV)/.installed
 	$(BIN)/python -m tools.record_histories $(ARGS)
+
+# Records again the requests from which `conformance explain --out` makes its scripts.
+reproductions: $(VENV)/.installed
+	$(BIN)/python -m tools.record_reproductions $(ARGS)
+
+# Runs those scripts against `conformance up`.
+try-reproductions: $(VENV)/.installed
+	$(BIN)/python -m tools.try_reproductions $(ARGS)
 
 # Chooses again the drawn scripts that a run plays as tests.
 corpus: $(VENV)/.installed

@@ -11,6 +11,10 @@ defects:
       - url: https://github.com/kubeflow/mpi-operator/blob/b10758da23ce5d9b9efa6f42f7b050dc8605f5f5/manifests/base/cluster-role.yaml#L53-L61
         says: The shipped role allows updates of jobs, but not of jobs/status.
     proposedFix: Add update on jobs/status to the operator's role.
+    script:
+      shows:
+        - [running_pods, '2']
+        - [prints, jobs, .*-launcher, '{.spec.suspend}', 'true']
   D3:
     consequence: Under Kueue the launcher starts before its workers are ready, though the user asked it to wait.
     code:
@@ -24,8 +28,8 @@ defects:
     proposedFix: Under WaitForWorkersReady, unsuspend the launcher Job only when all workers are ready.
     script:
       shows:
-        - [prints, jobs, .*-launcher, '{.spec.suspend}', 'false']
-        - [not, running_pods, '3']
+        - [exists, pods, .*-launcher-.*, deletedAt=]
+        - [exactly, '0', pods, .*-worker-.*, Ready=True]
   D4:
     consequence: An MPIJob with WaitForWorkersReady never starts under a gang scheduler.
     code:
@@ -36,6 +40,9 @@ defects:
     proposedFix: Leave the launcher out of the default minMember and minResources under WaitForWorkersReady.
     script:
       options: [--gang-scheduler=coscheduling]
+      shows:
+        - [exactly, '2', pods, .*-worker-.*, PodScheduled=False]
+        - [not, exists, jobs, .*]
   D5:
     consequence: The workers of a finished MPIJob keep their nodes while Kueue gives their quota to other jobs.
     exceedsQuota: true
@@ -50,6 +57,10 @@ defects:
         says: ReconcileGenericJob finishes the Workload without asking whether Pods still run.
     proposedFix: >-
       Default cleanPodPolicy to Running as described, or have Kueue's webhook set it for the jobs that it manages.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Finished=True]
+        - [running_pods, '2']
   D6:
     consequence: With Koordinator as the scheduler, part of a job's Pods can be bound and wait for the rest.
     code:
@@ -62,6 +73,7 @@ defects:
     proposedFix: Have Koordinator also read the PodGroups and the Pod label of scheduling.x-k8s.io.
     noScript: it needs Koordinator's scheduler
   D8:
+    rank: 5
     consequence: Workers of a shrunk and suspended MPIJob keep their nodes while Kueue gives their quota to other jobs.
     exceedsQuota: true
     code:
@@ -77,6 +89,10 @@ defects:
         says: cleanUpWorkerPods then reports no active workers, which tells Kueue that the quota can be freed.
     proposedFix: >-
       Have deleteWorkerPods list the job's workers by their labels, as getOrCreateWorker does, and delete all of them.
+    script:
+      shows:
+        - [prints, mpijobs, .*, '{.spec.runPolicy.suspend}', 'true']
+        - [running_pods, '1']
   D10:
     consequence: A JobSet that moves to another flavor keeps the old flavor's selector, so its Pods may fit no node.
     code:
@@ -146,6 +162,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/jobset/jobset_webhook.go#L147-L151
         says: validateTopologyRequest for a JobSet shows the check of groups that is missing.
     proposedFix: Call the shared check of pod set groups from ValidateOnCreate too.
+    script:
+      shows:
+        - [exists, tfjobs, .*]
   D17:
     consequence: >-
       Scaling down an MPIJob that has runLauncherAsWorker kills a worker that should stay, and with it that worker's MPI
@@ -182,6 +201,10 @@ defects:
       - url: https://github.com/kubeflow/mpi-operator/blob/b10758da23ce5d9b9efa6f42f7b050dc8605f5f5/pkg/controller/mpi_job_controller.go#L625-L633
         says: syncHandler cleans up only a finished job that has a completionTime.
     proposedFix: Set the completionTime when an eviction fails the job, and stop the launcher Job too.
+    script:
+      shows:
+        - [exists, mpijobs, .*, Failed=True]
+        - [running_pods, '2']
   D20:
     consequence: A user's edit of a running job's template is accepted, and is gone after the next eviction.
     code:
@@ -210,6 +233,9 @@ defects:
         says: >-
           It proposed making no launcher Job while the job is suspended, for the sake of the selector; it was closed.
     proposedFix: On resume, make the launcher Job anew if its containers differ from the template's.
+    script:
+      shows:
+        - [prints, pods, .*-launcher-.*, '{.status.phase} {.spec.containers[0].resources.requests.cpu}', Running 20m]
   D22:
     consequence: >-
       A gang whose workers outrank its launcher asks for more than its minimum, and can wait though it would fit.
@@ -237,6 +263,10 @@ defects:
     proposedFix: >-
       Have Kueue's webhook set cleanPodPolicy to Running for the jobs that it manages, or keep the quota until the Pods
       have ended.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Finished=True]
+        - [running_pods, '2']
   D28:
     consequence: A gang with sidecars passes the scheduler's check of resources with less than it needs.
     code:
@@ -258,6 +288,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/workload/resources.go#L92-L96
         says: handlePodLimitRange has by then filled the missing request with the default.
     proposedFix: Copy the limits into missing requests before the LimitRange's defaults are applied.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[*].resourceUsage.cpu}', ^40m$]
   D30:
     consequence: A job that Kueue has deactivated stays out of the queue after its owner reactivates it.
     code:
@@ -278,6 +311,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/workload/workload.go#L687-L691
         says: totalRequestsFromAdmission frees quota only if the result is below the admitted size.
     proposedFix: For a Workload that has quota, take the reclaimable Pods from the admitted count.
+    script:
+      shows:
+        - [running_pods, '1']
+        - [prints, clusterqueues, .*, '{.status.flavorsReservation[*].resources[?(@.name=="cpu")].total}', ^20m$]
   D33:
     consequence: A restarted JobSet runs all its replicas while it is charged only for those that had not succeeded.
     exceedsQuota: true
@@ -289,6 +326,11 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L501-L506
         says: ReconcileGenericJob then fails at this step each time, and leaves the job running.
     proposedFix: Give nothing back for a JobSet that may still restart, or evict it when its reclaimable count falls.
+    script:
+      shows:
+        - [prints, jobsets, .*, '{.status.restarts}', ^1$]
+        - [running_pods, '4']
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.reclaimablePods[*].count}', '[1-9]']
   D34:
     consequence: A job whose size is no multiple of its slice size holds full quota while its last Pods never start.
     code:
@@ -302,6 +344,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/15446
         says: It proposes to refuse a slice size that does not divide the count.
     proposedFix: Refuse such a slice size, or place the remaining Pods as a last, smaller slice.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [prints, pods, .*, '{.spec.schedulingGates[*].name}', topology]
   D35:
     consequence: An MPIJob whose workers the API server refuses holds its quota and never fails.
     code:
@@ -310,6 +356,10 @@ defects:
       - url: https://github.com/kubeflow/mpi-operator/blob/b10758da23ce5d9b9efa6f42f7b050dc8605f5f5/pkg/controller/mpi_job_controller.go#L672-L675
         says: syncHandler returns that error before it writes any status.
     proposedFix: Mark the job failed when a worker is refused as invalid.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True, '!Finished=True']
+        - [not, exists, pods, .*-worker-.*]
   D36:
     consequence: Jobs that a LimitRange kept out go on waiting after an admin has widened it.
     code:
@@ -318,7 +368,11 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/queue/cluster_queue.go#L295-L313
         says: PushOrUpdate leaves an inadmissible Workload where it is if nothing in the Workload has changed.
     proposedFix: On a change to a LimitRange, retry the inadmissible Workloads of that namespace's ClusterQueues.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D37:
+    rank: 15
     consequence: >-
       With waitForPodsReady, a job whose Pods are partly pending or no longer ready counts as ready, so it is never
       timed out and holds its quota.
@@ -346,8 +400,12 @@ defects:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, PodsReady=True]
         - [exists, pods, .*, phase=Pending]
-  D41: {}
+  D41:
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D62:
+    rank: 14
     consequence: >-
       A job that has hit its time limit cannot be run again by setting spec.active, because Kueue switches it off at
       once.
@@ -392,6 +450,7 @@ defects:
     proposedFix: Go on copying the job's status from the worker while the manager's Workload is evicted.
     noScript: it needs a MultiKueue worker cluster
   D64:
+    rank: 13
     consequence: A JobSet whose slices are larger than one of its Jobs holds quota and never gets a Pod.
     code:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/jobset/jobset_webhook.go#L161-L162
@@ -410,6 +469,10 @@ defects:
     proposedFix: >-
       Skip the upper bound of the slice size in the Job webhook when the Job's owner is a kind that Kueue manages, since
       the owner has been checked.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [not, exists, pods, .*-workers-.*]
   D65:
     consequence: A Workload whose topology request cannot be met waits with no condition that says why.
     code:
@@ -455,6 +518,7 @@ defects:
       first and set the cluster name in the next reconcile. Deleting the old copy would do as well.
     noScript: it needs a MultiKueue worker cluster that can be cut off
   D69:
+    rank: 9
     consequence: When a worker cluster is lost, its running jobs stay evicted on the manager and keep their quota.
     code:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/admissionchecks/multikueue/workload.go#L521-L539
@@ -477,6 +541,7 @@ defects:
       the quota itself, or mark the manager's job as having no active Pods.
     noScript: it needs a MultiKueue worker cluster that can be cut off
   D73:
+    rank: 2
     consequence: A user who sets minReplicas above replicas gets Ray workers that no quota is charged for.
     exceedsQuota: true
     code:
@@ -492,6 +557,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/14909
         says: It reads minReplicas for partial scale-up of elastic clusters, and not as a floor for the count.
     proposedFix: In BuildPodSets, raise the count to minReplicas before it is multiplied by numOfHosts.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.podSets[*].count}', ^1 2$]
   D74:
     consequence: Another job is admitted while the Pods of an evicted RayCluster still hold their nodes.
     code:
@@ -502,6 +570,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L553-L569
         says: ReconcileGenericJob so frees the quota at once.
     proposedFix: Count a RayCluster as active until KubeRay reports it suspended.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Evicted=True, QuotaReserved=False]
+        - [exists, pods, .*, phase=Running, deletedAt=]
   D76:
     consequence: An AppWrapper with a Pod that is no longer ready is never timed out by Kueue's recoveryTimeout.
     code:
@@ -556,6 +628,9 @@ defects:
     proposedFix: >-
       Update the Workload's priority in the StatefulSet's reconciler. In both webhooks, decide whether a class may be
       added by whether the Workload has quota, and not by the ready replicas.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.priority}', ^1$]
   D82:
     consequence: >-
       Pods of a StatefulSet or LeaderWorkerSet that has no quota lose Kueue's gate, and could be bound before Kueue
@@ -588,6 +663,10 @@ defects:
     proposedFix: >-
       In a second pass, keep each pod set's count and resource usage from the present admission, and change only its
       topology.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.unhealthyNodes[*].name}', .]
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
   D84:
     consequence: Pods get the same toleration twice, which is harmless but makes them differ from what was asked for.
     code:
@@ -598,6 +677,7 @@ defects:
       shows:
         - [prints, pods, .*, '{.spec.tolerations[*].key}', example.com/shared.*example.com/shared]
   D85:
+    rank: 3
     consequence: >-
       Sidecars, runtime overhead and Pod-level requests inside an AppWrapper run with too little quota or none.
     exceedsQuota: true
@@ -614,6 +694,9 @@ defects:
     proposedFix: >-
       In AppWrapper's library, also copy each container's restartPolicy and the Pod's runtimeClassName and resources.
       Kueue then needs that release of the library.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[*].resourceUsage.cpu}', XXX]
   D86:
     consequence: An AppWrapper with contradictory topology annotations is accepted, and its owner gets no error.
     code:
@@ -622,6 +705,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/base_webhook.go#L82-L95
         says: ValidateCreate so runs only the common checks, which leave out topology.
     proposedFix: Give the AppWrapper adapter a validation that checks the topology requests and groups of its templates.
+    script:
+      shows:
+        - [exists, appwrappers, .*]
   D87:
     consequence: A Job that is a gang and is admitted in part holds its quota and never starts.
     code:
@@ -709,7 +795,10 @@ defects:
     proposedFix: Work out each Pod's requests as Kubernetes does, with its sidecars.
     script:
       options: [--gang-scheduler=volcano]
+      shows:
+        - [prints, podgroups.scheduling.volcano.sh, .*, '{.spec.minResources.cpu}', ^30m$]
   D100:
+    rank: 12
     consequence: >-
       After a burst of Pod events and one failed write, an MPIJob's status and Pods are left untouched for minutes.
     code:
@@ -731,7 +820,17 @@ defects:
           job as it is.
     proposedFix: Have enqueueMPIJob add the key with no rate limit, and keep the back-off for failed syncs.
     noScript: a request of the operator must fail
+    testSteps:
+      - >-
+        Submit an MPIJob, and let its workers run while its launcher Pod stays pending.
+      - >-
+        Hold back the operator's watch of Pods. Make the launcher Pod ready, and edit its annotations 24 times.
+      - >-
+        Answer the operator's next four updates of the job's status with 409 Conflict, and let the watch catch up.
+      - >-
+        Expect the MPIJob to say Running within a few seconds.
   D101:
+    rank: 4
     consequence: After a timeout or a broken connection to the API server, a queue can admit more than its quota.
     code:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/scheduler.go#L806-L814
@@ -747,7 +846,16 @@ defects:
     proposedFix: After a failed write, read the Workload again and keep it in the cache if it has quota.
     noScript: the reply to a request of Kueue must be lost
     replay: lost-reply.yaml
+    testSteps:
+      - >-
+        Make a ClusterQueue with quota for one job, and submit a job whose Pods stay pending.
+      - >-
+        Let the write of its admission reach the API server, wait until Kueue's cache has it, and only then return a
+        timeout to the scheduler.
+      - >-
+        Submit a second job, and expect it to get no quota.
   D102:
+    rank: 8
     consequence: >-
       A job that is evicted just as it starts runs on the nodes of its old flavor while it is charged to the new one.
     code:
@@ -783,9 +891,17 @@ defects:
       resourceVersion. It should also wait until the operator's status says that the job is suspended.
     noScript: a watch of Kueue must lag
     replay: stale-job.yaml
+    testSteps:
+      - >-
+        Submit a job to a held ClusterQueue, and hold back the job's watch events from Kueue.
+      - >-
+        Release the queue, so that Kueue starts the job. Then drain the queue, and release it with another flavor.
+      - >-
+        Let the watch catch up, and expect the job's Pods to have the second flavor's nodeSelector.
     script:
       job: mpijob
   D106:
+    rank: 1
     consequence: A user who enlarges a job just as it is admitted runs it at the new size for the old charge.
     exceedsQuota: true
     code:
@@ -811,6 +927,14 @@ defects:
       Or have the webhook refuse a new admission whose counts do not fit the spec.
     noScript: a request of Kueue must be delayed
     replay: late-admission.yaml
+    testSteps:
+      - >-
+        Make a ClusterQueue with quota for two Pods, and submit a job of two Pods.
+      - >-
+        Hold back the write of its admission. Meanwhile raise the job to three Pods, and wait until its Workload has
+        that count.
+      - >-
+        Let the write through, and expect the Workload to have no quota.
   D108:
     consequence: A gang Job with more completions than its parallelism can stop partway, and hold its quota.
     code:
@@ -823,6 +947,9 @@ defects:
     proposedFix: Lower the PodGroup's minCount to the remaining completions, or count succeeded Pods towards it.
     script:
       options: [--gang-scheduler=native]
+      shows:
+        - [exactly, '3', pods, .*, phase=Succeeded]
+        - [exists, pods, .*, phase=Pending, node=]
   D120:
     consequence: A failed MPIJob causes several writes a second to its launcher Job, for as long as it exists.
     code:
@@ -907,6 +1034,10 @@ defects:
     proposedFix: >-
       When the resources of one flavor are combined, always let the one that needs more preemption decide. Use the
       queue's preference only to compare flavors.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+        - [not, exists, workloads.kueue.x-k8s.io, .*, Evicted=True]
   D125:
     consequence: One job that fits nowhere keeps the jobs behind it waiting, and has its status written without end.
     code:
@@ -976,6 +1107,8 @@ defects:
     proposedFix: Skip the walk in reportActiveWorkloads when the queue's Cohort is in a cycle.
     script:
       breaksKueue: true
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D129:
     consequence: A waiting job's status is written again and again, which loads the API server and every watcher.
     code:
@@ -990,6 +1123,7 @@ defects:
       shows:
         - [rewritten, workloads.kueue.x-k8s.io]
   D130:
+    rank: 10
     consequence: A queue never gets its own quota back, while another team's job is killed and restarted without end.
     code:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/preemption/preemption.go#L388-L417
@@ -1047,6 +1181,10 @@ defects:
           It describes this very setting, and expects the flavor that borrows to be chosen; it asked only for clearer
           names.
     proposedFix: Compare the flavor that stops the search with the best so far, and keep the better.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.schedulingStats.evictions[*].reason}', Preempted]
+      lasting: 0
   D133:
     consequence: Jobs go on waiting though the quota that they need has been free since a borrower left their Cohort.
     code:
@@ -1058,6 +1196,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/3070
         says: It brought in the retry of a whole tree, for the tree that the changed object is in.
     proposedFix: Also ask for a retry of the old tree before a ClusterQueue or a Cohort is moved or deleted.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D134:
     consequence: A job that could now preempt goes on waiting after another job's priority is lowered.
     code:
@@ -1066,6 +1207,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/core/workload_controller.go#L1264-L1279
         says: Update then renews the cache and retries no waiting Workload.
     proposedFix: Retry the waiting Workloads whenever the priority of a Workload with quota changes.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+        - [not, exists, workloads.kueue.x-k8s.io, .*, Evicted=True]
   D135:
     consequence: A job whose check answers while it is being evicted is never admitted again.
     code:
@@ -1076,6 +1221,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/scheduler.go#L561-L562
         says: nominate refuses a Workload with such an answer, and nothing clears it.
     proposedFix: Reset a Retry, and act on a rejection, also for a Workload that is evicted or has no quota.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D136:
     consequence: More jobs are killed than the preemptor needs.
     code:
@@ -1089,6 +1237,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/issues/6763
         says: It is the same excess of victims for a tie between ClusterQueues, and is closed.
     proposedFix: Count the Workloads that are already evicted as victims first, before any queue is chosen by share.
+    script:
+      shows:
+        - [exactly, '2', workloads.kueue.x-k8s.io, .*, Evicted=True]
+      lasting: 0
   D137:
     consequence: While Cohorts form a cycle, any edit of a namespace can crash Kueue.
     code:
@@ -1118,6 +1270,10 @@ defects:
           QueueAssociatedInadmissibleWorkloadsAfter finds the ClusterQueue through the LocalQueue, and returns without a
           retry if that is gone.
     proposedFix: When a Workload gives up quota, retry the ClusterQueue that its admission names.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Finished=True]
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True', '!Finished=True']
   D139:
     consequence: A job never starts, while another is killed and restarted for it without end.
     code:
@@ -1177,6 +1333,8 @@ defects:
     proposedFix: Have a check that names no flavors apply to every Workload of the queue.
     script:
       options: [--use=kueue=main]
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
   D142:
     consequence: In a queue with a quota of pods, an important job never preempts enough, and never starts.
     code:
@@ -1189,6 +1347,9 @@ defects:
     proposedFix: Have TotalRequestsFor add the number of Pods whenever the assignment has a flavor for pods.
     script:
       options: [--use=kueue=main]
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+        - [exactly, '2', workloads.kueue.x-k8s.io, .*, Admitted=True, '!Evicted=True']
   D143:
     consequence: After a job with a huge request has left, its queue's usage is too low and its limits no longer hold.
     code:
@@ -1206,6 +1367,9 @@ defects:
     proposedFix: Keep usage exact, apart from the value that stands for unlimited.
     script:
       options: [--use=kueue=main]
+      shows:
+        - [exactly, '1', workloads.kueue.x-k8s.io, .*]
+        - [not, prints, clusterqueues, .*, '{.status.flavorsReservation[*].resources[?(@.name=="memory")].total}', ^32Mi$]
   D144:
     consequence: A ClusterQueue's status shows a share that the scheduler no longer uses.
     code:
@@ -1241,6 +1405,10 @@ defects:
         says: >-
           findCandidates takes victims only from queues that borrow, which that admission may just have brought about.
     proposedFix: Retry the tree's waiting Workloads after an admission that borrows.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+        - [not, exists, workloads.kueue.x-k8s.io, .*, Evicted=True]
   D149:
     consequence: An admin who drains a ClusterQueue finds some of its jobs still running.
     code:
@@ -1255,6 +1423,9 @@ defects:
     proposedFix: >-
       For a Workload that has quota, take the ClusterQueue from its admission. On a change to a ClusterQueue, also
       reconcile the Workloads that are admitted to it.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True, '!Evicted=True']
   D150:
     consequence: Three jobs kill each other in turn, and none of them finishes.
     code:
@@ -1302,6 +1473,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/15447
         says: It is the merged fix, behind the gate TASLeaderPodSetFeasibility.
     proposedFix: Check each node against the leader's own template before counting it as a place for the leader.
+    script:
+      shows:
+        - [not, prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[0].topologyAssignment}', node-1]
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
   D153:
     consequence: A waiting job's status is written again and again, which loads the API server and every watcher.
     code:
@@ -1327,6 +1502,10 @@ defects:
         says: >-
           It is an open report that node replacement probably does not work for pod set groups, with no reproduction.
     proposedFix: Take the required domain from the remaining Pods of the whole group.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[0].topologyAssignment}', node-2]
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
   D155:
     consequence: Jobs are sent to a node that is completely full, and hold quota with Pods that cannot be scheduled.
     code:
@@ -1362,6 +1541,9 @@ defects:
     proposedFix: >-
       Mark a Workload as skipped if it fitted at the start of the cycle and no longer does, so that it is tried in the
       next one.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D158:
     consequence: A job with a failed node is neither repaired nor evicted, and holds its quota.
     code:
@@ -1375,7 +1557,12 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/13179
         says: It is an open fix, which keeps a list of entries for each queue.
     proposedFix: Keep all entries of a ClusterQueue, and take those that already have quota first.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.unhealthyNodes[*].name}', .]
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
   D159:
+    rank: 7
     consequence: >-
       A Cohort admits more than its quota when an elastic job grows in the same cycle as another job is admitted.
     code:
@@ -1391,6 +1578,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/11195
         says: It changed when the old slice is finished, to stop a leak of quota, and not how a cycle counts it.
     proposedFix: Book the new slice at its full size wherever the old one is taken out of the snapshot.
+    script:
+      shows:
+        - [prints, clusterqueues, .*, '{.status.flavorsReservation[*].resources[?(@.name=="cpu")].total}', ^30m$]
+        - [prints, clusterqueues, .*, '{.status.flavorsReservation[*].resources[?(@.name=="cpu")].total}', ^20m$]
   D160:
     consequence: >-
       Two jobs are sent to the same room on a node, and one of them holds quota with a Pod that cannot be scheduled.
@@ -1405,6 +1596,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/14443
         says: It is the open fix for that report.
     proposedFix: In Fits, add up the entries for each node and compare each with what the earlier ones have left.
+    script:
+      shows:
+        - [exactly, '2', workloads.kueue.x-k8s.io, .*, Admitted=True]
   D161:
     consequence: The autoscaler adds nodes for a job that has no quota any more.
     code:
@@ -1434,6 +1628,7 @@ defects:
           it so far.
     proposedFix: Add a kept resource to the output, as is done for the generated ones.
   D163:
+    rank: 11
     consequence: A finished elastic job holds its quota until somebody deletes it.
     code:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/workloadslicing/workloadslicing.go#L305-L327
@@ -1448,6 +1643,11 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/issues/12670
         says: An elastic job leaks a slice's quota there too, but through a refused update after it has shrunk.
     proposedFix: When an elastic job has ended, finish all of its unfinished slices.
+    script:
+      shows:
+        - [exists, jobs, .*, Failed=True]
+        - [exists, workloads.kueue.x-k8s.io, .*, QuotaReserved=True, '!Finished=True']
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True', '!Finished=True']
   D164:
     consequence: An important job never starts, while a less important one is killed and restarted for it without end.
     code:
@@ -1476,6 +1676,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/queue/cluster_queue.go#L420-L428
         says: requeueIfNotPresent so puts the Workload back at the head each time.
     proposedFix: Have PendingFlavors return false when the gate is off.
+    script:
+      shows:
+        - [exactly, '2', workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D166:
     consequence: A job that moves to another worker runs all its Pods while the manager charges only for some.
     code:
@@ -1520,6 +1723,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/statefulset/statefulset_reconciler.go#L196-L204
         says: reconcileWorkload makes a Workload only if there is none, and the finished one still exists.
     proposedFix: Set the Workload's count to the new replicas before it is taken off hold.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Finished=True]
+        - [running_pods, '0']
   D170:
     consequence: Dashboards show a queue that may borrow without limit as one that may not borrow.
     code:
@@ -1540,6 +1747,9 @@ defects:
           UpdateClusterQueueEdge detaches a queue even if its Cohort stays the same, so an implicit Cohort with one
           member is made anew.
     proposedFix: Sum each Cohort's count again from its members whenever the tree changes.
+    script:
+      shows:
+        - [metric, '^kueue_cohort_subtree_admitted_active_workloads\{cohort="d171-cohort1".* 1$']
   D172:
     consequence: Dashboards show quota and reservations that a Cohort no longer has.
     code:
@@ -1556,6 +1766,9 @@ defects:
         says: It corrected the ancestors' quota after a Cohort is deleted, and not after a move.
     proposedFix: >-
       After any change to a tree, delete the series of its old and new ancestors, and write them again from the cache.
+    script:
+      shows:
+        - [metric, '^kueue_cohort_subtree_quota\{cohort="d172-.*resource="cpu".* 0\.03$']
   D173:
     consequence: A Cohort's quota and reservations vanish from dashboards when one of its queues is deleted.
     code:
@@ -1566,6 +1779,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/scheduler/cache.go#L811-L826
         says: ClusterQueueAncestors leaves the root out of the Cohorts that are reconciled afterwards.
     proposedFix: Write the Cohort's gauges again after the queue has left the cache, as Update does when a queue moves.
+    script:
+      shows:
+        - [exists, cohorts, .*]
+        - [not, metric, '^kueue_cohort_subtree_quota\{cohort="d173-']
   D174:
     consequence: Dashboards show a share for a ClusterQueue that is gone, or two shares for one that has moved.
     code:
@@ -1579,6 +1796,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/7338
         says: It gave this metric the label cohort.
     proposedFix: Remove the series along with the queue's other resource metrics.
+    script:
+      shows:
+        - [metric, '^kueue_cluster_queue_weighted_share\{cluster_queue="d174-']
   D175:
     consequence: Dashboards and alerts go on showing a LocalQueue that has been deleted.
     code:
@@ -1587,6 +1807,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/scheduler/cache.go#L601-L609
         says: DeleteLocalQueue returns before the series is removed if the ClusterQueue is missing.
     proposedFix: Remove the series in the LocalQueue's own handler for deletion.
+    script:
+      shows:
+        - [metric, '^kueue_local_queue_status\{.*name="orphan"']
   D176:
     consequence: A LocalQueue's gauge of pending Workloads is often one too low.
     code:
@@ -1597,7 +1820,6 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/11628
         says: It is the fix, in v0.18.0.
     proposedFix: Compare the key of that Workload's LocalQueue.
-    noScript: it is a race
   D177:
     consequence: Dashboards show shares that the scheduler no longer uses.
     code:
@@ -1608,6 +1830,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/core/clusterqueue_controller.go#L646-L653
         says: updateCqStatusIfChanged likewise writes a queue's gauge only when that queue is reconciled.
     proposedFix: When a quota or the tree changes, write the shares of the whole tree again.
+    script:
+      shows:
+        - [metric, '^kueue_cohort_weighted_share\{cohort="d177-.* [1-9]']
   D179:
     consequence: After a restart, dashboards lack the usage of LocalQueues in which nothing changes.
     code:
@@ -1631,6 +1856,9 @@ defects:
     proposedFix: In addLocalQueue, add each admitted Workload to the gauge.
     script:
       options: [--use=kueue=main]
+      shows:
+        - [prints, localqueues, .*, '{.status.admittedWorkloads}', ^1$]
+        - [not, metric, '^kueue_local_queue_admitted_active_workloads\{.*namespace="conformance-d180".* 1$']
   D183:
     consequence: Another job is admitted while the Pods of a StatefulSet that was scaled to zero still hold their nodes.
     code:
@@ -1639,6 +1867,11 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/statefulset/statefulset_reconciler.go#L287-L303
         says: releaseScaleDownReservation frees it without looking at the Pods.
     proposedFix: Free the quota only once the StatefulSet's Pods are gone.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, QuotaReserved=False]
+        - [exists, pods, .*, phase=Running]
+      lasting: 0
   D184:
     consequence: An evicted StatefulSet that has no Pods keeps its quota, and its preemptor waits.
     code:
@@ -1649,6 +1882,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/statefulset/statefulset_reconciler.go#L214-L267
         says: reconcileWorkload of the StatefulSet has no case for an eviction.
     proposedFix: Have the StatefulSet's reconciler free the quota of an evicted Workload that has no Pods.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Evicted=True, QuotaReserved=True]
   D185:
     consequence: The Pods of an evicted serving group stay Terminating, so Pods of the same names cannot be made.
     code:
@@ -1673,6 +1909,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/14408
         says: It is about the updates that merged pod sets lack, in the same function.
     proposedFix: Merge pod sets only if they were also given the same flavors.
+    script:
+      shows:
+        - [prints, provisioningrequests, .*, '{.spec.podSets[*].count}', ^2$]
   D187:
     consequence: A running elastic job is stopped, and holds its quota with no Pods.
     code:
@@ -1683,6 +1922,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L580-L608
         says: ReconcileGenericJob then waits for the next slice to be admitted before it starts the job.
     proposedFix: If the deleted slice has no quota and an earlier one is admitted, only remove its finalizer.
+    script:
+      shows:
+        - [prints, jobs, .*, '{.spec.suspend}', 'true']
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True, '!Finished=True']
   D188:
     consequence: A job goes on waiting though the node that it needs has become free.
     code:
@@ -1692,6 +1935,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/13773
         says: It is the fix, 8709, as merged into the branch of v0.18.
     proposedFix: Retry the queues that use the node when such a Pod has gone.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D189:
     consequence: Part of a job's Pods are not sent to the nodes that were provisioned for them.
     code:
@@ -1703,6 +1949,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/14408
         says: It is an open fix for this same defect.
     proposedFix: Make an update for every pod set that went into a template.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admissionChecks[0].podSetUpdates[*].name}', ^first$]
   D191:
     consequence: A job runs past its deadline, and holds its quota, until something else about it changes.
     code:
@@ -1713,6 +1962,9 @@ defects:
       - url: https://github.com/kubeflow/trainer/blob/4445c12aa62e4345b0c2c6ac9b215a70eca46ed7/pkg/common/util/fake_workqueue.go#L46-L47
         says: AddAfter of the stand-in does nothing.
     proposedFix: Have Reconcile ask to be run again after the time that is left until the deadline.
+    script:
+      shows:
+        - [exists, tfjobs, .*, Running=True]
   D192:
     consequence: A queue cannot get its own quota back from a queue that no longer lists that flavor.
     code:
@@ -1723,6 +1975,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/preemption/fairsharing/ordering.go#L149-L154
         says: nextTarget passes over a queue that does not seem to borrow.
     proposedFix: Work the share out over the flavors that the queue uses, taking a missing quota as zero.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+        - [not, exists, workloads.kueue.x-k8s.io, .*, Evicted=True]
   D194:
     consequence: A label that a user adds to a waiting job's template is gone after the job's first eviction.
     code:
@@ -1753,6 +2009,7 @@ defects:
     proposedFix: Make a missing template again for a request that exists, or give the new request a new name.
     noScript: it is a race
   D197:
+    rank: 6
     consequence: A job starts without the admission check that its queue requires of every job.
     code:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/util/admissioncheck/admissioncheck.go#L172-L178
@@ -1771,3 +2028,6 @@ defects:
           It is about which checks a Workload has before it gets a flavor, and not after its flavor has been removed.
     proposedFix: >-
       Have a check that names no flavors apply to every Workload of the queue, whatever flavors its admission has.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]

@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from conformance.bug_reports.shipped import Notes, all_notes, recorded
 from conformance.check.report import CheckReport
 from conformance.explore.comparing.accepted import AcceptedDifferencesFile
 from conformance.explore.output import Exploration
 from conformance.judging.history_file import HistoryFile
-from conformance.judging.known_failures import load_known_failures
+from conformance.judging.known_failures import KnownFailure, load_known_failures, root_causes
 from conformance.judging.known_failures_file import KnownFailuresFile
 from conformance.judging.laws import LAWS
 from conformance.matrix.spec import MatrixFile
@@ -57,10 +58,25 @@ shows only in upstream's code and tests; its source is the nearest that there is
 
 `conformance explain ID` shows a requirement's cases, known failures and test. A requirement that needs no
 [feature](adapters.md#features) is core: every job kind must meet it."""
+LAWS_INTRODUCTION = """\
+`explore` checks these after each step. The [laws of a job](explore.md#laws) are also checked at the end of every test,
+and so are [some laws of queues](queues.md#laws)."""
 DEFECTS_INTRODUCTION = """\
-The entries of [clusters/known-failures.yaml](../clusters/known-failures.yaml). Each was reproduced on the real
-controllers. A range of versions ends only at a release that is known to have the fix, so it reaches beyond those that
-were run. Each [status](reports.md#known-failures) is model-labelled, from upstream's source and discussions."""
+Each of these defects was reproduced on the real controllers. One root cause is one entry. Causes, consequences, ranks
+and [statuses](reports.md#known-failures) are model-labelled, from upstream's source and discussions."""
+HOW_TO_REPORT = """\
+We send nothing to upstream ourselves. To report a defect:
+
+1. Run `conformance explain D62 --out d62`. It writes [a report and a script](bug-reports.md).
+2. Run the script against the newest release, on a throwaway cluster. Search upstream's issues again.
+3. If the defect lets a tenant exceed a quota, **do not open a public issue**. Kueue, JobSet, LeaderWorkerSet and
+   Kubernetes take such reports through <https://kubernetes.io/security/>. For another project, write privately to its
+   maintainers.
+4. Otherwise paste `report.md` into a new issue, and attach the folder. Keep the paragraph that discloses the use of
+   AI."""
+ALL_DEFECTS = """\
+These are the entries of [clusters/known-failures.yaml](../clusters/known-failures.yaml). A range of versions ends only
+at a release that is known to have the fix, so it includes versions that were not run."""
 
 
 def schema(model: type[BaseModel]) -> str:
@@ -91,23 +107,52 @@ def requirements_page() -> str:
             lower = ", ".join(f"`{case.name}`" for case in cases if case.level != r.level)
             level = f"{r.level}; SHOULD for {lower}" if lower else r.level
             lines.append(_row(f"`{r.id}`", level, r.text, _links(r.sources), r.method or "", needs))
-    lines += ["", "## Laws", "", "[Checked](explore.md#laws) at the end of every test, and by `explore`.", ""]
+    lines += ["", "## Laws", "", LAWS_INTRODUCTION, ""]
     lines += [_row("ID", "Holds", "Sources"), _row(*"---")]
     lines += [_row(f"`{law.id}`", law.text, _links(law.sources)) for law in LAWS.values()]
     return "\n".join(lines) + "\n"
 
 
 def defects_page() -> str:
-    lines = [NOTICE, "# Upstream defects", "", DEFECTS_INTRODUCTION]
-    for entry in load_known_failures(resolve(StackFile()), load_registry()):
-        lines += ["", f"## {entry.id}: {entry.title}", "", entry.cause, ""]
-        lines += [f"- In: `{entry.affected_versions}`", f"- Status: {entry.status} {entry.fixed_in or ''}".rstrip()]
-        lines += [f"- Breaks: {', '.join(f'`{name}`' for name in entry.requirements)}"]
-        lines += [f"- Remedy: {entry.cure.advice}"] if entry.cure.advice else []
-        lines += [f"- Upstream: {entry.link or 'no report is known'}"]
-        if entry.fix:
-            lines.append(f"- Merged fix: {entry.fix}")
+    entries = [
+        each for each in load_known_failures(resolve(StackFile()), load_registry()) if not each.only_for_test_pods
+    ]
+    defects, notes = {entry.id: entry for entry in root_causes(entries)}, all_notes()
+    ranked = sorted((each.rank, id) for id, each in notes.items() if each.rank)
+    unfixed = [entry for entry in defects.values() if entry.status == "open" and not entry.fix]
+    counts = (
+        f"The list has {len(defects)} defects. {len(unfixed)} are open with no merged fix that we know of, and for "
+        f"{sum(not entry.link for entry in unfixed)} of those we know of no upstream report."
+    )
+    lines = [NOTICE, "# Upstream defects", "", DEFECTS_INTRODUCTION, "", counts, ""]
+    lines += [f"## The {len(ranked)} that matter most", "", _row("ID", "In", "Consequence", "Report"), _row(*"----")]
+    for _, id in ranked:
+        channel = "privately" if notes[id].exceeds_quota else "in public"
+        lines.append(_row(f"[{id}](#{id.lower()})", defects[id].component, notes[id].consequence, channel))
+    lines += ["", "## How to report one", "", HOW_TO_REPORT, "", "## All defects", "", ALL_DEFECTS]
+    for id, entry in defects.items():
+        forms = [each for each in entries if each.form_id and each.id == id]
+        lines += _defect(entry, forms, notes.get(id, Notes()))
     return "\n".join(lines) + "\n"
+
+
+def _defect(entry: KnownFailure, forms: Sequence[KnownFailure], notes: Notes) -> list[str]:
+    seen = recorded(entry.id)
+    breaks = dict.fromkeys(name for each in (entry, *forms) for name in each.requirements)
+    facts = {
+        "Consequence": notes.consequence,
+        "In": f"`{entry.affected_versions}`",
+        "Status": f"{entry.status} {entry.fixed_in or ''}".rstrip(),
+        "Breaks": ", ".join(f"`{name}`" for name in breaks),
+        **{f"Also as {form.form_id}": f"{form.title}. {form.cause}" for form in forms},
+        "Remedy": entry.cure.advice,
+        "Code": ", ".join(f"[{link.url.rpartition('/')[2]}]({link.url})" for link in notes.code),
+        "Upstream": entry.link or "no report is known",
+        "Merged fix": entry.fix,
+        "Script": "yes" if seen and seen.steps else notes.no_script and f"none, because {notes.no_script}",
+    }
+    lines = ["", f"### {entry.id}", "", f"**{entry.title}.** {entry.cause}", ""]
+    return lines + [f"- {name}: {fact}" for name, fact in facts.items() if fact]
 
 
 def readme() -> str:

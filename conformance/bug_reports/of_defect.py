@@ -14,7 +14,7 @@ PATTERNS = (REPORT, script.SCRIPT, script.CONFIG, REPLAY, "manifests/*")
 """Of all the files that it may give."""
 _DISCLOSURE = (
     "AI disclosure: a language model wrote the harness that found this, batch-conformance. A model also traced the "
-    "cause in the source, looked for earlier reports, and wrote this text."
+    "cause in the source, and wrote this text."
 )
 _IN_UPSTREAMS_TREE = (
     "For a test in your own tree, give the controller a client that does the same to that request. With "

@@ -27,7 +27,7 @@ _NEEDS_METRICS = (
 def files_of(
     title: str, steps: Steps, shows: Sequence[Command], config: Mapping[str, Any], lasting: int = LASTING_SECONDS
 ) -> dict[str, str]:
-    """The defect shows if all of `shows` hold for `lasting` seconds. `config` is what Kueue's configuration must have."""
+    """The defect shows if all of `shows` hold for `lasting` seconds. `config` is a patch of Kueue's configuration."""
     files = {name: yaml.safe_dump_all(objects, sort_keys=False) for name, objects in steps.manifests.items()}
     paragraphs = [title, _USAGE]
     if config:

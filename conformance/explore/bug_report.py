@@ -36,7 +36,7 @@ def report_and_script(
     elif first.law in _ABOUT_QUOTA:
         report.before_sending.append("If a tenant can do this without an admin's rights, report it privately.")
     report.happened = [block(f"{each.symptom}: {each.facts}" for each in seen.violations)]
-    report.happened += [f"At fault: {text(seen.component)}"] if seen.component else []
+    report.happened += [text(f"At fault: {seen.component}. {seen.because or ''}")] if seen.component else []
     report.happened += ["The tree at the end:", block(seen.tree)] if seen.tree else []
     report.expected = issue_form.promise(law.text, law.level, law.sources)
     steps = (f"{number}. {step}" for number, step in enumerate(seen.script.describe_steps(), 1))

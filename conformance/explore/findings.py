@@ -33,6 +33,8 @@ class Sighting(Generic[S]):
     """Of a queue script: a picture of its tree at the end."""
     history: dict[str, Any] | None = None
     """Its recording, as `report judge` reads it."""
+    because: str | None = None
+    """Why that component is at fault, or why none is named."""
 
     @property
     def crash(self) -> bool:

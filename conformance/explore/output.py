@@ -38,6 +38,10 @@ class FindingInfo(Entry):
     known_failure: str | None = None
     component: str | None = None
     """The one at fault. Null if the record cannot tell."""
+    because: str | None = None
+    """Why that component, or why none."""
+    repeat: str | None = None
+    """The command that replays it, from the folder where the search began."""
     against: Against | None = None
     """With a second build: `new` if that does not show it, and `both` if it does."""
     steps: list[str]
@@ -270,6 +274,8 @@ def _save_finding(
         also_breaks=sorted({violation.law for violation in seen.violations} - {first.law}),
         known_failure=seen.known.id if seen.known else None,
         component=seen.component,
+        because=seen.because,
+        repeat=command_line(["conformance", "explore", *words, "--replay", str(folder.absolute() / f"{stem}.yaml")]),
         steps=seen.script.describe_steps(),
         replay=write(folder, f"{stem}.yaml", heading + seen.script.as_yaml()),
         tree=seen.tree,

@@ -145,6 +145,7 @@ class ScriptRunner:
         first, broken = rulings[0], [ruling.broken_law for ruling in rulings]
         played = script.up_to(max(0, len(result.player.step_starts) - 1))  # the submission is no step of a script
         seen = Observation(played, broken, first.known, first.component, lines, result.log_errors, is_conclusive(first))
+        seen.because = first.because
         seen.history = history_file.dump(recording, f"explore/{script.job}/{script.gang_scheduler}")
         self.observations.append(seen)
         return seen

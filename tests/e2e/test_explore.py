@@ -54,7 +54,7 @@ def test_search_finds_an_injected_defect_and_saves_it(user):
     jsonschema.validate(report, json.loads((ROOT / "schemas/explore-report.schema.json").read_text()))
     finding = next(each for each in report["findings"] if each["symptom"] == "the job lacks a launcher Pod")
     assert (run.status, finding["invariant"], finding["knownFailure"]) == (1, "always.makes-progress", None), run.output
-    assert "How to reproduce it (5 times of 5)" in (run.out / finding["bugReport"]).read_text()
+    assert "These steps showed it (5 times of 5)" in (run.out / finding["bugReport"]).read_text()
     assert "the test creates MPIJob" in (run.out / finding["timeline"]).read_text()
     again, replayed = explore(user, *stack, "--replay", run.out / finding["replay"])
     assert (again.status, replayed["findings"][0]["steps"]) == (1, finding["steps"]), again.output

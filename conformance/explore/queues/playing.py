@@ -248,6 +248,7 @@ class QueuePlay:
             [replace(each.broken_law, facts=plain([each.broken_law.facts])[0]) for each in rulings],
             first.known,
             first.component,
+            because=first.because,
             log_lines=self._run.log.errors(),
             conclusive=first in conclusive,
             holders=list(self._holders),
