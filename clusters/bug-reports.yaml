@@ -2031,3 +2031,18 @@ defects:
     script:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+  D198:
+    consequence: >-
+      After a queue is drained or a job is preempted, a new queue label is accepted and has no effect, so the job waits
+      in its old queue.
+    code:
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L547-L577
+        says: >-
+          ReconcileGenericJob returns here for as long as the Workload has the condition Evicted, also once it has no
+          quota.
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L603-L605
+        says: The only call of handleQueueNameChange comes after that return.
+    proposedFix: Also call handleQueueNameChange for an evicted Workload that no longer has quota.
+    script:
+      shows:
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.queueName}', ^queue1$]

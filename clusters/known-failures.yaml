@@ -3583,3 +3583,23 @@ knownFailures:
         observed: whose flavor its queue no longer lists
         state: *admitted-without-checks
         seen: *checked-in-an-edited-queue
+
+  - id: D198
+    title: A job that has been evicted cannot be moved to another queue
+    cause: >-
+      The webhook accepts the new queue label of a suspended job. But the reconciler returns early for a Workload that has the
+      condition Evicted, which stays until the next reservation, and so never copies the label.
+    component: kueue
+    status: open
+    remedy: Delete the Workload after you have changed the label. Kueue makes a new one in the new queue.
+    requirements: [adapter.move-after-eviction]
+    signature:
+      stepId: workload.moved
+      state: >-
+        length(Workload) == `1` && Workload[?!(status.admission) && status.conditions[?type == 'Evicted' && status == 'True']] &&
+        Job[?spec.suspend] && Job[0].metadata.labels."kueue.x-k8s.io/queue-name" != Workload[0].spec.queueName
+    invariants:
+      - stepId: always.makes-progress/stale-workload
+        # The sizes agree.
+        observed: 'has \(\S+ (\{.*\})\), and the job \(\S+ \1\); it has been evicted'
+        seen: *in-a-script

@@ -49,6 +49,29 @@ def test_queue_label_moves_only_a_suspended_job(scenario: Scenario) -> None:
     )
 
 
+@requirement(
+    "adapter.move-after-eviction",
+    "A job that has been evicted can be moved to another queue, like any suspended job.",
+    level=SHOULD,
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L287-L288",
+        "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L41-L44",
+    ],
+    jobs=["job"],
+)
+def test_job_of_a_drained_queue_runs_in_another(scenario: Scenario) -> None:
+    drained, other = scenario.queue(), scenario.queue()
+    job = scenario.submit(queue=drained)
+    job.wait_running()
+    drained.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    job.wait_stopped()
+    job.label(QUEUE_NAME, other.name)
+    step = "[workload.moved] the Workload follows the label"
+    job.workload.wait_until(step, lambda now: now.get("spec.queueName") == other.name)
+    job.wait_running()
+
+
 priority = requirement(
     "adapter.priority",
     "The Workload's priority comes from the priority-class label, else the job's own priorityClass, else the first "

@@ -89,6 +89,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
                 "quota.negative-request",
                 "quota.share-rises",
                 "adapter.restore-keeps-early-edits",
+                "adapter.move-after-eviction",
                 "quota.fair-reclaim-removed-flavor",
                 "quota.preemption-ends",
                 "quota.drain-without-local-queue",

@@ -31,7 +31,8 @@ def has_its_workload(state: JobState) -> Symptoms:
         wanted = state.now.labels[labels.QUEUE_NAME], state.counts
         if found != wanted and not workload.has("QuotaReserved"):
             wording = "[stale-workload] a waiting job's Workload does not have its queue or its size"
-            yield Symptom(wording, f"{workload} has {found}, and the job {wanted}", party=Party.INTEGRATION)
+            evicted = "; it has been evicted" if workload.has("Evicted") else ""
+            yield Symptom(wording, f"{workload} has {found}, and the job {wanted}{evicted}", party=Party.INTEGRATION)
 
 
 def leaves_nothing(state: JobState) -> Symptoms:

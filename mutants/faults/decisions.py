@@ -44,6 +44,7 @@ FAULTS = [
     Fault("topology.full-node", "it seems empty", "kueue", "room of another", job="job", defect="D155"),
     Fault("quota.fair-reclaim-removed-flavor", "it has no share", "kueue", "Evicted=True", job="job", defect="D192"),
     Fault("adapter.restore-keeps-early-edits", "it is undone", "kueue", "keep the label", job="job", defect="D194"),
+    Fault("adapter.move-after-eviction", "it stays", "kueue", "follows the label", job="job", defect="D198"),
     Fault("quota.fair-reclaim", "the victim goes first", "kueue", "again and again", job="job", defect="D130"),
     Fault("quota.waits-quietly/two-flavors", "the attempts go round", "kueue", "must be left alone", defect="D125"),
     Fault("quota.huge-amounts/request", "the request is free", "kueue", "gets none", job="job", defect="D126"),

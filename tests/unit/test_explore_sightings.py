@@ -9,6 +9,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
+from pydantic import TypeAdapter
 
 from conformance.cli import main
 from conformance.errors import Crashed, HarnessError, Violation
@@ -24,7 +25,7 @@ from conformance.scenario.script import Script, ScriptStep
 
 EARLY = LawViolation("always.starts-after-admission", "the job is started without an admission", "", is_final=True)
 OUTLIVES = LawViolation("always.suspended-means-no-pods", "a Pod outlives the suspension", "", "pod-outlives")
-BY_LAW = {each.law: each for each in (EARLY, OUTLIVES)}
+AS_LOG_LINE = TypeAdapter(LawViolation)
 CRASH = Crashed("kueue", "kueue", "panic")
 TIMEOUT = Violation("Kueue suspends the job", "it runs", timed_out=True)
 SCRIPT = Script(job="mpijob", gang_scheduler="coscheduling")
@@ -35,7 +36,7 @@ def play_that_breaks(outcome):
     error = next((each for each in outcome if isinstance(each, Exception)), None)
     if error and not failure_of(error):
         raise error
-    broken = [each.law for each in outcome if isinstance(each, LawViolation)]
+    broken = [AS_LOG_LINE.dump_json(each).decode() for each in outcome if isinstance(each, LawViolation)]
     recording = Recording(ended_history([], []), log_lines=broken, failure=error and failure_of(error))
     player = SimpleNamespace(step_starts=[0, 1])
     return Play(player, Judge().judge(recording) if outcome else None, [])
@@ -69,7 +70,9 @@ def explore(user, monkeypatch, tmp_path, capsys):
         monkeypatch.setattr(session.stack_info, "components", lambda plan, prepared: [])
         monkeypatch.setattr(search.Search, "_rounds", lambda self, seed: [[script]])
         for module in (search, judge):
-            monkeypatch.setattr(module, "violations", lambda recording: [BY_LAW[law] for law in recording.log_lines])
+            monkeypatch.setattr(
+                module, "violations", lambda recording: list(map(AS_LOG_LINE.validate_json, recording.log_lines))
+            )
         status = main(["explore", f"--out={tmp_path / 'out'}", *options])
         return status, capsys.readouterr().out, json.loads((tmp_path / "out/explore.json").read_text())
 
