@@ -138,7 +138,9 @@ defects:
     script:
       options: [--gang-scheduler=coscheduling]
       shows:
+        - [exists, trainjobs, .*, Complete=True]
         - [exists, podgroups.scheduling.x-k8s.io, .*]
+      test: gang.podgroup-finish
   D14:
     consequence: >-
       A gang whose containers give only limits passes the scheduler's check of resources though the cluster has no room
@@ -216,7 +218,8 @@ defects:
     script:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, Evicted=True]
-        - [not, prints, jobs, .*, '{.spec.template.metadata.labels.mine}', added]
+        - [not, prints, mpijobs, .*, '{.spec.mpiReplicaSpecs.*.template.metadata.labels.mine}', added]
+      job: mpijob
   D21:
     consequence: >-
       A user who lowers the launcher's requests while the job waits is charged the lower amount and runs with the
@@ -404,6 +407,7 @@ defects:
     script:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+      options: [--use=kueue=v0.17.0]
   D62:
     rank: 14
     consequence: >-
@@ -517,6 +521,8 @@ defects:
       When an admitted copy is on a worker that is neither the Workload's cluster nor nominated, nominate that worker
       first and set the cluster name in the next reconcile. Deleting the old copy would do as well.
     noScript: it needs a MultiKueue worker cluster that can be cut off
+    script:
+      job: mpijob
   D69:
     rank: 9
     consequence: When a worker cluster is lost, its running jobs stay evicted on the manager and keep their quota.
@@ -696,7 +702,7 @@ defects:
       Kueue then needs that release of the library.
     script:
       shows:
-        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[*].resourceUsage.cpu}', XXX]
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[*].resourceUsage.cpu}', ^40m]
   D86:
     consequence: An AppWrapper with contradictory topology annotations is accepted, and its owner gets no error.
     code:
@@ -723,7 +729,10 @@ defects:
       Never admit fewer Pods than the gang's minCount, and refuse partial admission for a gang on Kubernetes 1.36, where
       its parallelism cannot change.
     script:
-      options: [--gang-scheduler=native, --use=kubernetes=v1.37.2]
+      options: [--gang-scheduler=native]
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [prints, jobs, .*, '{.spec.suspend}', 'true']
   D88:
     consequence: A Job that must start all at once is scheduled Pod by Pod on its worker cluster.
     code:
@@ -744,7 +753,11 @@ defects:
           them.
     proposedFix: Default the gang's size to the smaller of parallelism and completions.
     script:
-      options: [--gang-scheduler=native, --use=kubernetes=v1.37.2]
+      options: [--gang-scheduler=native]
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [exists, pods, .*]
+        - [running_pods, '0']
   D90:
     consequence: A gang is given nodes that its own constraint forbids, and holds quota with no Pod bound.
     code:
@@ -752,7 +765,12 @@ defects:
         says: PodSets makes the topology request from the template's annotations alone, and never reads the PodGroup.
     proposedFix: Turn the PodGroup's topology constraint into a required topology of the pod set.
     script:
-      options: [--gang-scheduler=native, --use=kubernetes=v1.37.2]
+      options: [--gang-scheduler=native]
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [exists, pods, .*]
+        - [running_pods, '0']
+      job: podgroup
   D91:
     consequence: >-
       The admitted Pods of a gang hold quota without running, and two such gangs can block each other for good.
@@ -764,7 +782,11 @@ defects:
     proposedFix: Give the Pods of one native PodGroup a single Workload.
     script:
       job: deployment
-      options: [--gang-scheduler=native, --use=kubernetes=v1.37.2]
+      options: [--gang-scheduler=native]
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [exists, pods, .*]
+        - [running_pods, '0']
   D94:
     consequence: The manager cluster's operator also acts on a JAXJob that is meant to run only on a worker.
     code:
@@ -1064,6 +1086,7 @@ defects:
     script:
       shows:
         - [rewritten, workloads.kueue.x-k8s.io]
+      job: mpijob
   D126:
     consequence: >-
       A job with an absurdly large request is admitted by any queue, and can make room for others beyond the quota.
@@ -1122,6 +1145,7 @@ defects:
     script:
       shows:
         - [rewritten, workloads.kueue.x-k8s.io]
+      job: mpijob
   D130:
     rank: 10
     consequence: A queue never gets its own quota back, while another team's job is killed and restarted without end.
@@ -1396,6 +1420,7 @@ defects:
       options: [--use=kueue=main]
       shows:
         - [rewritten, workloads.kueue.x-k8s.io]
+      job: mpijob
   D148:
     consequence: A job that has become entitled to preempt goes on waiting until something else happens.
     code:
@@ -1477,6 +1502,7 @@ defects:
       shows:
         - [not, prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[0].topologyAssignment}', node-1]
         - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+      job: mpijob
   D153:
     consequence: A waiting job's status is written again and again, which loads the API server and every watcher.
     code:
@@ -1490,6 +1516,7 @@ defects:
     script:
       shows:
         - [rewritten, workloads.kueue.x-k8s.io]
+      job: mpijob
   D154:
     consequence: After a node fails, a group's leader can run outside the domain that the job requires.
     code:
@@ -1506,6 +1533,7 @@ defects:
       shows:
         - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[0].topologyAssignment}', node-2]
         - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+      job: mpijob
   D155:
     consequence: Jobs are sent to a node that is completely full, and hold quota with Pods that cannot be scheduled.
     code:
@@ -1599,6 +1627,7 @@ defects:
     script:
       shows:
         - [exactly, '2', workloads.kueue.x-k8s.io, .*, Admitted=True]
+      job: mpijob
   D161:
     consequence: The autoscaler adds nodes for a job that has no quota any more.
     code:
@@ -1702,6 +1731,8 @@ defects:
         says: syncReservingRemoteState only then notices that the names differ, and fails.
     proposedFix: If the Workload names a cluster whose copy is admitted, keep that copy and delete the others.
     noScript: it needs two MultiKueue worker clusters
+    script:
+      job: mpijob
   D168:
     consequence: Kueue's log and error metrics fill with failed reconciles of healthy Pods.
     code:

@@ -2986,7 +2986,7 @@ knownFailures:
     signature:
       stepId: workload.admitted
       state: >-
-        Workload[?spec.priority == `0` && !(status.conditions)] &&
+        Workload[?spec.priority == `0` && !(status.conditions[?type == 'QuotaReserved'])] &&
         Workload[?spec.priority == `10` && status.conditions[?type == 'QuotaReserved' && contains(message, 'insufficient unused quota')]]
     invariants:
       - stepId: [always.comes-to-rest/rewrites, always.comes-to-rest/loops]

@@ -67,12 +67,16 @@ def recorded_in(out: Path, entry: KnownFailure, notes: Notes, registry: Registry
             recording = replace(recording.up_to(undoing.before_entry), requests=requests)
         (case,) = (each for each in registry.cases if (each.requirement.id, each.name) == (id, own_case))
         policies = resolve(StackFile()).parts["kubernetes"].component.objects
+        message = recording.failure.message if recording.failure else result.message.partition("\n")[2]
+        config = dict(case.variant.config.get("kueue", {}))
+        if gates := config.get("featureGates"):  # a test may also name gates that only other versions know
+            config["featureGates"] = {name: on for name, on in gates.items() if name in recording.queue_rules.gates}
         return Recorded(
             test=result.test_name,
-            message=recording.failure.message if recording.failure else result.message.partition("\n")[2],
+            message=message.partition("\nassert ")[0],  # pytest's account of an assertion is no use to upstream
             versions={each.name: each.shown_version for each in report.components if each.name in recording.builds},
             options=list(options_for(entry, notes)),
-            config=dict(case.variant.config.get("kueue", {})),
+            config=config,
             steps=None if notes.no_script else Transcript(recording, entry.id.lower(), policies).steps(),
         )
     return None

@@ -2,7 +2,7 @@
 test: recovery.lost-reply/job/none
 message: 'expected: a second job gets none of the quota that the first holds
 
-  observed: Workload job-t30921abf-job4-8d2a3 [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]'
+  observed: Workload job-t4f7f976a-job4-dbffb [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]'
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: recovery.late-admission/job/none
-message: "expected: its Workload has QuotaReserved=False (Pending) or (WaitingForQuota) or (ExceedsMaxQuota)\nobserved: Job t57125c91-job3 [Suspended=False (JobResumed)]\n          Workload job-t57125c91-job3-2d564 [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]\n          Pod t57125c91-job3-0-l65v5 [Running, on t57125c91-node-0]\n          Pod t57125c91-job3-1-pm69w [Running, on t57125c91-node-0]\n          Pod t57125c91-job3-2-pbrdt [Running, on t57125c91-node-0]"
+message: "expected: its Workload has QuotaReserved=False (Pending) or (WaitingForQuota) or (ExceedsMaxQuota)\nobserved: Job t44561f8f-job3 [Suspended=False (JobResumed)]\n          Workload job-t44561f8f-job3-5ff70 [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]\n          Pod t44561f8f-job3-0-tzm7q [Running, on t44561f8f-node-0]\n          Pod t44561f8f-job3-1-pl6cc [Running, on t44561f8f-node-0]\n          Pod t44561f8f-job3-2-b6qdk [Running, on t44561f8f-node-0]"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

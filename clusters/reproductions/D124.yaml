@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: quota.preempt-and-borrow/job/none
-message: "expected: its Workload has Evicted=True (Preempted)\nobserved: Job t828a6ed0-job4 [Suspended=False (JobResumed)]\n          Workload job-t828a6ed0-job4-f1609 [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]\n          Pod t828a6ed0-job4-0-bhvw6 [Running, on t828a6ed0-node-0]\n          Pod t828a6ed0-job4-1-vbznx [Running, on t828a6ed0-node-0]\n          Job t828a6ed0-job6 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t828a6ed0-job6-01427 [QuotaReserved=False (Pending): Workload no longer fits after processing another workload]\n          no Pod"
+message: "expected: its Workload has Evicted=True (Preempted)\nobserved: Job t1dce5bd1-job4 [Suspended=False (JobResumed)]\n          Workload job-t1dce5bd1-job4-83fdd [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]\n          Pod t1dce5bd1-job4-0-h4kjd [Running, on t1dce5bd1-node-0]\n          Pod t1dce5bd1-job4-1-gw6f4 [Running, on t1dce5bd1-node-0]\n          Job t1dce5bd1-job6 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t1dce5bd1-job6-f0205 [QuotaReserved=False (Pending): Workload no longer fits after processing another workload]\n          no Pod"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -13,13 +13,13 @@ steps:
   namespace: conformance-d124
   selector: batch-conformance.test/test=d124
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 20
+  patience: 16
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d124, labels: {batch-conformance.test/test: d124}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d124-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d124-node-0, batch-conformance.test/flavor: d124-flavor1, batch-conformance.test/test: d124}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d124-flavor1, labels: {batch-conformance.test/test: d124}}, spec: {nodeLabels: {batch-conformance.test/flavor: d124-flavor1}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d124-flavor1, labels: {batch-conformance.test/test: d124}}, spec: {nodeLabels: {batch-conformance.test/flavor: d124-flavor1}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: d124-cohort2, labels: {batch-conformance.test/test: d124}}, spec: {resourceGroups: [{coveredResources: [cpu, pods, memory, batch-conformance.test/accelerator], flavors: [{name: d124-flavor1, resources: [{name: cpu, nominalQuota: 0m}, {name: pods, nominalQuota: '100'}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}]}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d124-queue3, labels: {batch-conformance.test/test: d124}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d124}}, resourceGroups: [{coveredResources: [cpu, pods, memory, batch-conformance.test/accelerator], flavors: [{name: d124-flavor1, resources: [{name: cpu, nominalQuota: 20m}, {name: pods, nominalQuota: '0'}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], cohortName: d124-cohort2, preemption: {withinClusterQueue: LowerPriority}, flavorFungibility: {whenCanBorrow: TryNextFlavor, whenCanPreempt: TryNextFlavor, preference: PreemptionOverBorrowing}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: queue3, labels: {batch-conformance.test/test: d124}, namespace: conformance-d124}, spec: {clusterQueue: d124-queue3}}

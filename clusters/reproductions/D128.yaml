@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: quota.cohort-cycle/job/none
-message: "expected: a job of another tree is admitted\nobserved: Job tfa495b96-job4 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-tfa495b96-job4-cbf6d [QuotaReserved=False (Inadmissible): ClusterQueue tfa495b96-queue3 is inactive]\n          no Pod\n          Job tfa495b96-job6 [Suspended=False (JobResumed), SuccessCriteriaMet=True (CompletionsReached), Complete=True (CompletionsReached)]\n          Workload job-tfa495b96-job6-7db49 [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted), Finished=True (Succeeded)]\n          Pod tfa495b96-job6-0-8ct6k [Succeeded, on tfa495b96-node-0]\n          Pod tfa495b96-job6-1-pnkxw [Succeeded, on tfa495b96-node-0]"
+message: "expected: a job of another tree is admitted\nobserved: Job t32b6aabf-job4 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t32b6aabf-job4-26a1f [QuotaReserved=False (Inadmissible): ClusterQueue t32b6aabf-queue3 is inactive]\n          no Pod\n          Job t32b6aabf-job6 [Suspended=False (JobResumed), SuccessCriteriaMet=True (CompletionsReached), Complete=True (CompletionsReached)]\n          Workload job-t32b6aabf-job6-0d07d [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted), Finished=True (Succeeded)]\n          Pod t32b6aabf-job6-0-qccfq [Succeeded, on t32b6aabf-node-0]\n          Pod t32b6aabf-job6-1-9bm96 [Succeeded, on t32b6aabf-node-0]"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -13,13 +13,13 @@ steps:
   namespace: conformance-d128
   selector: batch-conformance.test/test=d128
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 17
+  patience: 16
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d128, labels: {batch-conformance.test/test: d128}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d128-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d128-node-0, batch-conformance.test/flavor: d128-flavor1, batch-conformance.test/test: d128}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d128-flavor1, labels: {batch-conformance.test/test: d128}}, spec: {nodeLabels: {batch-conformance.test/flavor: d128-flavor1}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d128-flavor1, labels: {batch-conformance.test/test: d128}}, spec: {nodeLabels: {batch-conformance.test/flavor: d128-flavor1}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: d128-cohort2, labels: {batch-conformance.test/test: d128}}, spec: {resourceGroups: []}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d128-queue3, labels: {batch-conformance.test/test: d128}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d128}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d128-flavor1, resources: [{name: cpu, nominalQuota: 100000m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], stopPolicy: Hold}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: queue3, labels: {batch-conformance.test/test: d128}, namespace: conformance-d128}, spec: {clusterQueue: d128-queue3}}
@@ -39,16 +39,11 @@ steps:
   - '# sets spec.parentName to d128-cohort2 on Cohort d128-cohort2'
   - 'change cohort.kueue.x-k8s.io d128-cohort2 -p ''{"spec": {"parentName": "d128-cohort2"}}'''
   - pod1=$(pick pod 'd128-job6-0-.*' deletedAt= phase=Running) || exit 2
-  - '# makes Pod d128-job6-0-8ct6k succeeded'
+  - '# makes Pod d128-job6-0-qccfq succeeded'
   - 'change pod "$pod1" -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "succeeded"}}}'''
   - pod2=$(pick pod 'd128-job6-1-.*' deletedAt= phase=Running) || exit 2
-  - '# makes Pod d128-job6-1-pnkxw succeeded'
+  - '# makes Pod d128-job6-1-9bm96 succeeded'
   - 'change pod "$pod2" -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "succeeded"}}}'''
-  - await exists job.batch d128-job6 Complete=True
-  - await exists workload.kueue.x-k8s.io 'job-d128-job6-[^-]*' Finished=True
-  - settle
-  - '# releases ClusterQueue d128-queue3'
-  - 'change clusterqueue.kueue.x-k8s.io d128-queue3 -p ''{"spec": {"stopPolicy": "None"}}'''
   endState:
   - - exists
     - workload.kueue.x-k8s.io

@@ -2,7 +2,7 @@
 test: quota.fair-reclaim/job/none
 message: 'expected: the victim is not preempted again and again
 
-  observed: Workload job-tc884ea68-job11-2c6fb [QuotaReserved=True (QuotaReserved), Evicted=True (Preempted), Admitted=True (Admitted), Preempted=True (InCohortReclamation), Requeued=True (Preempted)]'
+  observed: Workload job-t27302afa-job11-eef3c [QuotaReserved=True (QuotaReserved), Evicted=True (Preempted), Admitted=True (Admitted), Preempted=True (InCohortReclamation), Requeued=True (Preempted)]'
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -20,13 +20,13 @@ steps:
   namespace: conformance-d130
   selector: batch-conformance.test/test=d130
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 20
+  patience: 17
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d130, labels: {batch-conformance.test/test: d130}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d130-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d130-node-0, batch-conformance.test/flavor: d130-flavor1, batch-conformance.test/test: d130}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d130-flavor1, labels: {batch-conformance.test/test: d130}}, spec: {nodeLabels: {batch-conformance.test/flavor: d130-flavor1}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d130-flavor1, labels: {batch-conformance.test/test: d130}}, spec: {nodeLabels: {batch-conformance.test/flavor: d130-flavor1}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: d130-cohort2, labels: {batch-conformance.test/test: d130}}, spec: {resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d130-flavor1, resources: [{name: cpu, nominalQuota: 40m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}]}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: d130-cohort3, labels: {batch-conformance.test/test: d130}}, spec: {resourceGroups: [], parentName: d130-cohort2}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d130-queue4, labels: {batch-conformance.test/test: d130}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d130}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d130-flavor1, resources: [{name: cpu, nominalQuota: 20m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], cohortName: d130-cohort3, preemption: {reclaimWithinCohort: LowerPriority}}}

@@ -2,7 +2,7 @@
 test: quota.borrow-before-preempting/job/none
 message: 'expected: the running job is not preempted
 
-  observed: Workload job-td6e3eb36-job5-8b213 [QuotaReserved=True (QuotaReserved), Evicted=True (Preempted), Admitted=True (Admitted), Preempted=True (InClusterQueue)]'
+  observed: Workload job-td6255c27-job5-dd985 [QuotaReserved=True (QuotaReserved), Evicted=True (Preempted), Admitted=True (Admitted), Preempted=True (InClusterQueue)]'
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -15,15 +15,15 @@ steps:
   namespace: conformance-d132
   selector: batch-conformance.test/test=d132
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 20
+  patience: 16
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d132, labels: {batch-conformance.test/test: d132}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d132-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d132-node-0, batch-conformance.test/flavor: d132-flavor1, batch-conformance.test/test: d132}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d132-flavor1, labels: {batch-conformance.test/test: d132}}, spec: {nodeLabels: {batch-conformance.test/flavor: d132-flavor1}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d132-flavor1, labels: {batch-conformance.test/test: d132}}, spec: {nodeLabels: {batch-conformance.test/flavor: d132-flavor1}}}
     - {apiVersion: v1, kind: Node, metadata: {name: d132-node-1, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d132-node-1, batch-conformance.test/flavor: d132-flavor2, batch-conformance.test/test: d132}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d132-flavor2, labels: {batch-conformance.test/test: d132}}, spec: {nodeLabels: {batch-conformance.test/flavor: d132-flavor2}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d132-flavor2, labels: {batch-conformance.test/test: d132}}, spec: {nodeLabels: {batch-conformance.test/flavor: d132-flavor2}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: d132-cohort3, labels: {batch-conformance.test/test: d132}}, spec: {resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d132-flavor1, resources: [{name: cpu, nominalQuota: 100000m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}]}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d132-queue4, labels: {batch-conformance.test/test: d132}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d132}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d132-flavor1, resources: [{name: cpu, nominalQuota: 0m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}, {name: d132-flavor2, resources: [{name: cpu, nominalQuota: 20m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], cohortName: d132-cohort3, preemption: {withinClusterQueue: LowerPriority}, flavorFungibility: {whenCanBorrow: TryNextFlavor, whenCanPreempt: MayStopSearch}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: queue4, labels: {batch-conformance.test/test: d132}, namespace: conformance-d132}, spec: {clusterQueue: d132-queue4}}

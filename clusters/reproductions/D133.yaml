@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: quota.borrower-leaves/job/none
-message: "expected: its Workload is admitted\nobserved: Job t8f535ca7-job5 [Suspended=False (JobResumed)]\n          Workload job-t8f535ca7-job5-76fcd [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]\n          Pod t8f535ca7-job5-0-vq8m7 [Running, on t8f535ca7-node-0]\n          Pod t8f535ca7-job5-1-lwfzz [Running, on t8f535ca7-node-0]\n          Job t8f535ca7-job6 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t8f535ca7-job6-4eb16 [QuotaReserved=False (Pending): couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor t8f535ca7-flavor1, 20m more needed]\n          no Pod"
+message: "expected: its Workload is admitted\nobserved: Job t3dd33fdc-job5 [Suspended=False (JobResumed)]\n          Workload job-t3dd33fdc-job5-e6c2f [QuotaReserved=True (QuotaReserved), Admitted=True (Admitted)]\n          Pod t3dd33fdc-job5-0-gbm99 [Running, on t3dd33fdc-node-0]\n          Pod t3dd33fdc-job5-1-zptll [Running, on t3dd33fdc-node-0]\n          Job t3dd33fdc-job6 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t3dd33fdc-job6-86ab0 [QuotaReserved=False (Pending): couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor t3dd33fdc-flavor1, 20m more needed]\n          no Pod"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -13,13 +13,13 @@ steps:
   namespace: conformance-d133
   selector: batch-conformance.test/test=d133
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 18
+  patience: 16
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d133, labels: {batch-conformance.test/test: d133}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d133-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d133-node-0, batch-conformance.test/flavor: d133-flavor1, batch-conformance.test/test: d133}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d133-flavor1, labels: {batch-conformance.test/test: d133}}, spec: {nodeLabels: {batch-conformance.test/flavor: d133-flavor1}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d133-flavor1, labels: {batch-conformance.test/test: d133}}, spec: {nodeLabels: {batch-conformance.test/flavor: d133-flavor1}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d133-queue3, labels: {batch-conformance.test/test: d133}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d133}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d133-flavor1, resources: [{name: cpu, nominalQuota: 20m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], cohortName: d133-cohort2}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: queue3, labels: {batch-conformance.test/test: d133}, namespace: conformance-d133}, spec: {clusterQueue: d133-queue3}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d133-queue4, labels: {batch-conformance.test/test: d133}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d133}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d133-flavor1, resources: [{name: cpu, nominalQuota: 0m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], cohortName: d133-cohort2}}

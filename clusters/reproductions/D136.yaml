@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: quota.fair-one-victim/job/none
-message: "one job must be preempted\n  2 were\nassert 2 == 1\n +  where 2 = len([<conformance.scenario.job.Job object at 0x7ff0effa84d0>, <conformance.scenario.job.Job object at 0x7ff0eff92710>])"
+message: "one job must be preempted\n  2 were"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -18,13 +18,13 @@ steps:
   namespace: conformance-d136
   selector: batch-conformance.test/test=d136
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 18
+  patience: 17
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d136, labels: {batch-conformance.test/test: d136}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d136-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d136-node-0, batch-conformance.test/flavor: d136-flavor1, batch-conformance.test/test: d136}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d136-flavor1, labels: {batch-conformance.test/test: d136}}, spec: {nodeLabels: {batch-conformance.test/flavor: d136-flavor1}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d136-flavor1, labels: {batch-conformance.test/test: d136}}, spec: {nodeLabels: {batch-conformance.test/flavor: d136-flavor1}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: d136-cohort2, labels: {batch-conformance.test/test: d136}}, spec: {resourceGroups: []}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d136-queue3, labels: {batch-conformance.test/test: d136}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d136}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d136-flavor1, resources: [{name: cpu, nominalQuota: 40m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], cohortName: d136-cohort2, preemption: {reclaimWithinCohort: Any}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: queue3, labels: {batch-conformance.test/test: d136}, namespace: conformance-d136}, spec: {clusterQueue: d136-queue3}}
@@ -51,7 +51,6 @@ steps:
   - settle
   - create manifests/003.yaml
   - await exists localqueue.kueue.x-k8s.io queue5 Active=True
-  - await exists localqueue.kueue.x-k8s.io queue7 Active=True
   - await exists workload.kueue.x-k8s.io 'job-d136-job8-[^-]*' Admitted=True
   - await exists workload.kueue.x-k8s.io 'job-d136-job9-[^-]*' Admitted=True
   - await running_pods 4
@@ -59,17 +58,18 @@ steps:
   - create manifests/004.yaml
   - 'sleep 2  # until the API server enforces the policy'
   - pod1=$(pick pod 'd136-job8-0-.*' deletedAt= phase=Running) || exit 2
-  - '# pins Pod d136-job8-0-nqjqs'
+  - '# pins Pod d136-job8-0-fqkph'
   - 'change pod "$pod1" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": "true"}}}'''
   - pod2=$(pick pod 'd136-job8-1-.*' deletedAt= phase=Running) || exit 2
-  - '# pins Pod d136-job8-1-785j8'
+  - '# pins Pod d136-job8-1-vjtwv'
   - 'change pod "$pod2" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": "true"}}}'''
+  - await exists localqueue.kueue.x-k8s.io queue7 Active=True
   - settle
   - pod3=$(pick pod 'd136-job9-0-.*' deletedAt= phase=Running) || exit 2
-  - '# pins Pod d136-job9-0-pmzc9'
+  - '# pins Pod d136-job9-0-z9rl4'
   - 'change pod "$pod3" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": "true"}}}'''
   - pod4=$(pick pod 'd136-job9-1-.*' deletedAt= phase=Running) || exit 2
-  - '# pins Pod d136-job9-1-qkcs5'
+  - '# pins Pod d136-job9-1-jpfbq'
   - 'change pod "$pod4" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": "true"}}}'''
   - create manifests/005.yaml
   - 'sleep 2  # Kueue gathers its retries for a second'
@@ -77,13 +77,13 @@ steps:
   - await exists workload.kueue.x-k8s.io 'job-d136-job8-[^-]*' Evicted=True
   - await exists workload.kueue.x-k8s.io 'job-d136-job9-[^-]*' Evicted=True
   - settle
-  - '# unpins Pod d136-job8-0-nqjqs'
+  - '# unpins Pod d136-job8-0-fqkph'
   - 'change pod "$pod1" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": null}}}'''
-  - '# unpins Pod d136-job8-1-785j8'
+  - '# unpins Pod d136-job8-1-vjtwv'
   - 'change pod "$pod2" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": null}}}'''
-  - '# unpins Pod d136-job9-0-pmzc9'
+  - '# unpins Pod d136-job9-0-z9rl4'
   - 'change pod "$pod3" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": null}}}'''
-  - '# unpins Pod d136-job9-1-qkcs5'
+  - '# unpins Pod d136-job9-1-jpfbq'
   - 'change pod "$pod4" -p ''{"metadata": {"labels": {"batch-conformance.test/pinned": null}}}'''
   endState:
   - - exists

@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: gang.min-resources-sidecars/mpijob/coscheduling
-message: "minResources must have cpu: 60m, not 30m\nassert Decimal('0.03') == Decimal('0.06')\n +  where Decimal('0.03') = amount('30m')\n +  and   Decimal('0.06') = amount('60m')"
+message: 'minResources must have cpu: 60m, not 30m'
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: suspend.resume-requests/mpijob/none/after-running
-message: "the launcher Pod tb953c9e9-job1-launcher-7g7sw must have the edited request\nassert Decimal('0.02') == Decimal('0.01')\n +  where Decimal('0.02') = amount('20m')\n +    where '20m' = get('spec.containers[0].resources.requests.cpu')\n +      where get = Pod tb953c9e9-job1-launcher-7g7sw.get\n +  and   Decimal('0.01') = amount('10m')\n +    where '10m' = cpu(1)"
+message: the launcher Pod tb953c9e9-job1-launcher-7g7sw must have the edited request
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

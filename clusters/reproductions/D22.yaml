@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: gang.min-resources-priorities/mpijob/coscheduling
-message: "minResources must have cpu: 20m, not 50m\nassert Decimal('0.05') == Decimal('0.02')\n +  where Decimal('0.05') = amount('50m')\n +  and   Decimal('0.02') = amount('20m')"
+message: 'minResources must have cpu: 20m, not 50m'
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: quota.limit-range/job/none/widened
-message: "expected: its Workload is admitted\nobserved: Job t4d288a57-job3 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t4d288a57-job3-ee52f [QuotaReserved=False (Pending): resources didn't satisfy LimitRange constraints: spec.podSets[0].template.spec.containers[0]: Invalid value: [\"cpu\"]: requests must not be below the limitRange min]\n          no Pod"
+message: "expected: its Workload is admitted\nobserved: Job t2751af5d-job3 [suspend: true, Suspended=True (JobSuspended)]\n          Workload job-t2751af5d-job3-f6898 [QuotaReserved=False (Pending): resources didn't satisfy LimitRange constraints: spec.podSets[0].template.spec.containers[0]: Invalid value: [\"cpu\"]: requests must not be below the limitRange min]\n          no Pod"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -16,13 +16,13 @@ steps:
   namespace: conformance-d36
   selector: batch-conformance.test/test=d36
   watched: workload.kueue.x-k8s.io,job.batch,pod
-  patience: 17
+  patience: 16
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d36, labels: {batch-conformance.test/test: d36}}}
     manifests/002.yaml:
     - {apiVersion: v1, kind: Node, metadata: {name: d36-node-0, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: d36-node-0, batch-conformance.test/flavor: d36-flavor2, batch-conformance.test/test: d36}}, status: {capacity: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, allocatable: {cpu: '64', memory: 256Gi, pods: '1000', batch-conformance.test/accelerator: '2000'}, conditions: [{type: Ready, status: 'True'}]}, spec: {taints: []}}
-    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d36-flavor2, labels: {batch-conformance.test/test: d36}}, spec: {nodeLabels: {batch-conformance.test/flavor: d36-flavor2}, tolerations: []}}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: d36-flavor2, labels: {batch-conformance.test/test: d36}}, spec: {nodeLabels: {batch-conformance.test/flavor: d36-flavor2}}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: d36-queue1, labels: {batch-conformance.test/test: d36}}, spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: conformance-d36}}, resourceGroups: [{coveredResources: [cpu, memory, batch-conformance.test/accelerator], flavors: [{name: d36-flavor2, resources: [{name: cpu, nominalQuota: 100000m}, {name: memory, nominalQuota: 1Pi}, {name: batch-conformance.test/accelerator, nominalQuota: 1M}]}]}], stopPolicy: Hold}}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: queue1, labels: {batch-conformance.test/test: d36}, namespace: conformance-d36}, spec: {clusterQueue: d36-queue1}}
     - {apiVersion: v1, kind: LimitRange, metadata: {name: least, labels: {batch-conformance.test/test: d36}, namespace: conformance-d36}, spec: {limits: [{type: Container, min: {cpu: 20m}}]}}

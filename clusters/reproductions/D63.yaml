@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: multikueue.dispatch-again/job/none/out-of-sync-returns
-message: "expected: its Workload is admitted\nobserved: Job t3eda4faf-job4 [suspend: true, Suspended=False (JobResumed)]\n          Workload job-t3eda4faf-job4-2f221 [QuotaReserved=True (QuotaReserved), Evicted=True (AdmissionCheck), Admitted=True (Admitted)]\n          no Pod"
+message: "expected: its Workload is admitted\nobserved: Job tee4d685c-job4 [suspend: true, Suspended=False (JobResumed)]\n          Workload job-tee4d685c-job4-5b7e0 [QuotaReserved=True (QuotaReserved), Evicted=True (AdmissionCheck), Admitted=True (Admitted)]\n          no Pod"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

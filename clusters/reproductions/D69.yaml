@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: multikueue.lost/job/none/moves
-message: "expected: the Workload gives up its quota\nobserved: Job t69847f1e-job5 [suspend: true, Suspended=False (JobResumed)]\n          Workload job-t69847f1e-job5-e7935 [QuotaReserved=True (QuotaReserved), Evicted=True (AdmissionCheck), Admitted=True (Admitted)]\n          no Pod"
+message: "expected: the Workload gives up its quota\nobserved: Job t57981161-job5 [suspend: true, Suspended=False (JobResumed)]\n          Workload job-t57981161-job5-b2dfc [QuotaReserved=True (QuotaReserved), Evicted=True (AdmissionCheck), Admitted=True (Admitted)]\n          no Pod"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3

@@ -316,7 +316,8 @@ class Scenario:
         needs_node = self.has_job_kind and "nodeLabels" not in spec
         node_labels = self.nodes.for_flavor(name) if needs_node else spec.pop("nodeLabels", None) or {}
         node_labels = {**node_labels, **(also or {})}
-        full_spec = {"nodeLabels": node_labels, "tolerations": list(tolerations), **spec}
+        # Kueue v0.17 cannot take its finalizer off a flavor that has a topology and an empty list of tolerations.
+        full_spec = {"nodeLabels": node_labels, **({"tolerations": list(tolerations)} if tolerations else {}), **spec}
         stored = self.workspace.create(objects.RESOURCE_FLAVOR.new(name, spec=full_spec))
         self.flavors[name] = Flavor(name, node_labels, tolerations, stored)
         return self.flavors[name]
