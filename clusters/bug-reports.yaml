@@ -89,6 +89,7 @@ defects:
         says: cleanUpWorkerPods then reports no active workers, which tells Kueue that the quota can be freed.
     proposedFix: >-
       Have deleteWorkerPods list the job's workers by their labels, as getOrCreateWorker does, and delete all of them.
+    fixWasTried: true
     script:
       shows:
         - [prints, mpijobs, .*, '{.spec.runPolicy.suspend}', 'true']
@@ -138,7 +139,7 @@ defects:
     script:
       options: [--gang-scheduler=coscheduling]
       shows:
-        - [exists, trainjobs, .*, Complete=True]
+        - [exists, trainjobs, .*, Failed=True]
         - [exists, podgroups.scheduling.x-k8s.io, .*]
       test: gang.podgroup-finish
   D14:
@@ -235,6 +236,8 @@ defects:
       - url: https://github.com/kubeflow/mpi-operator/pull/670
         says: >-
           It proposed making no launcher Job while the job is suspended, for the sake of the selector; it was closed.
+      - url: https://github.com/kubeflow/mpi-operator/issues/687
+        says: It is closed as fixed, and its fix renews only the launcher's scheduling fields.
     proposedFix: On resume, make the launcher Job anew if its containers differ from the template's.
     script:
       shows:
@@ -395,13 +398,12 @@ defects:
       - url: https://github.com/ray-project/kuberay/blob/598eb66aa077c55ae04fa87b192238a3ec184e88/ray-operator/controllers/ray/raycluster_controller.go#L1615-L1620
         says: calculateStatus sets the state to ready once all Pods are, and has no branch that takes it back.
     proposedFix: >-
-      Work PodsReady out from counts: for Kubeflow's kinds, require the active and succeeded replicas of each type to
-      reach the spec, and for Ray require a ready head and as many ready workers as desired. A Kubeflow Pod that runs
-      but is not ready shows in no status field, so that case needs a ready count from the operators, or Kueue must read
-      the Pods.
+      For Kubeflow's kinds, report PodsReady only when the active and succeeded replicas of each type reach the spec.
+      That cures pending Pods. A Pod that runs but is no longer ready needs a ready count from the operators.
+    fixWasTried: true
     script:
       shows:
-        - [exists, workloads.kueue.x-k8s.io, .*, PodsReady=True]
+        - [exists, workloads.kueue.x-k8s.io, tfjob-d37-job3-.*, PodsReady=True]
         - [exists, pods, .*, phase=Pending]
   D41:
     script:
@@ -435,7 +437,9 @@ defects:
           waitForPodsReady; it is fixed.
     proposedFix: >-
       Return early from reconcileMaxExecutionTime for a Workload that is inactive or evicted, as
-      reconcileNotReadyTimeout does. Also leave the run that hit the limit out of the accumulated time.
+      reconcileNotReadyTimeout does. Also leave the run that hit the limit out of the accumulated time. On v0.17.8 the
+      fix of D30 is needed too.
+    fixWasTried: true
     script:
       shows:
         - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.active}', 'false']
@@ -473,6 +477,7 @@ defects:
     proposedFix: >-
       Skip the upper bound of the slice size in the Job webhook when the Job's owner is a kind that Kueue manages, since
       the owner has been checked.
+    fixWasTried: true
     script:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
@@ -544,7 +549,8 @@ defects:
         says: It fixes that case by copying the job's status from the worker, which cannot be done from a lost one.
     proposedFix: >-
       When a check has evicted a Workload and no reachable worker has an admitted or evicted copy, have MultiKueue free
-      the quota itself, or mark the manager's job as having no active Pods.
+      the quota itself.
+    fixWasTried: true
     noScript: it needs a MultiKueue worker cluster that can be cut off
   D73:
     rank: 2
@@ -563,6 +569,7 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/14909
         says: It reads minReplicas for partial scale-up of elastic clusters, and not as a floor for the count.
     proposedFix: In BuildPodSets, raise the count to minReplicas before it is multiplied by numOfHosts.
+    fixWasTried: true
     script:
       shows:
         - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.podSets[*].count}', ^1 2$]
@@ -700,6 +707,7 @@ defects:
     proposedFix: >-
       In AppWrapper's library, also copy each container's restartPolicy and the Pod's runtimeClassName and resources.
       Kueue then needs that release of the library.
+    fixWasTried: true
     script:
       shows:
         - [prints, workloads.kueue.x-k8s.io, .*, '{.status.admission.podSetAssignments[*].resourceUsage.cpu}', ^40m]
@@ -841,6 +849,7 @@ defects:
           It made the queue's overall rate configurable because of delays with many jobs, and left the delay for each
           job as it is.
     proposedFix: Have enqueueMPIJob add the key with no rate limit, and keep the back-off for failed syncs.
+    fixWasTried: true
     noScript: a request of the operator must fail
     testSteps:
       - >-
@@ -866,6 +875,7 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/queue/manager.go#L594-L601
         says: RequeueWorkload then sees that the Workload has quota and returns, without putting it back in the cache.
     proposedFix: After a failed write, read the Workload again and keep it in the cache if it has quota.
+    fixWasTried: true
     noScript: the reply to a request of Kueue must be lost
     replay: lost-reply.yaml
     testSteps:
@@ -909,8 +919,9 @@ defects:
           A JobSet is misplaced after a quick preemption and new admission, but through a terminating leader Pod under
           exclusive placement.
     proposedFix: >-
-      Before it frees an evicted job's quota, Kueue should confirm the suspension with a write that carries the job's
-      resourceVersion. It should also wait until the operator's status says that the job is suspended.
+      Before Kueue frees an evicted job's quota, have it confirm the suspension with a write that carries the job's
+      resourceVersion. That cures the stale cache, and not the forms in which the operator's status is late.
+    fixWasTried: true
     noScript: a watch of Kueue must lag
     replay: stale-job.yaml
     testSteps:
@@ -937,6 +948,10 @@ defects:
         says: >-
           expectedRunningPodSets takes the counts from the Workload's spec unless it can be admitted in part, so the job
           matches though fewer Pods were admitted.
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/workload/workload.go#L324-L330
+        says: >-
+          Info.Update takes the newest Workload on a requeue and keeps the old total requests, so a conflict alone would
+          not help.
     related:
       - url: https://github.com/kubernetes-sigs/kueue/pull/337
         says: It moved admission to server-side apply, expecting the generation to give a conflict on a changed spec.
@@ -945,8 +960,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/issues/164
         says: It is the discussion in which that use of the generation was suggested.
     proposedFix: >-
-      Send the resourceVersion with the admission, so that a changed Workload gives a conflict and is scheduled again.
-      Or have the webhook refuse a new admission whose counts do not fit the spec.
+      Send the resourceVersion with the admission, so that a changed Workload gives a conflict. Also work out its total
+      requests again when it is requeued after that conflict.
+    fixWasTried: true
     noScript: a request of Kueue must be delayed
     replay: late-admission.yaml
     testSteps:
@@ -1176,6 +1192,7 @@ defects:
     proposedFix: >-
       Make the order of admission agree with the rule for preemption: let a Workload that fits its own queue's nominal
       quota go before one that borrows, at every level of the tree.
+    fixWasTried: true
     script:
       shows:
         - [prints, workloads.kueue.x-k8s.io, .*, '{.status.schedulingStats.evictions[*].count}', '[3-9]|[0-9]{2}']
@@ -1571,7 +1588,7 @@ defects:
       next one.
     script:
       shows:
-        - [exists, workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
+        - [exactly, '2', workloads.kueue.x-k8s.io, .*, '!QuotaReserved=True']
   D158:
     consequence: A job with a failed node is neither repaired nor evicted, and holds its quota.
     code:
@@ -1606,6 +1623,7 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/11195
         says: It changed when the old slice is finished, to stop a leak of quota, and not how a cycle counts it.
     proposedFix: Book the new slice at its full size wherever the old one is taken out of the snapshot.
+    fixWasTried: true
     script:
       shows:
         - [prints, clusterqueues, .*, '{.status.flavorsReservation[*].resources[?(@.name=="cpu")].total}', ^30m$]
@@ -1672,6 +1690,7 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/issues/12670
         says: An elastic job leaks a slice's quota there too, but through a refused update after it has shrunk.
     proposedFix: When an elastic job has ended, finish all of its unfinished slices.
+    fixWasTried: true
     script:
       shows:
         - [exists, jobs, .*, Failed=True]
@@ -2059,6 +2078,7 @@ defects:
           It is about which checks a Workload has before it gets a flavor, and not after its flavor has been removed.
     proposedFix: >-
       Have a check that names no flavors apply to every Workload of the queue, whatever flavors its admission has.
+    fixWasTried: true
     script:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]

@@ -1331,7 +1331,7 @@ knownFailures:
     cause: >-
       The operator gives each worker an init container that requests 50m, and Kueue sees only the templates. So
       topology-aware scheduling can also send a worker to a node that has no room for it. A test's Pods ask for 10m. On
-      `local` the init container is made smaller than that, so this shows only on kind and on existing clusters.
+      `local` the init container requests nothing, so this shows only on kind and on existing clusters.
     component: training-operator
     status: intended
     onlyForTestPods: true

@@ -24,4 +24,6 @@ programs:
     args: [--enable-scheme=tfjob, --enable-scheme=pytorchjob, --kube-api-qps=500, --kube-api-burst=1000]
     ready: http://127.0.0.1:${port.health}/readyz
     webhook: {secret: training-operator-webhook-cert, caName: training-operator-ca}
+    # If its cache lacks a PodGroup that it has just made, only that PodGroup's next change has it make the Pods.
+    wakesOnPodGroups: true
     fixedCertDir: /tmp/k8s-webhook-server/serving-certs

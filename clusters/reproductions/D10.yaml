@@ -34,7 +34,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'jobset-d10-job4-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# holds and drains ClusterQueue d10-queue3'
   - 'change clusterqueue.kueue.x-k8s.io d10-queue3 -p ''{"spec": {"stopPolicy": "HoldAndDrain"}}'''

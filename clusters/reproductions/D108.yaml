@@ -29,7 +29,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d108-job3-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - pod1=$(pick pod 'd108-job3-0-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d108-job3-0-2mxh2 succeeded'

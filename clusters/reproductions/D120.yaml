@@ -36,13 +36,13 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'mpijob-d120-job3-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# evicts Pod d120-job3-worker-0'
   - 'change pod d120-job3-worker-0 --subresource=status -p ''{"status": {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}}'''
   - await exists mpijob.kubeflow.org d120-job3 Failed=True
   - await exists workload.kueue.x-k8s.io 'mpijob-d120-job3-[^-]*' Finished=True
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - create manifests/003.yaml
   endState:

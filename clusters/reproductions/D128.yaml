@@ -34,7 +34,7 @@ steps:
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d128-job4-[^-]*' QuotaReserved=False
   - await exists workload.kueue.x-k8s.io 'job-d128-job6-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# sets spec.parentName to d128-cohort2 on Cohort d128-cohort2'
   - 'change cohort.kueue.x-k8s.io d128-cohort2 -p ''{"spec": {"parentName": "d128-cohort2"}}'''

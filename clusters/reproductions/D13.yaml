@@ -31,7 +31,7 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - pod1=$(pick pod 'd13-job1-node-0-0-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d13-job1-node-0-0-2xg6h failed'

@@ -51,15 +51,15 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d130-job7-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d130-job9-[^-]*' Admitted=True
-  - await running_pods 4
+  - await pods_have_started 4
   - settle
   - create manifests/004.yaml
   - await exists workload.kueue.x-k8s.io 'job-d130-job11-[^-]*' Admitted=True
-  - await running_pods 6
+  - await pods_have_started 6
   - settle
   - create manifests/005.yaml
   endState:

@@ -31,7 +31,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d134-job3-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d134-job4-[^-]*' QuotaReserved=False

@@ -42,7 +42,7 @@ steps:
   - '# sets the admission check to Ready'
   - 'change workload.kueue.x-k8s.io "$workload1" --subresource=status -p ''{"status": {"admissionChecks": [{"name": "d135-check1", "state": "Ready", "message": "the test''"''"''s answer", "lastTransitionTime": "''"$(ago 0)"''"}]}}'''
   - await exists workload.kueue.x-k8s.io 'job-d135-job4-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/004.yaml
   - 'sleep 2  # until the API server enforces the policy'

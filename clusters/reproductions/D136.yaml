@@ -53,7 +53,7 @@ steps:
   - await exists localqueue.kueue.x-k8s.io queue5 Active=True
   - await exists workload.kueue.x-k8s.io 'job-d136-job8-[^-]*' Admitted=True
   - await exists workload.kueue.x-k8s.io 'job-d136-job9-[^-]*' Admitted=True
-  - await running_pods 4
+  - await pods_have_started 4
   - settle
   - create manifests/004.yaml
   - 'sleep 2  # until the API server enforces the policy'

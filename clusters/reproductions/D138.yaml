@@ -34,7 +34,7 @@ steps:
   - await exists localqueue.kueue.x-k8s.io d138-queue3 Active=True
   - await exists localqueue.kueue.x-k8s.io queue1 Active=True
   - await exists workload.kueue.x-k8s.io 'job-d138-job4-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d138-job5-[^-]*' QuotaReserved=False

@@ -35,7 +35,7 @@ steps:
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d142-job3-[^-]*' Admitted=True
   - await exists workload.kueue.x-k8s.io 'job-d142-job4-[^-]*' Admitted=True
-  - await running_pods 4
+  - await pods_have_started 4
   - settle
   - create manifests/003.yaml
   endState:

@@ -36,7 +36,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d144-job5-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - 'sleep 2  # Kueue gathers its retries for a second'
   - settle

@@ -43,7 +43,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d148-job6-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d148-job7-[^-]*' QuotaReserved=False
@@ -52,7 +52,7 @@ steps:
   - settle
   - create manifests/004.yaml
   - await exists workload.kueue.x-k8s.io 'job-d148-job12-[^-]*' Admitted=True
-  - await running_pods 4
+  - await pods_have_started 4
   - settle
   - 'sleep 2  # Kueue gathers its retries for a second'
   endState:

@@ -32,7 +32,7 @@ steps:
   - await exists localqueue.kueue.x-k8s.io d149-queue3 Active=True
   - await exists localqueue.kueue.x-k8s.io queue1 Active=True
   - await exists workload.kueue.x-k8s.io 'job-d149-job4-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# deletes LocalQueue d149-queue3'
   - remove localqueue.kueue.x-k8s.io d149-queue3 --cascade=background

@@ -39,7 +39,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d150-job6-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d150-job7-[^-]*' QuotaReserved=False

@@ -42,11 +42,11 @@ steps:
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d157-job6-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/004.yaml
   - await exists workload.kueue.x-k8s.io 'job-d157-job7-[^-]*' Admitted=True
-  - await running_pods 5
+  - await pods_have_started 5
   - settle
   - create manifests/005.yaml
   - await exists workload.kueue.x-k8s.io 'job-d157-job9-[^-]*' QuotaReserved=False

@@ -45,7 +45,7 @@ steps:
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d159-job6-[^-]*' Admitted=True
   - await exists workload.kueue.x-k8s.io 'job-d159-job7-[^-]*' Admitted=True
-  - await running_pods 4
+  - await pods_have_started 4
   - settle
   - '# resizes Job d159-job6 to 3'
   - 'change job.batch d159-job6 -p ''{"spec": {"parallelism": 3, "completions": 3}}'''

@@ -37,7 +37,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d163-job3-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# resizes Job d163-job3 to 3'
   - 'change job.batch d163-job3 -p ''{"spec": {"parallelism": 3, "completions": 3}}'''

@@ -45,7 +45,7 @@ steps:
   - await exists localqueue.kueue.x-k8s.io d164-queue3 Active=True
   - await exists localqueue.kueue.x-k8s.io queue2 Active=True
   - await exists workload.kueue.x-k8s.io 'job-d164-job5-[^-]*' Admitted=True
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - '# deletes Job d164-job5'
   - remove job.batch d164-job5 --cascade=background

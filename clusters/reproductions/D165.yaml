@@ -44,11 +44,11 @@ steps:
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io 'job-d165-job5-[^-]*' Admitted=True
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - create manifests/004.yaml
   - await exists workload.kueue.x-k8s.io 'job-d165-job7-[^-]*' QuotaReserved=False
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - create manifests/005.yaml
   endState:

@@ -29,7 +29,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'statefulset-d169-job3-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# resizes StatefulSet d169-job3 to 0'
   - 'change statefulset.apps d169-job3 -p ''{"spec": {"replicas": 0}}'''

@@ -32,7 +32,7 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# resizes MPIJob d17-job1 to 1'
   - 'change mpijob.kubeflow.org d17-job1 -p ''{"spec": {"mpiReplicaSpecs": {"Worker": {"replicas": 1}}}}'''

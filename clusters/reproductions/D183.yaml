@@ -29,7 +29,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'statefulset-d183-job3-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - pod1=$(pick pod 'd183-job3-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d183-job3-0 slow to terminate'

@@ -31,7 +31,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io d185-job3 Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# deactivates Workload d185-job3'
   - 'change workload.kueue.x-k8s.io d185-job3 -p ''{"spec": {"active": false}}'''

@@ -35,7 +35,7 @@ steps:
   - settle
   - create manifests/003.yaml
   - 'sleep 2  # Kueue gathers its retries for a second'
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - create manifests/004.yaml
   - await exists workload.kueue.x-k8s.io 'job-d188-job7-[^-]*' QuotaReserved=False

@@ -30,7 +30,7 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# evicts Pod d19-job1-worker-0'
   - 'change pod d19-job1-worker-0 --subresource=status -p ''{"status": {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}}'''

@@ -41,7 +41,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d192-job5-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/003.yaml
   - '# gives 0 Pods of d192-flavor6 to ClusterQueue d192-queue4'

@@ -37,7 +37,7 @@ steps:
   - '# releases ClusterQueue d194-queue1'
   - 'change clusterqueue.kueue.x-k8s.io d194-queue1 -p ''{"spec": {"stopPolicy": "None"}}'''
   - await exists workload.kueue.x-k8s.io 'job-d194-job3-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# holds and drains ClusterQueue d194-queue1'
   - 'change clusterqueue.kueue.x-k8s.io d194-queue1 -p ''{"spec": {"stopPolicy": "HoldAndDrain"}}'''

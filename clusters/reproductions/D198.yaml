@@ -33,7 +33,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'job-d198-job5-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# holds and drains ClusterQueue d198-queue1'
   - 'change clusterqueue.kueue.x-k8s.io d198-queue1 -p ''{"spec": {"stopPolicy": "HoldAndDrain"}}'''

@@ -28,7 +28,7 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# suspends MPIJob d2-job1'
   - 'change mpijob.kubeflow.org d2-job1 -p ''{"spec": {"runPolicy": {"suspend": true}}}'''

@@ -35,7 +35,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'mpijob-d20-job3-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# sets spec.mpiReplicaSpecs.Worker.template.metadata.labels.mine to added on MPIJob d20-job3'
   - 'change mpijob.kubeflow.org d20-job3 -p ''{"spec": {"mpiReplicaSpecs": {"Worker": {"template": {"metadata": {"labels": {"mine": "added"}}}}}}}'''

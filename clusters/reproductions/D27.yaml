@@ -31,7 +31,7 @@ steps:
   - create manifests/002.yaml
   - await exists tfjob.kubeflow.org d27-job3 Running=True
   - await exists workload.kueue.x-k8s.io 'tfjob-d27-job3-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# makes Pod d27-job3-chief-0 succeeded'
   - 'change pod d27-job3-chief-0 -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "succeeded"}}}'''

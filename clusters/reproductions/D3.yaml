@@ -32,13 +32,13 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - '# makes Pod d3-job1-worker-0 ready'
   - 'change pod d3-job1-worker-0 -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "ready"}}}'''
   - '# makes Pod d3-job1-worker-1 ready'
   - 'change pod d3-job1-worker-1 -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "ready"}}}'''
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# suspends MPIJob d3-job1'
   - 'change mpijob.kubeflow.org d3-job1 -p ''{"spec": {"runPolicy": {"suspend": true}}}'''

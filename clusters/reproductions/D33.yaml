@@ -30,7 +30,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'jobset-d33-job3-[^-]*' Admitted=True
-  - await running_pods 4
+  - await pods_have_started 4
   - settle
   - pod1=$(pick pod 'd33-job3-workers-0-0-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d33-job3-workers-0-0-sprrx succeeded'
@@ -38,7 +38,7 @@ steps:
   - pod2=$(pick pod 'd33-job3-workers-1-0-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d33-job3-workers-1-0-mn8mp succeeded'
   - 'change pod "$pod2" -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "succeeded"}}}'''
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - pod3=$(pick pod 'd33-job3-workers-2-0-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d33-job3-workers-2-0-cp7ln failed'

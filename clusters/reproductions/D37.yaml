@@ -51,7 +51,7 @@ steps:
   - '# makes Pod d37-job3-worker-0 ready'
   - 'change pod d37-job3-worker-0 -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "ready"}}}'''
   - await exists tfjob.kubeflow.org d37-job3 Running=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - create manifests/003.yaml
   endState:

@@ -35,7 +35,7 @@ steps:
   - create manifests/002.yaml
   - await exists mpijob.kubeflow.org d5-job3 Running=True
   - await exists workload.kueue.x-k8s.io 'mpijob-d5-job3-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - pod1=$(pick pod 'd5-job3-launcher-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d5-job3-launcher-mtrzg succeeded'

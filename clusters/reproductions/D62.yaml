@@ -42,7 +42,7 @@ steps:
   - '# sets the admission check to Ready'
   - 'change workload.kueue.x-k8s.io "$workload1" --subresource=status -p ''{"status": {"admissionChecks": [{"name": "d62-check1", "state": "Ready", "message": "the test''"''"''s answer", "lastTransitionTime": "''"$(ago 0)"''"}]}}'''
   - await exists workload.kueue.x-k8s.io 'job-d62-job4-[^-]*' Admitted=True
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# moves the Workload''s Admitted condition 3599 s into the past'
   - 'change workload.kueue.x-k8s.io "$workload1" --subresource=status -p ''{"status": {"conditions": [{"lastTransitionTime": "''"$(ago 0)"''", "message": "Quota reserved in ClusterQueue d62-queue2", "observedGeneration": 1, "reason": "QuotaReserved", "status": "True", "type": "QuotaReserved"}, {"lastTransitionTime": "''"$(ago 3599)"''", "message": "The workload is admitted", "observedGeneration": 1, "reason": "Admitted", "status": "True", "type": "Admitted"}]}}'''

@@ -41,7 +41,7 @@ steps:
   - pod1=$(pick pod 'd74-job5-head-.*' deletedAt= phase=Pending) || exit 2
   - '# makes Pod d74-job5-head-pb8tr ready'
   - 'change pod "$pod1" -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "ready"}}}'''
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - create manifests/003.yaml
   - 'sleep 2  # until the API server enforces the policy'
@@ -58,11 +58,11 @@ steps:
   - await exists workload.kueue.x-k8s.io 'raycluster-d74-job5-[^-]*' Evicted=True
   - settle
   - create manifests/004.yaml
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# suspends RayCluster d74-job6'
   - 'change raycluster.ray.io d74-job6 -p ''{"spec": {"suspend": true}}'''
-  - await running_pods 1
+  - await pods_have_started 1
   - settle
   - '# sets metadata.labels."kueue.x-k8s.io/priority-class" to d74-priority2 on RayCluster d74-job5'
   - 'change raycluster.ray.io d74-job5 -p ''{"metadata": {"labels": {"kueue.x-k8s.io/priority-class": "d74-priority2"}}}'''

@@ -39,7 +39,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io 'appwrapper-d76-job3-[^-]*' Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - pod1=$(pick pod 'd76-job3-driver-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d76-job3-driver-656v7 unready'

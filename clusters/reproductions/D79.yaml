@@ -35,7 +35,7 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - await exists workload.kueue.x-k8s.io d79-job3 Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io d79-job4 QuotaReserved=False

@@ -30,7 +30,7 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - '# shrinks MPIJob d8-job1 to 1 and suspends it'
   - 'change mpijob.kubeflow.org d8-job1 -p ''{"spec": {"mpiReplicaSpecs": {"Worker": {"replicas": 1}}, "runPolicy": {"suspend": true}}}'''

@@ -40,12 +40,12 @@ steps:
   - settle
   - create manifests/003.yaml
   - await exists workload.kueue.x-k8s.io d83-job4 Admitted=True
-  - await running_pods 3
+  - await pods_have_started 3
   - settle
   - create manifests/004.yaml
   - '# makes Pod d83-job4-2 succeeded'
   - 'change pod d83-job4-2 -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "succeeded"}}}'''
-  - await running_pods 2
+  - await pods_have_started 2
   - settle
   - '# sets spec.taints to [{''key'': ''example.com/maintenance'', ''effect'': ''NoSchedule''}] on Node d83-node-0'
   - 'change node d83-node-0 -p ''{"spec": {"taints": [{"key": "example.com/maintenance", "effect": "NoSchedule"}]}}'''

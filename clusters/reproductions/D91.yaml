@@ -29,29 +29,28 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  - await exists workload.kueue.x-k8s.io 'pod-d91-job3-5df4f65cdb-9mbgp-[^-]*' Admitted=True
-  - await exists workload.kueue.x-k8s.io 'pod-d91-job3-5df4f65cdb-lwg5q-[^-]*' QuotaReserved=False
-  - await exists workload.kueue.x-k8s.io 'pod-d91-job3-5df4f65cdb-xlvzn-[^-]*' Admitted=True
+  - await exists workload.kueue.x-k8s.io 'pod-d91-job3-[^-]*-[^-]*-[^-]*' Admitted=True
+  - await exists workload.kueue.x-k8s.io 'pod-d91-job3-[^-]*-[^-]*-[^-]*' QuotaReserved=False
   - settle
   - 'sleep 2  # Kueue gathers its retries for a second'
   endState:
   - - exists
     - workload.kueue.x-k8s.io
-    - pod-d91-job3-5df4f65cdb-9mbgp-[^-]*
+    - pod-d91-job3-[^-]*-[^-]*-[^-]*
     - QuotaReserved=True
     - Admitted=True
     - '!Evicted=True'
     - '!Finished=True'
   - - exists
     - workload.kueue.x-k8s.io
-    - pod-d91-job3-5df4f65cdb-xlvzn-[^-]*
+    - pod-d91-job3-[^-]*-[^-]*-[^-]*
     - QuotaReserved=True
     - Admitted=True
     - '!Evicted=True'
     - '!Finished=True'
   - - exists
     - workload.kueue.x-k8s.io
-    - pod-d91-job3-5df4f65cdb-lwg5q-[^-]*
+    - pod-d91-job3-[^-]*-[^-]*-[^-]*
     - '!QuotaReserved=True'
     - '!Admitted=True'
     - '!Evicted=True'

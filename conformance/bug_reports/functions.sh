@@ -22,6 +22,7 @@ names() (
 exists() { names "$@" >/dev/null; }
 exactly() (count=$1 && shift && [ "$(names "$@" | grep -c .)" = "$count" ])
 running_pods() { exactly "$1" pods '.*' phase=Running deletedAt=; }
+pods_have_started() { [ "$(names pods '.*' phase=Running deletedAt= | grep -c .)" -ge "$1" ]; }
 # prints KIND NAME_REGEX JSONPATH REGEX: some such object has a value that matches.
 prints() { read_all "$1" "$3" | grep -E "^($2) " | cut -d ' ' -f 2- | grep -Eq -- "$4"; }
 not() { ! "$@"; }

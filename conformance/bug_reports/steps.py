@@ -129,10 +129,14 @@ class Transcript:
             return literally(self.renamed(item.name))
         stem = item.get("metadata.generateName")
         pattern = literally(stem) + ".*" if stem else literally(item.name)
-        made_up = [value for key, value in item.labels.items() if key.endswith("-hash")]
+        made_up = _hashes_in(item)
         for change in self._history.changes(WORKLOAD):
             if change.object.name in item.name and (suffix := _WORKLOAD_HASH.search(change.object.name)):
                 made_up.append(suffix[0][1:])
+        for change in self._history.changes(POD) if POD in self._history.kinds else []:
+            stem = change.object.get("metadata.generateName")
+            if stem and change.object.name in item.name:  # a Pod that has a Workload to itself
+                made_up += [change.object.name.removeprefix(stem), *_hashes_in(change.object)]
         for part in made_up:
             pattern = pattern.replace(f"-{part}", "-[^-]*")
         return self.renamed(pattern)
@@ -159,7 +163,7 @@ class Transcript:
                 if reached := [f"{each}=True" for each in _MILESTONES if item.has(each)]:
                     yield ["exists", resource_of(kind), self.pattern_of(item), reached[-1]]
         if running := _count_running(self.objects(POD, mark)):
-            yield ["running_pods", str(running)]
+            yield ["pods_have_started", str(running)]  # more may have been on their way
         for request in self._deleted:
             kind = Kind(request.api_version, request.kind)
             is_gone = kind in self._history.kinds and all(
@@ -249,6 +253,10 @@ class Transcript:
 def _with_relative_times(quoted: str, sent_at: float) -> str:
     """A test may date a condition back, so that a timeout is near. `quoted` is a shell word in single quotes."""
     return _TIME.sub(lambda time: f"'\"$(ago {int(sent_at - timestamp(time[0]))})\"'", quoted)
+
+
+def _hashes_in(item: Object) -> list[str]:
+    return [value for key, value in item.labels.items() if key.endswith("-hash")]
 
 
 def _count_running(pods: Sequence[Object]) -> int:

@@ -20,10 +20,12 @@ from conformance.execution.supervisor_client import SupervisorClient
 from conformance.inputs.options import Options
 from conformance.kube import removal
 from conformance.kube.client import Client
+from conformance.kube.objects import NAMESPACE, WORKLOAD
+from conformance.kube.polling import poll
 from conformance.programs import golang
 from conformance.programs.prepare import PreparedStack, estimate, prepare, preparers
 from conformance.providers import pidfiles
-from conformance.providers.base import MAIN, provider_of
+from conformance.providers.base import MAIN, Cluster, provider_of
 from conformance.providers.existing.discovery import check_connection, discover_plan
 from conformance.providers.existing.provider import check_prerequisites
 from conformance.providers.kind.engine import find_engine
@@ -178,7 +180,7 @@ def _start(plan: Plan, prepared: PreparedStack) -> Path:
     process = stacks.start(directory, StackRequest(plan, prepared, setting))
     try:
         with contextlib.closing(SupervisorClient(directory)) as supervisor:
-            supervisor.lease(setting, exclusive=False)
+            _await_first_jobs_gone(supervisor.lease(setting, exclusive=False).clusters[MAIN], plan)
             status = supervisor.status()
     except BaseException:
         stacks.end(directory)
@@ -188,6 +190,13 @@ def _start(plan: Plan, prepared: PreparedStack) -> Path:
         print(f"Note: {remark}")
     stacks.keep_warm(directory, process, plan, prepared)
     return directory
+
+
+def _await_first_jobs_gone(cluster: Cluster, plan: Plan) -> None:
+    """The jobs that showed the stack to be ready have been deleted. Whoever uses kubectl should not meet them."""
+    with contextlib.closing(Client(cluster.endpoint, plan.timeouts.request)) as client:
+        namespaces = client.find(NAMESPACE, selector=labels.RUN)
+        poll(lambda: not any(client.find(WORKLOAD, each.name) for each in namespaces), plan.timeouts.cleanup)
 
 
 def down(options: Options) -> int:

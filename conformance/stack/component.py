@@ -153,6 +153,8 @@ class Program(Model):
     """It runs from a file only if the user gives one with `--binary`."""
     only_for_gang_tests: bool = False
     """On `local`, most shipped tests that are not about gangs go without it, unless the user has changed it."""
+    wakes_on_pod_groups: bool = False
+    """It may need a write of a PodGroup's status to act again. Beside it, no test goes without a program."""
     starts_first: bool = False
     """It is ready before other controllers start, as a webhook must be that one of them calls at once."""
     fixed_port: int | None = None

@@ -158,6 +158,8 @@ class Plan:
     def only_for_gang_tests(self, gang_scheduler: str) -> frozenset[str]:
         """The programs that other tests go without. What the user has chosen or changed is there to be tested."""
         parts = self.running(Setting(gang_scheduler)) if self.provider.runs_processes else []
+        if any(program.wakes_on_pod_groups for part in parts for program in part.programs.values()):
+            return frozenset()
         usual = [part for part in parts if part.version == part.component.version and not part.has_users_programs]
         return frozenset(
             name

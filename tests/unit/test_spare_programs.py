@@ -38,8 +38,9 @@ def test_only_shipped_tests_that_are_not_about_gangs_go_without(user):
         {"use": {"coscheduling": "v0.33.5"}},
         {"binaries": {CONTROLLER: "/bin/true"}},
         {"args": {CONTROLLER: ["--workers=2"]}},
+        {"jobs": ["tfjob"]},
         {"proxy": [CONTROLLER]},
     ],
 )
-def test_what_the_user_has_chosen_always_runs(fields):
+def test_what_the_user_has_chosen_or_an_operator_needs_always_runs(fields):
     assert going_without(**fields) == []
