@@ -983,11 +983,9 @@ defects:
       - url: https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/controller/job/job_scheduling_manager.go#L169-L181
         says: syncGangMinCount takes the gang's size from the spec alone, and not from the completions that are left.
     proposedFix: Lower the PodGroup's minCount to the remaining completions, or count succeeded Pods towards it.
+    noScript: 'it is a race: three Pods must succeed at the same moment'
     script:
       options: [--gang-scheduler=native]
-      shows:
-        - [exactly, '3', pods, .*, phase=Succeeded]
-        - [exists, pods, .*, phase=Pending, node=]
   D120:
     consequence: A failed MPIJob causes several writes a second to its launcher Job, for as long as it exists.
     code:

@@ -3597,7 +3597,8 @@ knownFailures:
       stepId: workload.moved
       state: >-
         length(Workload) == `1` && Workload[?!(status.admission) && status.conditions[?type == 'Evicted' && status == 'True']] &&
-        Job[?spec.suspend] && Job[0].metadata.labels."kueue.x-k8s.io/queue-name" != Workload[0].spec.queueName
+        Job[?spec.suspend && metadata.labels."kueue.x-k8s.io/queue-name"] &&
+        Job[0].metadata.labels."kueue.x-k8s.io/queue-name" != Workload[0].spec.queueName
     invariants:
       - stepId: always.makes-progress/stale-workload
         # The sizes agree.

@@ -57,6 +57,7 @@ def test_queue_label_moves_only_a_suspended_job(scenario: Scenario) -> None:
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/keps/369-job-interface/README.md?plain=1#L287-L288",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/apis/kueue/v1beta2/workload_types.go#L41-L44",
     ],
+    method="IsSuspended",
     jobs=["job"],
 )
 def test_job_of_a_drained_queue_runs_in_another(scenario: Scenario) -> None:

@@ -151,8 +151,8 @@ class WorkerPlugin:
             yield
 
     def pytest_assertion_pass(self, lineno: int) -> None:
-        if HISTORY_UNDER_TEST.get():
-            note_check(passed_assertions.wording(sys._getframe(1), lineno))
+        if HISTORY_UNDER_TEST.get() and (frame := inspect.currentframe()):
+            note_check(passed_assertions.wording(frame, lineno))
 
     def scenario_for(self, item: pytest.Item) -> Iterator[Scenario]:
         test = conformance_test_of(item)
