@@ -152,7 +152,7 @@ class WorkerPlugin:
 
     def pytest_assertion_pass(self, lineno: int) -> None:
         if HISTORY_UNDER_TEST.get() and (frame := inspect.currentframe()):
-            note_check(passed_assertions.wording(frame, lineno))
+            note_check(passed_assertions.wording(frame.f_back, lineno))
 
     def scenario_for(self, item: pytest.Item) -> Iterator[Scenario]:
         test = conformance_test_of(item)

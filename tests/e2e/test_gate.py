@@ -1,6 +1,7 @@
 """A project's CI gate, on a scratch copy of mpi-operator."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -71,7 +72,8 @@ def commit_in(run):
 def test_first_pr_is_green(first_pr, clone, module_user):
     assert (first_pr.status, first_pr.outcomes()) == (0, {"known-failure"}), first_pr.output
     assert commit_in(first_pr) == git(clone, "rev-parse", "HEAD")
-    assert first_pr.output.count("Building mpi-operator") <= 1
+    builds = re.findall("Building mpi-operator[^,]*", first_pr.output)
+    assert len(builds) == len(set(builds)), "it is built at most once with coverage, and once without"
     assert [path.parent for path in first_pr.out.rglob("junit*.xml")] == [first_pr.out]
     assert "Regressions against the baseline" in (module_user.folder / "summary").read_text()
     assert (module_user.folder / "output").read_text() == "verdict=nonconformant\n"

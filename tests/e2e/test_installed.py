@@ -16,7 +16,7 @@ def call(*argv, cwd=None):
 def source(tmp_path_factory):
     """A git repository of the files as they are now, committed or not."""
     copy = tmp_path_factory.mktemp("source")
-    for name in ("conformance", "suites", "clusters", "fixtures"):
+    for name in ("conformance", "suites", "clusters", "fixtures", "examples/races"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)

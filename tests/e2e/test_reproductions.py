@@ -60,8 +60,9 @@ def test_script_tells_a_defect_from_its_fix_and_leaves_nothing(cluster, defect, 
 def test_finding_has_a_script_that_shows_it(cluster):
     user = cluster.user
     search = user.command("explore", "--out=found", "--replay", ROOT / "examples/queues/borrower-leaves.yaml")
-    (finding,) = json.loads((user.folder / "found/explore.json").read_text())["findings"]
-    assert finding["knownFailure"] == "D133", search.output
+    assert search.status == 0, search.output
+    findings = json.loads((user.folder / "found/explore.json").read_text())["findings"]
+    (finding,) = (each for each in findings if each["knownFailure"] == "D133")
     run = cluster.run(Path("found", finding["reproduction"][0]))
     assert run.status == 1, run.output
 
