@@ -88,14 +88,18 @@ report() {
     \"conditions\": [{\"type\": \"Ready\", \"status\": \"$2\"}, {\"type\": \"ContainersReady\", \"status\": \"$2\"}]}}"
 }
 renew_leases() {
-  while sleep 15 && [ -d "$scratch" ]; do
+  renewing >/dev/null 2>&1 &
+  background="$background $!"
+}
+renewing() {
+  trap 'kill $!; exit' TERM
+  while sleep 15 & wait $!; do
     k get nodes -l "$own" -o "jsonpath={range .items[*]}{.metadata.name} {.metadata.uid}{\"\\n\"}{end}" | while read -r node uid; do
       printf '{"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "spec": {"renewTime": "%s"}, "metadata": {"name": "%s",
         "ownerReferences": [{"apiVersion": "v1", "kind": "Node", "name": "%s", "uid": "%s"}]}}' \
         "$(date -u +%Y-%m-%dT%H:%M:%S.000000Z)" "$node" "$node" "$uid" | kubectl apply --namespace kube-node-lease --validate=false -f -
     done
-  done >/dev/null 2>&1 &
-  background="$background $!"
+  done
 }
 
 left() { k get --ignore-not-found -o name -f "$here/manifests"; }
@@ -115,6 +119,7 @@ clean_up() {
   within 40 nothing_left || say "Kueue still holds $(left | xargs). They go once Kueue works again: restart it."
   # shellcheck disable=SC2086 # it holds several process IDs
   kill $background 2>/dev/null
+  wait
   rm -r "$scratch"
 }
 begin() {
