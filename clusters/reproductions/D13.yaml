@@ -36,6 +36,3 @@ steps:
   - pod1=$(pick pod 'd13-job1-node-0-0-.*' deletedAt= phase=Running) || exit 2
   - '# makes Pod d13-job1-node-0-0-2xg6h failed'
   - 'change pod "$pod1" -p ''{"metadata": {"annotations": {"batch-conformance.test/state": "failed"}}}'''
-  endState:
-  - - running_pods
-    - '0'

@@ -43,6 +43,3 @@ steps:
   - '# sets metadata.labels.edited to yes on Namespace conformance-d137'
   - 'change namespace conformance-d137 -p ''{"metadata": {"labels": {"edited": "yes"}}}'''
   - attempt create manifests/005.yaml
-  endState:
-  - - running_pods
-    - '0'

@@ -36,6 +36,3 @@ steps:
   - settle
   - '# resizes MPIJob d17-job1 to 1'
   - 'change mpijob.kubeflow.org d17-job1 -p ''{"spec": {"mpiReplicaSpecs": {"Worker": {"replicas": 1}}}}'''
-  endState:
-  - - running_pods
-    - '2'

@@ -42,6 +42,3 @@ steps:
   - '# sets spec.parentName to None on Cohort d172-cohort3'
   - 'change cohort.kueue.x-k8s.io d172-cohort3 -p ''{"spec": {"parentName": null}}'''
   - 'sleep 2  # Kueue gathers its retries for a second'
-  endState:
-  - - running_pods
-    - '0'

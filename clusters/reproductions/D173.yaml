@@ -43,6 +43,3 @@ steps:
   - '# deletes ClusterQueue d173-queue3'
   - remove clusterqueue.kueue.x-k8s.io d173-queue3 --cascade=background
   - 'sleep 2  # Kueue gathers its retries for a second'
-  endState:
-  - - running_pods
-    - '0'

@@ -46,6 +46,3 @@ steps:
   - await not exists clusterqueue.kueue.x-k8s.io d174-queue2
   - settle
   - 'sleep 2  # Kueue gathers its retries for a second'
-  endState:
-  - - running_pods
-    - '0'

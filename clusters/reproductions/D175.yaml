@@ -40,4 +40,3 @@ steps:
   - '# deletes LocalQueue orphan'
   - remove localqueue.kueue.x-k8s.io orphan --cascade=background
   - 'sleep 2  # Kueue gathers its retries for a second'
-  endState: []

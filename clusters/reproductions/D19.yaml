@@ -34,6 +34,3 @@ steps:
   - settle
   - '# evicts Pod d19-job1-worker-0'
   - 'change pod d19-job1-worker-0 --subresource=status -p ''{"status": {"phase": "Failed", "reason": "Evicted", "message": "evicted by the test"}}'''
-  endState:
-  - - running_pods
-    - '2'

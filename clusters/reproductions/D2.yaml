@@ -35,6 +35,3 @@ steps:
   - settle
   - '# resumes MPIJob d2-job1'
   - 'change mpijob.kubeflow.org d2-job1 -p ''{"spec": {"runPolicy": {"suspend": false}}}'''
-  endState:
-  - - running_pods
-    - '1'

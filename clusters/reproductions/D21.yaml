@@ -39,6 +39,3 @@ steps:
   - 'change mpijob.kubeflow.org d21-job1 -p ''{"spec": {"mpiReplicaSpecs": {"Launcher": {"template": {"spec": {"containers": [{"image": "batch-conformance.test/workload", "name": "launcher", "resources": {"limits": {}, "requests": {"cpu": "10m", "memory": "16Mi"}}}]}}}, "Worker": {"template": {"spec": {"containers": [{"image": "batch-conformance.test/workload", "name": "worker", "resources": {"limits": {"batch-conformance.test/accelerator": "2"}, "requests": {"batch-conformance.test/accelerator": "2", "cpu": "10m", "memory": "24Mi"}}}]}}}}}}'''
   - '# resumes MPIJob d21-job1'
   - 'change mpijob.kubeflow.org d21-job1 -p ''{"spec": {"runPolicy": {"suspend": false}}}'''
-  endState:
-  - - running_pods
-    - '2'

@@ -27,6 +27,3 @@ steps:
   - renew_leases
   - play_kubelets
   - create manifests/002.yaml
-  endState:
-  - - running_pods
-    - '0'

@@ -45,6 +45,3 @@ steps:
   - settle
   - '# resumes MPIJob d3-job1'
   - 'change mpijob.kubeflow.org d3-job1 -p ''{"spec": {"runPolicy": {"suspend": false}}}'''
-  endState:
-  - - running_pods
-    - '2'

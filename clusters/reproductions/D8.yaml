@@ -34,6 +34,3 @@ steps:
   - settle
   - '# shrinks MPIJob d8-job1 to 1 and suspends it'
   - 'change mpijob.kubeflow.org d8-job1 -p ''{"spec": {"mpiReplicaSpecs": {"Worker": {"replicas": 1}}, "runPolicy": {"suspend": true}}}'''
-  endState:
-  - - running_pods
-    - '1'

@@ -30,6 +30,3 @@ steps:
   - play_kubelets
   - create manifests/002.yaml
   - attempt create manifests/003.yaml
-  endState:
-  - - running_pods
-    - '0'

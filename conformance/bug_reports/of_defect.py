@@ -46,8 +46,7 @@ def files_of(entry: KnownFailure, registry: Registry) -> dict[str, str]:
 def script_of(id: str, title: str, notes: Notes, seen: Recorded) -> dict[str, str]:
     if not seen.steps:
         return {}
-    shows = notes.script.shows or seen.steps.end_state
-    return script.files_of(f"{id}: {title}", seen.steps, shows, seen.config, notes.script.lasting)
+    return script.files_of(f"{id}: {title}", seen.steps, notes.script.shows, seen.config, notes.script.lasting)
 
 
 def _before_sending(entry: KnownFailure, notes: Notes) -> list[str]:

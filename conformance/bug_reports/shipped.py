@@ -27,7 +27,7 @@ class ScriptNotes(Model):
     options: list[str] = []
     """Further options of the stack."""
     shows: list[list[str]] = []
-    """Commands of functions.sh. By default, the Workloads and Pods must stand as they did at the end of the test."""
+    """Commands of functions.sh, which all hold if the defect shows. Every defect that has a script needs some."""
     lasting: int = LASTING_SECONDS
     """For how many seconds."""
     breaks_kueue: bool = False

@@ -45,8 +45,6 @@ class Steps(Model):
     manifests: dict[str, list[dict[str, Any]]]
     """By the name of their file."""
     commands: list[str]
-    end_state: list[list[str]]
-    """Checks that the Workloads and Pods stand as they did at the end of the recording."""
 
 
 def resource_of(kind: Kind) -> str:
@@ -109,7 +107,6 @@ class Transcript:
             patience=_PATIENCE_SECONDS + math.ceil(longest_wait),
             manifests=self._manifests,
             commands=self._commands,
-            end_state=[list(check) for check in self._end_state()],
         )
 
     def _is_validated(self, request: Request) -> bool:
@@ -172,7 +169,8 @@ class Transcript:
             if is_gone and (request.kind, request.name) in self._created:
                 yield ["not", "exists", resource_of(kind), literally(self.renamed(request.name))]
 
-    def _end_state(self) -> Iterator[Command]:
+    def end_state(self) -> Iterator[Command]:
+        """Checks that the Workloads and Pods stand as they did at the end of the recording."""
         for workload in self.objects(WORKLOAD):
             terms = [f"{each}=True" if workload.has(each) else f"!{each}=True" for each in _DECISIONS]
             yield ["exists", resource_of(WORKLOAD), self.pattern_of(workload), *terms]

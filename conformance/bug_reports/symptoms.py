@@ -30,9 +30,10 @@ _FIELDS: dict[str, dict[Kind, list[str]]] = {
 def checks_for(law: str, symptom_id: str | None, transcript: Transcript, steps: Steps) -> Sequence[Command]:
     if law == "always.comes-to-rest" and symptom_id != "errors":
         return [["rewritten", steps.watched]]
-    if law not in _FIELDS or not steps.end_state:
+    end_state = list(transcript.end_state())
+    if law not in _FIELDS or not end_state:
         raise NoScript(f"a breach of {law} does not show in what kubectl prints")
-    return [*steps.end_state, *_same_fields(transcript, _FIELDS[law])]
+    return [*end_state, *_same_fields(transcript, _FIELDS[law])]
 
 
 def _same_fields(transcript: Transcript, fields: dict[Kind, list[str]]) -> Iterator[Command]:
