@@ -1,8 +1,8 @@
 """What one play has broken, and what a search keeps of all the plays that broke the same."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from conformance.judging.judge import CRASHED, UNANSWERED
 from conformance.judging.known_failures import KnownFailure
@@ -13,6 +13,11 @@ from conformance.scenario.script import Script
 S = TypeVar("S", Script, QueueScript)
 CONFIRMATIONS = 5
 Against = Literal["new", "both"]
+
+
+def is_red(against: Against | None, is_known: bool) -> bool:
+    """With a second build, only that decides."""
+    return against == "new" if against else not is_known
 
 
 @dataclass
@@ -35,6 +40,13 @@ class Sighting(Generic[S]):
     """Its recording, as `report judge` reads it."""
     because: str | None = None
     """Why that component is at fault, or why none is named."""
+    details: Callable[[], dict[str, Any]] = dict
+    """Its timeline, picture and history. They are costly, and most sightings become no finding."""
+    is_on_both: bool = False
+    """The other build has had the same symptom in the same script."""
+
+    def in_detail(self) -> Self:
+        return replace(self, **self.details(), details=dict)
 
     @property
     def crash(self) -> bool:
@@ -75,7 +87,7 @@ class Finding(Generic[S]):
     @property
     def fails(self) -> bool:
         """It makes the search exit 1."""
-        return self.confirmed and (self.against == "new" if self.against else not self.observation.known)
+        return self.confirmed and is_red(self.against, bool(self.observation.known))
 
     @property
     def frequency(self) -> str:

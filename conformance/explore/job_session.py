@@ -86,9 +86,8 @@ class JobSession(Session):
                 runners.append(ending.enter_context(contextlib.closing(self._new_runner(stack))))
             both.start(first)
             self._runner, self._other_runner = runners
-            hits = (
-                partial(measuring.hits_on_changes, self._plan, other.changes) if any(other.changes.values()) else None
-            )
+            is_steered = self._plan.counters and other.changed_functions
+            hits = partial(measuring.hits_on_changes, self._plan, other.changes) if is_steered else None
             self._search = ComparingSearch(
                 (runners[0], runners[1]), self._on_change, self._comparison, one_at_a_time, hits
             )

@@ -122,7 +122,7 @@ def _is_same(one: FindingInfo, other: FindingInfo) -> bool:
 
 
 def _merged_comparison(shards: Sequence[ComparisonInfo]) -> ComparisonInfo | None:
-    totals = {"scripts": sum(each.scripts for each in shards), "facts": sum(each.facts for each in shards)}
+    totals = {name: sum(getattr(each, name) for each in shards) for name in ("scripts", "facts", "not_followed_up")}
     masked = dict(sum((Counter(each.masked) for each in shards), Counter()))
     return shards[0].model_copy(update=totals | {"masked": masked}) if shards else None
 

@@ -24,7 +24,7 @@ class OtherBuildOptions(Options):
 class ExploreOptions(OtherBuildOptions, CoverageOptions, StackOptions):
     seed: int | None = option("N", "decides the scripts that are drawn (default: a random one)", at_least(0))
     budget: int = option("SECONDS", "how long to search (default: 600)", at_least(1), default=600)
-    fail_fast: bool = switch("stop at the first finding that is not a known failure")
+    fail_fast: bool = switch("stop at the first finding or difference that makes the search exit 1")
     queues: bool = switch("check Kueue's decisions against a model, on trees of queues")
     area: list[Area] = repeated(
         "NAME", f"queues: draw only {', '.join(get_args(Area))} (default: all)", one_of("area", Area)

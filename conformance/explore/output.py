@@ -8,7 +8,7 @@ from typing import Any, Literal
 from conformance.explore.bug_report import report_and_script
 from conformance.explore.comparing.comparison import Difference
 from conformance.explore.comparing.differences import DifferingFact
-from conformance.explore.findings import Against, Finding
+from conformance.explore.findings import Against, Finding, is_red
 from conformance.judging import exit_status
 from conformance.judging.laws import law_named
 from conformance.judging.queue_decisions import PREEMPTING
@@ -66,7 +66,7 @@ class FindingInfo(Entry):
 
     @property
     def fails(self) -> bool:
-        return self.against == "new" if self.against else not self.known_failure
+        return is_red(self.against, bool(self.known_failure))
 
 
 class DifferenceInfo(Entry):
@@ -95,12 +95,15 @@ class ComparisonInfo(Entry):
     """Over all the pauses of those scripts."""
     masked: dict[str, int] = {}
     """By topic, the facts that differed in some plays and not in all, and so are put down to chance."""
+    not_followed_up: int = 0
+    """How often two plays differed when there was no time left to play them again."""
 
     @property
     def summary(self) -> str:
         topics = ", ".join(sorted(self.masked, key=lambda topic: -self.masked[topic])[:_TOPICS_SHOWN])
         masked = f"{sum(self.masked.values())} varied by chance and were masked" + (f" ({topics})" if topics else "")
-        return f"Compared {self.facts} facts of {self.scripts} scripts with {self.name}; {masked}."
+        left = f" {self.not_followed_up} more differed too late to be confirmed." if self.not_followed_up else ""
+        return f"Compared {self.facts} facts of {self.scripts} scripts with {self.name}; {masked}.{left}"
 
 
 class RaceTally(Entry):

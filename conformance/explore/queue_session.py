@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import get_args
 
+from conformance import locations
 from conformance.errors import UsageError
 from conformance.execution.stacks import open_stack
 from conformance.explore.comparing.favour import Favour
-from conformance.explore.comparing.queues import ComparingQueueSearch, is_hinted
+from conformance.explore.comparing.other_build import OtherBuild
+from conformance.explore.comparing.queues import ComparingQueueSearch
 from conformance.explore.options import Area
 from conformance.explore.queues.gates import Gates
+from conformance.explore.queues.hints import Hints
 from conformance.explore.queues.metering import Mismatches
 from conformance.explore.queues.rota import WITH_JOBS, Features, Group, Rota, Turn
 from conformance.explore.queues.runner import QueueRunner
@@ -21,18 +24,33 @@ from conformance.judging.known_failures import KnownFailure
 from conformance.judging.queue_decisions import PREEMPTING
 from conformance.programs.prepare import PreparedStack, builds, cores
 from conformance.report import measuring
+from conformance.scenario.adapter import adapter_for
 from conformance.scenario.queue_script import Setup
-from conformance.stack.plan import Plan, resolve
+from conformance.stack.plan import Plan, load_adapter, resolve
 from conformance.stack.spec import Capability
 
 # A tree waits for most of each step, because Kueue gathers its retries and its statuses for a second.
 _TREES_PER_CORE, _MAX_TREES = 7, 64
 # Kubernetes itself runs these, so a search of queues builds no operator unless it is asked to.
 _BUILT_IN_KINDS = ("job", "statefulset", "podgroup", "deployment", "pod")
+# Each takes minutes to build, and a change to more than these is rarely about any one of them.
+_MOST_CHANGED_KINDS = 3
 
 
 class QueueSession(Session):
     """The search of trees of queues."""
+
+    _hints = Hints()
+    _changed_kinds: Sequence[str] = ()
+
+    def _aim_at(self, other: OtherBuild) -> bool:
+        """Unless the user has chosen the job kinds, those whose integration has changed join the built-in ones."""
+        self._hints = Hints(other.changed_functions)
+        if self._plan.adapters and not self._replays and not self._options.stack_file().jobs:
+            shipped = (adapter_for(load_adapter(path.stem)) for path in sorted(locations.ADAPTERS.glob("*.yaml")))
+            changed = [each.name for each in shipped if self._hints.names_integration(each)]
+            self._changed_kinds = [name for name in changed if name not in _BUILT_IN_KINDS][:_MOST_CHANGED_KINDS]
+        return bool(self._changed_kinds)
 
     def _checked_plan(self) -> Plan:
         options = self._options
@@ -45,7 +63,7 @@ class QueueSession(Session):
         stack = options.stack_file()
         if has_jobs:
             stack.jobs, stack.gang_schedulers = (
-                stack.jobs or kinds or [*_BUILT_IN_KINDS],
+                stack.jobs or kinds or [*_BUILT_IN_KINDS, *self._changed_kinds],
                 stack.gang_schedulers or ["none"],
             )
         plan = resolve(stack, with_jobs=has_jobs)
@@ -62,8 +80,10 @@ class QueueSession(Session):
             versions = builds(other.plan, other.prepared)
             applies = {each.id for each in other.known_failures if each.applies_to_builds(versions)}
             others = _runners_of(other.plan, other.prepared, other.known_failures)
+            # Reading them at each pause costs steps, which a change that does not name them has better use for.
+            with_metrics = bool(self._replays) or not other.changed_functions or self._hints.names_metrics
             search: QueueSearch = ComparingQueueSearch(
-                new_runner, timeouts, self._on_change, others, self._comparison, applies
+                new_runner, timeouts, self._on_change, others, self._comparison, applies, with_metrics
             )
         else:
             search = QueueSearch(new_runner, timeouts, self._on_change)
@@ -86,8 +106,8 @@ class QueueSession(Session):
         other = self._other
         gates = _gates_of(self._plan, prepared, _gates_of(other.plan, other.prepared) if other else None)
         seed, features = f"{self._seed}/{options.shard or ''}", Features.of(self._plan, gates)
-        favour = self._favour(other.changes) if other and any(other.changes.values()) else None
-        rota = Rota(seed, self._areas, options.budget, features, bool(other), favour.choose if favour else None)
+        choose = self._favour(other.changes).choose if other and other.changed_functions else None
+        rota = Rota(seed, self._areas, options.budget, features, bool(other), choose, self._hints)
         left_out = [f"the area {area} is left out: {why}" for area, why in rota.left_out.items()]
         # An area that the user has named must not pass for searched.
         (self._report.errors if options.area else self._notes).extend(left_out)
@@ -99,16 +119,16 @@ class QueueSession(Session):
         if unreached := [area for area in rota.areas if not search.reached[f"area {area}"]]:
             self._notes.append(f"the search ended before it had judged a step of {', '.join(unreached)}")
         has_failed = any(each.fails for each in search.findings)
-        if not search.reached[PREEMPTING] and not has_failed:
+        # A search that a change has steered may well have stayed in an area without preemption.
+        if not search.reached[PREEMPTING] and not has_failed and not choose:
             self._report.errors.append(
                 f"Kueue preempted nothing in {search.steps} steps, so they show too little; raise --budget"
             )
 
     def _favour(self, changes: measuring.Changes) -> Favour[Group]:
-        functions = [function for each in changes.values() for function in each]
         return Favour(
             lambda group: measuring.hits_on_changes(_counted_apart(self._plan, group), changes),
-            lambda group: is_hinted(group, functions),
+            lambda group: self._hints.weight_of(group[0]),
         )
 
     def _save(self) -> None:

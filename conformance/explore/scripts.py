@@ -26,18 +26,24 @@ from conformance.stack.spec import Capability
 from conformance.stack.variant import Role
 
 MAX_STEPS = 6
+MOST_SETTINGS = 4
 _QUEUES: tuple[Literal["open", "none", "held"], ...] = ("open", "none", "held")
 
 
-def draw_scripts(adapter: Adapter, gang_scheduler: str, seed: int, count: int) -> list[Script]:
+def draw_scripts(
+    adapter: Adapter, gang_scheduler: str, seed: int, count: int, most_settings: int = MOST_SETTINGS
+) -> list[Script]:
     """At most `count`, since a script that is drawn twice is there once."""
     chance = random.Random(seed)
-    drawn = (_draw_script(adapter, gang_scheduler, chance) for _ in range(count))
+    drawn = (_draw_script(adapter, gang_scheduler, chance, most_settings) for _ in range(count))
     return list({script.key: script for script in drawn}.values())
 
 
-def _draw_script(adapter: Adapter, gang_scheduler: str, chance: random.Random) -> Script:
-    queue, start = chance.choice(_QUEUES), _draw_settings(settings_of(adapter), chance.randint(0, 4), chance)
+def _draw_script(adapter: Adapter, gang_scheduler: str, chance: random.Random, most_settings: int) -> Script:
+    queue, start = (
+        chance.choice(_QUEUES),
+        _draw_settings(settings_of(adapter), chance.randint(0, most_settings), chance),
+    )
     running = not start.get("suspend") if queue == "none" else queue == "open"
     job, steps = Outlook(adapter, queued=queue != "none", held=queue == "held", running=running), []
     for _ in range(chance.randint(1, MAX_STEPS)):

@@ -12,7 +12,7 @@ from conformance.errors import HarnessError
 from conformance.execution.player import Play, play
 from conformance.execution.stacks import Stack
 from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange, Sighting
-from conformance.explore.scripts import draw_scripts
+from conformance.explore.scripts import MOST_SETTINGS, draw_scripts
 from conformance.history.describe import timeline
 from conformance.judging import history_file
 from conformance.judging.judge import Judgement, Ruling
@@ -138,15 +138,18 @@ class ScriptRunner:
         def is_conclusive(ruling: Ruling) -> bool:
             return ruling.failure.kind == "crash" or ruling.broken_law.step in breaches
 
+        def details() -> dict[str, Any]:
+            # A fault is noted a moment after it has struck.
+            lines = timeline(sorted(recording.history.entries, key=lambda entry: entry.seconds), None)
+            name = f"explore/{script.job}/{script.gang_scheduler}"
+            return {"timeline": lines, "history": history_file.dump(recording, name)}
+
         # What is not known comes first, and of that what one sighting proves.
         rulings = sorted(judgement.rulings, key=lambda ruling: (bool(ruling.known), not is_conclusive(ruling)))
-        # A fault is noted a moment after it has struck.
-        lines = timeline(sorted(recording.history.entries, key=lambda entry: entry.seconds), None)
         first, broken = rulings[0], [ruling.broken_law for ruling in rulings]
         played = script.up_to(max(0, len(result.player.step_starts) - 1))  # the submission is no step of a script
-        seen = Observation(played, broken, first.known, first.component, lines, result.log_errors, is_conclusive(first))
-        seen.because = first.because
-        seen.history = history_file.dump(recording, f"explore/{script.job}/{script.gang_scheduler}")
+        seen = Observation(played, broken, first.known, first.component, [], result.log_errors, is_conclusive(first))
+        seen.because, seen.details = first.because, details
         self.observations.append(seen)
         return seen
 
@@ -185,6 +188,8 @@ def shrink(seen: Observation, play_all: Callable[[Sequence[Script]], list[Observ
 class Search:
     """Plays scripts until the budget is spent, and keeps one finding for each symptom."""
 
+    most_settings = MOST_SETTINGS
+
     def __init__(self, runner: ScriptRunner, on_change: OnChange) -> None:
         self.findings: list[Finding[Script]] = []
         self._runner = runner
@@ -205,8 +210,11 @@ class Search:
                     return
             self.record_the_rest()
             self._on_change(None)
-            if time.monotonic() > deadline:
+            if self._is_over(deadline):
                 return
+
+    def _is_over(self, deadline: float) -> bool:
+        return time.monotonic() > deadline
 
     def replay(self, script: Script, times: int) -> bool:
         results = [each for each in self._runner.play_all([script] * times, self._timeouts.thorough) if each]
@@ -215,7 +223,7 @@ class Search:
 
     def _rounds(self, seed: int) -> Iterator[list[Script]]:
         for number, ((gang_scheduler, _), adapter) in enumerate(itertools.cycle(self._adapters.items())):
-            drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, ROUND * 2)
+            drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, ROUND * 2, self.most_settings)
             fresh = [each for i, each in enumerate(drawn) if not i % _REVISIT or not self._resembles_finding(each)]
             # Nothing else can run while a controller is down, so a round has room for only one such script.
             scripts = [script for script in fresh if not script.restarts][:ROUND]
@@ -291,6 +299,7 @@ class Search:
             self._on_finding(finding)
 
     def _on_finding(self, finding: Finding[Script]) -> None:
+        finding.observation = finding.observation.in_detail()
         self._on_change(finding)
 
     def _record_each(self, observations: Sequence[Observation], tries: int) -> None:

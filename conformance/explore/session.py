@@ -52,13 +52,21 @@ class Session(ABC):
         self._seed = secrets.randbelow(10**6) if options.seed is None else options.seed
         self._replays = replays
         self._ended: float | None = None
-        self._plan = self._checked_plan()
-        self._choice = OtherBuildChoice(options, self._plan, self._resolve) if options.has_other_build else None
+        self._make_plan()
         self._accepted = read_accepted(options.accept)
         self._other: OtherBuild | None = None
+
+    def _make_plan(self) -> None:
+        options = self._options
+        self._plan = self._checked_plan()
+        self._choice = OtherBuildChoice(options, self._plan, self._resolve) if options.has_other_build else None
         if options.coverage:
             measure_coverage(self._plan, has_base=options.has_other_build)
         self._known = load_known_failures(self._plan, load_registry(self._plan.stack.suites))
+
+    def _aim_at(self, other: OtherBuild) -> bool:
+        """Whether what has changed since that build calls for another plan."""
+        return False
 
     @abstractmethod
     def _checked_plan(self) -> Plan: ...
@@ -74,7 +82,7 @@ class Session(ABC):
     def _save(self) -> None: ...
 
     def run(self) -> int:
-        with measuring.keeping_counters(self._plan), contextlib.ExitStack() as ending:
+        with contextlib.ExitStack() as ending:
             return self._run(ending)
 
     def _run(self, ending: contextlib.ExitStack) -> int:
@@ -82,14 +90,19 @@ class Session(ABC):
         folder.claim()
         folder.refuse_others(LAYOUT, measuring.expected_files(self._plan))
         stacks.clear_abandoned()
+        self._other = ending.enter_context(self._choice.ready()) if self._choice else None
+        if self._other and self._aim_at(self._other):
+            self._make_plan()
+            self._other = ending.enter_context(self._choice.ready()) if self._choice else None
+        ending.enter_context(measuring.keeping_counters(self._plan))
         measuring.announce_gaps(self._plan)
         prepared = provider_of(self._plan.stack).get_ready(self._plan)
         components = stack_info.components(self._plan, prepared)
         command = command_line(self._options.command)
         self._report = Exploration(schema_version=1, command=command, seed=self._seed, components=components)
-        if self._choice:
-            self._other = other = ending.enter_context(self._choice.ready())
-            self._comparison = Comparison(other.name, self._accepted, self._on_difference)
+        if other := self._other:
+            fail_fast = self._options.fail_fast and self._options.strict
+            self._comparison = Comparison(other.name, self._accepted, self._on_difference, fail_fast)
             self._report.comparison = ComparisonInfo(name=other.name, components=other.components)
         own_files.remove(folder.path, [REPORT, PAGE, *COVERAGE_FILES])  # earlier findings stay, to be replayed
         self._work(prepared)
@@ -142,11 +155,8 @@ class Session(ABC):
         words = self._options.words(StackOptions)
         if compared := self._report.comparison:
             comparison = self._comparison
-            compared.scripts, compared.facts, compared.masked = (
-                comparison.scripts,
-                comparison.facts,
-                dict(comparison.masked),
-            )
+            compared.scripts, compared.facts = comparison.scripts, comparison.facts
+            compared.masked, compared.not_followed_up = dict(comparison.masked), comparison.not_followed_up
             both = [*words, *self._options.words(OtherBuildOptions)]
             save_differences(self._folder.path, self._report, list(comparison.differences), both, hidden)
         save(self._folder.path, self._report, findings, words, hidden)

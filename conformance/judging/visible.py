@@ -1,14 +1,15 @@
 """What a user can see of a scenario, in terms that two builds share: the script's own names, and no times or messages.
 
-Two plays of one script are compared by these facts. Kueue's decisions are put in words, under a few topics. Of a job
-and of what its operator makes, every field is a fact, and its topic is the kind with the field's path.
+Two plays of one script are compared by these facts. Kueue's decisions are put in words, under a few topics. Of a job,
+of what its operator makes and of Kueue's own objects, every other field is a fact, and its topic is the kind with the
+field's path.
 """
 
 import functools
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -16,17 +17,22 @@ from conformance import labels
 from conformance.inputs.fieldpaths import spell
 from conformance.judging.recording import Recording
 from conformance.kube.objects import (
+    ADMISSION_CHECK,
     BATCH_JOB,
     CLUSTER_QUEUE,
+    COHORT,
     CONFIG_MAP,
     LOCAL_QUEUE,
     POD,
     PROVISIONING_REQUEST,
+    RESOURCE_FLAVOR,
     SERVICE,
+    TOPOLOGY,
     WORKLOAD,
     Kind,
     Object,
 )
+from conformance.model.readings import Sample
 from conformance.model.topology_request import placement_in
 from conformance.quantities import amount
 
@@ -44,6 +50,7 @@ DECISIONS = {
 }
 """Each topic, the weightiest first, with what is so of a subject that has no fact on it."""
 NUMBER = "number"
+METRIC = "metric"
 STEP = "the step"
 Facts = Mapping[tuple[str, str], str]
 """By subject and topic."""
@@ -54,6 +61,7 @@ _BY_CHANCE = {
     r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "UID",
     r"\d{4}-\d\d-\d\dT[\d:.]+Z": "TIME",
     r"kube-api-access-\w+": "kube-api-access",
+    r"\b(?=\d*[a-f])[0-9a-f]{8}\b": "HASH",  # the name of a pod set in a group of Pods
 }
 _KEPT_METADATA = ("labels", "annotations", "finalizers", "ownerReferences", "deletionTimestamp")
 # The scheduler and the API server choose these, or they count the writes, or they are wording.
@@ -61,6 +69,9 @@ _NOT_PROMISED = re.compile(
     r"nodeName|clusterIPs?|observedGeneration|message|last\w+Time|uncountedTerminatedPods|.*[hH]ash|\w+Revision"
 )
 _KEYS_OF_ITEMS = ("name", "type", "key")
+_OF_KUEUE = (WORKLOAD, CLUSTER_QUEUE, LOCAL_QUEUE, COHORT, RESOURCE_FLAVOR, ADMISSION_CHECK, TOPOLOGY)
+# A decision has the first. A law holds the sums to the decisions. The rest go by the clock.
+_LEFT_OUT_OF_STATUS = re.compile(r"admission|flavors\w+|\w+Workloads|accumulatedPast\w+|admissionFairSharingStatus")
 
 
 @dataclass(frozen=True)
@@ -74,23 +85,43 @@ class Moment:
     """Why the step was not taken. It is shown, and not compared."""
 
 
-def moment_of(recording: Recording, step: int, since: int, refusal: str = "") -> Moment:
-    """`since` is where in the history the previous pause was."""
+def moment_of(recording: Recording, step: int, since: int, refusal: str = "", samples: Sequence[Sample] = ()) -> Moment:
+    """`since` is where in the history the previous pause was. The `samples` are of Kueue's metrics."""
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    workloads = {change.object.name for change in recording.history.changes(WORKLOAD) if change.object.owner_uids}
-
-    @functools.cache
-    def plain(text: str) -> str:
-        for name in workloads:  # each ends in a hash of its owner's UID
-            text = text.replace(name, "WORKLOAD")
-        for pattern, word in _BY_CHANCE.items():
-            text = re.sub(pattern, word, text)
-        return text
-
-    for subject, topic, value in (*_decisions(recording, since), *_fields(recording)):
-        found[plain(subject), plain(topic)][plain(value)] += 1
+    generated = frozenset(_generated_names(recording))
+    for subject, topic, value in (*_decisions(recording, since), *_fields(recording), *map(_of_sample, samples)):
+        found[_plain(subject, generated), _plain(topic, generated)][_plain(value, generated)] += 1
     facts = {key: _joined(values, key[1]) for key, values in found.items()}
-    return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), plain(refusal))
+    return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), _plain(refusal, generated))
+
+
+def _generated_names(recording: Recording) -> Iterator[tuple[str, str]]:
+    """Each with the word that stands for it."""
+    for workload in (change.object for change in recording.history.changes(WORKLOAD)):
+        if workload.owner_uids:  # its name ends in a hash of its owner's UID
+            yield workload.name, "WORKLOAD"
+    for change in recording.history.changes(POD) if POD in recording.history.kinds else ():
+        pod = change.object
+        if "generateName" in pod.data["metadata"] and pod.name.startswith(pod.data["metadata"]["generateName"]):
+            yield pod.name, "POD"
+        yield from ((value, "HASH") for key, value in pod.labels.items() if key.endswith("-hash"))
+
+
+def _plain(text: str, generated: frozenset[tuple[str, str]]) -> str:
+    for name, word in sorted((each for each in generated if each[0] in text), key=lambda each: -len(each[0])):
+        text = text.replace(name, word)
+    return _without_chance(text)
+
+
+@functools.lru_cache(maxsize=16384)
+def _without_chance(text: str) -> str:
+    for pattern, word in _BY_CHANCE.items():
+        text = re.sub(pattern, word, text)
+    return text
+
+
+def _of_sample(sample: Sample) -> _Fact:
+    return f"the series {_listed(sample.labels)}", f"{METRIC} {sample.name}", sample.value.removesuffix(".0")
 
 
 def _joined(values: Counter[str], topic: str) -> str:
@@ -105,8 +136,15 @@ def _current(recording: Recording, kind: Kind) -> list[Object]:
     return recording.history.current(kind) if kind in recording.history.kinds else []
 
 
-def _decisions(recording: Recording, since: int) -> Iterator[_Fact]:
+def _workloads(recording: Recording) -> Iterator[tuple[str, Object]]:
+    """Each with its subject."""
     jobs = {each.uid: job for job in recording.jobs for each in job.workload.all()}
+    for workload in _current(recording, WORKLOAD):
+        job = jobs.get(workload.uid)
+        yield f"the Workload of the job {job.name}" if job else f"Workload {workload.name}", workload
+
+
+def _decisions(recording: Recording, since: int) -> Iterator[_Fact]:
     evictions: dict[str, set[str]] = defaultdict(set)
     was_evicted: dict[str, bool] = {}
     for change in recording.history.changes(WORKLOAD):
@@ -114,9 +152,7 @@ def _decisions(recording: Recording, since: int) -> Iterator[_Fact]:
         if workload.has("Evicted") and not was_evicted.get(workload.uid) and change.index >= since:
             evictions[workload.uid].add(_eviction(workload))
         was_evicted[workload.uid] = workload.has("Evicted")
-    for workload in _current(recording, WORKLOAD):
-        job = jobs.get(workload.uid)
-        subject = f"the Workload of the job {job.name}" if job else f"Workload {workload.name}"
+    for subject, workload in _workloads(recording):
         yield from ((subject, "eviction", each) for each in evictions[workload.uid])
         yield from ((subject, topic, value) for topic, value in _of_workload(workload))
     for queue in (*_current(recording, CLUSTER_QUEUE), *_current(recording, LOCAL_QUEUE)):
@@ -171,15 +207,33 @@ def _fields(recording: Recording) -> Iterator[_Fact]:
     kinds = [PROVISIONING_REQUEST]
     if recording.adapter and recording.gang:
         kinds += [recording.adapter.kind, BATCH_JOB, POD, recording.gang.pod_group_kind, CONFIG_MAP, SERVICE]
-    for kind in dict.fromkeys(kinds):
-        for item in _current(recording, kind):
-            subject = _subject(item)
-            data = {key: value for key, value in item.data.items() if key not in ("apiVersion", "kind")}
-            data["metadata"] = {key: value for key, value in data["metadata"].items() if key in _KEPT_METADATA}
-            if kind == POD:  # the rest of its status is the kubelet's
-                data["status"] = {"phase": item.get("status.phase")}
-            yield subject, f"{kind.kind} {NUMBER}", ""
-            yield from ((subject, f"{kind.kind} {path}", value) for path, value in _leaves(data))
+    for item in (item for kind in dict.fromkeys(kinds) for item in _current(recording, kind)):
+        subject = _subject(item)
+        yield subject, f"{item.kind.kind} {NUMBER}", ""
+        yield from ((subject, topic, value) for topic, value in _fields_of(item))
+    others = ((_subject(item), item) for kind in _OF_KUEUE[1:] for item in _current(recording, kind))
+    for subject, item in (*_workloads(recording), *others):
+        yield from ((subject, topic, value) for topic, value in _fields_of(item))
+
+
+@functools.lru_cache(maxsize=1024)
+def _fields_of(item: Object) -> list[tuple[str, str]]:
+    """Most objects are the same at the next pause."""
+    data = {key: value for key, value in item.data.items() if key not in ("apiVersion", "kind")}
+    data["metadata"] = {key: value for key, value in data["metadata"].items() if key in _KEPT_METADATA}
+    if owners := data["metadata"].get("ownerReferences"):  # their names may be generated
+        data["metadata"]["ownerReferences"] = {each["kind"]: each for each in owners}
+    if item.kind == POD:  # the rest of its status is the kubelet's
+        data["status"] = {"phase": item.get("status.phase")}
+    elif item.kind in _OF_KUEUE:
+        data["status"] = _without(data.get("status"), _LEFT_OUT_OF_STATUS)
+    return [(f"{item.kind.kind} {path}", value) for path, value in _leaves(data)]
+
+
+def _without(data: object, keys: re.Pattern[str]) -> object:
+    if not isinstance(data, dict):
+        return data
+    return {key: _without(value, keys) for key, value in data.items() if not keys.fullmatch(key)}
 
 
 def _subject(item: Object) -> str:

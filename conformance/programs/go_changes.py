@@ -13,6 +13,7 @@ _FUNCTION = re.compile(
     r"^func (?:\((?:\w+ )?\*?(?P<receiver>\w+)[^)]*\) )?(?P<name>\w+)(?:[^\n]*\}[ \t]*(?://[^\n]*)?$|.*?^\}[ \t]*$)",
     re.MULTILINE | re.DOTALL,
 )
+_LINES_AROUND = 2
 _NOT_OF_A_PROGRAM = ("vendor", "test", "testdata", "testing", "hack")
 
 
@@ -26,6 +27,8 @@ class ChangedFunction:
     lines: range
     changed: frozenset[int]
     """The lines that are new, and those next to which something was removed."""
+    edit: str
+    """The code that was added or removed, with the lines around it."""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.lines.start} {self.name}"
@@ -50,10 +53,11 @@ def changed_functions(checkout: Path, base: Path) -> list[ChangedFunction]:
         earlier = [function for path in siblings for function in _functions(path)]
         for function in _functions(checkout / file):
             versions = [each for each in earlier if each.name == function.name]
-            changed = min((_changed_lines(each, function) for each in versions), key=len, default=set(function.code))
+            edits = [_edit(each.code, function.code) for each in versions] or [_edit({}, function.code)]
+            changed, edit = min(edits, key=lambda each: len(each[0]))
             if changed and module:
                 package = Path(module[1], file).parent.as_posix()
-                found.append(ChangedFunction(str(file), package, function.name, function.lines, frozenset(changed)))
+                found.append(ChangedFunction(str(file), package, function.name, function.lines, changed, edit))
     return found
 
 
@@ -83,10 +87,12 @@ def _functions(path: Path) -> Iterator[_Function]:
         yield _Function(name, range(first, first + len(lines)), code)
 
 
-def _changed_lines(old: _Function, new: _Function) -> set[int]:
-    numbers, changed = list(new.code), set[int]()
-    matcher = difflib.SequenceMatcher(None, list(old.code.values()), list(new.code.values()), autojunk=False)
-    for what, _, _, first, end in matcher.get_opcodes():
+def _edit(old: dict[int, str], new: dict[int, str]) -> tuple[frozenset[int], str]:
+    """The numbers of the changed lines, and the code of the edit."""
+    before, after, numbers = list(old.values()), list(new.values()), list(new)
+    changed, code = set[int](), list[str]()
+    for what, old_first, old_end, first, end in difflib.SequenceMatcher(None, before, after, False).get_opcodes():
         if what != "equal":
             changed.update(numbers[first:end] or numbers[max(0, first - 1) : first + 1])
-    return changed
+            code += [*before[old_first:old_end], *after[max(0, first - _LINES_AROUND) : end + _LINES_AROUND]]
+    return frozenset(changed), "\n".join(code)

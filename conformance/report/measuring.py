@@ -102,7 +102,7 @@ def hits_on_changes(plan: Plan, changes: Changes) -> Counter[str]:
     """How often each changed block has run so far. The programs may be running."""
     hits = Counter[str]()
     for name, functions in changes.items():
-        if not plan.counters or not functions:
+        if not plan.counters or not functions or not plan.parts[name].measured:
             continue
         folders = [each for program in plan.parts[name].measured for each in _folders(plan.counters, name, program)[0]]
         # A program may replace its counters as they are read. They only steer a search, and are read again later.

@@ -53,6 +53,10 @@ def test_function_has_changed_if_its_code_has_and_not_if_it_has_moved_or_got_a_c
     ]
 
 
+def test_edit_has_the_code_that_was_removed_and_that_which_was_added(changes):
+    assert {"return false", "return q.big"} <= set(changes[0].edit.splitlines())
+
+
 def test_report_tells_what_nothing_ran_from_what_ran_without_its_changed_line(changes, tmp_path):
     blocks = {"a.go:5.8,6.11": 4, "a.go:6.11,8.3": 0, "a.go:9.2,9.13": 4, "a.go:12.18,12.30": 1, "b.go:7.12,9.2": 0}
     (tmp_path / "profile").write_text("".join(f"example.com/m/p/{at} 1 {hits}\n" for at, hits in blocks.items()))

@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from conformance.errors import HarnessError
+from conformance.explore.comparing.comparison import Comparison
+from conformance.explore.comparing.queues import ComparingQueueSearch
 from conformance.explore.queues.gates import Gates
 from conformance.explore.queues.playing import QueueSighting
 from conformance.explore.queues.rota import Features, Rota
@@ -86,3 +88,47 @@ def test_sighting_that_waits_for_its_replays_outlasts_a_search_that_breaks_off()
     with pytest.raises(HarnessError, match="etcd has died"):
         search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=False)
     assert [(each.observation.symptom, each.confirmed) for each in search.findings] == [(WAITS.title, False)]
+
+
+def waits(script, pace, outcome, until):
+    outcome.sighting = QueueSighting(script.model_copy(update={"steps": []}), [WAITS], conclusive=True)
+
+
+def first_finding(play_here, play_there):
+    """Of a search against another build, which that finding ends."""
+    here, there = (
+        SimpleNamespace(play=play, schemas=dict, close=lambda: None, errors=[]) for play in (play_here, play_there)
+    )
+    found = []
+
+    def on_change(finding):
+        found.extend(filter(None, [finding]))
+        search._deadline = 1 if found else search._deadline
+
+    comparison = Comparison("v1", (), lambda difference: None)
+    search = ComparingQueueSearch(lambda *_: here, Timeouts(), on_change, lambda *_: there, comparison, (), False)
+    search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=False)
+    return found[0], search.errors
+
+
+def test_finding_that_the_other_build_never_shows_is_new():
+    finding, errors = first_finding(waits, lambda *_: None)
+    assert (finding.against, finding.fails, errors) == ("new", True, [])
+
+
+def test_symptom_that_both_builds_show_in_one_script_is_not_played_again():
+    def if_compared(script, pace, outcome, until):
+        if outcome.is_compared:
+            waits(script, pace, outcome, until)
+
+    finding, _ = first_finding(if_compared, if_compared)
+    assert (finding.against, finding.tries, finding.fails) == ("both", 0, False)
+
+
+def test_play_that_is_lost_on_the_other_build_is_an_error_and_makes_no_finding_new():
+    def loses_replays(script, pace, outcome, until):
+        if not outcome.is_drawn:
+            raise HarnessError("the watch has stalled")
+
+    finding, errors = first_finding(waits, loses_replays)
+    assert (finding.fails, set(errors)) == (False, {"a play was lost: the watch has stalled"})

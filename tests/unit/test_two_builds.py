@@ -54,6 +54,8 @@ def test_facts_of_a_job_have_its_pods_and_its_admission_and_nothing_that_a_secon
     plays = [moment_of(each, 0, 0).facts for each in itertools.islice(recordings, 0, 200, 5)]
     topics = {topic for facts in plays for _, topic in facts}
     assert {"admission", "flavor", "charge", "Pod number", "Pod status.phase"} <= topics
+    assert {"Workload metadata.finalizers", "Workload status.conditions[Admitted].reason"} <= topics
+    assert [topic for topic in topics if topic.startswith("Workload status.admission.")] == []
     words = " ".join(f"{subject} {topic} {value}" for facts in plays for (subject, topic), value in facts.items())
     assert re.findall(r"\bt[0-9a-f]{8}\b|[0-9a-f]{8}-[0-9a-f]{4}-|\d\d:\d\d:\d\d", words) == []
 
@@ -84,10 +86,10 @@ class Builds:
         return frozenset(step.do for step in script.steps)
 
 
-def compare(facts_of, times=1, accepted=()):
-    builds, comparison = Builds(facts_of), Comparison("v1", accepted, lambda difference: None)
+def compare(facts_of, times=1, accepted=(), deadline=float("inf"), fail_fast=False):
+    builds, comparison = Builds(facts_of), Comparison("v1", accepted, lambda difference: None, fail_fast)
     for _ in range(times):
-        comparison.consider(builds, LONG, builds.play([LONG], False)[0], deadline=float("inf"))
+        comparison.consider(builds, LONG, builds.play([LONG], False)[0], deadline)
     return comparison
 
 
@@ -104,10 +106,39 @@ def test_coin_toss_is_no_difference_and_is_counted_as_masked():
 
 
 def test_field_that_differs_from_the_start_hides_no_later_decision():
-    def facts_of(done, build):
-        return (WAITING if build and "finish" in done else ADMITTED) | {(PODS, "Pod spec.subdomain"): str(build)}
+    assert [each.facts[0].topic for each in compare(two_changes).differences] == ["Pod spec.subdomain", "admission"]
 
-    assert [each.facts[0].topic for each in compare(facts_of).differences] == ["Pod spec.subdomain", "admission"]
+
+def two_changes(done, build):
+    return (WAITING if build and "finish" in done else ADMITTED) | {(PODS, "Pod spec.subdomain"): str(build)}
+
+
+@pytest.mark.parametrize("limit", [{"deadline": -1000}, {"fail_fast": True}])
+def test_difference_for_which_there_is_no_time_is_counted_and_the_first_is_always_followed_up(limit):
+    comparison = compare(two_changes, **limit)
+    assert (len(comparison.differences), comparison.not_followed_up) == (1, 1)
+
+
+def test_replay_shows_each_of_its_differences_unshrunk():
+    assert [len(each.script.steps) for each in compare(two_changes, deadline=None).differences] == [0, 3]
+
+
+def test_metrics_are_a_difference_apart_from_the_fields_that_differ_at_the_same_pause():
+    def facts_of(done, build):
+        return {(PODS, "Pod spec.subdomain"): str(build), ("the series {}", "metric kueue_quota"): str(build)}
+
+    topics = [[fact.topic for fact in each.facts] for each in compare(facts_of).differences]
+    assert topics == [["Pod spec.subdomain"], ["metric kueue_quota"]]
+
+
+def test_late_writes_do_not_use_up_the_chances_of_a_field_that_later_differs_for_good():
+    topic, comparison = "Workload metadata.finalizers", Comparison("v1", (), lambda difference: None)
+    equal, changed = Builds(lambda done, build: {}), Builds(lambda done, build: {(W, topic): str(build)})
+    late = [Moment(0, {(W, topic): "1"}), Moment(1, {})], [Moment(0, {}), Moment(1, {})]
+    for _ in range(10):
+        comparison.consider(equal, LONG, late, float("inf"))
+    comparison.consider(changed, LONG, changed.play([LONG], False)[0], float("inf"))
+    assert (len(comparison.differences), comparison.masked) == (1, {topic: 10})
 
 
 def test_accepted_value_of_a_field_hides_no_other_value_of_it():
@@ -149,11 +180,27 @@ def test_compared_script_makes_each_workload_in_a_step_of_its_own_and_has_no_tim
     assert ["maximumExecutionTime" in each.as_yaml() for each in (script, steady)] == [True, False]
 
 
-def test_favour_tries_everything_and_gives_half_of_the_turns_to_what_runs_the_changed_code():
-    hits = {"topology": Counter(common=5, rare=1), "quota": Counter(common=5), "jobs": Counter(), "config": Counter()}
-    favour, chance = Favour(hits.get, lambda area: area == "jobs"), random.Random(1)
-    turns = [favour.choose(list(hits), chance) for _ in range(80)]
-    assert (turns[0], set(turns[:8]), Counter(turns).most_common(1)[0][0]) == ("jobs", set(hits), "topology")
+HITS = {"topology": Counter(common=5, rare=1), "quota": Counter(common=5), "jobs": Counter(), "config": Counter()}
+
+
+def turns_of(favour):
+    chance = random.Random(1)
+    return [favour.choose(list(HITS), chance) for _ in range(80)]
+
+
+def test_favour_tries_everything_and_gives_most_turns_to_what_runs_the_rare_changed_code():
+    turns = turns_of(Favour(HITS.get))
+    assert (set(turns[:8]), Counter(turns).most_common(1)[0][0]) == (set(HITS), "topology")
+
+
+def test_favour_follows_a_hint_while_nothing_has_run_the_changed_code():
+    turns = turns_of(Favour(lambda area: Counter(), lambda area: area == "jobs"))
+    assert (turns[:2], set(turns), turns.count("jobs") > 50) == (["jobs", "jobs"], set(HITS), True)
+
+
+def test_favour_gives_up_a_hint_that_runs_none_of_the_changed_code():
+    turns = turns_of(Favour(HITS.get, lambda area: area == "jobs"))
+    assert (turns[0], Counter(turns).most_common(1)[0][0]) == ("jobs", "topology")
 
 
 def report_with(against=None, known=None, accepted=None, differs=False):

@@ -1,5 +1,6 @@
 """Takes what one pair of plays has shown to differ, and confirms and shrinks it, or puts it down to chance."""
 
+import itertools
 import threading
 import time
 from collections import Counter
@@ -31,6 +32,8 @@ PLAYS_PER_ROUND = 3
 _SHRINK_SECONDS = 90
 # Shrinking may go on for so long past the budget.
 _OVERTIME_SECONDS = 45
+# So long past the budget, a search that has a difference to show follows up no further one.
+_LAST_FOLLOW_UP_SECONDS = 60
 _FOLLOW_UPS_AT_A_TIME = 2
 # Of the differences of one sort that no earlier one explains, so many are shrunk and listed.
 _MOST_OF_A_SORT = 6
@@ -73,14 +76,21 @@ class Comparison:
     """Any thread may call `consider`."""
 
     def __init__(
-        self, other: str, accepted: Sequence[AcceptedDifference], on_difference: Callable[[Difference[Any]], None]
+        self,
+        other: str,
+        accepted: Sequence[AcceptedDifference],
+        on_difference: Callable[[Difference[Any]], None],
+        fail_fast: bool = False,
     ) -> None:
-        """`other` is what to call the other build."""
+        """`other` is what to call the other build. With `fail_fast`, the first unaccepted difference is the last."""
         self.differences: list[Difference[Any]] = []
         self.scripts = self.facts = 0
         self.masked = Counter[str]()
         """By topic, the facts that have differed between two plays, and not in all."""
+        self.not_followed_up = 0
+        """How often two plays have differed when there was no time left to find out why."""
         self.began = time.monotonic()
+        self._fail_fast = fail_fast
         self._other = other
         self._accepted = accepted
         self._on_difference = on_difference
@@ -88,28 +98,56 @@ class Comparison:
         self._lock = threading.RLock()
         self._turns = threading.Semaphore(_FOLLOW_UPS_AT_A_TIME)
 
+    @property
+    def has_failed_fast(self) -> bool:
+        return self._fail_fast and self._has_unaccepted
+
+    @property
+    def _has_unaccepted(self) -> bool:
+        return not all(each.accepted for each in self.differences)
+
     def consider(
         self,
         builds: TwoBuilds[S],
         script: S,
         plays: tuple[Trace, Trace],
-        deadline: float,
+        deadline: float | None,
         shortcuts: Callable[[int], Sequence[S]] = lambda step: (),
     ) -> None:
-        """Follows up the first pause at which the plays differ. `shortcuts` are shorter ways to a step."""
+        """Follows up the pauses at which the plays differ. `shortcuts` are shorter ways to a step.
+
+        A replay has no `deadline`, and is not shrunk.
+        """
+        pauses = list(contrasts([plays[0]], [plays[1]]))
+        # After a decision that differs, the two plays have parted.
+        last = next((index for index, each in enumerate(pauses) if each.has_parted), len(pauses) - 1)
         with self._lock:
-            self.scripts += bool(all(plays))
-        for contrast in contrasts([plays[0]], [plays[1]]):
-            with self._lock:
-                self.facts += contrast.compared
+            self.scripts += bool(pauses)
+            self.facts += sum(each.compared for each in pauses[: last + 1])
+        for contrast, following in itertools.zip_longest(pauses[: last + 1], pauses[1 : last + 1]):
             so_far = builds.up_to(script, contrast.step)
-            if facts := self._unexplained(builds, so_far, contrast.differing):
+            if facts := self._unexplained(builds, so_far, self._without_late_writes(contrast, following)):
                 seconds = time.monotonic() - self.began
                 with self._turns:  # another thread may explain it meanwhile
-                    if facts := self._unexplained(builds, so_far, facts):
+                    if (facts := self._unexplained(builds, so_far, facts)) and self._has_time(deadline):
                         self._follow_up(builds, [*shortcuts(contrast.step), so_far], facts, deadline, seconds)
-            if any(fact.is_decision for fact in contrast.differing):
-                return  # the two plays have parted
+
+    def _without_late_writes(self, contrast: Contrast, following: Contrast | None) -> list[DifferingFact]:
+        """A field that is equal again at the next pause gets one chance. Mostly one build was slower to write it."""
+        if not following or following.has_parted:
+            return contrast.differing
+        lasting = {(each.subject, each.topic) for each in following.differing}
+        with self._lock:
+            late = [f for f in contrast.differing if self._chances[f.topic] and (f.subject, f.topic) not in lasting]
+            self.masked.update(fact.topic for fact in late)
+        return [fact for fact in contrast.differing if fact not in late]
+
+    def _has_time(self, deadline: float | None) -> bool:
+        is_late = deadline is not None and time.monotonic() > deadline + _LAST_FOLLOW_UP_SECONDS
+        with self._lock:
+            is_left = self._has_unaccepted and (is_late or self._fail_fast)
+            self.not_followed_up += is_left
+        return not is_left
 
     def _unexplained(self, builds: TwoBuilds[S], script: S, facts: list[DifferingFact]) -> list[DifferingFact]:
         """A field is reported once. A decision is a duplicate if its script has all that an earlier one needs.
@@ -118,7 +156,8 @@ class Comparison:
         """
         with self._lock:
             if not facts or not facts[0].is_decision:
-                return [fact for fact in facts if not self._is_settled_field(fact)]
+                fields = [fact for fact in facts if not self._is_settled_field(fact)]
+                return [fact for fact in fields if not fact.is_of_a_metric] or fields
             features = builds.features(script, facts[0], True)
             alike = [each for each in self.differences if each.facts[0].sort == facts[0].sort]
             earlier = [each for each in alike if each.features <= features]
@@ -140,7 +179,7 @@ class Comparison:
         )
 
     def _follow_up(
-        self, builds: TwoBuilds[S], starts: list[S], facts: list[DifferingFact], deadline: float, seconds: float
+        self, builds: TwoBuilds[S], starts: list[S], facts: list[DifferingFact], deadline: float | None, seconds: float
     ) -> None:
         def showing(scripts: Sequence[S], wanted: Sequence[DifferingFact]) -> list[S | None]:
             found = (_first_with(wanted, [here], [there]) for here, there in builds.play(scripts, False))
@@ -154,14 +193,11 @@ class Comparison:
                 self.masked.update(fact.topic for fact in facts)
                 self._chances.update({fact.topic for fact in facts})
             return
-        wanted, limit = [next(each for each in lasting.differing if each in facts)], time.monotonic() + _SHRINK_SECONDS
+        wanted = [next(each for each in lasting.differing if each in facts)]
+        limit = 0 if deadline is None else min(time.monotonic() + _SHRINK_SECONDS, deadline + _OVERTIME_SECONDS)
 
         def in_time(scripts: Sequence[S]) -> list[S | None]:
-            return (
-                showing(scripts, wanted)
-                if time.monotonic() < min(limit, deadline + _OVERTIME_SECONDS)
-                else [None] * len(scripts)
-            )
+            return showing(scripts, wanted) if time.monotonic() < limit else [None] * len(scripts)
 
         start = builds.up_to(start, lasting.step)
         small = builds.shrink(start, in_time)

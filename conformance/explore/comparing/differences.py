@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from conformance.judging.results import Entry
-from conformance.judging.visible import DECISIONS, NUMBER, STEP, Moment
+from conformance.judging.visible import DECISIONS, METRIC, NUMBER, STEP, Moment
 
 Trace = Sequence[Moment]
 """Of one play. It is shorter than its script if the play has ended at a broken law."""
@@ -28,6 +28,10 @@ class DifferingFact(Entry):
     @property
     def is_decision(self) -> bool:
         return self.topic in DECISIONS
+
+    @property
+    def is_of_a_metric(self) -> bool:
+        return self.topic.startswith(f"{METRIC} ")
 
     @property
     def sort(self) -> tuple[str, ...]:
@@ -54,6 +58,10 @@ class Contrast:
     varying: list[str]
     """The topic of each fact that varies among the plays on one build, and so is masked."""
     refusal: str
+
+    @property
+    def has_parted(self) -> bool:
+        return any(fact.is_decision for fact in self.differing)
 
 
 def contrasts(here: Sequence[Trace], there: Sequence[Trace]) -> Iterator[Contrast]:

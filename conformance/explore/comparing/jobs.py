@@ -66,6 +66,9 @@ class StacksOfBothBuilds:
 class ComparingSearch(Search):
     """Every script is played on both builds, at a pace at which the controllers have had their say after each step."""
 
+    # A change may show only in a job with some setting, and a field that differs is seen whatever else is set.
+    most_settings = 12
+
     def __init__(
         self,
         runners: tuple[ScriptRunner, ScriptRunner],
@@ -80,6 +83,7 @@ class ComparingSearch(Search):
         self._comparison = comparison
         self._at_a_time = 1 if one_at_a_time else 2
         self._hits = hits
+        self._known_there: set[str] = set()
         comparison.began = self.began
 
     # What a comparison needs
@@ -114,17 +118,23 @@ class ComparingSearch(Search):
 
         pool = ThreadPoolExecutor(self._at_a_time)
         try:
-            (ours, here), (_, there) = pool.map(play, self._runners)
+            (ours, here), (theirs, there) = pool.map(play, self._runners)
         finally:  # after an interrupt, the plays end only when their runners are closed
             pool.shutdown(wait=False, cancel_futures=True)
+        for seen, other in zip(ours, theirs, strict=True):
+            if seen and other and not seen.crash:
+                seen.is_on_both = seen.violations[0].title in (each.title for each in other.violations)
         return ours, list(zip(here, there, strict=True))
 
     # The search
 
     def replay(self, script: Script, times: int) -> bool:
         has_broken = super().replay(script, times)
-        self._comparison.consider(self, script, self.play([script], True)[0], deadline=0)
+        self._comparison.consider(self, script, self.play([script], True)[0], deadline=None)
         return has_broken
+
+    def _is_over(self, deadline: float) -> bool:
+        return self._comparison.has_failed_fast or super()._is_over(deadline)
 
     def _rounds(self, seed: int) -> Iterator[list[Script]]:
         """Short ones, for a short budget. Under `--coverage`, each has one sort of step in focus."""
@@ -136,7 +146,9 @@ class ComparingSearch(Search):
         hits: dict[str, Counter[str]] = defaultdict(Counter)
         favour, random = Favour[str](hits.__getitem__), Random(seed)
         for number, ((gang_scheduler, _), adapter) in enumerate(itertools.cycle(self._adapters.items())):
-            drawn = draw_scripts(adapter, gang_scheduler, seed * 1_000_003 + number, _DRAWN_PER_FOCUS)
+            drawn = draw_scripts(
+                adapter, gang_scheduler, seed * 1_000_003 + number, _DRAWN_PER_FOCUS, self.most_settings
+            )
             drawn = [script for script in drawn if not script.restarts]
             if not number:  # the first has a little of everything
                 yield drawn[:size]
@@ -157,15 +169,18 @@ class ComparingSearch(Search):
         return [broken for _, broken, _ in by_size if broken]
 
     def _follow_up(self, seen: Observation, deadline: float) -> None:
-        """What both builds are known to do is not worth a gate's time."""
-        if seen.known and self._was_seen_there(seen):
-            seen.conclusive = True
+        """What both builds do is not worth a gate's time."""
+        if self._was_seen_there(seen):
+            seen.conclusive |= bool(seen.known)
             self._record(self._finding(seen, 0, 0))
         else:
             super()._follow_up(seen, deadline)
 
     def _was_seen_there(self, seen: Observation) -> bool:
-        return any(each.known and each.identity == seen.identity for each in self._runners[1].observations)
+        while theirs := self._runners[1].observations:
+            if known := theirs.pop().known:
+                self._known_there.add(known.id)
+        return seen.is_on_both or bool(seen.known and seen.known.id in self._known_there)
 
     def _on_finding(self, finding: Finding[Script]) -> None:
         if self._was_seen_there(finding.observation):

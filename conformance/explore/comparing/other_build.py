@@ -32,7 +32,11 @@ class OtherBuild:
     name: str
     """What a sentence calls it."""
     changes: Mapping[str, list[ChangedFunction]]
-    """By component, for each checkout that is measured."""
+    """By component, for each checkout."""
+
+    @property
+    def changed_functions(self) -> list[ChangedFunction]:
+        return [function for each in self.changes.values() for function in each]
 
 
 class OtherBuildChoice:
@@ -76,7 +80,7 @@ class OtherBuildChoice:
             name = "the base commit" if self._base else " and ".join(map(_name_of, components))
             changes = {}
             for part in (self._plan.parts[each] for each in parts):
-                if part.checkout and part.measured and (base := _source_of(parts[part.name], prepared)):
+                if part.checkout and (base := _source_of(parts[part.name], prepared)):
                     changes[part.name] = changed_functions(part.checkout, base)
             known = load_known_failures(plan, load_registry(plan.stack.suites))
             yield OtherBuild(plan, prepared, known, components, name, changes)

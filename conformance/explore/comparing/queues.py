@@ -1,7 +1,6 @@
 """The search of `--queues`, with a second build."""
 
 import itertools
-import re
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -12,12 +11,11 @@ from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChan
 from conformance.explore.queues import configs, likeness, shrinking
 from conformance.explore.queues.drawer import Drawer
 from conformance.explore.queues.playing import Outcome, QueueSighting
-from conformance.explore.queues.rota import Group, Turn
+from conformance.explore.queues.rota import Turn
 from conformance.explore.queues.runner import FirstWorkloadFails, QueueRunner
 from conformance.explore.queues.runner_pool import NewRunner, RunnerPool
 from conformance.explore.queues.search import QueueSearch
 from conformance.judging.law import LawViolation
-from conformance.programs.go_changes import ChangedFunction
 from conformance.scenario.queue_script import COMPETING, QueueScript, new_step
 from conformance.scenario.short_form import kind_of
 from conformance.stack.timeouts import Timeouts
@@ -29,22 +27,6 @@ _COMPARED_STEPS = 30
 _TIMERS = ("maximumExecutionTimeSeconds", "requeueAfterSeconds")
 _PAIRS_AT_A_TIME = 8
 _VERDICTS_AT_A_TIME = 3
-_WORDS_OF = {
-    "quota": r"[pP]reempt|[fF]air|[cC]ohort|flavorassigner|scheduler\.go",
-    "values": r"webhooks/|resources/|limitrange",
-    "topology": r"\btas\b|tas_|TAS|[tT]opology",
-    "jobs": r"/jobs/|jobframework|[sS]lic(e|ing)|elastic",
-    "config": r"/config/|admissionfairsharing|afs|PodsReady",
-    "multikueue": r"[mM]ulti[kK]ueue",
-    "provisioning": r"[pP]rovisioning",
-    "devices": r"\bdra\b|DRA",
-}
-
-
-def is_hinted(group: Group, functions: Sequence[ChangedFunction]) -> bool:
-    """Whether a changed function is named after what those areas draw. That decides only which are tried first."""
-    words = "|".join(_WORDS_OF[area] for area in group[0])
-    return any(re.search(words, f"{each.file} {each.name}") for each in functions)
 
 
 def without_ties(script: QueueScript) -> QueueScript:
@@ -68,7 +50,8 @@ def _as_sighting(script: QueueScript, fact: DifferingFact | None = None) -> Queu
 class _TwoStacks:
     """Those of one turn."""
 
-    def __init__(self, here: QueueRunner, there: QueueRunner, timeouts: Timeouts) -> None:
+    def __init__(self, here: QueueRunner, there: QueueRunner, timeouts: Timeouts, with_metrics: bool) -> None:
+        self._with_metrics = with_metrics
         self._runners = here, there
         self._timeouts = timeouts
 
@@ -76,7 +59,8 @@ class _TwoStacks:
         pace = self._timeouts.thorough if is_thorough else self._timeouts.steady
 
         def play(pair: tuple[QueueScript, QueueRunner]) -> Trace:
-            pair[1].play(pair[0], pace, outcome := Outcome(is_compared=True, reads_metrics=False))
+            outcome = Outcome(is_compared=True, reads_metrics=False, traces_metrics=self._with_metrics)
+            pair[1].play(pair[0], pace, outcome)
             return outcome.trace
 
         with ThreadPoolExecutor(2 * _PAIRS_AT_A_TIME) as pool:
@@ -106,12 +90,14 @@ class ComparingQueueSearch(QueueSearch):
         new_other_runner: NewRunner,
         comparison: Comparison,
         known_there: Collection[str],
+        with_metrics: bool,
     ) -> None:
         """`known_there` has the IDs of the known failures that apply to the other build."""
         super().__init__(new_runner, timeouts, on_change)
         self._others = RunnerPool(new_other_runner)
         self._comparison = comparison
         self._known_there = known_there
+        self._with_metrics = with_metrics
         self._seen_there: set[str] = set()
         self._verdicts = ThreadPoolExecutor(_VERDICTS_AT_A_TIME)
         self._numbers = itertools.count()
@@ -131,14 +117,17 @@ class ComparingQueueSearch(QueueSearch):
         super().close()
         self._verdicts.shutdown(cancel_futures=True)
 
+    def _is_over(self) -> bool:
+        return self._comparison.has_failed_fast or super()._is_over()
+
     def replay(self, script: QueueScript, times: int) -> bool:
         with self._others.using(self._pool.turn_for(script)) as there:
             has_broken = super().replay(script, times)
             assert self._of_replays
             here = self._of_replays[1]
             if self._can_play(there) and self._can_play(here):
-                builds = _TwoStacks(here, there, self._timeouts)
-                self._comparison.consider(builds, script, builds.play([script], True)[0], deadline=0)
+                builds = _TwoStacks(here, there, self._timeouts, self._with_metrics)
+                self._comparison.consider(builds, script, builds.play([script], True)[0], deadline=None)
             self._await_all()
         return has_broken
 
@@ -172,12 +161,14 @@ class ComparingQueueSearch(QueueSearch):
         runners: tuple[QueueRunner, QueueRunner],
         until: Callable[[], bool],
     ) -> None:
-        ours, theirs = Outcome(is_drawn=True, is_compared=True), Outcome(is_drawn=True, is_compared=True)
+        ours, theirs = (Outcome(is_drawn=True, is_compared=True, traces_metrics=self._with_metrics) for _ in runners)
         with ThreadPoolExecutor(1) as pool:
             other = pool.submit(runners[1].play, script, self._timeouts.steady, theirs, until)
             self._play_drawn(area, script, runners[0], ours, until)
             other.result()
         self._seen_there.update(seen.known.id for seen in (*theirs.passed, theirs.sighting) if seen and seen.known)
+        if ours.sighting and theirs.sighting:
+            ours.sighting.is_on_both = ours.sighting.symptom == theirs.sighting.symptom
         self._notice_all(ours, turn)
         if theirs.sighting and theirs.sighting.crash and theirs.sighting.known:
             self._avoid_cause(theirs.sighting)
@@ -186,13 +177,17 @@ class ComparingQueueSearch(QueueSearch):
             seen = replace(_as_sighting(builds.up_to(script, step)), holders=theirs.holders)
             return [without_ties(each) for each in shrinking.shortcuts(seen)[::2]]
 
-        builds = _TwoStacks(*runners, self._timeouts)
+        builds = _TwoStacks(*runners, self._timeouts, self._with_metrics)
         # A pause at which the build under test has broken a law is a finding's.
         trace = ours.trace[:-1] if ours.sighting and not ours.sighting.known else ours.trace
-        self._comparison.consider(builds, script, (trace, theirs.trace), self._deadline, shortcuts)
+        if not self._has_failed_fast:
+            self._comparison.consider(builds, script, (trace, theirs.trace), self._deadline, shortcuts)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
-        if (finding.confirmed or finding.replays) and not self._others.is_closed:
+        if finding.observation.is_on_both:
+            finding.against = "both"
+            super()._on_finding(finding)
+        elif (finding.confirmed or finding.replays) and not self._others.is_closed:
             self._pending.append(self._verdicts.submit(self._play_there, finding))
         else:
             super()._on_finding(finding)

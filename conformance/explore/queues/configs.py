@@ -1,6 +1,6 @@
 """The area `config`: configurations of Kueue, and the trees that make use of what each has."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -31,21 +31,31 @@ _WRITES = [
 ]
 
 
-_WITH_TIMERS = ("admissionFairSharing", "waitForPodsReady", "objectRetentionPolicies")
+# Each section that has timers, with timers that fire at once or not within a play.
+_TIMELESS: dict[str, Any] = {
+    "admissionFairSharing": {"usageHalfLifeTime": "1h", "usageSamplingInterval": "1h"},
+    "waitForPodsReady": {"timeout": "1h", "recoveryTimeout": "1h", "blockAdmission": False},
+    "objectRetentionPolicies": {"workloads": {"afterFinished": "0s"}},
+}
 
 
 def depends_on_time(setup: Setup) -> bool:
     """Then two plays of one script need not end alike."""
-    return setup.has_faults or any(section in setup.config for section in _WITH_TIMERS)
+    return setup.has_faults or without_timers(setup).config != setup.config
 
 
 def without_timers(setup: Setup) -> Setup:
-    config = {key: section for key, section in setup.config.items() if key not in _WITH_TIMERS}
+    config = {key: {**section, **_TIMELESS.get(key, {})} for key, section in setup.config.items()}
     return replace(setup, config=config, has_faults=False)
 
 
-def draw_config(random: Random, fair_sharing: bool, gates: Gates) -> dict[str, Any]:
-    """A tree uses only some of what it has, so it has much."""
+def with_readiness(setup: Setup) -> Setup:
+    """Kueue then says of each job whether its Pods are ready, and evicts none for that."""
+    return replace(setup, config={**setup.config, "waitForPodsReady": _TIMELESS["waitForPodsReady"]})
+
+
+def draw_config(random: Random, fair_sharing: bool, gates: Gates, wanted: Collection[str] = ()) -> dict[str, Any]:
+    """A tree uses only some of what it has, so it has much. It has each `wanted` section."""
     requeuing = {"timestamp": random.choice(["Eviction", "Creation"]), "backoffLimitCount": random.randint(0, 2)}
     sections: dict[str, Any] = {
         "admissionFairSharing": {
@@ -65,7 +75,7 @@ def draw_config(random: Random, fair_sharing: bool, gates: Gates) -> dict[str, A
     }
     if fair_sharing:
         sections["fairSharing"] = {"preemptionStrategies": [random.choice(STRATEGIES)]}
-    return {key: section for key, section in sections.items() if section and random.random() < 0.65}
+    return {key: section for key, section in sections.items() if section and (random.random() < 0.65 or key in wanted)}
 
 
 class Configured(Addition):

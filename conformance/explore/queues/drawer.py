@@ -31,7 +31,8 @@ class Drawer:
         may_cycle = not fair and area in ("quota", "values") and own >= _SCRIPTS_BEFORE_CYCLES
         avoid = self._avoid[fair] | (set() if may_cycle else {CYCLE})
         kinds = self.rota.features.kinds_for(area)
-        # A batch Job can do the most, so it has every other script.
-        kinds = [each for kind in kinds for each in (*(job for job in kinds if job.kind == BATCH_JOB), kind)]
+        # A batch Job can do the most, so it has every other script, unless a change is about other kinds.
+        favoured = [*filter(self.rota.hints.points_to, kinds)] * 2 or [job for job in kinds if job.kind == BATCH_JOB]
+        kinds = [each for kind in kinds for each in (*favoured, kind)]
         adapter = kinds[own % len(kinds)] if kinds else None
         return area, draw_script(f"{self._seed}/{fair}/{number}", area, turn.setup, schemas, avoid, adapter)

@@ -41,11 +41,6 @@ class QueueSighting(Sighting[QueueScript]):
 
     holders: list[frozenset[str]] = field(default_factory=list)
     """The Workloads that had quota at the start of each step."""
-    details: Callable[[], dict[str, Any]] = dict
-    """Its timeline, picture and history. They are costly, and most sightings become no finding."""
-
-    def in_detail(self) -> "QueueSighting":
-        return replace(self, **self.details(), details=dict)
 
     @property
     def identity(self) -> str:
@@ -87,6 +82,8 @@ class Outcome:
     """What a play that shrinks or confirms is to show. Another mismatch in the metrics must not end it first."""
     is_compared: bool = False
     reads_metrics: bool = True
+    """For the law about them."""
+    traces_metrics: bool = False
     trace: list[Moment] = field(default_factory=list)
     """Of a compared play: how things stood once the tree was made, and after each step that has a pause."""
     holders: list[frozenset[str]] = field(default_factory=list)
@@ -161,7 +158,10 @@ class QueuePlay:
         if self._outcome.is_compared:
             recording, (since, untaken) = self._run.recording(), self._traced
             refusal = self._player.why_untaken if self._player.untaken > untaken else ""
-            self._outcome.trace.append(moment_of(recording, len(self._outcome.holders), since, refusal))
+            scenario = self._run.scenario
+            monitor = scenario.metrics.monitor if self._outcome.traces_metrics else None
+            samples = monitor.read(scenario.id, scenario.workspace.timeouts.pause).samples if monitor else ()
+            self._outcome.trace.append(moment_of(recording, len(self._outcome.holders), since, refusal, samples))
             self._traced = recording.history.mark(), self._player.untaken
 
     def _note_suspicion(self, pace: Pace) -> None:

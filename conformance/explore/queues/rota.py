@@ -1,5 +1,6 @@
 """Which areas have a stack at which time of a search, and how that stack is set up."""
 
+import itertools
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from random import Random
 from conformance.explore.options import Area
 from conformance.explore.queues import configs, devices
 from conformance.explore.queues.gates import Gates
+from conformance.explore.queues.hints import Hints
 from conformance.model.rules import DEVICE_GATES, ELASTIC_GATE
 from conformance.providers.base import provider_of
 from conformance.scenario.adapter import Adapter, adapter_for
@@ -27,6 +29,8 @@ _SHARING_A_STACK: tuple[tuple[Area, ...], ...] = (
     ("multikueue",),
 )
 """A change to a node has all queues retried, so trees with nodes keep apart from the rest."""
+# A gate has few turns. Between them these areas run most of Kueue.
+_FIRST_TO_COMPARE = ("quota", "values", "topology", "jobs", "config")
 _MOST_STACKS = 3
 _SHORTEST_TURN, _LONGEST_TURN = 40, 300
 # So that the stacks do not all start at once.
@@ -93,8 +97,10 @@ class Rota:
         features: Features,
         is_compared: bool = False,
         choose: Callable[[Sequence[Group], Random], Group] | None = None,
+        hints: Hints | None = None,
     ) -> None:
         """In a search that `is_compared`, each place has two stacks. `choose` takes the place of the fixed order."""
+        self.hints = hints or Hints()
         self._is_compared = is_compared
         self._choose = choose
         self.features = features
@@ -104,10 +110,13 @@ class Rota:
         # The first has a turn with each kind of preemption. The others have them by turns.
         self._round: list[Group] = [(groups[0], fair) for fair in (False, True) if groups[0]]
         self._round += [(group, None) for group in groups[1:] if group]
+        if is_compared:
+            self._round.sort(key=lambda group: bool(group[1]) or group[0][0] not in _FIRST_TO_COMPARE)
         most = 2 if is_compared else _MOST_STACKS
         self.places = 1 if self.areas == ["multikueue"] else max(2, min(most, len(self._round)))
         self.turn_seconds = max(_SHORTEST_TURN, min(_LONGEST_TURN, budget * self.places / max(1, len(self._round))))
         self._seed = seed
+        self._config_turns = itertools.count()
         self._turn = cache(self._draw_turn)
         self._lock = threading.Lock()
 
@@ -125,11 +134,14 @@ class Rota:
             fair = (rounds + position + Random(self._seed).randrange(2)) % 2 == 1
         setup = Setup(fair, has_jobs=areas[0] in WITH_JOBS, workers=_WORKERS if "multikueue" in areas else 0)
         if "config" in areas:
-            setup = replace(setup, config=configs.draw_config(random, fair, gates), has_faults=random.random() < 0.3)
-            if self._is_compared and not rounds % 2:
+            config = configs.draw_config(random, fair, gates, self.hints.sections)
+            setup = replace(setup, config=config, has_faults=random.random() < 0.3)
+            if self._is_compared and next(self._config_turns) % 2 == 0:
                 setup = configs.without_timers(setup)
         elif "jobs" in areas:
             setup = replace(setup, config={"featureGates": on} if (on := gates.to_turn_on(ELASTIC_GATE)) else {})
+            if self._is_compared and (fair or "waitForPodsReady" in self.hints.sections):
+                setup = configs.with_readiness(setup)
         elif "devices" in areas:
             on = gates.to_turn_on(*DEVICE_GATES, *_EXTENDED_RESOURCE_GATES)
             setup = replace(setup, config={"featureGates": on, "resources": {"deviceClassMappings": devices.MAPPINGS}})

@@ -229,7 +229,7 @@ class QueueSearch:
         if seen.crash:
             self._notice_crash(seen, turn)
             return
-        if seen.known:  # it costs this one sighting
+        if seen.known or seen.is_on_both:  # it costs this one sighting
             self._record(seen, 0, 0)
             return
         if self._count_if_explained(seen):
