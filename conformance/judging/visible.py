@@ -66,8 +66,10 @@ _BY_CHANCE = {
 _KEPT_METADATA = ("labels", "annotations", "finalizers", "ownerReferences", "deletionTimestamp")
 # The scheduler and the API server choose these, or they count the writes, or they are wording.
 _NOT_PROMISED = re.compile(
-    r"nodeName|clusterIPs?|observedGeneration|message|last\w+Time|uncountedTerminatedPods|.*[hH]ash|\w+Revision"
+    r"nodeName|clusterIPs?|observedGeneration|message|last\w+Time|uncountedTerminatedPods|occupiedBy|.*[hH]ash|\w+Revision"
 )
+# A restart resets a counter. The others say where the scheduler is in its cycles, and the law has their sums.
+_GOES_BY_TIMING = re.compile(r"_total$|_skips$|pending_workloads$")
 _KEYS_OF_ITEMS = ("name", "type", "key")
 _OF_KUEUE = (WORKLOAD, CLUSTER_QUEUE, LOCAL_QUEUE, COHORT, RESOURCE_FLAVOR, ADMISSION_CHECK, TOPOLOGY)
 # A decision has the first. A law holds the sums to the decisions. The rest go by the clock.
@@ -89,7 +91,7 @@ def moment_of(recording: Recording, step: int, since: int, refusal: str = "", sa
     """`since` is where in the history the previous pause was. The `samples` are of Kueue's metrics."""
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     generated = frozenset(_generated_names(recording))
-    for subject, topic, value in (*_decisions(recording, since), *_fields(recording), *map(_of_sample, samples)):
+    for subject, topic, value in (*_decisions(recording, since), *_fields(recording), *_gauges(samples)):
         found[_plain(subject, generated), _plain(topic, generated)][_plain(value, generated)] += 1
     facts = {key: _joined(values, key[1]) for key, values in found.items()}
     return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), _plain(refusal, generated))
@@ -120,8 +122,9 @@ def _without_chance(text: str) -> str:
     return text
 
 
-def _of_sample(sample: Sample) -> _Fact:
-    return f"the series {_listed(sample.labels)}", f"{METRIC} {sample.name}", sample.value.removesuffix(".0")
+def _gauges(samples: Sequence[Sample]) -> Iterator[_Fact]:
+    for sample in (each for each in samples if not _GOES_BY_TIMING.search(each.name)):
+        yield f"the series {_listed(sample.labels)}", f"{METRIC} {sample.name}", sample.value.removesuffix(".0")
 
 
 def _joined(values: Counter[str], topic: str) -> str:
@@ -221,8 +224,9 @@ def _fields_of(item: Object) -> list[tuple[str, str]]:
     """Most objects are the same at the next pause."""
     data = {key: value for key, value in item.data.items() if key not in ("apiVersion", "kind")}
     data["metadata"] = {key: value for key, value in data["metadata"].items() if key in _KEPT_METADATA}
-    if owners := data["metadata"].get("ownerReferences"):  # their names may be generated
-        data["metadata"]["ownerReferences"] = {each["kind"]: each for each in owners}
+    if owners := data["metadata"].get("ownerReferences"):  # their names may be generated, and their order is chance
+        in_order = sorted(owners, key=lambda each: each["name"], reverse=True)
+        data["metadata"]["ownerReferences"] = {each["kind"]: each for each in in_order}
     if item.kind == POD:  # the rest of its status is the kubelet's
         data["status"] = {"phase": item.get("status.phase")}
     elif item.kind in _OF_KUEUE:

@@ -86,10 +86,14 @@ class Builds:
         return frozenset(step.do for step in script.steps)
 
 
+def consider(comparison, builds, plays, deadline=float("inf")):
+    comparison.follow_up(builds, comparison.suspect(builds, LONG, plays), deadline)
+
+
 def compare(facts_of, times=1, accepted=(), deadline=float("inf"), fail_fast=False):
     builds, comparison = Builds(facts_of), Comparison("v1", accepted, lambda difference: None, fail_fast)
     for _ in range(times):
-        comparison.consider(builds, LONG, builds.play([LONG], False)[0], deadline)
+        consider(comparison, builds, builds.play([LONG], False)[0], deadline)
     return comparison
 
 
@@ -113,14 +117,23 @@ def two_changes(done, build):
     return (WAITING if build and "finish" in done else ADMITTED) | {(PODS, "Pod spec.subdomain"): str(build)}
 
 
-@pytest.mark.parametrize("limit", [{"deadline": -1000}, {"fail_fast": True}])
-def test_difference_for_which_there_is_no_time_is_counted_and_the_first_is_always_followed_up(limit):
+@pytest.mark.parametrize(("limit", "counts"), [({"deadline": -1000}, (0, 2)), ({"fail_fast": True}, (1, 1))])
+def test_suspicion_that_is_not_followed_up_is_counted(limit, counts):
     comparison = compare(two_changes, **limit)
-    assert (len(comparison.differences), comparison.not_followed_up) == (1, 1)
+    assert (len(comparison.differences), comparison.not_followed_up) == counts
+
+
+def test_field_that_differs_for_one_pause_is_followed_up_when_a_second_script_shows_it():
+    def facts_of(done, build):
+        return {(PODS, "Pod spec.subdomain"): str(build) if done[-1:] == ["fail"] else "0"}
+
+    assert [len(compare(facts_of, times).differences) for times in (1, 2)] == [0, 1]
 
 
 def test_replay_shows_each_of_its_differences_unshrunk():
-    assert [len(each.script.steps) for each in compare(two_changes, deadline=None).differences] == [0, 3]
+    comparison = Comparison("v1", (), lambda difference: None)
+    comparison.compare_replay(Builds(two_changes), LONG)
+    assert [len(each.script.steps) for each in comparison.differences] == [0, 3]
 
 
 def test_metrics_are_a_difference_apart_from_the_fields_that_differ_at_the_same_pause():
@@ -133,11 +146,12 @@ def test_metrics_are_a_difference_apart_from_the_fields_that_differ_at_the_same_
 
 def test_late_writes_do_not_use_up_the_chances_of_a_field_that_later_differs_for_good():
     topic, comparison = "Workload metadata.finalizers", Comparison("v1", (), lambda difference: None)
-    equal, changed = Builds(lambda done, build: {}), Builds(lambda done, build: {(W, topic): str(build)})
+    equal, changed = Builds(lambda done, build: {}), Builds(lambda done, build: {(W, topic): "ab"[build]})
     late = [Moment(0, {(W, topic): "1"}), Moment(1, {})], [Moment(0, {}), Moment(1, {})]
     for _ in range(10):
-        comparison.consider(equal, LONG, late, float("inf"))
-    comparison.consider(changed, LONG, changed.play([LONG], False)[0], float("inf"))
+        consider(comparison, equal, late)
+        late = late[::-1]
+    consider(comparison, changed, changed.play([LONG], False)[0])
     assert (len(comparison.differences), comparison.masked) == (1, {topic: 10})
 
 

@@ -1,6 +1,5 @@
 """Takes what one pair of plays has shown to differ, and confirms and shrinks it, or puts it down to chance."""
 
-import itertools
 import threading
 import time
 from collections import Counter
@@ -32,9 +31,8 @@ PLAYS_PER_ROUND = 3
 _SHRINK_SECONDS = 90
 # Shrinking may go on for so long past the budget.
 _OVERTIME_SECONDS = 45
-# So long past the budget, a search that has a difference to show follows up no further one.
-_LAST_FOLLOW_UP_SECONDS = 60
-_FOLLOW_UPS_AT_A_TIME = 2
+# So long past the budget, no further suspicion is followed up.
+_LAST_FOLLOW_UP_SECONDS = 45
 # Of the differences of one sort that no earlier one explains, so many are shrunk and listed.
 _MOST_OF_A_SORT = 6
 # A field that has varied by chance in so many scripts is followed up no more.
@@ -72,8 +70,20 @@ class Difference(Generic[S]):
     """Its file, once that has been written."""
 
 
+@dataclass(eq=False)
+class Suspicion(Generic[S]):
+    """What has differed in one pair of plays."""
+
+    script: S
+    """Up to the pause at which it has."""
+    shortcuts: Sequence[S]
+    """Shorter ways to that pause."""
+    facts: list[DifferingFact]
+    seconds: float
+
+
 class Comparison:
-    """Any thread may call `consider`."""
+    """Any thread may call it."""
 
     def __init__(
         self,
@@ -96,58 +106,84 @@ class Comparison:
         self._on_difference = on_difference
         self._chances = Counter[str]()
         self._lock = threading.RLock()
-        self._turns = threading.Semaphore(_FOLLOW_UPS_AT_A_TIME)
+        self._seen = Counter[tuple[str, str, str]]()
+        """In how many scripts a field has had these two values, by its topic."""
 
     @property
     def has_failed_fast(self) -> bool:
-        return self._fail_fast and self._has_unaccepted
+        return self._fail_fast and not all(each.accepted for each in self.differences)
 
-    @property
-    def _has_unaccepted(self) -> bool:
-        return not all(each.accepted for each in self.differences)
-
-    def consider(
+    def suspect(
         self,
         builds: TwoBuilds[S],
         script: S,
         plays: tuple[Trace, Trace],
-        deadline: float | None,
         shortcuts: Callable[[int], Sequence[S]] = lambda step: (),
-    ) -> None:
-        """Follows up the pauses at which the plays differ. `shortcuts` are shorter ways to a step.
+        is_replay: bool = False,
+    ) -> list[Suspicion[S]]:
+        """What in these plays is worth playing again. `shortcuts` are shorter ways to a step."""
+        pauses = list(contrasts([plays[0]], [plays[1]]))
+        # After a decision that differs, the two plays have parted.
+        pauses = pauses[: next((index + 1 for index, each in enumerate(pauses) if each.has_parted), None)]
+        found, suspected = [], set[tuple[str, str, str]]()
+        with self._lock:
+            self.scripts += bool(pauses)
+            self.facts += sum(each.compared for each in pauses)
+            self._seen.update({fact.values for each in pauses for fact in each.differing})
+            for contrast, following in zip(pauses, [*pauses[1:], None], strict=False):
+                so_far = builds.up_to(script, contrast.step)
+                facts = [fact for fact in contrast.differing if fact.values not in suspected]
+                likely = [fact for fact in facts if is_replay or not self._looks_like_chance(fact, following)]
+                self.masked.update(fact.topic for fact in facts if fact not in likely)
+                if facts := self._unexplained(builds, so_far, likely):
+                    found.append(Suspicion(so_far, shortcuts(contrast.step), facts, time.monotonic() - self.began))
+                    suspected.update(fact.values for fact in facts)
+        return found
+
+    def compare_replay(self, builds: TwoBuilds[S], script: S) -> None:
+        self.follow_up(builds, self.suspect(builds, script, builds.play([script], True)[0], is_replay=True), None)
+
+    def _looks_like_chance(self, fact: DifferingFact, following: Contrast | None) -> bool:
+        """A field that has differed the other way round too does. So does the first that is equal again at the next
+        pause: mostly one build was slower to write it.
+        """
+        if fact.is_decision:
+            return False
+        times, opposite = self._seen[fact.values], self._seen[fact.topic, fact.there, fact.here]
+        is_lasting = not following or following.has_parted or any(fact.is_about(each) for each in following.differing)
+        return times <= 2 * opposite or (not is_lasting and times < 2)
+
+    def follow_up(self, builds: TwoBuilds[S], suspicions: Sequence[Suspicion[S]], deadline: float | None) -> None:
+        """Plays each once more, all side by side, and confirms and shrinks what comes again.
 
         A replay has no `deadline`, and is not shrunk.
         """
-        pauses = list(contrasts([plays[0]], [plays[1]]))
-        # After a decision that differs, the two plays have parted.
-        last = next((index for index, each in enumerate(pauses) if each.has_parted), len(pauses) - 1)
-        with self._lock:
-            self.scripts += bool(pauses)
-            self.facts += sum(each.compared for each in pauses[: last + 1])
-        for contrast, following in itertools.zip_longest(pauses[: last + 1], pauses[1 : last + 1]):
-            so_far = builds.up_to(script, contrast.step)
-            if facts := self._unexplained(builds, so_far, self._without_late_writes(contrast, following)):
-                seconds = time.monotonic() - self.began
-                with self._turns:  # another thread may explain it meanwhile
-                    if (facts := self._unexplained(builds, so_far, facts)) and self._has_time(deadline):
-                        self._follow_up(builds, [*shortcuts(contrast.step), so_far], facts, deadline, seconds)
+        suspicions = [each for each in suspicions if self._is_open(builds, each, deadline)]
+        starts: dict[Suspicion[S], S] = {}
+        short_ways = [(each, shortcut) for each in suspicions for shortcut in each.shortcuts]
+        for ways in (short_ways, [(each, each.script) for each in suspicions]):
+            left = [(each, script) for each, script in ways if each not in starts]
+            shown = _showing(builds, [(script, each.facts) for each, script in left])
+            starts |= {each: start for (each, _), start in reversed(list(zip(left, shown, strict=True))) if start}
+        for each in suspicions:
+            if each not in starts:
+                self._put_down_to_chance(each.facts)
+            elif self._is_open(builds, each, None if len(suspicions) == 1 else deadline):
+                self._confirm(builds, starts[each], each, deadline)
 
-    def _without_late_writes(self, contrast: Contrast, following: Contrast | None) -> list[DifferingFact]:
-        """A field that is equal again at the next pause gets one chance. Mostly one build was slower to write it."""
-        if not following or following.has_parted:
-            return contrast.differing
-        lasting = {(each.subject, each.topic) for each in following.differing}
-        with self._lock:
-            late = [f for f in contrast.differing if self._chances[f.topic] and (f.subject, f.topic) not in lasting]
-            self.masked.update(fact.topic for fact in late)
-        return [fact for fact in contrast.differing if fact not in late]
-
-    def _has_time(self, deadline: float | None) -> bool:
+    def _is_open(self, builds: TwoBuilds[S], suspicion: Suspicion[S], deadline: float | None) -> bool:
+        """Whether nothing has explained it meanwhile, and there is time for it."""
         is_late = deadline is not None and time.monotonic() > deadline + _LAST_FOLLOW_UP_SECONDS
         with self._lock:
-            is_left = self._has_unaccepted and (is_late or self._fail_fast)
+            suspicion.facts = self._unexplained(builds, suspicion.script, suspicion.facts)
+            is_left = bool(suspicion.facts) and (is_late or self.has_failed_fast)
             self.not_followed_up += is_left
-        return not is_left
+        return bool(suspicion.facts) and not is_left
+
+    def _put_down_to_chance(self, facts: Sequence[DifferingFact]) -> None:
+        with self._lock:
+            self.masked.update(fact.topic for fact in facts)
+            self._chances.update({fact.topic for fact in facts})
 
     def _unexplained(self, builds: TwoBuilds[S], script: S, facts: list[DifferingFact]) -> list[DifferingFact]:
         """A field is reported once. A decision is a duplicate if its script has all that an earlier one needs.
@@ -178,33 +214,24 @@ class Comparison:
             for shown in each.facts
         )
 
-    def _follow_up(
-        self, builds: TwoBuilds[S], starts: list[S], facts: list[DifferingFact], deadline: float | None, seconds: float
-    ) -> None:
-        def showing(scripts: Sequence[S], wanted: Sequence[DifferingFact]) -> list[S | None]:
-            found = (_first_with(wanted, [here], [there]) for here, there in builds.play(scripts, False))
-            return [
-                builds.up_to(script, each.step) if each else None for script, each in zip(scripts, found, strict=True)
-            ]
-
-        start = next(filter(None, showing(starts[:-1], facts)), starts[-1])
+    def _confirm(self, builds: TwoBuilds[S], start: S, suspicion: Suspicion[S], deadline: float | None) -> None:
+        facts = suspicion.facts
         if not (lasting := self._lasting(builds, start, facts, rounds=1)):
-            with self._lock:
-                self.masked.update(fact.topic for fact in facts)
-                self._chances.update({fact.topic for fact in facts})
+            self._put_down_to_chance(facts)
             return
         wanted = [next(each for each in lasting.differing if each in facts)]
         limit = 0 if deadline is None else min(time.monotonic() + _SHRINK_SECONDS, deadline + _OVERTIME_SECONDS)
 
         def in_time(scripts: Sequence[S]) -> list[S | None]:
-            return showing(scripts, wanted) if time.monotonic() < limit else [None] * len(scripts)
+            is_late = time.monotonic() > limit
+            return [None] * len(scripts) if is_late else _showing(builds, [(each, wanted) for each in scripts])
 
         start = builds.up_to(start, lasting.step)
         small = builds.shrink(start, in_time)
         # What was left out may have been what kept it from depending on chance.
         for script, rounds in [*([(small, 2)] if small is not start else []), (start, 1)]:
             if confirmed := self._lasting(builds, script, wanted, rounds):
-                self._record(builds, builds.up_to(script, confirmed.step), confirmed, seconds)
+                self._record(builds, builds.up_to(script, confirmed.step), confirmed, suspicion.seconds)
                 return
         with self._lock:
             self.masked.update(fact.topic for fact in facts)
@@ -234,6 +261,15 @@ class Comparison:
                 features, accepted = builds.features(script, facts[0], False), reason_for(facts, replay, self._accepted)
                 self.differences.append(Difference(script, facts, sentence, features, accepted, seconds))
                 self._on_difference(self.differences[-1])
+
+
+def _showing(builds: TwoBuilds[S], scripts: Sequence[tuple[S, Sequence[DifferingFact]]]) -> list[S | None]:
+    """For each script, the part of it that shows one of its facts."""
+    plays = builds.play([script for script, _ in scripts], False) if scripts else []
+    return [
+        builds.up_to(script, found.step) if (found := _first_with(wanted, [here], [there])) else None
+        for (script, wanted), (here, there) in zip(scripts, plays, strict=True)
+    ]
 
 
 def _first_with(wanted: Sequence[DifferingFact], here: Sequence[Trace], there: Sequence[Trace]) -> Contrast | None:

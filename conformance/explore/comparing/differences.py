@@ -39,6 +39,14 @@ class DifferingFact(Entry):
         values = (self.here, self.there) if self.is_decision else ()
         return self.topic, *(re.sub(r" (to|in|from) .*|\{.*|\d+", "", each) for each in values)
 
+    @property
+    def values(self) -> tuple[str, str, str]:
+        """With their topic."""
+        return self.topic, self.here, self.there
+
+    def is_about(self, other: "DifferingFact") -> bool:
+        return (self.subject, self.topic) == (other.subject, other.topic)
+
     def in_words(self, other: str) -> str:
         if self.is_decision:
             return f"{self.subject} {self.here} here, but {self.there} on {other}"

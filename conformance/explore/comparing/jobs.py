@@ -130,7 +130,7 @@ class ComparingSearch(Search):
 
     def replay(self, script: Script, times: int) -> bool:
         has_broken = super().replay(script, times)
-        self._comparison.consider(self, script, self.play([script], True)[0], deadline=None)
+        self._comparison.compare_replay(self, script)
         return has_broken
 
     def _is_over(self, deadline: float) -> bool:
@@ -161,11 +161,11 @@ class ComparingSearch(Search):
     def _play_round(self, scripts: Sequence[Script], deadline: float) -> list[Observation]:
         seen, plays = self._play_on_both(scripts, False, deadline)
         by_size = sorted(zip(scripts, seen, plays, strict=True), key=lambda each: len(list(each[0].parts())))
+        suspicions = []
         for script, broken, (here, there) in by_size:
-            # A pause at which the build under test has broken a law is a finding's.
-            self._comparison.consider(
-                self, script, (here[:-1] if broken and not broken.known else here, there), deadline
-            )
+            is_finding = broken and not broken.known and not broken.is_on_both  # its last pause is no difference too
+            suspicions += self._comparison.suspect(self, script, (here[:-1] if is_finding else here, there))
+        self._comparison.follow_up(self, suspicions, deadline)
         return [broken for _, broken, _ in by_size if broken]
 
     def _follow_up(self, seen: Observation, deadline: float) -> None:

@@ -1,11 +1,12 @@
 """The search of `--queues`, with a second build."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from conformance.explore.comparing.comparison import Comparison, Showing
+from conformance.explore.comparing.comparison import Comparison, Showing, Suspicion
 from conformance.explore.comparing.differences import DifferingFact, Trace
 from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange
 from conformance.explore.queues import configs, likeness, shrinking
@@ -26,7 +27,7 @@ _COMPARED_OF_THREE = 2
 _COMPARED_STEPS = 30
 _TIMERS = ("maximumExecutionTimeSeconds", "requeueAfterSeconds")
 _PAIRS_AT_A_TIME = 8
-_VERDICTS_AT_A_TIME = 3
+_VERDICTS_AT_A_TIME = _SUSPICIONS_AT_A_TIME = 3
 
 
 def without_ties(script: QueueScript) -> QueueScript:
@@ -99,6 +100,9 @@ class ComparingQueueSearch(QueueSearch):
         self._known_there = known_there
         self._with_metrics = with_metrics
         self._seen_there: set[str] = set()
+        self._crashes_there: set[str] = set()
+        self._suspicions: list[tuple[Suspicion[QueueScript], _TwoStacks, contextlib.ExitStack]] = []
+        self._contrasting = ThreadPoolExecutor(_SUSPICIONS_AT_A_TIME)
         self._verdicts = ThreadPoolExecutor(_VERDICTS_AT_A_TIME)
         self._numbers = itertools.count()
         self._not_compared: dict[str, None] = {}
@@ -115,7 +119,8 @@ class ComparingQueueSearch(QueueSearch):
         self._deadline = 0
         self._others.close()
         super().close()
-        self._verdicts.shutdown(cancel_futures=True)
+        for executor in (self._verdicts, self._contrasting):
+            executor.shutdown(cancel_futures=True)
 
     def _is_over(self) -> bool:
         return self._comparison.has_failed_fast or super()._is_over()
@@ -126,8 +131,7 @@ class ComparingQueueSearch(QueueSearch):
             assert self._of_replays
             here = self._of_replays[1]
             if self._can_play(there) and self._can_play(here):
-                builds = _TwoStacks(here, there, self._timeouts, self._with_metrics)
-                self._comparison.consider(builds, script, builds.play([script], True)[0], deadline=None)
+                self._comparison.compare_replay(_TwoStacks(here, there, self._timeouts, self._with_metrics), script)
             self._await_all()
         return has_broken
 
@@ -163,13 +167,17 @@ class ComparingQueueSearch(QueueSearch):
     ) -> None:
         ours, theirs = (Outcome(is_drawn=True, is_compared=True, traces_metrics=self._with_metrics) for _ in runners)
         with ThreadPoolExecutor(1) as pool:
-            other = pool.submit(runners[1].play, script, self._timeouts.steady, theirs, until)
+            other = pool.submit(self._play, runners[1], script, self._timeouts.steady, theirs, until)
             self._play_drawn(area, script, runners[0], ours, until)
+            if ours.sighting and ours.sighting.crash:  # at once, or it is blamed on a tree that it has merely ended
+                self._notice_all(replace(ours, passed=[]), turn)
             other.result()
+        if theirs.sighting and theirs.sighting.crash:
+            self._crashes_there.add(theirs.sighting.symptom)
         self._seen_there.update(seen.known.id for seen in (*theirs.passed, theirs.sighting) if seen and seen.known)
-        if ours.sighting and theirs.sighting:
+        if ours.sighting and theirs.sighting and not ours.sighting.crash:
             ours.sighting.is_on_both = ours.sighting.symptom == theirs.sighting.symptom
-        self._notice_all(ours, turn)
+        self._notice_all(replace(ours, sighting=None) if ours.sighting and ours.sighting.crash else ours, turn)
         if theirs.sighting and theirs.sighting.crash and theirs.sighting.known:
             self._avoid_cause(theirs.sighting)
 
@@ -180,8 +188,21 @@ class ComparingQueueSearch(QueueSearch):
         builds = _TwoStacks(*runners, self._timeouts, self._with_metrics)
         # A pause at which the build under test has broken a law is a finding's.
         trace = ours.trace[:-1] if ours.sighting and not ours.sighting.known else ours.trace
-        if not self._has_failed_fast:
-            self._comparison.consider(builds, script, (trace, theirs.trace), self._deadline, shortcuts)
+        for suspicion in self._comparison.suspect(builds, script, (trace, theirs.trace), shortcuts):
+            stacks = contextlib.ExitStack()  # they outlast their turn
+            for runner_pool in (self._pool, self._others):
+                stacks.enter_context(runner_pool.using(turn))
+            with self._lock:
+                self._suspicions.append((suspicion, builds, stacks))
+            self._pending.append(self._contrasting.submit(self._follow_up_next_suspicion))
+
+    def _follow_up_next_suspicion(self) -> None:
+        """That with the shortest script, since it is settled soonest."""
+        with self._lock:
+            self._suspicions.sort(key=lambda each: len(each[0].script.steps))
+            suspicion, builds, stacks = self._suspicions.pop(0)
+        with stacks:
+            self._comparison.follow_up(builds, [suspicion], self._deadline)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
         if finding.observation.is_on_both:
@@ -195,7 +216,7 @@ class ComparingQueueSearch(QueueSearch):
     def _play_there(self, finding: Finding[QueueScript]) -> None:
         seen = finding.observation
         assert isinstance(seen, QueueSighting)
-        is_shared = seen.known and seen.known.id in self._seen_there
+        is_shared = (seen.known and seen.known.id in self._seen_there) or seen.symptom in self._crashes_there
         finding.against = "both" if is_shared else self._verdict(seen, finding.repeats)
         with self._lock:
             super()._on_finding(finding)

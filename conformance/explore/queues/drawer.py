@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from conformance.explore.options import Area
 from conformance.explore.queues.rota import Rota, Turn
 from conformance.explore.queues.scripts import draw_script
-from conformance.explore.queues.trees import CYCLE
+from conformance.explore.queues.trees import CYCLE, LIMITS_ALONE
 from conformance.explore.queues.values import Schemas
 from conformance.kube.objects import BATCH_JOB
 from conformance.scenario.queue_script import QueueScript
@@ -30,6 +30,8 @@ class Drawer:
         area, number = turn.areas[own % len(turn.areas)], self._first + own * self._stride
         may_cycle = not fair and area in ("quota", "values") and own >= _SCRIPTS_BEFORE_CYCLES
         avoid = self._avoid[fair] | (set() if may_cycle else {CYCLE})
+        if self.rota.is_compared and own < _SCRIPTS_BEFORE_CYCLES:  # it may cost two stacks at their next restart
+            avoid.add(LIMITS_ALONE)
         kinds = self.rota.features.kinds_for(area)
         # A batch Job can do the most, so it has every other script, unless a change is about other kinds.
         favoured = [*filter(self.rota.hints.points_to, kinds)] * 2 or [job for job in kinds if job.kind == BATCH_JOB]

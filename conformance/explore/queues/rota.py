@@ -29,10 +29,10 @@ _SHARING_A_STACK: tuple[tuple[Area, ...], ...] = (
     ("multikueue",),
 )
 """A change to a node has all queues retried, so trees with nodes keep apart from the rest."""
-# A gate has few turns. Between them these areas run most of Kueue.
-_FIRST_TO_COMPARE = ("quota", "values", "topology", "jobs", "config")
+# A gate has few turns, and the earlier an area is here, the more of Kueue it runs.
+_ORDER_OF_COMPARING = ("jobs", "quota", "values", "config", "topology", "provisioning", "devices", "multikueue")
 _MOST_STACKS = 3
-_SHORTEST_TURN, _LONGEST_TURN = 40, 300
+_SHORTEST_TURN, _SHORTEST_COMPARED_TURN, _LONGEST_TURN = 40, 105, 300
 # So that the stacks do not all start at once.
 _STAGGER_SECONDS = 10
 _EXTENDED_RESOURCE_GATES = ("DRAExtendedResources", "KueueDRAIntegrationExtendedResource")
@@ -101,7 +101,7 @@ class Rota:
     ) -> None:
         """In a search that `is_compared`, each place has two stacks. `choose` takes the place of the fixed order."""
         self.hints = hints or Hints()
-        self._is_compared = is_compared
+        self.is_compared = is_compared
         self._choose = choose
         self.features = features
         self.left_out = {area: why for area in areas if (why := features.why_left_out(area))}
@@ -111,10 +111,11 @@ class Rota:
         self._round: list[Group] = [(groups[0], fair) for fair in (False, True) if groups[0]]
         self._round += [(group, None) for group in groups[1:] if group]
         if is_compared:
-            self._round.sort(key=lambda group: bool(group[1]) or group[0][0] not in _FIRST_TO_COMPARE)
+            self._round.sort(key=lambda group: (bool(group[1]), _ORDER_OF_COMPARING.index(group[0][0])))
         most = 2 if is_compared else _MOST_STACKS
         self.places = 1 if self.areas == ["multikueue"] else max(2, min(most, len(self._round)))
-        self.turn_seconds = max(_SHORTEST_TURN, min(_LONGEST_TURN, budget * self.places / max(1, len(self._round))))
+        shortest = _SHORTEST_COMPARED_TURN if is_compared else _SHORTEST_TURN
+        self.turn_seconds = max(shortest, min(_LONGEST_TURN, budget * self.places / max(1, len(self._round))))
         self._seed = seed
         self._config_turns = itertools.count()
         self._turn = cache(self._draw_turn)
@@ -136,11 +137,11 @@ class Rota:
         if "config" in areas:
             config = configs.draw_config(random, fair, gates, self.hints.sections)
             setup = replace(setup, config=config, has_faults=random.random() < 0.3)
-            if self._is_compared and next(self._config_turns) % 2 == 0:
+            if self.is_compared and next(self._config_turns) % 2 == 0:
                 setup = configs.without_timers(setup)
         elif "jobs" in areas:
             setup = replace(setup, config={"featureGates": on} if (on := gates.to_turn_on(ELASTIC_GATE)) else {})
-            if self._is_compared and (fair or "waitForPodsReady" in self.hints.sections):
+            if self.is_compared and (fair or "waitForPodsReady" in self.hints.sections):
                 setup = configs.with_readiness(setup)
         elif "devices" in areas:
             on = gates.to_turn_on(*DEVICE_GATES, *_EXTENDED_RESOURCE_GATES)

@@ -400,7 +400,9 @@ class QueueSearch:
 
         if culprit := crashes.find_culprit(ended, reached, crashing, shrink_until):
             self._avoid_cause(culprit)
-        self._record(culprit or seen, int(bool(culprit)), 1, seen_at)
+        # The play that has caused it may have been the last to tell.
+        if culprit or not any(each.known for each in self._suspects[seen.symptom]):
+            self._record(culprit or seen, int(bool(culprit)), 1, seen_at)
         runner.close()
 
     def _avoid_cause(self, culprit: QueueSighting) -> None:
