@@ -56,6 +56,8 @@ def report_and_script(
 
 
 def _script_files(seen: Sighting[Any], title: str, secrets: Sequence[str]) -> dict[str, str]:
+    if seen.known and not seen.history:
+        raise NoScript("both builds have this known defect")
     if seen.crash or not seen.history:
         raise NoScript("a controller crashed or hung, which only its log shows")
     stored = history_file.HistoryFile.model_validate(publishable(seen.history, secrets))

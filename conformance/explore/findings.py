@@ -1,6 +1,6 @@
 """What one play has broken, and what a search keeps of all the plays that broke the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, Self, TypeVar
 
@@ -40,13 +40,14 @@ class Sighting(Generic[S]):
     """Its recording, as `report judge` reads it."""
     because: str | None = None
     """Why that component is at fault, or why none is named."""
-    details: Callable[[], dict[str, Any]] = dict
-    """Its timeline, picture and history. They are costly, and most sightings become no finding."""
+    details: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
+    """How to get its timeline, tree and history. They are costly, and most sightings become no finding."""
     is_on_both: bool = False
     """The other build has had the same symptom in the same script."""
 
-    def in_detail(self) -> Self:
-        return replace(self, **self.details(), details=dict)
+    def in_detail(self, with_history: bool) -> Self:
+        fields = {name: get() for name, get in self.details.items() if with_history or name != "history"}
+        return replace(self, **fields, details={})
 
     @property
     def crash(self) -> bool:
@@ -88,6 +89,10 @@ class Finding(Generic[S]):
     def fails(self) -> bool:
         """It makes the search exit 1."""
         return self.confirmed and is_red(self.against, bool(self.observation.known))
+
+    def fill_in(self) -> None:
+        """A known defect that both builds have is not worth the seconds that its history and its script would take."""
+        self.observation = self.observation.in_detail(not self.observation.known or self.against != "both")
 
     @property
     def frequency(self) -> str:

@@ -184,7 +184,7 @@ def save(
 ) -> None:
     """`words` are the options that give the stack again, for the command that replays a finding."""
     report.findings, report.unconfirmed, timelines = [], [], {}
-    for finding in findings:
+    for finding in (each for each in findings if not each.observation.details):  # the others await their verdict
         finding.saved_as = finding.saved_as or _save_finding(folder, report, finding, words, secrets)
         info = finding.saved_as.model_copy(update={"sightings": finding.times_observed, "against": finding.against})
         (report.findings if finding.confirmed else report.unconfirmed).append(info)

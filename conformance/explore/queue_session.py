@@ -30,7 +30,7 @@ from conformance.stack.plan import Plan, load_adapter, resolve
 from conformance.stack.spec import Capability
 
 # A tree waits for most of each step, because Kueue gathers its retries and its statuses for a second.
-_TREES_PER_CORE, _MAX_TREES = 7, 64
+_TREES_PER_CORE, _PAIRS_PER_CORE, _MAX_TREES = 7, 5, 64
 # Kubernetes itself runs these, so a search of queues builds no operator unless it is asked to.
 _BUILT_IN_KINDS = ("job", "statefulset", "podgroup", "deployment", "pod")
 # Each takes minutes to build, and a change to more than these is rarely about any one of them.
@@ -114,7 +114,7 @@ class QueueSession(Session):
         if not rota.areas:
             return
         self._announce_search()
-        width = min(cores() * _TREES_PER_CORE, _MAX_TREES)
+        width = min(cores() * (_PAIRS_PER_CORE if other else _TREES_PER_CORE), _MAX_TREES)
         search.explore(self._seed, rota, options.budget, width, options.shard, options.fail_fast)
         if unreached := [area for area in rota.areas if not search.reached[f"area {area}"]]:
             self._notes.append(f"the search ended before it had judged a step of {', '.join(unreached)}")

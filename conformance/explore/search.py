@@ -138,18 +138,17 @@ class ScriptRunner:
         def is_conclusive(ruling: Ruling) -> bool:
             return ruling.failure.kind == "crash" or ruling.broken_law.step in breaches
 
-        def details() -> dict[str, Any]:
-            # A fault is noted a moment after it has struck.
-            lines = timeline(sorted(recording.history.entries, key=lambda entry: entry.seconds), None)
-            name = f"explore/{script.job}/{script.gang_scheduler}"
-            return {"timeline": lines, "history": history_file.dump(recording, name)}
-
         # What is not known comes first, and of that what one sighting proves.
         rulings = sorted(judgement.rulings, key=lambda ruling: (bool(ruling.known), not is_conclusive(ruling)))
         first, broken = rulings[0], [ruling.broken_law for ruling in rulings]
         played = script.up_to(max(0, len(result.player.step_starts) - 1))  # the submission is no step of a script
         seen = Observation(played, broken, first.known, first.component, [], result.log_errors, is_conclusive(first))
-        seen.because, seen.details = first.because, details
+        seen.because = first.because
+        seen.details = {
+            # A fault is noted a moment after it has struck.
+            "timeline": lambda: timeline(sorted(recording.history.entries, key=lambda entry: entry.seconds), None),
+            "history": lambda: history_file.dump(recording, f"explore/{script.job}/{script.gang_scheduler}"),
+        }
         self.observations.append(seen)
         return seen
 
@@ -299,7 +298,7 @@ class Search:
             self._on_finding(finding)
 
     def _on_finding(self, finding: Finding[Script]) -> None:
-        finding.observation = finding.observation.in_detail()
+        finding.fill_in()
         self._on_change(finding)
 
     def _record_each(self, observations: Sequence[Observation], tries: int) -> None:

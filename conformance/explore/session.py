@@ -1,6 +1,7 @@
 """One `conformance explore`, from its options to its exit status. Each search has a subclass."""
 
 import contextlib
+import gc
 import secrets
 import time
 from abc import ABC, abstractmethod
@@ -41,6 +42,8 @@ from conformance.stack.plan import Plan, resolve
 from conformance.stack.spec import StackFile
 
 _STEPS_SHOWN = 12
+# The histories are many small objects, and each collection stops all threads.
+_OBJECTS_PER_COLLECTION = 20_000
 
 
 class Session(ABC):
@@ -97,6 +100,8 @@ class Session(ABC):
         ending.enter_context(measuring.keeping_counters(self._plan))
         measuring.announce_gaps(self._plan)
         prepared = provider_of(self._plan.stack).get_ready(self._plan)
+        measuring.prepare_to_read(self._plan)
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         components = stack_info.components(self._plan, prepared)
         command = command_line(self._options.command)
         self._report = Exploration(schema_version=1, command=command, seed=self._seed, components=components)

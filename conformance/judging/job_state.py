@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, cast
 
 from conformance import labels
+from conformance.caching import cached_property
 from conformance.judging.recording import Party, Recording, once
 from conformance.kube.objects import Object, Pod
 from conformance.scenario.job_view import JobView

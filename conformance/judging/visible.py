@@ -90,11 +90,18 @@ class Moment:
 def moment_of(recording: Recording, step: int, since: int, refusal: str = "", samples: Sequence[Sample] = ()) -> Moment:
     """`since` is where in the history the previous pause was. The `samples` are of Kueue's metrics."""
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    generated = frozenset(_generated_names(recording))
+    generated = sorted(set(_generated_names(recording)), key=lambda each: -len(each[0]))
+
+    @functools.cache
+    def plain(text: str) -> str:
+        for name, word in generated:
+            text = text.replace(name, word)
+        return _without_chance(text)
+
     for subject, topic, value in (*_decisions(recording, since), *_fields(recording), *_gauges(samples)):
-        found[_plain(subject, generated), _plain(topic, generated)][_plain(value, generated)] += 1
+        found[plain(subject), plain(topic)][plain(value)] += 1
     facts = {key: _joined(values, key[1]) for key, values in found.items()}
-    return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), _plain(refusal, generated))
+    return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), plain(refusal))
 
 
 def _generated_names(recording: Recording) -> Iterator[tuple[str, str]]:
@@ -107,12 +114,6 @@ def _generated_names(recording: Recording) -> Iterator[tuple[str, str]]:
         if "generateName" in pod.data["metadata"] and pod.name.startswith(pod.data["metadata"]["generateName"]):
             yield pod.name, "POD"
         yield from ((value, "HASH") for key, value in pod.labels.items() if key.endswith("-hash"))
-
-
-def _plain(text: str, generated: frozenset[tuple[str, str]]) -> str:
-    for name, word in sorted((each for each in generated if each[0] in text), key=lambda each: -len(each[0])):
-        text = text.replace(name, word)
-    return _without_chance(text)
 
 
 @functools.lru_cache(maxsize=16384)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any
 
 from conformance import labels
+from conformance.caching import cached_property
 from conformance.inputs import fieldpaths
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from conformance.caching import cached_property
 from conformance.labels import HOSTNAME
 from conformance.model.pod_requests import requests_of
 from conformance.model.tree import Manifest, Tree, is_deleting, is_true, labels_of, spec_of

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from conformance.caching import cached_property
 from conformance.model import charging
 from conformance.model.ledger import Ledger
 from conformance.model.rules import Rules

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
+from conformance.caching import cached_property
 from conformance.model.units import Slot, units
 from conformance.quantities import amount
 

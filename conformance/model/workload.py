@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 
+from conformance.caching import cached_property
 from conformance.labels import KUEUE
 from conformance.model.pod_requests import Requests, amounts, requests_of
 from conformance.model.topology_request import TopologyRequest, placement_in

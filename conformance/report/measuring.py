@@ -98,6 +98,13 @@ def counted_apart(plan: Plan, name: str) -> Plan:
     return replace(plan, counters=plan.counters / f"{_APART}{name}") if plan.counters else plan
 
 
+def prepare_to_read(plan: Plan) -> None:
+    """Go builds its reader of counters when that is first used, which would hold up a search."""
+    if plan.counters:
+        with contextlib.suppress(HarnessError):  # `measure` reports it
+            Go().run("tool", "-n", "covdata", cwd=plan.counters)
+
+
 def hits_on_changes(plan: Plan, changes: Changes) -> Counter[str]:
     """How often each changed block has run so far. The programs may be running."""
     hits = Counter[str]()

@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
+from conformance.caching import cached_property
 from conformance.errors import NotRunnable
 from conformance.kube.objects import Object, Pod
 from conformance.scenario import settings

@@ -155,6 +155,14 @@ def test_late_writes_do_not_use_up_the_chances_of_a_field_that_later_differs_for
     assert (len(comparison.differences), comparison.masked) == (1, {topic: 10})
 
 
+def test_plays_end_early_once_they_have_parted_or_a_field_differs_for_the_first_time():
+    comparison, builds = Comparison("v1", (), lambda difference: None), Builds(two_changes)
+    here, there = builds.play([LONG], False)[0]
+    assert [comparison.has_news((here[:pauses], there)) for pauses in range(3)] == [False, False, True]
+    comparison.suspect(builds, LONG, (here[:2], there))
+    assert [comparison.has_news((here[:pauses], there)) for pauses in (3, 4)] == [False, True]
+
+
 def test_accepted_value_of_a_field_hides_no_other_value_of_it():
     def facts_of(done, build):
         return {(PODS, "Pod spec.env[A].value"): "old" if build else "wrong" if "finish" in done else "new"}

@@ -106,6 +106,7 @@ class Comparison:
         self._on_difference = on_difference
         self._chances = Counter[str]()
         self._lock = threading.RLock()
+        self._in_hand: list[Suspicion[Any]] = []
         self._seen = Counter[tuple[str, str, str]]()
         """In how many scripts a field has had these two values, by its topic."""
 
@@ -125,20 +126,36 @@ class Comparison:
         pauses = list(contrasts([plays[0]], [plays[1]]))
         # After a decision that differs, the two plays have parted.
         pauses = pauses[: next((index + 1 for index, each in enumerate(pauses) if each.has_parted), None)]
-        found, suspected = [], set[tuple[str, str, str]]()
+        found = []
         with self._lock:
             self.scripts += bool(pauses)
             self.facts += sum(each.compared for each in pauses)
             self._seen.update({fact.values for each in pauses for fact in each.differing})
             for contrast, following in zip(pauses, [*pauses[1:], None], strict=False):
                 so_far = builds.up_to(script, contrast.step)
-                facts = [fact for fact in contrast.differing if fact.values not in suspected]
+                facts = [fact for fact in contrast.differing if not self._is_in_hand(fact)]
                 likely = [fact for fact in facts if is_replay or not self._looks_like_chance(fact, following)]
                 self.masked.update(fact.topic for fact in facts if fact not in likely)
                 if facts := self._unexplained(builds, so_far, likely):
                     found.append(Suspicion(so_far, shortcuts(contrast.step), facts, time.monotonic() - self.began))
-                    suspected.update(fact.values for fact in facts)
+                    self._in_hand.append(found[-1])
         return found
+
+    def _is_in_hand(self, fact: DifferingFact) -> bool:
+        """Decisions of one sort have many causes, so each is followed up."""
+        return not fact.is_decision and any(
+            fact.values == other.values for each in self._in_hand for other in each.facts
+        )
+
+    def has_news(self, plays: tuple[Trace, Trace]) -> bool:
+        """Whether two plays that are under way have parted, or differ lastingly in a field that no others have."""
+        reached = min(map(len, plays))
+        pauses = list(contrasts(*([each[max(0, reached - 2) : reached]] for each in plays)))
+        if any(each.has_parted for each in pauses):
+            return True
+        lasting = {fact.topic for fact in pauses[0].differing if fact in pauses[1].differing} if pauses[1:] else set()
+        with self._lock:
+            return bool(lasting - {topic for topic, _, _ in self._seen})
 
     def compare_replay(self, builds: TwoBuilds[S], script: S) -> None:
         self.follow_up(builds, self.suspect(builds, script, builds.play([script], True)[0], is_replay=True), None)
@@ -158,7 +175,13 @@ class Comparison:
 
         A replay has no `deadline`, and is not shrunk.
         """
-        suspicions = [each for each in suspicions if self._is_open(builds, each, deadline)]
+        try:
+            self._follow_up(builds, [each for each in suspicions if self._is_open(builds, each, deadline)], deadline)
+        finally:
+            with self._lock:
+                self._in_hand = [each for each in self._in_hand if each not in suspicions]
+
+    def _follow_up(self, builds: TwoBuilds[S], suspicions: Sequence[Suspicion[S]], deadline: float | None) -> None:
         starts: dict[Suspicion[S], S] = {}
         short_ways = [(each, shortcut) for each in suspicions for shortcut in each.shortcuts]
         for ways in (short_ways, [(each, each.script) for each in suspicions]):

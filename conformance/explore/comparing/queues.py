@@ -2,13 +2,16 @@
 
 import contextlib
 import itertools
+import math
+import threading
+import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from conformance.explore.comparing.comparison import Comparison, Showing, Suspicion
 from conformance.explore.comparing.differences import DifferingFact, Trace
-from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange
+from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange, Sighting
 from conformance.explore.queues import configs, likeness, shrinking
 from conformance.explore.queues.drawer import Drawer
 from conformance.explore.queues.playing import Outcome, QueueSighting
@@ -23,8 +26,8 @@ from conformance.stack.timeouts import Timeouts
 
 # The others keep their bursts and their timers, and are played on the build under test alone.
 _COMPARED_OF_THREE = 2
-# After two plays have parted, the rest of their script is wasted.
-_COMPARED_STEPS = 30
+# A difference is played again many times, and each of its steps takes over a second.
+_COMPARED_STEPS = 20
 _TIMERS = ("maximumExecutionTimeSeconds", "requeueAfterSeconds")
 _PAIRS_AT_A_TIME = 8
 _VERDICTS_AT_A_TIME = _SUSPICIONS_AT_A_TIME = 3
@@ -101,6 +104,8 @@ class ComparingQueueSearch(QueueSearch):
         self._with_metrics = with_metrics
         self._seen_there: set[str] = set()
         self._crashes_there: set[str] = set()
+        self._put_off: list[Finding[QueueScript]] = []
+        """Known failures of both builds. By the end of the search, the other has mostly shown them by itself."""
         self._suspicions: list[tuple[Suspicion[QueueScript], _TwoStacks, contextlib.ExitStack]] = []
         self._contrasting = ThreadPoolExecutor(_SUSPICIONS_AT_A_TIME)
         self._verdicts = ThreadPoolExecutor(_VERDICTS_AT_A_TIME)
@@ -121,6 +126,8 @@ class ComparingQueueSearch(QueueSearch):
         super().close()
         for executor in (self._verdicts, self._contrasting):
             executor.shutdown(cancel_futures=True)
+        for finding in self.findings:  # those whose verdict has not come are saved without one
+            finding.fill_in()
 
     def _is_over(self) -> bool:
         return self._comparison.has_failed_fast or super()._is_over()
@@ -166,9 +173,19 @@ class ComparingQueueSearch(QueueSearch):
         until: Callable[[], bool],
     ) -> None:
         ours, theirs = (Outcome(is_drawn=True, is_compared=True, traces_metrics=self._with_metrics) for _ in runners)
+        has_ended = threading.Event()
+
+        def is_enough() -> bool:
+            if self._comparison.has_news((ours.trace, theirs.trace)):
+                has_ended.set()
+            return has_ended.is_set() or until()
+
+        def is_enough_there() -> bool:
+            return is_enough() or (ours.sighting is not None and len(theirs.trace) > len(ours.trace))
+
         with ThreadPoolExecutor(1) as pool:
-            other = pool.submit(self._play, runners[1], script, self._timeouts.steady, theirs, until)
-            self._play_drawn(area, script, runners[0], ours, until)
+            other = pool.submit(self._play, runners[1], script, self._timeouts.steady, theirs, is_enough_there)
+            self._play_drawn(area, script, runners[0], ours, is_enough)
             if ours.sighting and ours.sighting.crash:  # at once, or it is blamed on a tree that it has merely ended
                 self._notice_all(replace(ours, passed=[]), turn)
             other.result()
@@ -205,19 +222,33 @@ class ComparingQueueSearch(QueueSearch):
             self._comparison.follow_up(builds, [suspicion], self._deadline)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
-        if finding.observation.is_on_both:
+        seen = finding.observation
+        if self._was_seen_there(seen):
             finding.against = "both"
+        if finding.against or not (finding.confirmed or finding.replays) or self._others.is_closed:
             super()._on_finding(finding)
-        elif (finding.confirmed or finding.replays) and not self._others.is_closed:
-            self._pending.append(self._verdicts.submit(self._play_there, finding))
+        elif seen.known and seen.known.id in self._known_there and time.monotonic() < self._deadline < math.inf:
+            self._put_off.append(finding)
         else:
-            super()._on_finding(finding)
+            self._pending.append(self._verdicts.submit(self._play_there, finding))
+
+    def _await_all(self) -> None:
+        super()._await_all()
+        while self._put_off:
+            self._pending.append(self._verdicts.submit(self._play_there, self._put_off.pop()))
+        super()._await_all()
+
+    def _was_seen_there(self, seen: Sighting[QueueScript]) -> bool:
+        is_crash_of_both = isinstance(seen, QueueSighting) and seen.symptom in self._crashes_there
+        return seen.is_on_both or is_crash_of_both or bool(seen.known and seen.known.id in self._seen_there)
 
     def _play_there(self, finding: Finding[QueueScript]) -> None:
         seen = finding.observation
         assert isinstance(seen, QueueSighting)
-        is_shared = (seen.known and seen.known.id in self._seen_there) or seen.symptom in self._crashes_there
-        finding.against = "both" if is_shared else self._verdict(seen, finding.repeats)
+        if self._was_seen_there(seen):
+            finding.against = "both"
+        elif not self._has_failed_fast and not self._comparison.has_failed_fast:
+            finding.against = self._verdict(seen, finding.repeats)
         with self._lock:
             super()._on_finding(finding)
 

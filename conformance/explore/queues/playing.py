@@ -223,13 +223,11 @@ class QueuePlay:
         def plain(lines: Iterable[str]) -> list[str]:
             return [line.replace(self._tree.prefix, "") for line in lines]
 
-        def details() -> dict[str, Any]:
-            return {
-                "timeline": plain(timeline(recording.history.entries, None)),
-                "tree": plain(picture(present(recording))),
-                "history": history_file.dump(recording, "explore.queues"),
-            }
-
+        details: dict[str, Callable[[], Any]] = {
+            "timeline": lambda: plain(timeline(recording.history.entries, None)),
+            "tree": lambda: plain(picture(present(recording))),
+            "history": lambda: history_file.dump(recording, "explore.queues"),
+        }
         lenient = replace(recording, max_lag=self._run.scenario.workspace.timeouts.stuck, expectation=Expectation())
         may_be_proved = any(each.broken_law.law in _PROVED_BY_ONE_HISTORY and not each.known for each in rulings)
         proved = {

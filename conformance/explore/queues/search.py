@@ -426,11 +426,11 @@ class QueueSearch:
                 for each in self.findings
                 if not merge or each.confirmed or each.observation.identity != seen.identity
             ]
-            finding.observation = seen.in_detail()
             self.findings.append(finding)
             self._on_finding(finding)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
+        finding.fill_in()
         self._on_change(finding)
         if self._fail_fast and finding.fails:
             self._deadline, self._has_failed_fast = 0, True
