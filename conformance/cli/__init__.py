@@ -5,7 +5,6 @@ so no layer below sees argparse. `main` turns every error into one line and an e
 """
 
 import argparse
-import importlib.metadata
 import io
 import os
 import signal
@@ -24,6 +23,7 @@ from conformance.judging import exit_status
 from conformance.plugin.options import RunCommandOptions
 from conformance.report.scrub import DefusedStream, printable
 from conformance.stack.options import ClusterOptions, StackOptions
+from conformance.version import name_and_version
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 _GROUPED_ABOVE = 10
@@ -95,8 +95,7 @@ def build_parser() -> Parser:
     description = "Tests whether Kueue, a job operator and a gang scheduler keep their promises together."
     parser = Parser(prog="conformance", description=description, allow_abbrev=False)
     parser.epilog = "`conformance COMMAND --help` shows a command's options, with examples."
-    version = f"batch-conformance {importlib.metadata.version('batch-conformance')}"
-    parser.add_argument("--version", action="version", version=version)
+    parser.add_argument("--version", action="version", version=name_and_version())
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_command(commands, "run", run.run, RunCommandOptions, "[options] [-- pytest's options]")
     _add_command(commands, "check", run.check, CheckOptions, "[JOB.yaml]... [options]")

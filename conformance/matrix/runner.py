@@ -1,7 +1,6 @@
 """Running the cells of a matrix, each as a `conformance run`, and making one report of the cells or of shards."""
 
 import contextlib
-import importlib.metadata
 import json
 import re
 import subprocess
@@ -32,6 +31,7 @@ from conformance.report.run_inputs import first_difference
 from conformance.report.scrub import command_line, publishable
 from conformance.report.secrets import errors_without_secrets, secrets_of
 from conformance.stack.plan import resolve
+from conformance.version import name_and_version
 
 # Lists the finished cells for as long as the matrix as a whole is not.
 _PROGRESS = "progress.json"
@@ -174,7 +174,7 @@ class MatrixRunner:
             verdict=Verdict.INCOMPLETE,
             complete=False,
             exit_status=3,
-            harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
+            harness=name_and_version(),
             matrix=self._matrix.name,
             definition=self._matrix.definition,
             inputs=self._inputs,

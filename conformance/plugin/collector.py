@@ -1,6 +1,5 @@
 """Gathers a run's results into its report."""
 
-import importlib.metadata
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -36,6 +35,7 @@ from conformance.report.scrub import command_line, described
 from conformance.requirements import Requirement
 from conformance.stack.options import StackOptions
 from conformance.stack.plan import Plan
+from conformance.version import name_and_version
 
 UNFINISHED = "the run ended before this test did"
 # Those in which the shards of one run may differ.
@@ -163,7 +163,7 @@ class ResultCollector:
             ),
             baseline=compare(self._baseline, outcomes) if self._baseline else None,
             strict=self._options.strict,
-            harness=f"batch-conformance {importlib.metadata.version('batch-conformance')}",
+            harness=name_and_version(),
             command=command_line(self._options.command),
             shard=self._shard_info(self._shard, profiles) if self._shard else None,
             inputs=self._inputs | run_inputs.built(plan, prepared),
