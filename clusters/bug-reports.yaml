@@ -125,6 +125,13 @@ defects:
           template.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/podset/podset.go#L119-L128
         says: Merge, which the other adapters go through, is where a conflict would have been refused.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/15162
+        says: >-
+          It stopped the same runtime patch from replacing the template's tolerations, and is not about conflicting
+          labels, annotations or selectors.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/1180
+        says: It brought in the updates from admission checks, with the rule that a conflict in any field is an error.
     proposedFix: >-
       Merge the admission's values into the child JobSet's templates first, and return the error of a conflict.
     script:
@@ -151,6 +158,11 @@ defects:
         says: WithPodSet sums the template's requests without filling in missing ones from the limits.
       - url: https://github.com/kubeflow/trainer/blob/dc7656ad878916f526cd401f30a347574cd47877/pkg/runtime/framework/plugins/coscheduling/coscheduling.go#L110-L127
         says: Build makes minResources from that sum.
+    related:
+      - url: https://github.com/kubeflow/trainer/pull/2982
+        says: >-
+          It corrected a minResources that ignored resourcesPerNode, which is another way for the same sum to be too
+          low.
     proposedFix: Use a container's limit wherever it has no request for the resource.
     script:
       options: [--gang-scheduler=coscheduling]
@@ -179,6 +191,11 @@ defects:
         says: >-
           getOrCreateWorker compares that label with the new replica count without taking the 1 off, so it also deletes
           the last worker to be kept.
+    related:
+      - url: https://github.com/kubeflow/mpi-operator/pull/690
+        says: >-
+          It added 1 to the workers' index label under runLauncherAsWorker, and left the comparison for shrinking as it
+          was.
     proposedFix: >-
       In getOrCreateWorker, take 1 off the label's value before the comparison when runLauncherAsWorker is set.
     script:
@@ -250,6 +267,11 @@ defects:
         says: >-
           calPGMinResource cuts the second pod set to minMember-1 and keeps the first whole, which assumes that the
           first is the single launcher.
+    related:
+      - url: https://github.com/kubeflow/mpi-operator/pull/543
+        says: >-
+          It corrected the same cut for a launcher and workers of equal priority, and not for workers of higher
+          priority.
     proposedFix: >-
       Go through the pod sets by priority, and take from each only as many Pods as are still needed for minMember.
     script:
@@ -596,6 +618,9 @@ defects:
         says: Reconcile sets PodsReady from that count.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/appwrapper/appwrapper_controller.go#L203-L205
         says: PodsReady in Kueue mirrors the condition.
+    related:
+      - url: https://github.com/project-codeflare/appwrapper/pull/20
+        says: It brought in PodsReady, and based it on counts of the Pods by status.
     proposedFix: Count ready Pods separately, and set PodsReady from them.
     script:
       shows:
@@ -610,6 +635,12 @@ defects:
         says: isPodScaled goes on waiting for the deleted Pod until a timeout.
       - url: https://github.com/ray-project/kuberay/blob/598eb66aa077c55ae04fa87b192238a3ec184e88/ray-operator/controllers/ray/raycluster_controller.go#L767-L771
         says: reconcilePods skips the worker group meanwhile.
+    related:
+      - url: https://github.com/ray-project/kuberay/issues/2566
+        says: It lists suspension while expectations are unmet as a possible corner case, and is closed.
+      - url: https://github.com/ray-project/kuberay/pull/2150
+        says: >-
+          It brought in the expectations, with the timeout meant for a new Pod that another component deletes at once.
     proposedFix: Clear the cluster's expectations when its Pods are deleted for a suspension.
     noScript: it is a race
   D79:
@@ -718,6 +749,11 @@ defects:
         says: The AppWrapper uses the base webhook and adds no validation of its own.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/base_webhook.go#L82-L95
         says: ValidateCreate so runs only the common checks, which leave out topology.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/7061
+        says: It added the validation of pod set groups to several other kinds, and not to AppWrapper.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/4338
+        says: It completed the topology requests that Kueue reads from an AppWrapper, and is not about validating them.
     proposedFix: Give the AppWrapper adapter a validation that checks the topology requests and groups of its templates.
     script:
       shows:
@@ -802,6 +838,11 @@ defects:
         says: Reconcile for a JAXJob never looks at managedBy.
       - url: https://github.com/kubeflow/trainer/blob/4445c12aa62e4345b0c2c6ac9b215a70eca46ed7/pkg/controller.v1/pytorch/pytorchjob_controller.go#L135-L138
         says: Reconcile for a PyTorchJob has the check that is missing.
+    related:
+      - url: https://github.com/kubeflow/trainer/pull/2203
+        says: It added the check of managedBy to the controllers of the other kinds.
+      - url: https://github.com/kubeflow/trainer/issues/3632
+        says: It reports the same omission in the controller for TrainJob; that one is fixed.
     proposedFix: Add the same check of managedBy to the JAXJob's controller.
     noScript: it needs a MultiKueue worker cluster
   D97:
@@ -874,6 +915,13 @@ defects:
         says: admit takes any error for a refusal and deletes the Workload from the cache, even after that event.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/queue/manager.go#L594-L601
         says: RequeueWorkload then sees that the Workload has quota and returns, without putting it back in the cache.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/8474
+        says: >-
+          It removed the record of assumed Workloads, which until then kept a failed write from dropping a Workload that
+          the watch had confirmed.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/10821
+        says: It changed the same clean-up after a failed admission, but for the sake of the ClusterQueue's finalizer.
     proposedFix: After a failed write, read the Workload again and keep it in the cache if it has quota.
     fixWasTried: true
     noScript: the reply to a request of Kueue must be lost
@@ -995,6 +1043,11 @@ defects:
         says: shouldSuspendChildJob has Kueue suspend the launcher Job, since its owner has no unfinished Workload.
       - url: https://github.com/kubeflow/mpi-operator/blob/b10758da23ce5d9b9efa6f42f7b050dc8605f5f5/pkg/controller/mpi_job_controller.go#L690-L713
         says: syncHandler resumes it, since the MPIJob is not suspended.
+    related:
+      - url: https://github.com/kubeflow/mpi-operator/issues/647
+        says: >-
+          It reports the same failure by a worker's eviction, but for the workers that are left running and not for this
+          loop.
     proposedFix: Set the completionTime when an eviction fails the job, so that the operator leaves it alone.
     script:
       shows:
@@ -1155,6 +1208,14 @@ defects:
         says: findFlavorForPodSets does the same within a flavor, so the reasons that it collects vary.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/scheduler.go#L969-L980
         says: requeueAndUpdate writes the status whenever the message differs.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/13665
+        says: >-
+          It is a clean-up after which, from v0.19.1, these loops go through a sorted slice by default, so it probably
+          cures this; that was not tried.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/907
+        says: >-
+          It ended endless updates of a queue's status by sorting its resources, and did not touch a Workload's message.
     proposedFix: Go through the resources in sorted order.
     script:
       shows:
@@ -1245,6 +1306,12 @@ defects:
         says: PriorityChanged reports no change unless the Workload refers to a WorkloadPriorityClass.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/core/workload_controller.go#L1264-L1279
         says: Update then renews the cache and retries no waiting Workload.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/7289
+        says: It brought in the retry of waiting Workloads on a change of priority, for WorkloadPriorityClasses only.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/9661
+        says: >-
+          It fixed a missed retry after a change to the priority of the waiting Workload itself, and not of its victim.
     proposedFix: Retry the waiting Workloads whenever the priority of a Workload with quota changes.
     script:
       shows:
@@ -1383,6 +1450,11 @@ defects:
         says: assignFlavors adds the number of Pods to that copy only.
       - url: https://github.com/kubernetes-sigs/kueue/blob/ff69552e79ad21652c36caa97038382e55625cf7/pkg/scheduler/flavorassigner/flavorassigner.go#L261-L287
         says: TotalRequestsFor, which tells preemption how much is needed, reads the original.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/4439
+        says: >-
+          Preemption left out the number of Pods there too, but against a node's limit in topology-aware scheduling and
+          not against quota; it is closed.
     proposedFix: Have TotalRequestsFor add the number of Pods whenever the assignment has a flavor for pods.
     script:
       options: [--use=kueue=main]
@@ -1430,6 +1502,13 @@ defects:
         says: >-
           resolveGranularUnadmittedQuotaReservedCondition checks the stored Workload without them, and writes its own
           result.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/12510
+        says: It brought in the Workload controller's own reasons and messages for a Workload that has no quota.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/15284
+        says: >-
+          It was merged after v0.19.2 and has validation use the resources with their defaults filled in, so it may cure
+          this; that was not tried.
     proposedFix: Fill in the defaults on a copy before the Workload controller's check.
     script:
       options: [--use=kueue=main]
@@ -1479,6 +1558,15 @@ defects:
         says: >-
           classicalPreemptions allows borrowing while it preempts within a queue, which is what exposes the second
           Workload.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/2821
+        says: >-
+          It is an endless preemption under borrowWithinCohort too, but between two Workloads and only with
+          PrioritySortingWithinCohort off; it is fixed.
+      - url: https://github.com/kubernetes-sigs/kueue/issues/6947
+        says: >-
+          There one victim is preempted without end because a Workload that can never fit gets ahead of the preemptor;
+          it is closed.
     proposedFix: >-
       There is no small fix, since each step follows its policy. A back-off for Workloads that are preempted repeatedly
       would slow the ring, and the docs should warn of this combination.
@@ -1527,6 +1615,11 @@ defects:
         says: Failure returns whichever of them a map yields first.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/flavorassigner/flavorassigner.go#L696-L699
         says: assignFlavors puts the reason on that pod set, whose name goes into the message.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/907
+        says: >-
+          It ended endless updates that also came from an unstable order, but in a queue's status and not in a
+          Workload's message.
     proposedFix: Have Failure go through the pod sets in sorted order.
     script:
       shows:
@@ -1581,6 +1674,15 @@ defects:
         says: updateAssignmentIfNeeded places the later Workload again, and finds no room.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/scheduler.go#L392-L396
         says: processEntry then returns without marking it as skipped, so it is set aside as inadmissible.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/12419
+        says: >-
+          It brought in the second placement within a cycle, to help Workloads that kept losing their nodes to the heads
+          of other queues.
+      - url: https://github.com/kubernetes-sigs/kueue/issues/4809
+        says: >-
+          There too a Workload that cannot start keeps another queue's Workload out, but from the Cohort's quota and not
+          from nodes.
     proposedFix: >-
       Mark a Workload as skipped if it fitted at the start of the cycle and no longer does, so that it is tried in the
       next one.
@@ -1721,6 +1823,11 @@ defects:
         says: PendingFlavors reads 0 as flavors that are left.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/queue/cluster_queue.go#L420-L428
         says: requeueIfNotPresent so puts the Workload back at the head each time.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/3710
+        says: >-
+          It has the same endless retry through PendingFlavors, but for a Workload with two pod sets and not because the
+          gate is off.
     proposedFix: Have PendingFlavors return false when the gate is off.
     script:
       shows:
@@ -1735,6 +1842,17 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/webhooks/workload_webhook.go#L382-L392
         says: >-
           validateReclaimablePodsUpdate refuses to take the reclaimable Pods back once the new copy's status arrives.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/14609
+        says: >-
+          It reports the same outdated reclaimable Pods and excess over quota, but for a JobSet that restarts and not
+          for a new dispatch.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/15256
+        says: It proposed to clear the reclaimable Pods whenever a Workload loses its admission; it was closed.
+      - url: https://github.com/kubernetes-sigs/kueue/issues/1215
+        says: >-
+          It shows the same refusal to take reclaimable Pods back, for a job that resets them after a preemption; it is
+          closed.
     proposedFix: Clear the reclaimable Pods, and the job's copied progress, when a job of MultiKueue loses its quota.
     noScript: it needs a MultiKueue worker cluster
   D167:
@@ -1746,6 +1864,14 @@ defects:
         says: reconcileGroup deletes all other copies, without looking at the cluster that the Workload names.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/admissionchecks/multikueue/workload.go#L1087-L1092
         says: syncReservingRemoteState only then notices that the names differ, and fails.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/11515
+        says: >-
+          It retries the removal of a copy from a worker that was unreachable, and is not about which of two admitted
+          copies is kept.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/1380
+        says: >-
+          Its review says that a duplicate on a returning worker is handled like two copies that were admitted at once.
     proposedFix: If the Workload names a cluster whose copy is admitted, keep that copy and delete the others.
     noScript: it needs two MultiKueue worker clusters
     script:
@@ -1794,6 +1920,11 @@ defects:
         says: >-
           UpdateClusterQueueEdge detaches a queue even if its Cohort stays the same, so an implicit Cohort with one
           member is made anew.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/10080
+        says: It cleared this gauge for an implicit root Cohort after a deletion, and is not about members that move.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/14149
+        says: It proposes a like gauge of pending Workloads, whose counts do follow a Cohort to a new parent.
     proposedFix: Sum each Cohort's count again from its members whenever the tree changes.
     script:
       shows:
@@ -1826,6 +1957,9 @@ defects:
         says: collectCohortMetricPoints takes that Cohort's whole subtree off itself and each ancestor.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/scheduler/cache.go#L811-L826
         says: ClusterQueueAncestors leaves the root out of the Cohorts that are reconciled afterwards.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/10797
+        says: It fixed the opposite case, in which the ancestors of a deleted Cohort went on reporting its quota.
     proposedFix: Write the Cohort's gauges again after the queue has left the cache, as Update does when a queue moves.
     script:
       shows:
@@ -1854,6 +1988,11 @@ defects:
         says: UpdateStatusIfChanged reports the status of every LocalQueue.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/scheduler/cache.go#L601-L609
         says: DeleteLocalQueue returns before the series is removed if the ClusterQueue is missing.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/12283
+        says: >-
+          It fixed series that were left behind when a LocalQueue stopped matching the metrics selector, and not when it
+          was deleted.
     proposedFix: Remove the series in the LocalQueue's own handler for deletion.
     script:
       shows:
@@ -1877,6 +2016,9 @@ defects:
         says: SetupWithManager queues only the changed Cohort itself for a change to a Cohort.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/core/clusterqueue_controller.go#L646-L653
         says: updateCqStatusIfChanged likewise writes a queue's gauge only when that queue is reconciled.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/4963
+        says: It fixed a missed reconcile after a change to a Cohort's own weight, and not to another part of its tree.
     proposedFix: When a quota or the tree changes, write the shares of the whole tree again.
     script:
       shows:
@@ -1888,6 +2030,15 @@ defects:
         says: Create writes the gauges once, when the LocalQueue is listed.
       - url: https://github.com/kubernetes-sigs/kueue/blob/ff69552e79ad21652c36caa97038382e55625cf7/pkg/cache/scheduler/localqueue_metrics.go#L32-L40
         says: RecordLocalQueueResourceMetrics does nothing if the ClusterQueue is not in the cache yet.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/12894
+        says: >-
+          It fixed gauges that were absent after a LocalQueue began to match the metrics selector, and not after a
+          restart.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/15576
+        says: >-
+          It proposes a fix for gauges that also depend on the order in which objects are seen, but those of pending
+          Workloads.
     proposedFix: Write the gauges of its LocalQueues when a ClusterQueue enters the cache.
     noScript: it is a race, and Kueue must be restarted
     script:
@@ -1901,6 +2052,11 @@ defects:
         says: addLocalQueue counts the admitted Workloads, but does not put them into that gauge.
       - url: https://github.com/kubernetes-sigs/kueue/blob/ff69552e79ad21652c36caa97038382e55625cf7/pkg/cache/scheduler/localqueue.go#L75-L85
         says: reportActiveWorkloads, which it calls, writes only the gauge of reserving Workloads.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/15576
+        says: >-
+          It proposes to write the gauges of pending Workloads when a LocalQueue is added, and not that of admitted
+          ones.
     proposedFix: In addLocalQueue, add each admitted Workload to the gauge.
     script:
       options: [--use=kueue=main]
@@ -1969,6 +2125,15 @@ defects:
         says: ReconcileGenericJob stops the job for that deletion, and leaves the admitted slice as it is.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L580-L608
         says: ReconcileGenericJob then waits for the next slice to be admitted before it starts the job.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/15661
+        says: >-
+          It also corrects which slice the reconciler gets while a scale-up waits, but for an eviction of the admitted
+          slice.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/12994
+        says: >-
+          It fixed an elastic job that could not start again after its active slice, and not its waiting one, was
+          deleted.
     proposedFix: If the deleted slice has no quota and an earlier one is admitted, only remove its finalizer.
     script:
       shows:
@@ -2022,6 +2187,11 @@ defects:
           other.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/scheduler/preemption/fairsharing/ordering.go#L149-L154
         says: nextTarget passes over a queue that does not seem to borrow.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/2678
+        says: >-
+          It is also about use of a resource that has been taken out of a queue's quota, but its effect is admission
+          over quota and not a share that is too low.
     proposedFix: Work the share out over the flavors that the queue uses, taking a missing quota as zero.
     script:
       shows:
@@ -2034,6 +2204,9 @@ defects:
         says: ComparePodSets ignores labels and annotations, so the Workload keeps the old ones.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/podset/podset.go#L216-L225
         says: RestorePodSpec later overwrites the template's labels and annotations with them.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/pull/1304
+        says: It made the Workload follow an edit of the job's tolerations, and not of its labels or annotations.
     proposedFix: Copy the template's labels and annotations to the Workload while it has no quota.
     script:
       shows:
