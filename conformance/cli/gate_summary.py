@@ -106,6 +106,12 @@ class GateSummary:
             lines.append(f"{counted(len(skipped), 'test')} skipped, such as {skipped[0].name}: {skipped[0].message}")
         if self.run.deselected:
             lines.append(f"{counted(len(self.run.deselected), 'test')} not selected")
+        unconfirmed = self.search.unconfirmed if self.search else []
+        lines += [
+            f"not confirmed, and so not counted: {each.invariant}: {each.symptom} ({self.search_folder}/{each.replay})"
+            for each in unconfirmed
+            if each.against != "both"
+        ]
         lines += [*self.run.errors, *((*self.search.errors, *self.search.notes) if self.search else ())]
         yield bullets(lines)
 

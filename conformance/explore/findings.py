@@ -72,6 +72,8 @@ class Finding(Generic[S]):
     times_observed: int = 1
     against: Against | None = None
     """Whether the other build has it too, if there is one."""
+    is_too_rare: bool = False
+    """To tell whether the other build has it too."""
     saved_as: Any = None
     """Its entry in the report, once its files have been written."""
 
@@ -83,7 +85,7 @@ class Finding(Generic[S]):
     @property
     def confirmed(self) -> bool:
         """It counts for the exit status."""
-        return self.repeats or self.observation.conclusive
+        return self.repeats or (self.observation.conclusive and not self.is_too_rare)
 
     @property
     def fails(self) -> bool:

@@ -132,3 +132,33 @@ def test_play_that_is_lost_on_the_other_build_is_an_error_and_makes_no_finding_n
 
     finding, errors = first_finding(waits, loses_replays)
     assert (finding.fails, set(errors)) == (False, {"a play was lost: the watch has stalled"})
+
+
+def test_race_that_comes_once_and_never_again_fails_no_comparison():
+    numbers = itertools.count()
+
+    def once(script, pace, outcome, until):
+        if next(numbers) == 0:
+            waits(script, pace, outcome, until)
+
+    finding, _ = first_finding(once, lambda *_: None)
+    assert (finding.against, finding.confirmed, finding.fails) == (None, False, False)
+
+
+def test_comparison_plays_no_whole_script_again_long_after_its_budget():
+    replayed = []
+
+    def breaks_at_the_end(script, pace, outcome, until):
+        if outcome.is_drawn:
+            outcome.sighting = QueueSighting(script.model_copy(update={"steps": script.steps[:1]}), [WAITS])
+            search._deadline = 1
+        else:
+            replayed.append(script)
+
+    here, there = (
+        SimpleNamespace(play=play, schemas=dict, close=lambda: None) for play in (breaks_at_the_end, lambda *_: None)
+    )
+    comparison = Comparison("v1", (), lambda difference: None)
+    search = ComparingQueueSearch(lambda *_: here, Timeouts(), lambda _: None, lambda *_: there, comparison, (), False)
+    search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=False)
+    assert (replayed, [each.frequency for each in search.findings]) == ([], ["seen, and not replayed"])

@@ -9,11 +9,13 @@ import pytest
 from recorded import recorded
 
 from conformance.errors import UsageError
+from conformance.explore.comparing import rare
 from conformance.explore.comparing.accepted import AcceptedDifference, read_accepted, reason_for
 from conformance.explore.comparing.comparison import Comparison
 from conformance.explore.comparing.differences import DifferingFact, contrasts, summary
 from conformance.explore.comparing.favour import Favour
 from conformance.explore.comparing.queues import without_ties
+from conformance.explore.findings import Finding, Sighting
 from conformance.explore.options import ExploreOptions
 from conformance.explore.output import ComparisonInfo, DifferenceInfo, Exploration, FindingInfo, as_page, conclude
 from conformance.explore.search import Observation, shrink
@@ -269,3 +271,20 @@ def test_page_shows_a_difference_side_by_side_and_as_text():
 def test_options_that_do_not_go_together_are_refused(options, message):
     with pytest.raises(UsageError, match=message):
         ExploreOptions(**options)
+
+
+@pytest.mark.parametrize(
+    ("replays", "here", "there", "verdict"),
+    [
+        ((0, 2), [], [], None),
+        ((0, 0), [5], [0, 0], "new"),
+        ((1, 5), [2], [0, 0, 0, 0], "new"),
+        ((1, 5), [1], [0, 0, 0, 1], "both"),
+        ((1, 5), [0, 1], [0] * 6, None),
+        ((2, 5), [0, 1], [0] * 6, "new"),
+    ],
+)
+def test_rare_violation_is_new_only_if_it_comes_thrice_and_never_in_twice_the_plays(replays, here, there, verdict):
+    finding = Finding(Sighting(LONG, [], conclusive=True), frozenset(), *replays, seconds=0)
+    rare.settle(finding, lambda: here.pop(0), lambda: there.pop(0))
+    assert (finding.against, finding.fails, here, there) == (verdict, verdict == "new", [], [])

@@ -32,7 +32,7 @@ _SHRINK_SECONDS = 90
 # Shrinking may go on for so long past the budget.
 _OVERTIME_SECONDS = 45
 # So long past the budget, no further suspicion is followed up.
-_LAST_FOLLOW_UP_SECONDS = 45
+LAST_FOLLOW_UP_SECONDS = 45
 # Of the differences of one sort that no earlier one explains, so many are shrunk and listed.
 _MOST_OF_A_SORT = 6
 # A field that has varied by chance in so many scripts is followed up no more.
@@ -196,7 +196,7 @@ class Comparison:
 
     def _is_open(self, builds: TwoBuilds[S], suspicion: Suspicion[S], deadline: float | None) -> bool:
         """Whether nothing has explained it meanwhile, and there is time for it."""
-        is_late = deadline is not None and time.monotonic() > deadline + _LAST_FOLLOW_UP_SECONDS
+        is_late = deadline is not None and time.monotonic() > deadline + LAST_FOLLOW_UP_SECONDS
         with self._lock:
             suspicion.facts = self._unexplained(builds, suspicion.script, suspicion.facts)
             is_left = bool(suspicion.facts) and (is_late or self.has_failed_fast)

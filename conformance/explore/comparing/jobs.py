@@ -6,14 +6,16 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
 
 from conformance.execution.protocol import Lease
 from conformance.execution.stacks import OpenStack
+from conformance.explore.comparing import rare
 from conformance.explore.comparing.comparison import Comparison, Showing
 from conformance.explore.comparing.differences import DifferingFact, Trace
 from conformance.explore.comparing.favour import Favour
-from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange
+from conformance.explore.findings import CONFIRMATIONS, Finding, OnChange
 from conformance.explore.scripts import draw_scripts
 from conformance.explore.search import Observation, ScriptRunner, Search, shrink
 from conformance.judging.law import LawViolation
@@ -186,14 +188,13 @@ class ComparingSearch(Search):
         if self._was_seen_there(finding.observation):
             finding.against = "both"
         elif (finding.confirmed or finding.replays) and not self._runner.is_closed:
-            finding.against = self._verdict(finding.observation)
+            here, there = (partial(self._times_shown, runner, finding.observation) for runner in self._runners)
+            if rare.is_rare(finding):
+                rare.settle(finding, here, there)
+            else:  # a race that both builds have must not pass for new, so the other gets twice the plays
+                finding.against = "both" if there() or there() else "new"
         super()._on_finding(finding)
 
-    def _verdict(self, seen: Observation) -> Against:
-        """A race that both builds have must not pass for new, so the other gets twice the plays of a confirmation."""
-        for _ in range(2):
-            scripts = [seen.script] * CONFIRMATIONS
-            others = filter(None, self._runners[1].play_all(scripts, self._timeouts.thorough, alone=seen.crash))
-            if any(law.title == seen.violations[0].title for each in others for law in each.violations):
-                return "both"
-        return "new"
+    def _times_shown(self, runner: ScriptRunner, seen: Observation) -> int:
+        plays = runner.play_all([seen.script] * CONFIRMATIONS, self._timeouts.thorough, alone=seen.crash)
+        return sum(any(law.title == seen.violations[0].title for law in each.violations) for each in plays if each)

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from conformance.explore.comparing.comparison import Comparison, Showing, Suspicion
+from conformance.explore.comparing import rare
+from conformance.explore.comparing.comparison import LAST_FOLLOW_UP_SECONDS, Comparison, Showing, Suspicion
 from conformance.explore.comparing.differences import DifferingFact, Trace
 from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange, Sighting
 from conformance.explore.queues import configs, likeness, shrinking
@@ -132,6 +133,9 @@ class ComparingQueueSearch(QueueSearch):
     def _is_over(self) -> bool:
         return self._comparison.has_failed_fast or super()._is_over()
 
+    def _is_out_of_time(self) -> bool:
+        return self._comparison.has_failed_fast or time.monotonic() > self._deadline + LAST_FOLLOW_UP_SECONDS
+
     def replay(self, script: QueueScript, times: int) -> bool:
         with self._others.using(self._pool.turn_for(script)) as there:
             has_broken = super().replay(script, times)
@@ -248,28 +252,37 @@ class ComparingQueueSearch(QueueSearch):
         if self._was_seen_there(seen):
             finding.against = "both"
         elif not self._has_failed_fast and not self._comparison.has_failed_fast:
-            finding.against = self._verdict(seen, finding.repeats)
+            turn = self._pool.turn_for(seen.script)
+            with self._others.using(turn) as there:
+                if not self._can_play(there):
+                    finding.against = "both" if seen.violations[0].symptom_id == "first" else "new"
+                elif rare.is_rare(finding):
+                    scripts = [seen.script] * CONFIRMATIONS
+                    with self._pool.using(turn) as here:
+                        rare.settle(
+                            finding,
+                            lambda: sum(self._shows(here, seen, scripts)),
+                            lambda: sum(self._shows(there, seen, scripts)),
+                        )
+                else:
+                    finding.against = self._verdict(seen, finding.repeats, turn, there)
         with self._lock:
             super()._on_finding(finding)
 
-    def _verdict(self, seen: QueueSighting, repeats: bool) -> Against:
+    def _verdict(self, seen: QueueSighting, repeats: bool, turn: Turn, there: QueueRunner) -> Against:
         """A race that both builds have must not pass for new, so the other gets twice the plays of a confirmation."""
-        turn = self._pool.turn_for(seen.script)
         scripts = [seen.script] * CONFIRMATIONS if repeats else shrinking.shortcuts(seen)[:3] or [seen.script]
-        with self._others.using(turn) as there:
-            if not self._can_play(there):
-                return "both" if seen.violations[0].symptom_id == "first" else "new"
-            if any(self._shows(there, seen, scripts)):
-                return "both"
-            if not seen.known or seen.known.id not in self._known_there:
-                whole = [seen.script] * (CONFIRMATIONS if repeats else 2)
-                return "both" if any(self._shows(there, seen, whole)) else "new"
-            # Both builds are known to have it. It is new only if it comes every time here, and never there.
-            with self._pool.using(turn) as here:
-                script = next(itertools.compress(scripts, self._shows(here, seen, scripts)), None)
-                again = [script] * CONFIRMATIONS if script else []
-                is_steady = again and all(self._shows(here, seen, again))
-            return "new" if is_steady and not any(self._shows(there, seen, again * 2)) else "both"
+        if any(self._shows(there, seen, scripts)):
+            return "both"
+        if not seen.known or seen.known.id not in self._known_there:
+            whole = [seen.script] * (CONFIRMATIONS if repeats else 2)
+            return "both" if any(self._shows(there, seen, whole)) else "new"
+        # Both builds are known to have it. It is new only if it comes every time here, and never there.
+        with self._pool.using(turn) as here:
+            script = next(itertools.compress(scripts, self._shows(here, seen, scripts)), None)
+            again = [script] * CONFIRMATIONS if script else []
+            is_steady = again and all(self._shows(here, seen, again))
+        return "new" if is_steady and not any(self._shows(there, seen, again * 2)) else "both"
 
     def _shows(self, runner: QueueRunner, seen: QueueSighting, scripts: Sequence[QueueScript]) -> list[bool]:
         """By its symptom, since a defect may be a known failure of only one of the builds.

@@ -108,6 +108,10 @@ class QueueSearch:
     def _is_over(self) -> bool:
         return time.monotonic() > self._deadline
 
+    def _is_out_of_time(self) -> bool:
+        """A sighting then gets only its quickest replays."""
+        return self._has_failed_fast
+
     def _is_at_work(self, runner: QueueRunner, setup: Setup) -> bool:
         """Waits for that stack. A Kueue that fails with its first Workload is a finding, and can play nothing."""
         try:
@@ -294,17 +298,18 @@ class QueueSearch:
         shortcuts = shrinking.shortcuts(seen)
         again = list(filter(None, self._showing(seen, venue, shortcuts, pace)))
         slowed = [shrinking.with_slow_jobs(each) for each in shortcuts[:3]]
-        again = again or list(filter(None, self._showing(seen, venue, slowed, pace)))
-        again = again or list(filter(None, self._showing(seen, venue, [seen.script] * 2, pace)))
+        again = again or list(filter(None, self._showing(seen, venue, slowed, pace, self._is_out_of_time)))
+        again = again or list(filter(None, self._showing(seen, venue, [seen.script] * 2, pace, self._is_out_of_time)))
         if not again:
-            self._record(seen, 0, 2, seen_at)
+            self._record(seen, 0, 0 if self._is_out_of_time() else 2, seen_at)
             return
         start = min(again, key=lambda each: shrinking.size(each.script))
         small = shrinking.shrink(start, play_all)
         repeats = self._confirm(small, venue)
-        if len(repeats) * 2 < CONFIRMATIONS and small is not start:  # what was left out may have made a race likelier
+        # What was left out may have made a race likelier.
+        if len(repeats) * 2 < CONFIRMATIONS and small is not start and not self._is_out_of_time():
             small, repeats = max((small, repeats), (start, self._confirm(start, venue)), key=lambda each: len(each[1]))
-        if len(repeats) * 2 < CONFIRMATIONS:
+        if len(repeats) * 2 < CONFIRMATIONS and not self._is_out_of_time():
             steadier = self._confirm(replace(small, script=shrinking.with_slow_jobs(small.script)), venue)
             if len(steadier) > len(repeats):
                 small, repeats = steadier[0], steadier
