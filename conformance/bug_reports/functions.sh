@@ -64,6 +64,12 @@ remove() { k delete --wait=false --ignore-not-found "$@" || give_up "the deletio
 # For a request that the cluster may be right to refuse.
 attempt() { ("$@") 2>&1 | grep -v '^No verdict' || :; }
 
+# A Kueue that is down, or that does not manage this kind of job, shows no defect either.
+expect_a_workload() {
+  kubectl --namespace "$namespace" get workloads.kueue.x-k8s.io --watch -o name >"$scratch/workloads" &
+  background="$background $!"
+}
+
 # The Nodes are only API objects. This renews their Leases, and moves each Pod to the state that its annotation names.
 play_kubelets() {
   mkfifo "$scratch/pods"
@@ -150,6 +156,7 @@ conclude() {
   k get "$watched" >&2
   [ ! -e "$scratch/unread" ] || give_up "the cluster did not answer a read"
   [ "$status" != 0 ] || { echo "The defect shows." && exit 1; }
+  [ ! -e "$scratch/workloads" ] || [ -s "$scratch/workloads" ] || give_up "Kueue made no Workload for the job"
   [ -z "$missed" ] || give_up "the steps did not lead to the state in which the defect was seen"
   echo "The defect does not show."
   exit 0

@@ -8,7 +8,9 @@ from typing import Any
 
 import yaml
 
+from conformance import labels
 from conformance.bug_reports.steps import Command, Steps
+from conformance.kube.objects import Object
 
 SCRIPT, CONFIG = "reproduce.sh", "kueue-config.yaml"
 LASTING_SECONDS = 8
@@ -36,6 +38,8 @@ def files_of(
     heading = "\n#\n".join(textwrap.indent(textwrap.fill(each, 116), "# ") for each in paragraphs)
     settings = {"namespace": steps.namespace, "own": steps.selector, "watched": steps.watched}
     commands, used = list(steps.commands), {word for check in shows for word in check[:2]}
+    if _submits_a_job(steps):
+        commands.insert(0, "expect_a_workload")
     if "metric" in used:
         commands.insert(0, _NEEDS_METRICS)
     if "was_replaced" in used:
@@ -51,6 +55,14 @@ def files_of(
         "begin\nsteps\nconclude\n",
     ]
     return {SCRIPT: "\n\n".join(parts), **files}
+
+
+def _submits_a_job(steps: Steps) -> bool:
+    """One that the cluster must accept."""
+    created = [
+        each for name, objects in steps.manifests.items() if f"create {name}" in steps.commands for each in objects
+    ]
+    return any(labels.QUEUE_NAME in Object(each).labels for each in created)
 
 
 def _function(name: str, lines: Sequence[str]) -> str:

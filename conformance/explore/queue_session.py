@@ -33,8 +33,6 @@ from conformance.stack.spec import Capability
 _TREES_PER_CORE, _PAIRS_PER_CORE, _MAX_TREES = 7, 5, 64
 # Kubernetes itself runs these, so a search of queues builds no operator unless it is asked to.
 _BUILT_IN_KINDS = ("job", "statefulset", "podgroup", "deployment", "pod")
-# Each takes minutes to build, and a change to more than these is rarely about any one of them.
-_MOST_CHANGED_KINDS = 3
 
 
 class QueueSession(Session):
@@ -48,8 +46,9 @@ class QueueSession(Session):
         self._hints = Hints(other.changed_functions)
         if self._plan.adapters and not self._replays and not self._options.stack_file().jobs:
             shipped = (adapter_for(load_adapter(path.stem)) for path in sorted(locations.ADAPTERS.glob("*.yaml")))
-            changed = [each.name for each in shipped if self._hints.names_integration(each)]
-            self._changed_kinds = [name for name in changed if name not in _BUILT_IN_KINDS][:_MOST_CHANGED_KINDS]
+            self._changed_kinds = self._hints.few_changed(
+                [each for each in shipped if each.name not in _BUILT_IN_KINDS]
+            )
         return bool(self._changed_kinds)
 
     def _checked_plan(self) -> Plan:

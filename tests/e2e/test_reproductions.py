@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
+from conformance import labels
 from conformance.kube.client import Client
 from conformance.kube.objects import NAMESPACE, WORKLOAD
 from conformance.providers.existing.discovery import check_connection
@@ -55,6 +56,14 @@ def test_script_tells_a_defect_from_its_fix_and_leaves_nothing(cluster, defect, 
     before = cluster.objects()
     run = cluster.run_script_of(defect)
     assert (run.status, cluster.objects()) == (status, before), run.output
+
+
+def test_script_gives_no_verdict_if_kueue_ignores_the_job(cluster):
+    assert cluster.user.command("explain", "D41", "--out=ignored").status == 0
+    for manifest in (cluster.user.folder / "ignored/manifests").iterdir():
+        manifest.write_text(manifest.read_text().replace(labels.QUEUE_NAME, "example.com/queue-name"))
+    run = cluster.run("ignored/reproduce.sh")
+    assert (run.status, "Kueue made no Workload" in run.output) == (2, True), run.output
 
 
 def test_finding_has_a_script_that_shows_it(cluster):

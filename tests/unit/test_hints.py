@@ -12,7 +12,8 @@ from conformance.explore.queues.gates import Gates
 from conformance.explore.queues.hints import Hints
 from conformance.explore.queues.rota import Features, Rota
 from conformance.programs.go_changes import ChangedFunction
-from conformance.stack.plan import resolve
+from conformance.scenario.adapter import adapter_for
+from conformance.stack.plan import load_adapter, resolve
 from conformance.stack.spec import StackFile
 
 FEATURES = Features.of(
@@ -61,3 +62,11 @@ def test_kind_whose_integration_has_changed_has_most_scripts_and_the_others_some
     drawer = Drawer(1, rota, 0, 1, {False: set(), True: set()})
     kinds = Counter(drawer.next_script(rota.turn_at(0, 0), {})[1].job for _ in range(18))
     assert (len(kinds), kinds[kind] >= 12) == (3, True)
+
+
+@pytest.mark.parametrize(("changed", "searched"), [(1, ["jobset"]), (3, ["jobset", "rayjob", "mpijob"]), (4, [])])
+def test_changed_kinds_join_the_search_unless_they_are_many(changed, searched):
+    kinds = ["jobset", "rayjob", "mpijob", "trainjob"]
+    files = [f"pkg/controller/jobs/{kind}/controller.go" for kind in kinds[:changed]]
+    hints = Hints([ChangedFunction(file, "", "Stop", range(1), frozenset(), "") for file in files])
+    assert hints.few_changed([adapter_for(load_adapter(kind)) for kind in kinds]) == searched

@@ -25,6 +25,8 @@ _WORDS_OF_AREA: dict[Area, str] = {
     "provisioning": r"[pP]rovisioning",
     "devices": r"\bdra\b|DRA|ResourceClaim",
 }
+# Each takes minutes to build, and a change to more than these is rarely about any one of them.
+_MOST_CHANGED_KINDS = 3
 
 
 class Hints:
@@ -55,6 +57,11 @@ class Hints:
     def names_integration(self, adapter: Adapter) -> bool:
         """Kueue keeps each integration in a folder that is named after the kind."""
         return adapter.kind.kind.lower() in self._folders
+
+    def few_changed(self, adapters: Sequence[Adapter]) -> list[str]:
+        """The kinds whose integration has changed, unless there are many."""
+        changed = [each.name for each in adapters if self.names_integration(each)]
+        return changed if len(changed) <= _MOST_CHANGED_KINDS else []
 
     def points_to(self, adapter: Adapter) -> bool:
         return self.names_integration(adapter) or (adapter.can_be_elastic and bool(self._weight(_ELASTIC)))
