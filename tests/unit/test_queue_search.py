@@ -16,6 +16,8 @@ from conformance.explore.queues.rota import Features, Rota
 from conformance.explore.queues.search import QueueSearch
 from conformance.judging.judge import CRASHED
 from conformance.judging.law import LawViolation
+from conformance.stack.plan import resolve
+from conformance.stack.spec import StackFile
 from conformance.stack.timeouts import Timeouts
 
 ROTA = Rota("1", ["quota"], 600, Features(Gates(None, {})))
@@ -162,3 +164,18 @@ def test_comparison_plays_no_whole_script_again_long_after_its_budget():
     search = ComparingQueueSearch(lambda *_: here, Timeouts(), lambda _: None, lambda *_: there, comparison, (), False)
     search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=False)
     assert (replayed, [each.frequency for each in search.findings]) == ([], ["seen, and not replayed"])
+
+
+def test_turn_that_cannot_be_compared_starts_no_stack_of_the_other_build():
+    def ends_the_search(*_):
+        search._deadline = 1
+
+    here, started = SimpleNamespace(play=ends_the_search, schemas=dict, close=lambda: None), []
+    comparison = Comparison("v1", (), lambda difference: None)
+    search = ComparingQueueSearch(
+        lambda *_: here, Timeouts(), lambda _: None, lambda *setup: started.append(setup), comparison, (), False
+    )
+    features = Features.of(resolve(StackFile(jobs=["job"], gang_schedulers=["none"])), Gates(None, {}))
+    rota = Rota("1", ["multikueue"], 600, replace(features, why_no_workers=None), is_compared=True)
+    search.explore(1, rota, budget=600, width=1, shard=None, fail_fast=False)
+    assert (search.scripts, started) == (1, [])

@@ -157,8 +157,11 @@ class ComparingQueueSearch(QueueSearch):
 
     def _play_turn(self, drawer: Drawer, turn: Turn, runner: QueueRunner, due: Callable[[], object]) -> None:
         self._comparison.began = self.began
+        if turn.setup.workers or configs.depends_on_time(turn.setup):
+            super()._play_turn(drawer, turn, runner, due)
+            return
         with self._others.using(turn) as there:
-            is_comparable = not turn.setup.workers and not configs.depends_on_time(turn.setup) and self._can_play(there)
+            is_comparable = self._can_play(there)
             while due() == turn:
                 area, script = drawer.next_script(turn, runner.schemas())
                 if is_comparable and next(self._numbers) % 3 < _COMPARED_OF_THREE:
