@@ -2268,3 +2268,16 @@ defects:
     script:
       shows:
         - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.queueName}', ^queue1$]
+  D199:
+    consequence: A job that was preempted or drained keeps its Pods, while its quota goes to other jobs.
+    exceedsQuota: true
+    code:
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/workloadslicing/workloadslicing.go#L315-L325
+        says: normalizeActiveSlices finishes the evicted slice, so the reconciler never sees the eviction.
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L611-L618
+        says: ReconcileGenericJob leaves an elastic job running while its slice is not admitted.
+    proposedFix: Hand the reconciler the evicted slice until its quota is released.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Evicted=True, Finished=True]
+        - [running_pods, '2']

@@ -3604,3 +3604,23 @@ knownFailures:
         # The sizes agree.
         observed: 'has \(\S+ (\{.*\})\), and the job \(\S+ \1\); it has been evicted'
         seen: *in-a-script
+
+  - id: D199
+    title: An elastic job that is evicted while it waits to grow runs on without quota
+    cause: >-
+      Kueue finishes the evicted slice, which frees its quota, and goes on with the slice that waits. It never suspends an
+      elastic job for a slice that is not admitted.
+    component: kueue
+    status: open
+    link: https://github.com/kubernetes-sigs/kueue/pull/15661
+    fix: https://github.com/kubernetes-sigs/kueue/pull/15661
+    mergedBy: "2026-09-17"
+    requirements: [quota.elastic/evicted-while-growing]
+    signature:
+      stepId: job.suspended
+      state: &evicted-slice-finished >-
+        Workload[?metadata.annotations."kueue.x-k8s.io/elastic-job" && status.conditions[?type == 'Evicted' && status == 'True'] &&
+        status.conditions[?type == 'Finished' && reason == 'OutOfSync']] &&
+        Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for" && !(status.admission)]
+    invariants:
+      - {stepId: always.charged-for-what-runs/more-main, state: *evicted-slice-finished}

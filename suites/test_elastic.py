@@ -84,7 +84,7 @@ def test_grown_job_returns_after_an_eviction(scenario: Scenario) -> None:
 
 slices = requirement(
     "quota.elastic",
-    "An elastic job takes no more quota than is free, and keeps none once it has ended or been stopped.",
+    "An elastic job takes only free quota, stops when it is evicted, and keeps no quota once it has ended or stopped.",
     level=SHOULD,
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/site/content/en/docs/concepts/elastic_workload.md?plain=1#L23-L38"
@@ -143,3 +143,10 @@ def test_job_whose_waiting_slice_is_deleted_runs_or_gives_back_its_quota(scenari
     assert not (holds_quota and scenario.adapter.is_suspended(job.refresh())), (
         "[workload.idle-slice] a suspended job must not keep the quota of its earlier slice"
     )
+
+
+@slices.case("evicted-while-growing")
+def test_job_that_is_evicted_while_it_waits_to_grow_stops(scenario: Scenario) -> None:
+    queue, job = start_and_outgrow_the_quota(scenario)
+    queue.drain()
+    job.wait_stopped()
