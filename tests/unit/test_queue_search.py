@@ -179,3 +179,24 @@ def test_turn_that_cannot_be_compared_starts_no_stack_of_the_other_build():
     rota = Rota("1", ["multikueue"], 600, replace(features, why_no_workers=None), is_compared=True)
     search.explore(1, rota, budget=600, width=1, shard=None, fail_fast=False)
     assert (search.scripts, started) == (1, [])
+
+
+@pytest.mark.parametrize(("is_compared", "verdict"), [(True, "new"), (False, "both")])
+def test_known_failure_of_both_builds_is_replayed_only_if_a_compared_script_tells_them_apart(is_compared, verdict):
+    replays_there = []
+
+    def has_it(script, pace, outcome, until):
+        if not outcome.is_drawn or outcome.is_compared == is_compared:
+            outcome.sighting = QueueSighting(script.model_copy(update={"steps": []}), [WAITS], SimpleNamespace(id="D1"))
+            search._deadline = 1
+
+    def lacks_it(script, pace, outcome, until):
+        replays_there.extend([] if outcome.is_drawn else [script])
+
+    here, there = (SimpleNamespace(play=play, schemas=dict, close=lambda: None) for play in (has_it, lacks_it))
+    comparison = Comparison("v1", (), lambda difference: None)
+    search = ComparingQueueSearch(
+        lambda *_: here, Timeouts(), lambda _: None, lambda *_: there, comparison, ["D1"], False
+    )
+    search.explore(1, ROTA, budget=600, width=1, shard=None, fail_fast=False)
+    assert ([each.against for each in search.findings], bool(replays_there)) == ([verdict], is_compared)

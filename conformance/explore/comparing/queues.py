@@ -104,6 +104,8 @@ class ComparingQueueSearch(QueueSearch):
         self._known_there = known_there
         self._with_metrics = with_metrics
         self._seen_there: set[str] = set()
+        self._only_here: dict[str, QueueSighting] = {}
+        """By the ID of a known failure, a sighting of it in a script that the other build has played without it."""
         self._crashes_there: set[str] = set()
         self._put_off: list[Finding[QueueScript]] = []
         """Known failures of both builds. By the end of the search, the other has mostly shown them by itself."""
@@ -199,6 +201,8 @@ class ComparingQueueSearch(QueueSearch):
         if theirs.sighting and theirs.sighting.crash:
             self._crashes_there.add(theirs.sighting.symptom)
         self._seen_there.update(seen.known.id for seen in (*theirs.passed, theirs.sighting) if seen and seen.known)
+        if len(theirs.trace) >= len(ours.trace):
+            self._only_here |= {seen.known.id: seen for seen in (*ours.passed, ours.sighting) if seen and seen.known}
         if ours.sighting and theirs.sighting and not ours.sighting.crash:
             ours.sighting.is_on_both = ours.sighting.symptom == theirs.sighting.symptom
         self._notice_all(replace(ours, sighting=None) if ours.sighting and ours.sighting.crash else ours, turn)
@@ -234,7 +238,7 @@ class ComparingQueueSearch(QueueSearch):
             finding.against = "both"
         if finding.against or not (finding.confirmed or finding.replays) or self._others.is_closed:
             super()._on_finding(finding)
-        elif seen.known and seen.known.id in self._known_there and time.monotonic() < self._deadline < math.inf:
+        elif seen.known and seen.known.id in self._known_there and self._deadline < math.inf:
             self._put_off.append(finding)
         else:
             self._pending.append(self._verdicts.submit(self._play_there, finding))
@@ -242,8 +246,19 @@ class ComparingQueueSearch(QueueSearch):
     def _await_all(self) -> None:
         super()._await_all()
         while self._put_off:
-            self._pending.append(self._verdicts.submit(self._play_there, self._put_off.pop()))
-        super()._await_all()
+            while self._put_off:
+                self._settle_known(self._put_off.pop())
+            super()._await_all()
+
+    def _settle_known(self, finding: Finding[QueueScript]) -> None:
+        """Its entry is believed unless a script has spoken against it, since replays may need stacks of their own."""
+        if seen := self._only_here.get(finding.observation.identity):
+            finding.observation = seen
+            self._pending.append(self._verdicts.submit(self._play_there, finding))
+            return
+        finding.against = "both"
+        with self._lock:
+            super()._on_finding(finding)
 
     def _was_seen_there(self, seen: Sighting[QueueScript]) -> bool:
         is_crash_of_both = isinstance(seen, QueueSighting) and seen.symptom in self._crashes_there
