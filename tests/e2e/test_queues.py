@@ -120,9 +120,10 @@ def test_defect_of_an_older_release_is_new_against_the_release_that_fixed_it_and
         1,
         [("always.no-idle-quota", "new")],
     ), run.output
-    assert [each["summary"].partition("`, ")[2] for each in report["differences"]] == [
-        "Workload w waits here, but is admitted to a on kueue v0.17.8."
-    ]
+    of_gauges, of_decision = report["differences"]
+    assert of_decision["summary"].endswith("`, Workload w waits here, but is admitted to a on kueue v0.17.8.")
+    gauge = of_gauges["facts"][0]
+    assert (gauge["topic"], gauge["here"], gauge["there"]) == ("metric kueue_cluster_queue_lending_limit", "0", "inf")
 
 
 def test_replay_ends_though_a_victim_cannot_give_up_its_quota(user):
