@@ -288,3 +288,8 @@ def test_rare_violation_is_new_only_if_it_comes_thrice_and_never_in_twice_the_pl
     finding = Finding(Sighting(LONG, [], conclusive=True), frozenset(), *replays, seconds=0)
     rare.settle(finding, lambda: here.pop(0), lambda: there.pop(0))
     assert (finding.against, finding.fails, here, there) == (verdict, verdict == "new", [], [])
+
+
+def test_gauge_that_differs_ends_no_play_early():
+    builds = Builds(lambda done, build: {("the series {}", "metric kueue_quota"): str(build)})
+    assert not Comparison("v1", (), lambda difference: None).has_news(builds.play([LONG], False)[0])

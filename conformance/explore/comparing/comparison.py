@@ -153,9 +153,10 @@ class Comparison:
         pauses = list(contrasts(*([each[max(0, reached - 2) : reached]] for each in plays)))
         if any(each.has_parted for each in pauses):
             return True
-        lasting = {fact.topic for fact in pauses[0].differing if fact in pauses[1].differing} if pauses[1:] else set()
+        lasting = [fact for fact in pauses[0].differing if fact in pauses[1].differing] if pauses[1:] else []
+        fields = {fact.topic for fact in lasting if not fact.is_of_a_metric}
         with self._lock:
-            return bool(lasting - {topic for topic, _, _ in self._seen})
+            return bool(fields - {topic for topic, _, _ in self._seen})
 
     def compare_replay(self, builds: TwoBuilds[S], script: S) -> None:
         self.follow_up(builds, self.suspect(builds, script, builds.play([script], True)[0], is_replay=True), None)
@@ -250,7 +251,8 @@ class Comparison:
             return [None] * len(scripts) if is_late else _showing(builds, [(each, wanted) for each in scripts])
 
         start = builds.up_to(start, lasting.step)
-        small = builds.shrink(start, in_time)
+        # A series names its object, and two releases differ in so many that shrinking them would take the budget.
+        small = start if wanted[0].is_of_a_metric else builds.shrink(start, in_time)
         # What was left out may have been what kept it from depending on chance.
         for script, rounds in [*([(small, 2)] if small is not start else []), (start, 1)]:
             if confirmed := self._lasting(builds, script, wanted, rounds):

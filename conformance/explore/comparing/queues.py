@@ -225,9 +225,9 @@ class ComparingQueueSearch(QueueSearch):
             self._pending.append(self._contrasting.submit(self._follow_up_next_suspicion))
 
     def _follow_up_next_suspicion(self) -> None:
-        """That with the shortest script, since it is settled soonest."""
+        """That with the shortest script, since it is settled soonest. Metrics come last."""
         with self._lock:
-            self._suspicions.sort(key=lambda each: len(each[0].script.steps))
+            self._suspicions.sort(key=lambda each: (each[0].facts[0].is_of_a_metric, len(each[0].script.steps)))
             suspicion, builds, stacks = self._suspicions.pop(0)
         with stacks:
             self._comparison.follow_up(builds, [suspicion], self._deadline)
