@@ -70,3 +70,15 @@ def test_changed_kinds_join_the_search_unless_they_are_many(changed, searched):
     files = [f"pkg/controller/jobs/{kind}/controller.go" for kind in kinds[:changed]]
     hints = Hints([ChangedFunction(file, "", "Stop", range(1), frozenset(), "") for file in files])
     assert hints.few_changed([adapter_for(load_adapter(kind)) for kind in kinds]) == searched
+
+
+@pytest.mark.parametrize(
+    ("users_own", "turned_on"),
+    [({}, {"Slices": True, "SlicesInRacks": True}), ({"SlicesInRacks": False, "Slices": False}, None)],
+)
+def test_gate_that_a_change_tests_is_on_in_half_the_turns_with_the_one_it_extends(monkeypatch, users_own, turned_on):
+    defaults = {"Slices": False, "SlicesInRacks": False, "Racks": True, "Other": False}
+    monkeypatch.setattr(Gates, "_loaded", lambda self, gates: defaults | gates)
+    edit = "if features.Enabled(features.SlicesInRacks) && features.Enabled(features.Racks) {"
+    rota = Rota("1", ["quota"], 600, Features(Gates(None, users_own)), True, hints=hints_of("pkg/a.go", edit=edit))
+    assert [rota.turn_at(place, 0).setup.config.get("featureGates") for place in (0, 1)] == [turned_on, None]

@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 
@@ -55,12 +55,21 @@ class Gates:
         found = {gate: True for gate in gates if gate in self.defaults and self._users_own.get(gate, True)}
         return self._other.to_turn_on(*found) if self._other else found
 
+    def to_reach(self, gates: Sequence[str]) -> dict[str, bool]:
+        """What turns on those that are off. A gate that extends another is named after it, and needs it."""
+        needed = [name for name in sorted(self.defaults) if any(gate.startswith(name) for gate in gates)]
+        found = self.to_turn_on(*filter(self.is_off, needed))
+        return found if found and self._are_accepted(found) else {}
+
+    def _are_accepted(self, gates: Mapping[str, bool]) -> bool:
+        return bool(self._loaded(gates)) and (not self._other or self._other._are_accepted(gates))
+
     def draw(self, random: Random) -> dict[str, bool]:
         """A few, each the other way than by default. Kueue refuses one that is locked, or that another depends on."""
         usable = [name for name, is_on in sorted(self.defaults.items()) if is_on or name in _WORTH_TURNING_ON]
         usable = [name for name in usable if name not in self._users_own and not _LEFT_ALONE.search(name)]
         for _ in range(_TRIES):
             gates = {name: not self.defaults[name] for name in random.sample(usable, min(2, len(usable)))}
-            if self._loaded(gates) and (not self._other or self._other._loaded(gates)):
+            if self._are_accepted(gates):
                 return gates
         return {}

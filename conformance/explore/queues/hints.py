@@ -27,6 +27,7 @@ _WORDS_OF_AREA: dict[Area, str] = {
 }
 # Each takes minutes to build, and a change to more than these is rarely about any one of them.
 _MOST_CHANGED_KINDS = 3
+_MOST_GATES = 4
 
 
 class Hints:
@@ -49,6 +50,12 @@ class Hints:
     def sections(self) -> set[str]:
         """Of Kueue's configuration."""
         return {section for section, words in _WORDS_OF_SECTION.items() if self._weight(words)}
+
+    @property
+    def gates(self) -> list[str]:
+        """The feature gates that the changed code asks after, unless there are many."""
+        named = sorted({name for edit in self._edits for name in re.findall(r"Enabled\(features\.(\w+)\)", edit)})
+        return named if len(named) <= _MOST_GATES else []
 
     @property
     def names_metrics(self) -> bool:

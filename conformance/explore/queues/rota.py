@@ -116,6 +116,7 @@ class Rota:
         self.places = 1 if self.areas == ["multikueue"] else max(2, min(most, len(self._round)))
         shortest = _SHORTEST_COMPARED_TURN if is_compared else _SHORTEST_TURN
         self.turn_seconds = max(shortest, min(_LONGEST_TURN, budget * self.places / max(1, len(self._round))))
+        self._named_gates = features.gates.to_reach(self.hints.gates)
         self._seed = seed
         self._config_turns = itertools.count()
         self._turn = cache(self._draw_turn)
@@ -146,4 +147,7 @@ class Rota:
         elif "devices" in areas:
             on = gates.to_turn_on(*DEVICE_GATES, *_EXTENDED_RESOURCE_GATES)
             setup = replace(setup, config={"featureGates": on, "resources": {"deviceClassMappings": devices.MAPPINGS}})
+        if self._named_gates and number % 2 == 0:  # the other turns show what the change does without them
+            on = {**setup.config.get("featureGates", {}), **self._named_gates}
+            setup = replace(setup, config={**setup.config, "featureGates": on})
         return Turn(areas, setup)
