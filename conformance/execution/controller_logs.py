@@ -13,6 +13,7 @@ _ROUTINE = re.compile(
     r"|(?i:(PreFilter|PostFilter|Permit) failed|after running PostFilter|Error scheduling pod|Error selecting node)"
 )
 _OFTEN_HARMLESS = re.compile(r"already exists|not found")
+_CUT_OFF = re.compile(r"context canceled|connection refused|Precondition failed")
 
 
 class LogReader:
@@ -44,11 +45,18 @@ class LogReader:
 
     def errors(self, clean: Callable[[str], str] = str) -> list[str]:
         """The newest few, each once however often it was repeated. Routine ones are left out."""
-        errors = ((program, message_of(line)) for program, line in self._read() if _ERROR.search(line))
-        found = [f"{program}: {clean(message)[:600]}" for program, message in errors]
-        found = [line for line in found if not _ROUTINE.search(line)]
+        found = [f"{program}: {clean(message)[:600]}" for program, message in self._errors()]
         unusual = [line for line in found if not _OFTEN_HARMLESS.search(line)] or found
         return list({re.sub(r"[\da-f-]{36}|\d+", "", line): line for line in unusual}.values())[::-1][:6]
+
+    def unusual_errors_of(self, program: str) -> list[str]:
+        """Without those that a stale cache or a restart causes."""
+        own = (message for source, message in self._errors() if source == program)
+        return [message for message in own if not _OFTEN_HARMLESS.search(message) and not _CUT_OFF.search(message)]
+
+    def _errors(self) -> list[tuple[str, str]]:
+        errors = ((program, message_of(line)) for program, line in self._read() if _ERROR.search(line))
+        return [(program, message) for program, message in errors if not _ROUTINE.search(f"{program}: {message}")]
 
 
 def message_of(line: str) -> str:

@@ -1,4 +1,4 @@
-"""What a user can see of a scenario, in terms that two builds share: the script's own names, and no times or messages.
+"""What a user can see of a scenario, in terms that two builds share: the script's own names, and no times.
 
 Two plays of one script are compared by these facts. Kueue's decisions are put in words, under a few topics. Of a job,
 of what its operator makes and of Kueue's own objects, every other field is a fact, and its topic is the kind with the
@@ -51,6 +51,7 @@ DECISIONS = {
 """Each topic, the weightiest first, with what is so of a subject that has no fact on it."""
 NUMBER = "number"
 METRIC = "metric"
+LOG, LOGGED = "log", "logged"
 STEP = "the step"
 Facts = Mapping[tuple[str, str], str]
 """By subject and topic."""
@@ -70,6 +71,7 @@ _NOT_PROMISED = re.compile(
 )
 # A restart resets a counter. The others say where the scheduler is in its cycles, and the law has their sums.
 _GOES_BY_TIMING = re.compile(r"_total$|_skips$|pending_workloads$")
+_LONGEST_ERROR = 160
 _KEYS_OF_ITEMS = ("name", "type", "key")
 _OF_KUEUE = (WORKLOAD, CLUSTER_QUEUE, LOCAL_QUEUE, COHORT, RESOURCE_FLAVOR, ADMISSION_CHECK, TOPOLOGY)
 # A decision has the first. A law holds the sums to the decisions. The rest go by the clock.
@@ -87,8 +89,17 @@ class Moment:
     """Why the step was not taken. It is shown, and not compared."""
 
 
-def moment_of(recording: Recording, step: int, since: int, refusal: str = "", samples: Sequence[Sample] = ()) -> Moment:
-    """`since` is where in the history the previous pause was. The `samples` are of Kueue's metrics."""
+def moment_of(
+    recording: Recording,
+    step: int,
+    since: int,
+    refusal: str = "",
+    samples: Sequence[Sample] = (),
+    errors: Sequence[str] = (),
+) -> Moment:
+    """`since` is where in the history the previous pause was. The `samples` are of Kueue's metrics, and the `errors`
+    are those that it has logged so far.
+    """
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     generated = sorted(set(_generated_names(recording)), key=lambda each: -len(each[0]))
 
@@ -101,6 +112,7 @@ def moment_of(recording: Recording, step: int, since: int, refusal: str = "", sa
     for subject, topic, value in (*_decisions(recording, since), *_fields(recording), *_gauges(samples)):
         found[plain(subject), plain(topic)][plain(value)] += 1
     facts = {key: _joined(values, key[1]) for key, values in found.items()}
+    facts |= {("Kueue", f"{LOG} {_wording(plain(error))}"): LOGGED for error in errors}
     return Moment(step, facts | ({(STEP, "refusal"): "is refused"} if refusal else {}), plain(refusal))
 
 
@@ -126,6 +138,11 @@ def _without_chance(text: str) -> str:
 def _gauges(samples: Sequence[Sample]) -> Iterator[_Fact]:
     for sample in (each for each in samples if not _GOES_BY_TIMING.search(each.name)):
         yield f"the series {_listed(sample.labels)}", f"{METRIC} {sample.name}", sample.value.removesuffix(".0")
+
+
+def _wording(error: str) -> str:
+    """What one error has in common with the same about other objects."""
+    return re.sub(r"""(?<!\w)("[^"]*"|'[^']*')|[\w./-]*\d[\w./-]*""", "*", error.removesuffix(": "))[:_LONGEST_ERROR]
 
 
 def _joined(values: Counter[str], topic: str) -> str:

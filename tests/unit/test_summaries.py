@@ -148,6 +148,14 @@ def test_routine_log_lines_are_left_out(tmp_path):
     assert [line.partition(":")[0] for line in reader.errors()] == ["operator"]
 
 
+def test_errors_that_a_stale_cache_or_a_restart_causes_are_not_unusual(tmp_path):
+    reader = LogReader(tmp_path, "t1")
+    errors = ["t1/a not found", "t1/a: context canceled", "t1/a is invalid"]
+    (tmp_path / "kueue.log").write_text("".join(f"E0101 00:00:00.0 1 a.go:1] {each}\n" for each in errors))
+    (tmp_path / "operator.log").write_text("E0101 00:00:00.0 1 a.go:1] t1 is forbidden\n")
+    assert reader.unusual_errors_of("kueue") == ["t1/a is invalid"]
+
+
 def test_pending_workload_says_why():
     condition = {"type": "QuotaReserved", "status": "False", "reason": "Pending", "message": "insufficient quota"}
     assert "insufficient quota" in summary(wrap(WORKLOAD.new("a") | {"status": {"conditions": [condition]}}))

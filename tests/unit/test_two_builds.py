@@ -7,9 +7,11 @@ from collections import Counter
 
 import pytest
 from recorded import recorded
+from reports import report, result
 
+from conformance.cli.gate_summary import GateSummary
 from conformance.errors import UsageError
-from conformance.explore.comparing import rare
+from conformance.explore.comparing import verdicts
 from conformance.explore.comparing.accepted import AcceptedDifference, read_accepted, reason_for
 from conformance.explore.comparing.comparison import Comparison
 from conformance.explore.comparing.differences import DifferingFact, contrasts, summary
@@ -286,10 +288,40 @@ def test_options_that_do_not_go_together_are_refused(options, message):
 )
 def test_rare_violation_is_new_only_if_it_comes_thrice_and_never_in_twice_the_plays(replays, here, there, verdict):
     finding = Finding(Sighting(LONG, [], conclusive=True), frozenset(), *replays, seconds=0)
-    rare.settle(finding, lambda: here.pop(0), lambda: there.pop(0))
+    verdicts.settle(finding, lambda: here.pop(0), lambda: there.pop(0))
     assert (finding.against, finding.fails, here, there) == (verdict, verdict == "new", [], [])
 
 
 def test_gauge_that_differs_ends_no_play_early():
     builds = Builds(lambda done, build: {("the series {}", "metric kueue_quota"): str(build)})
     assert not Comparison("v1", (), lambda difference: None).has_news(builds.play([LONG], False)[0])
+
+
+@pytest.mark.parametrize(("topic", "steps"), [("metric kueue_quota", ["add-job", "fail"]), ("log Broken", ["fail"])])
+def test_script_is_shrunk_for_an_error_in_the_log_and_not_for_a_gauge(topic, steps):
+    (found,) = compare(lambda done, build: {("Kueue", topic): "logged"} if "fail" in done and build else {}).differences
+    assert [step.do for step in found.script.steps] == steps
+
+
+def logged(*errors):
+    recording = next(each.recording for each in recorded("healthy"))
+    return moment_of(recording, 0, 0, errors=errors).facts
+
+
+def test_error_that_one_build_logs_is_told_without_its_objects():
+    here = logged('Flavor "t0123abcd-f" can\'t hold t0123abcd/w1: ', 'Flavor "g" can\'t hold t0123abcd/w12: ')
+    (contrast,) = contrasts([[Moment(0, here)]], [[Moment(0, logged())]])
+    sentence = "After `add`, Kueue has logged the error `Flavor * can't hold *` here, but not on v1."
+    assert summary(contrast.differing, "add", "v1") == sentence
+
+
+def test_error_in_other_words_is_no_difference():
+    assert differing([logged("Cannot update")], [logged("Failed to update")]) == ([], [])
+
+
+@pytest.mark.parametrize(("against", "is_listed"), [(None, True), ("both", False)])
+def test_gate_lists_what_it_could_not_confirm_unless_the_base_has_it_too(against, is_listed, tmp_path):
+    search = report_with("new")
+    search.unconfirmed, search.findings = [search.findings[0].model_copy(update={"against": against})], []
+    page = GateSummary(0, report(result("passed")), tmp_path, search, "search", None).markdown()
+    assert ("not confirmed, and so not counted" in page) == is_listed

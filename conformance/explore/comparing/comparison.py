@@ -32,7 +32,7 @@ _SHRINK_SECONDS = 90
 # Shrinking may go on for so long past the budget.
 _OVERTIME_SECONDS = 45
 # So long past the budget, no further suspicion is followed up.
-LAST_FOLLOW_UP_SECONDS = 45
+_LAST_FOLLOW_UP_SECONDS = 45
 # Of the differences of one sort that no earlier one explains, so many are shrunk and listed.
 _MOST_OF_A_SORT = 6
 # A field that has varied by chance in so many scripts is followed up no more.
@@ -154,7 +154,7 @@ class Comparison:
         if any(each.has_parted for each in pauses):
             return True
         lasting = [fact for fact in pauses[0].differing if fact in pauses[1].differing] if pauses[1:] else []
-        fields = {fact.topic for fact in lasting if not fact.is_of_a_metric}
+        fields = {fact.topic for fact in lasting if not fact.is_telemetry}
         with self._lock:
             return bool(fields - {topic for topic, _, _ in self._seen})
 
@@ -197,7 +197,7 @@ class Comparison:
 
     def _is_open(self, builds: TwoBuilds[S], suspicion: Suspicion[S], deadline: float | None) -> bool:
         """Whether nothing has explained it meanwhile, and there is time for it."""
-        is_late = deadline is not None and time.monotonic() > deadline + LAST_FOLLOW_UP_SECONDS
+        is_late = deadline is not None and is_too_late(deadline)
         with self._lock:
             suspicion.facts = self._unexplained(builds, suspicion.script, suspicion.facts)
             is_left = bool(suspicion.facts) and (is_late or self.has_failed_fast)
@@ -217,7 +217,7 @@ class Comparison:
         with self._lock:
             if not facts or not facts[0].is_decision:
                 fields = [fact for fact in facts if not self._is_settled_field(fact)]
-                return [fact for fact in fields if not fact.is_of_a_metric] or fields
+                return [fact for fact in fields if not fact.is_telemetry] or fields
             features = builds.features(script, facts[0], True)
             alike = [each for each in self.differences if each.facts[0].sort == facts[0].sort]
             earlier = [each for each in alike if each.features <= features]
@@ -286,6 +286,11 @@ class Comparison:
                 features, accepted = builds.features(script, facts[0], False), reason_for(facts, replay, self._accepted)
                 self.differences.append(Difference(script, facts, sentence, features, accepted, seconds))
                 self._on_difference(self.differences[-1])
+
+
+def is_too_late(deadline: float) -> bool:
+    """To begin a follow-up."""
+    return time.monotonic() > deadline + _LAST_FOLLOW_UP_SECONDS
 
 
 def _showing(builds: TwoBuilds[S], scripts: Sequence[tuple[S, Sequence[DifferingFact]]]) -> list[S | None]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from conformance.judging.results import Entry
-from conformance.judging.visible import DECISIONS, METRIC, NUMBER, STEP, Moment
+from conformance.judging.visible import DECISIONS, LOG, LOGGED, METRIC, NUMBER, STEP, Moment
 
 Trace = Sequence[Moment]
 """Of one play. It is shorter than its script if the play has ended at a broken law."""
@@ -34,6 +34,15 @@ class DifferingFact(Entry):
         return self.topic.startswith(f"{METRIC} ")
 
     @property
+    def is_of_a_log(self) -> bool:
+        return self.topic.startswith(f"{LOG} ")
+
+    @property
+    def is_telemetry(self) -> bool:
+        """It tells of what a controller does, and is no part of that."""
+        return self.is_of_a_metric or self.is_of_a_log
+
+    @property
     def sort(self) -> tuple[str, ...]:
         """The same for facts that differ only in their names and numbers."""
         values = (self.here, self.there) if self.is_decision else ()
@@ -51,6 +60,9 @@ class DifferingFact(Entry):
         if self.is_decision:
             return f"{self.subject} {self.here} here, but {self.there} on {other}"
         field = self.topic.partition(" ")[2]
+        if self.is_of_a_log:
+            where = f"here, but not on {other}" if self.here == LOGGED else f"on {other}, but not here"
+            return f"{self.subject} has logged the error `{field}` {where}"
         what = f"the number of {self.subject}" if field == NUMBER else f"{field} of {self.subject}"
         return f"{what} is {self.here} here, but {self.there} on {other}"
 
@@ -81,14 +93,27 @@ def contrasts(here: Sequence[Trace], there: Sequence[Trace]) -> Iterator[Contras
         keys = sorted({key for moment in moments for key in moment.facts})
         differing, varying = [], []
         for subject, topic in keys:
-            absent = DECISIONS.get(topic, "0" if topic.endswith(f" {NUMBER}") else NOT_SET)
+            absent = _if_absent(topic)
             values = [{each.facts.get((subject, topic), absent) for each in side} for side in (ours, theirs)]
             if any(len(each) > 1 for each in values):
                 varying.append(topic)
             elif values[0] != values[1]:
                 differing.append(DifferingFact(subject=subject, topic=topic, here=min(values[0]), there=min(values[1])))
         refusal = max(moment.refusal for moment in moments)
-        yield Contrast(moments[0].step, _without_consequences(differing), len(keys), varying, refusal)
+        differing = _without_consequences(_without_rewording(differing))
+        yield Contrast(moments[0].step, differing, len(keys), varying, refusal)
+
+
+def _if_absent(topic: str) -> str:
+    if topic.startswith(f"{LOG} "):
+        return f"not {LOGGED}"
+    return DECISIONS.get(topic, "0" if topic.endswith(f" {NUMBER}") else NOT_SET)
+
+
+def _without_rewording(facts: list[DifferingFact]) -> list[DifferingFact]:
+    """If each build has logged an error that the other has not, that may be one error in other words."""
+    sides = {each.here for each in facts if each.is_of_a_log}
+    return [each for each in facts if not each.is_of_a_log] if len(sides) > 1 else facts
 
 
 def _without_consequences(facts: list[DifferingFact]) -> list[DifferingFact]:

@@ -11,7 +11,7 @@ from random import Random
 
 from conformance.execution.protocol import Lease
 from conformance.execution.stacks import OpenStack
-from conformance.explore.comparing import rare
+from conformance.explore.comparing import verdicts
 from conformance.explore.comparing.comparison import Comparison, Showing
 from conformance.explore.comparing.differences import DifferingFact, Trace
 from conformance.explore.comparing.favour import Favour
@@ -189,10 +189,7 @@ class ComparingSearch(Search):
             finding.against = "both"
         elif (finding.confirmed or finding.replays) and not self._runner.is_closed:
             here, there = (partial(self._times_shown, runner, finding.observation) for runner in self._runners)
-            if rare.is_rare(finding):
-                rare.settle(finding, here, there)
-            else:  # a race that both builds have must not pass for new, so the other gets twice the plays
-                finding.against = "both" if there() or there() else "new"
+            verdicts.settle(finding, here, there)
         super()._on_finding(finding)
 
     def _times_shown(self, runner: ScriptRunner, seen: Observation) -> int:

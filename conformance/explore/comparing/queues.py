@@ -4,15 +4,14 @@ import contextlib
 import itertools
 import math
 import threading
-import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from conformance.explore.comparing import rare
-from conformance.explore.comparing.comparison import LAST_FOLLOW_UP_SECONDS, Comparison, Showing, Suspicion
+from conformance.explore.comparing.comparison import Comparison, Showing, Suspicion, is_too_late
 from conformance.explore.comparing.differences import DifferingFact, Trace
-from conformance.explore.findings import CONFIRMATIONS, Against, Finding, OnChange, Sighting
+from conformance.explore.comparing.queue_verdicts import QueueVerdicts
+from conformance.explore.findings import Finding, OnChange
 from conformance.explore.queues import configs, likeness, shrinking
 from conformance.explore.queues.drawer import Drawer
 from conformance.explore.queues.playing import Outcome, QueueSighting
@@ -101,17 +100,13 @@ class ComparingQueueSearch(QueueSearch):
         super().__init__(new_runner, timeouts, on_change)
         self._others = RunnerPool(new_other_runner)
         self._comparison = comparison
-        self._known_there = known_there
         self._with_metrics = with_metrics
-        self._seen_there: set[str] = set()
-        self._only_here: dict[str, QueueSighting] = {}
-        """By the ID of a known failure, a sighting of it in a script that the other build has played without it."""
-        self._crashes_there: set[str] = set()
+        self._verdicts = QueueVerdicts(self._pool, self._others, known_there, self._replay_for, self._can_play)
         self._put_off: list[Finding[QueueScript]] = []
         """Known failures of both builds. By the end of the search, the other has mostly shown them by itself."""
         self._suspicions: list[tuple[Suspicion[QueueScript], _TwoStacks, contextlib.ExitStack]] = []
         self._contrasting = ThreadPoolExecutor(_SUSPICIONS_AT_A_TIME)
-        self._verdicts = ThreadPoolExecutor(_VERDICTS_AT_A_TIME)
+        self._settling = ThreadPoolExecutor(_VERDICTS_AT_A_TIME)
         self._numbers = itertools.count()
         self._not_compared: dict[str, None] = {}
 
@@ -127,7 +122,7 @@ class ComparingQueueSearch(QueueSearch):
         self._deadline = 0
         self._others.close()
         super().close()
-        for executor in (self._verdicts, self._contrasting):
+        for executor in (self._settling, self._contrasting):
             executor.shutdown(cancel_futures=True)
         for finding in self.findings:  # those whose verdict has not come are saved without one
             finding.fill_in()
@@ -136,7 +131,7 @@ class ComparingQueueSearch(QueueSearch):
         return self._comparison.has_failed_fast or super()._is_over()
 
     def _is_out_of_time(self) -> bool:
-        return self._comparison.has_failed_fast or time.monotonic() > self._deadline + LAST_FOLLOW_UP_SECONDS
+        return self._comparison.has_failed_fast or is_too_late(self._deadline)
 
     def replay(self, script: QueueScript, times: int) -> bool:
         with self._others.using(self._pool.turn_for(script)) as there:
@@ -163,15 +158,15 @@ class ComparingQueueSearch(QueueSearch):
             super()._play_turn(drawer, turn, runner, due)
             return
         with self._others.using(turn) as there:
-            is_comparable = self._can_play(there)
+            if not self._can_play(there):
+                super()._play_turn(drawer, turn, runner, due)
             while due() == turn:
                 area, script = drawer.next_script(turn, runner.schemas())
-                if is_comparable and next(self._numbers) % 3 < _COMPARED_OF_THREE:
+                if next(self._numbers) % 3 < _COMPARED_OF_THREE:
                     script = without_ties(script.model_copy(update={"steps": script.steps[:_COMPARED_STEPS]}))
                     self._play_on_both(area, script, turn, (runner, there), lambda: due() != turn)
                 else:
-                    outcome = self._play_drawn(area, script, runner, Outcome(is_drawn=True), lambda: due() != turn)
-                    self._notice_all(outcome, turn)
+                    self._play_alone(area, script, turn, runner, lambda: due() != turn)
 
     def _play_on_both(
         self,
@@ -184,9 +179,14 @@ class ComparingQueueSearch(QueueSearch):
         ours, theirs = (Outcome(is_drawn=True, is_compared=True, traces_metrics=self._with_metrics) for _ in runners)
         has_ended = threading.Event()
 
+        looked_at = 0
+
         def is_enough() -> bool:
-            if self._comparison.has_news((ours.trace, theirs.trace)):
-                has_ended.set()
+            nonlocal looked_at
+            if (reached := min(len(ours.trace), len(theirs.trace))) > looked_at:
+                looked_at = reached
+                if self._comparison.has_news((ours.trace, theirs.trace)):
+                    has_ended.set()
             return has_ended.is_set() or until()
 
         def is_enough_there() -> bool:
@@ -198,13 +198,7 @@ class ComparingQueueSearch(QueueSearch):
             if ours.sighting and ours.sighting.crash:  # at once, or it is blamed on a tree that it has merely ended
                 self._notice_all(replace(ours, passed=[]), turn)
             other.result()
-        if theirs.sighting and theirs.sighting.crash:
-            self._crashes_there.add(theirs.sighting.symptom)
-        self._seen_there.update(seen.known.id for seen in (*theirs.passed, theirs.sighting) if seen and seen.known)
-        if len(theirs.trace) >= len(ours.trace):
-            self._only_here |= {seen.known.id: seen for seen in (*ours.passed, ours.sighting) if seen and seen.known}
-        if ours.sighting and theirs.sighting and not ours.sighting.crash:
-            ours.sighting.is_on_both = ours.sighting.symptom == theirs.sighting.symptom
+        self._verdicts.note(ours, theirs)
         self._notice_all(replace(ours, sighting=None) if ours.sighting and ours.sighting.crash else ours, turn)
         if theirs.sighting and theirs.sighting.crash and theirs.sighting.known:
             self._avoid_cause(theirs.sighting)
@@ -225,93 +219,38 @@ class ComparingQueueSearch(QueueSearch):
             self._pending.append(self._contrasting.submit(self._follow_up_next_suspicion))
 
     def _follow_up_next_suspicion(self) -> None:
-        """That with the shortest script, since it is settled soonest. Metrics come last."""
+        """That with the shortest script, since it is settled soonest. Metrics and logs come last."""
         with self._lock:
-            self._suspicions.sort(key=lambda each: (each[0].facts[0].is_of_a_metric, len(each[0].script.steps)))
+            self._suspicions.sort(key=lambda each: (each[0].facts[0].is_telemetry, len(each[0].script.steps)))
             suspicion, builds, stacks = self._suspicions.pop(0)
         with stacks:
             self._comparison.follow_up(builds, [suspicion], self._deadline)
 
     def _on_finding(self, finding: Finding[QueueScript]) -> None:
-        seen = finding.observation
-        if self._was_seen_there(seen):
+        if self._verdicts.was_seen_there(finding.observation):
             finding.against = "both"
         if finding.against or not (finding.confirmed or finding.replays) or self._others.is_closed:
             super()._on_finding(finding)
-        elif seen.known and seen.known.id in self._known_there and self._deadline < math.inf:
+        elif self._verdicts.is_known_of_both(finding.observation) and self._deadline < math.inf:
             self._put_off.append(finding)
         else:
-            self._pending.append(self._verdicts.submit(self._play_there, finding))
+            self._pending.append(self._settling.submit(self._settle, finding))
 
     def _await_all(self) -> None:
         super()._await_all()
         while self._put_off:
             while self._put_off:
-                self._settle_known(self._put_off.pop())
+                self._verdicts.settle_known(finding := self._put_off.pop())
+                self._pending.append(self._settling.submit(self._settle, finding))
             super()._await_all()
 
-    def _settle_known(self, finding: Finding[QueueScript]) -> None:
-        """Its entry is believed unless a script has spoken against it, since replays may need stacks of their own."""
-        if seen := self._only_here.get(finding.observation.identity):
-            finding.observation = seen
-            self._pending.append(self._verdicts.submit(self._play_there, finding))
-            return
-        finding.against = "both"
-        with self._lock:
-            super()._on_finding(finding)
-
-    def _was_seen_there(self, seen: Sighting[QueueScript]) -> bool:
-        is_crash_of_both = isinstance(seen, QueueSighting) and seen.symptom in self._crashes_there
-        return seen.is_on_both or is_crash_of_both or bool(seen.known and seen.known.id in self._seen_there)
-
-    def _play_there(self, finding: Finding[QueueScript]) -> None:
-        seen = finding.observation
-        assert isinstance(seen, QueueSighting)
-        if self._was_seen_there(seen):
+    def _settle(self, finding: Finding[QueueScript]) -> None:
+        if self._verdicts.was_seen_there(finding.observation):
             finding.against = "both"
-        elif not self._has_failed_fast and not self._comparison.has_failed_fast:
-            turn = self._pool.turn_for(seen.script)
-            with self._others.using(turn) as there:
-                if not self._can_play(there):
-                    finding.against = "both" if seen.violations[0].symptom_id == "first" else "new"
-                elif rare.is_rare(finding):
-                    scripts = [seen.script] * CONFIRMATIONS
-                    with self._pool.using(turn) as here:
-                        rare.settle(
-                            finding,
-                            lambda: sum(self._shows(here, seen, scripts)),
-                            lambda: sum(self._shows(there, seen, scripts)),
-                        )
-                else:
-                    finding.against = self._verdict(seen, finding.repeats, turn, there)
+        if not (finding.against or self._has_failed_fast or self._comparison.has_failed_fast):
+            self._verdicts.settle_by_replays(finding)
         with self._lock:
             super()._on_finding(finding)
 
-    def _verdict(self, seen: QueueSighting, repeats: bool, turn: Turn, there: QueueRunner) -> Against:
-        """A race that both builds have must not pass for new, so the other gets twice the plays of a confirmation."""
-        scripts = [seen.script] * CONFIRMATIONS if repeats else shrinking.shortcuts(seen)[:3] or [seen.script]
-        if any(self._shows(there, seen, scripts)):
-            return "both"
-        if not seen.known or seen.known.id not in self._known_there:
-            whole = [seen.script] * (CONFIRMATIONS if repeats else 2)
-            return "both" if any(self._shows(there, seen, whole)) else "new"
-        # Both builds are known to have it. It is new only if it comes every time here, and never there.
-        with self._pool.using(turn) as here:
-            script = next(itertools.compress(scripts, self._shows(here, seen, scripts)), None)
-            again = [script] * CONFIRMATIONS if script else []
-            is_steady = again and all(self._shows(here, seen, again))
-        return "new" if is_steady and not any(self._shows(there, seen, again * 2)) else "both"
-
-    def _shows(self, runner: QueueRunner, seen: QueueSighting, scripts: Sequence[QueueScript]) -> list[bool]:
-        """By its symptom, since a defect may be a known failure of only one of the builds.
-
-        A play that is lost on the other build must not make a finding new. The search exits 3 for it.
-        """
-        is_other = runner in self._others.started
-        pace = self._timeouts.thorough
-        shown = []
-        for outcome in self._play_all(runner, scripts, pace, sought=seen):
-            others = [each for each in (*outcome.passed, outcome.sighting) if each]
-            titles = {each.symptom if each.crash else law.title for each in others for law in each.violations}
-            shown.append(seen.symptom in titles or (is_other and outcome.is_lost))
-        return shown
+    def _replay_for(self, runner: QueueRunner, seen: QueueSighting, scripts: Sequence[QueueScript]) -> list[Outcome]:
+        return self._play_all(runner, scripts, self._timeouts.thorough, sought=seen)

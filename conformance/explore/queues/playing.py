@@ -161,7 +161,8 @@ class QueuePlay:
             scenario = self._run.scenario
             monitor = scenario.metrics.monitor if self._outcome.traces_metrics else None
             samples = monitor.read(scenario.id, scenario.workspace.timeouts.pause).samples if monitor else ()
-            self._outcome.trace.append(moment_of(recording, len(self._outcome.holders), since, refusal, samples))
+            step, errors = len(self._outcome.holders), self._run.log.unusual_errors_of("kueue")
+            self._outcome.trace.append(moment_of(recording, step, since, refusal, samples, errors))
             self._traced = recording.history.mark(), self._player.untaken
 
     def _note_suspicion(self, pace: Pace) -> None:

@@ -193,8 +193,12 @@ class QueueSearch:
     def _play_turn(self, drawer: Drawer, turn: Turn, runner: QueueRunner, due: Callable[[], object]) -> None:
         while due() == turn:
             area, script = drawer.next_script(turn, runner.schemas())
-            outcome = self._play_drawn(area, script, runner, Outcome(is_drawn=True), lambda: due() != turn)
-            self._notice_all(outcome, turn)
+            self._play_alone(area, script, turn, runner, lambda: due() != turn)
+
+    def _play_alone(
+        self, area: str, script: QueueScript, turn: Turn, runner: QueueRunner, until: Callable[[], bool]
+    ) -> None:
+        self._notice_all(self._play_drawn(area, script, runner, Outcome(is_drawn=True), until), turn)
 
     def _play_drawn(
         self, area: str, script: QueueScript, runner: QueueRunner, outcome: Outcome, until: Callable[[], bool]
