@@ -478,7 +478,9 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/pull/9670
         says: It fixed the same missing copy of the status for an eviction on the worker.
     proposedFix: Go on copying the job's status from the worker while the manager's Workload is evicted.
-    noScript: it needs a MultiKueue worker cluster
+    script:
+      shows:
+        - [exists, workload.kueue.x-k8s.io, '.*', QuotaReserved=True, Evicted=True]
   D64:
     rank: 13
     consequence: A JobSet whose slices are larger than one of its Jobs holds quota and never gets a Pod.
@@ -547,9 +549,12 @@ defects:
     proposedFix: >-
       When an admitted copy is on a worker that is neither the Workload's cluster nor nominated, nominate that worker
       first and set the cluster name in the next reconcile. Deleting the old copy would do as well.
-    noScript: it needs a MultiKueue worker cluster that can be cut off
     script:
       job: mpijob
+      shows:
+        - [exactly, '2', multikueuecluster.kueue.x-k8s.io, 'd68-.*', Active=True]
+        - [exists, workload.kueue.x-k8s.io, '.*', QuotaReserved=True, '!Admitted=True']
+      lasting: 15
   D69:
     rank: 9
     consequence: When a worker cluster is lost, its running jobs stay evicted on the manager and keep their quota.
@@ -573,7 +578,9 @@ defects:
       When a check has evicted a Workload and no reachable worker has an admitted or evicted copy, have MultiKueue free
       the quota itself.
     fixWasTried: true
-    noScript: it needs a MultiKueue worker cluster that can be cut off
+    script:
+      shows:
+        - [exists, workload.kueue.x-k8s.io, '.*', Admitted=True, Evicted=True]
   D73:
     rank: 2
     consequence: A user who sets minReplicas above replicas gets Ray workers that no quota is charged for.
@@ -685,7 +692,10 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/util/statefulset/statefulset.go#L29-L34
         says: UngateAndFinalizePod then lifts the gate.
     proposedFix: Delete such Pods, or only remove their finalizer, and leave the gate on.
-    noScript: it lasts only a moment, until Kueue deletes the Pod
+    script:
+      shows:
+        - [lost_its_gate, 'd82-job3-.*']
+      lasting: 0
   D83:
     consequence: >-
       When a node fails under a group of Pods of which one has succeeded, the group gets no other node and its
@@ -844,7 +854,9 @@ defects:
       - url: https://github.com/kubeflow/trainer/issues/3632
         says: It reports the same omission in the controller for TrainJob; that one is fixed.
     proposedFix: Add the same check of managedBy to the JAXJob's controller.
-    noScript: it needs a MultiKueue worker cluster
+    script:
+      shows:
+        - [exists, pod, 'd94-job1-.*']
   D97:
     consequence: >-
       A group whose containers give only limits passes the scheduler's check of resources though the cluster has no room
@@ -1854,7 +1866,10 @@ defects:
           It shows the same refusal to take reclaimable Pods back, for a job that resets them after a preemption; it is
           closed.
     proposedFix: Clear the reclaimable Pods, and the job's copied progress, when a job of MultiKueue loses its quota.
-    noScript: it needs a MultiKueue worker cluster
+    script:
+      shows:
+        - [prints, workload.kueue.x-k8s.io, '.*', '{.status.admission.podSetAssignments[0].count}', ^2$]
+        - ['on', worker1, running_pods, '3']
   D167:
     consequence: A job loses the work that it has done on its new worker when the old one comes back.
     code:
@@ -1873,9 +1888,12 @@ defects:
         says: >-
           Its review says that a duplicate on a returning worker is handled like two copies that were admitted at once.
     proposedFix: If the Workload names a cluster whose copy is admitted, keep that copy and delete the others.
-    noScript: it needs two MultiKueue worker clusters
     script:
       job: mpijob
+      shows:
+        - [all_came_about]
+        - ['on', worker1, exists, mpijob.kubeflow.org, '.*']
+        - [not, 'on', worker2, exists, mpijob.kubeflow.org, '.*']
   D168:
     consequence: Kueue's log and error metrics fill with failed reconciles of healthy Pods.
     code:

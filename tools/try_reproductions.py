@@ -55,7 +55,8 @@ def main() -> int:
     for id in arguments.ids or all_notes():
         if (seen := recorded(id)) and seen.steps:
             alone = id if all_notes()[id].script.breaks_kueue else None
-            stacks[tuple(seen.options), yaml.safe_dump(seen.config), alone].append(id)
+            workers = f"--worker-clusters={len(seen.steps.workers)}"
+            stacks[(*seen.options, workers), yaml.safe_dump(seen.config), alone].append(id)
     for (options, _, _), ids in stacks.items():
         for id in ids:
             subprocess.run(

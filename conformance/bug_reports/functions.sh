@@ -4,6 +4,19 @@ k() { kubectl --namespace "$namespace" --request-timeout=20s "$@"; }
 now() { date +%s; }
 ago() { date -u -d "@$(($(now) - $1))" +%FT%TZ 2>/dev/null || date -u -r "$(($(now) - $1))" +%FT%TZ; }
 
+# All that follows goes to that cluster.
+main_kubeconfig=${KUBECONFIG:-}
+use() {
+  cluster=$1 manifests=$here/manifests-$1
+  case $1 in
+    main) KUBECONFIG=$main_kubeconfig manifests=$here/manifests ;;
+    worker1) KUBECONFIG=${WORKER1_KUBECONFIG:-} ;;
+    worker2) KUBECONFIG=${WORKER2_KUBECONFIG:-} ;;
+  esac
+  export KUBECONFIG
+}
+on() (use "$1" && shift && "$@")
+
 # A read that fails must not count as an object that is absent. A pipeline hides its status, so it leaves a file.
 read_all() { k get "$1" -o "jsonpath={range .items[*]}{.metadata.name} $2{\"\\n\"}{end}" || : >"$scratch/unread"; }
 
@@ -31,6 +44,12 @@ rewritten() (before=$(versions "$1") && sleep 3 && [ "$(versions "$1")" != "$bef
 pod_uids() { read_all pods '{.metadata.uid}'; }
 note_pods() { pod_uids >"$scratch/pod-uids"; }
 was_replaced() { pod_uids | grep -E "^($1) " | grep -qvxFf "$scratch/pod-uids"; }
+# A Pod may be without Kueue's gate for only a moment.
+note_gates() {
+  kubectl --namespace "$namespace" get pods --watch -o 'jsonpath={.metadata.name} {.spec.schedulingGates[*].name}{"\n"}' >"$scratch/gates" &
+  background="$background $!"
+}
+lost_its_gate() { grep -E "^($1) " "$scratch/gates" | grep -qvF kueue.x-k8s.io/admission; }
 metric() {
   # shellcheck disable=SC2086 # it holds several flags
   { kubectl $KUEUE_METRICS get --raw /metrics || : >"$scratch/unread"; } | grep -E -- "$1" >/dev/null
@@ -48,6 +67,7 @@ within() (
   done
 )
 await() { within "$patience" "$@" || { say "This did not come about: $*" && missed=yes; }; }
+all_came_about() { [ -z "$missed" ]; }
 settle() (
   for _ in 1 2 3 4; do
     before=$(versions "$watched") && sleep 1
@@ -64,6 +84,18 @@ remove() { k delete --wait=false --ignore-not-found "$@" || give_up "the deletio
 # For a request that the cluster may be right to refuse.
 attempt() { ("$@") 2>&1 | grep -v '^No verdict' || :; }
 
+# connect SECRET WORKER gives Kueue that worker's kubeconfig. cut_off gives it one with a port on which nothing can listen.
+connect() { { on "$2" kubectl config view --minify --flatten >"$scratch/$1" || give_up "cannot read the kubeconfig of $2"; } && reconnect "$1"; }
+reconnect() { store_kubeconfig "$1" "$scratch/$1"; }
+cut_off() {
+  sed 's|server: .*|server: https://127.0.0.1:0|' "$scratch/$1" >"$scratch/$1-cut" && store_kubeconfig "$1" "$scratch/$1-cut"
+  await exists multikueuecluster.kueue.x-k8s.io "$1" Active=False
+}
+store_kubeconfig() {
+  kubectl create secret generic "$1" --namespace kueue-system --from-file="kubeconfig=$2" --dry-run=client -o yaml |
+    kubectl label --local -f - "$own" -o yaml | kubectl apply --server-side -f - || give_up "the Secret $1 was refused"
+}
+
 # A Kueue that is down, or that does not manage this kind of job, shows no defect either.
 expect_a_workload() {
   kubectl --namespace "$namespace" get workloads.kueue.x-k8s.io --watch -o name >"$scratch/workloads" &
@@ -72,8 +104,8 @@ expect_a_workload() {
 
 # The Nodes are only API objects. This renews their Leases, and moves each Pod to the state that its annotation names.
 play_kubelets() {
-  mkfifo "$scratch/pods"
-  kubectl --namespace "$namespace" get pods --watch -o 'jsonpath={.metadata.name}|{.metadata.uid}|{.metadata.resourceVersion}|{.spec.nodeName}|{.status.phase}/{.status.conditions[?(@.type=="Ready")].status}|{.metadata.annotations.batch-conformance\.test/state}|{.metadata.deletionTimestamp}|{.metadata.annotations.batch-conformance\.test/terminates-in}{"\n"}' >"$scratch/pods" &
+  mkfifo "$scratch/pods-$cluster"
+  kubectl --namespace "$namespace" get pods --watch -o 'jsonpath={.metadata.name}|{.metadata.uid}|{.metadata.resourceVersion}|{.spec.nodeName}|{.status.phase}/{.status.conditions[?(@.type=="Ready")].status}|{.metadata.annotations.batch-conformance\.test/state}|{.metadata.deletionTimestamp}|{.metadata.annotations.batch-conformance\.test/terminates-in}{"\n"}' >"$scratch/pods-$cluster" &
   background="$background $!"
   while IFS='|' read -r pod uid version node state wanted deleted delay; do
     case ${node:+bound},${deleted:+deleted},$state,${wanted:-ready} in
@@ -87,7 +119,7 @@ play_kubelets() {
       bound,*,succeeded) report Succeeded False ;;
       bound,*,failed) report Failed False ;;
     esac
-  done <"$scratch/pods" >/dev/null 2>&1 &
+  done <"$scratch/pods-$cluster" >/dev/null 2>&1 &
 }
 report() {
   k patch pod "$pod" --subresource=status -p "{\"metadata\": {\"resourceVersion\": \"$version\"}, \"status\": {\"phase\": \"$1\",
@@ -108,14 +140,13 @@ renewing() {
   done
 }
 
-left() { k get --ignore-not-found -o name -f "$here/manifests"; }
+left() { k get --ignore-not-found -o name -f "$manifests"; }
 nothing_left() { found=$(left) && [ -z "$found" ]; }
-clean_up() {
-  trap '' INT TERM
-  say "Removing what this script made."
+remove_all() {
   {
+    [ "$clusters" = main ] || kubectl delete secrets --namespace kueue-system -l "$own"
     k label pods --all batch-conformance.test/pinned-
-    k delete --wait=false --ignore-not-found -f "$here/manifests"
+    k delete --wait=false --ignore-not-found -f "$manifests"
     k delete pods --all --wait=false --force --grace-period=0
     within 3 not exists workloads.kueue.x-k8s.io,pods '.*' ||
       for held in $(k get workloads.kueue.x-k8s.io,pods -o name); do
@@ -123,17 +154,29 @@ clean_up() {
       done
   } >/dev/null 2>&1
   within 40 nothing_left || say "Kueue still holds $(left | xargs). They go once Kueue works again: restart it."
+}
+clean_up() {
+  trap '' INT TERM
+  say "Removing what this script made."
+  for each in $clusters; do on "$each" remove_all; done
   # shellcheck disable=SC2086 # it holds several process IDs
   kill $background 2>/dev/null
   wait
   rm -r "$scratch"
 }
+refuse_a_used_cluster() {
+  [ "$cluster" = main ] || [ -f "$KUBECONFIG" ] || give_up "set $(echo "$cluster" | tr '[:lower:]' '[:upper:]')_KUBECONFIG to the kubeconfig file of a worker cluster"
+  found=$(kubectl get workloads.kueue.x-k8s.io --all-namespaces -o name) || give_up "the $cluster cluster does not answer, or has no Kueue"
+  [ -z "$found" ] || give_up "the $cluster cluster has other Workloads. Use a throwaway cluster."
+  found=$(left) || give_up "the $cluster cluster lacks a kind that the manifests need"
+  [ -z "$found" ] || give_up "the $cluster cluster already has $(echo "$found" | xargs)"
+}
+address() { kubectl config view --minify -o 'jsonpath={.clusters[0].cluster.server}{"\n"}'; }
 begin() {
   command -v kubectl >/dev/null || give_up "kubectl is not on PATH"
-  found=$(kubectl get workloads.kueue.x-k8s.io --all-namespaces -o name) || give_up "the cluster does not answer, or has no Kueue"
-  [ -z "$found" ] || give_up "the cluster has other Workloads. Use a throwaway cluster."
-  found=$(left) || give_up "the cluster lacks a kind that the manifests need"
-  [ -z "$found" ] || give_up "the cluster already has $(echo "$found" | xargs)"
+  for each in $clusters; do on "$each" refuse_a_used_cluster || exit 2; done
+  [ -z "$(for each in $clusters; do on "$each" address; done | sort | uniq -d)" ] || give_up "two of the kubeconfigs are of one cluster"
+  use main
   scratch=$(mktemp -d) || give_up "there is no folder for temporary files"
   background='' missed=''
   echo / >"$scratch/picked"

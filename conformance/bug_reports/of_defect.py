@@ -10,7 +10,7 @@ from conformance.judging.known_failures import KnownFailure
 from conformance.registry import Registry
 
 REPLAY = "replay.yaml"
-PATTERNS = (REPORT, script.SCRIPT, script.CONFIG, REPLAY, "manifests/*")
+PATTERNS = (REPORT, script.SCRIPT, script.CONFIG, REPLAY, "manifests/*", "manifests-worker*/*")
 """Of all the files that it may give."""
 _DISCLOSURE = (
     "AI disclosure: a language model wrote the harness that found this, batch-conformance. A model also traced the "
@@ -37,6 +37,8 @@ def files_of(entry: KnownFailure, registry: Registry) -> dict[str, str]:
     report.expected = issue_form.promise(requirement.text, requirement.level, requirement.sources)
     if script.SCRIPT in files:
         report.how = issue_form.how_to_run_script(files)
+    if seen and seen.steps and seen.steps.workers:
+        report.how.insert(1, text(script.needs_workers(seen.steps.workers)))
     report.how += _with_the_harness(entry, notes, seen, has_script=bool(report.how))
     report.anything_else = [*_analysis(entry, notes), _DISCLOSURE if entry.is_shipped else ""]
     report.environment = [bullets(_environment(entry, seen))]

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from conformance import labels
-from conformance.bug_reports.steps import Command, Steps
+from conformance.bug_reports.steps import MAIN, Command, Steps
 from conformance.kube.objects import Object
 
 SCRIPT, CONFIG = "reproduce.sh", "kueue-config.yaml"
@@ -35,13 +35,18 @@ def files_of(
     if config:
         files[CONFIG] = yaml.safe_dump(dict(config), sort_keys=False)
         paragraphs.append(f"Kueue must run with the settings in {CONFIG}.")
+    if steps.workers:
+        paragraphs.append(needs_workers(steps.workers))
     heading = "\n#\n".join(textwrap.indent(textwrap.fill(each, 116), "# ") for each in paragraphs)
     settings = {"namespace": steps.namespace, "own": steps.selector, "watched": steps.watched}
+    settings["clusters"] = " ".join([MAIN, *steps.workers])
     commands, used = list(steps.commands), {word for check in shows for word in check[:2]}
     if _submits_a_job(steps):
         commands.insert(0, "expect_a_workload")
     if "metric" in used:
         commands.insert(0, _NEEDS_METRICS)
+    if "lost_its_gate" in used:
+        commands.insert(0, "note_gates")
     if "was_replaced" in used:
         commands.insert(-1, "note_pods")
     parts = [
@@ -55,6 +60,18 @@ def files_of(
         "begin\nsteps\nconclude\n",
     ]
     return {SCRIPT: "\n\n".join(parts), **files}
+
+
+def kubeconfig_variable(worker: str) -> str:
+    return f"{worker.upper()}_KUBECONFIG"
+
+
+def needs_workers(workers: Sequence[str]) -> str:
+    variables = " and ".join(map(kubeconfig_variable, workers))
+    return (
+        "That cluster is the MultiKueue manager. Each worker is another such cluster, whose address both kubectl and "
+        f"the manager's Kueue can reach. Set {variables} to the path of its kubeconfig."
+    )
 
 
 def _submits_a_job(steps: Steps) -> bool:

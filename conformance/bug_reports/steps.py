@@ -17,9 +17,20 @@ from conformance.history.requests import Request
 from conformance.inputs.manifests import Manifest
 from conformance.inputs.models import Model
 from conformance.judging.recording import Recording
-from conformance.kube.objects import LOCAL_QUEUE, NAMESPACE, NODE, POD, WORKLOAD, Kind, Object, timestamp
+from conformance.kube.objects import (
+    LOCAL_QUEUE,
+    MULTIKUEUE_CLUSTER,
+    NAMESPACE,
+    NODE,
+    POD,
+    WORKLOAD,
+    Kind,
+    Object,
+    timestamp,
+)
 
 Command = Sequence[str]
+MAIN = "main"
 _PATIENCE_SECONDS = 15
 _DECISIONS = ("QuotaReserved", "Admitted", "Evicted", "Finished")
 _MILESTONES = ("Active", "Running", "Succeeded", "Failed", "Complete")
@@ -29,7 +40,7 @@ _TIME = re.compile(r"20\d\d-[01]\d-[0-3]\dT[0-2]\d:[0-5]\d:[0-5]\dZ")
 
 
 class NoScript(Exception):
-    """The recording has something that kubectl cannot do to one cluster."""
+    """The recording has something that kubectl cannot do."""
 
 
 class Steps(Model):
@@ -45,6 +56,8 @@ class Steps(Model):
     manifests: dict[str, list[dict[str, Any]]]
     """By the name of their file."""
     commands: list[str]
+    workers: list[str] = []
+    """The worker clusters that it needs beside the main one."""
 
 
 def resource_of(kind: Kind) -> str:
@@ -58,12 +71,36 @@ def literally(text: str) -> str:
     return re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", text)
 
 
-class Transcript:
-    """The requests of one recording, with `name` in place of its test's ID."""
+class Commands:
+    """Those of one script, in order. Each goes to the cluster that the last `use` has named."""
 
-    def __init__(self, recording: Recording, name: str, policies: Sequence[Manifest] = ()) -> None:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._cluster = MAIN
+
+    def add(self, cluster: str, *lines: str) -> None:
+        self.lines += [f"use {cluster}", *lines] if cluster != self._cluster else lines
+        self._cluster = cluster
+
+    def last_on(self, cluster: str) -> str:
+        """Empty if another cluster has had a command since."""
+        return self.lines[-1] if self.lines and cluster == self._cluster else ""
+
+
+class Transcript:
+    """The requests to one cluster, with `name` in place of their test's ID."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        name: str,
+        policies: Sequence[Manifest] = (),
+        cluster: str = MAIN,
+        commands: Commands | None = None,
+    ) -> None:
         """`policies` are the objects by which the API server refuses to delete a pinned Pod."""
         _refuse_what_needs_more(recording)
+        self.cluster = cluster
         self.recording = recording
         self._history = recording.history
         self._name = name
@@ -76,28 +113,37 @@ class Transcript:
         self._controls = {(each.kind, each.name) for each in creations if each.is_control}
         self._has_kubelets = any(labels.SIMULATED in Object(each.body).labels for each in creations)
         self._manifests: dict[str, list[Manifest]] = {}
-        self._commands: list[str] = []
+        self._commands = commands or Commands()
         self._variables: dict[str, str] = {}
         """Those that hold the names which controllers made up, by UID."""
         self._awaited: set[tuple[str, ...]] = set()
         self._deleted: list[Request] = []
+        self._workers = [
+            Transcript(each, name, policies, f"worker{number}", self._commands)
+            for number, each in enumerate(recording.on_workers, 1)
+        ]
+        self._unconnected = iter(self._workers)
+        """A test registers its workers in their order."""
 
     def renamed(self, text: str) -> str:
         return text.replace(self._id, self._name)
 
     def steps(self) -> Steps:
-        requests = self.recording.requests
-        for previous, request in zip([None, *requests], requests, strict=False):
-            if request.is_control and previous and previous.is_control:
-                continue
-            if request.follows_a_wait:
-                self._await_state(request.before_entry)
-            if request.is_control:
-                self._commands.append("sleep 2  # Kueue gathers its retries for a second")
-            else:
-                self._send(request, may_be_refused=request.was_refused or self._is_validated(request))
+        everywhere = (self, *self._workers)
+        requests = [(request, each) for each in everywhere for request in each.recording.requests]
+        requests.sort(key=lambda each: each[0].sent_at)
+        was_control = False
+        for request, sender in requests:
+            if not (request.is_control and was_control):
+                for other in (each for each in everywhere if each is not sender):
+                    other._await_state(other._mark_at(request.sent_at), only_news=True)
+                sender._take(request)
+            was_control = request.is_control
+        if self._workers:
+            self._add()
+        own = self.recording.requests[0]
         end = self._history.entries[-1].seconds if self._history.entries else 0
-        times = [each.seconds for each in requests]
+        times = [request.sent_at - own.sent_at + own.seconds for request, _ in requests]
         longest_wait = max(later - earlier for earlier, later in zip(times, [*times[1:], end], strict=True))
         job_kinds = [self.recording.adapter.kind, POD] if self.recording.adapter else []
         return Steps(
@@ -105,9 +151,31 @@ class Transcript:
             selector=f"{labels.TEST}={self._name}",
             watched=",".join(dict.fromkeys(resource_of(kind) for kind in (WORKLOAD, *job_kinds))),
             patience=_PATIENCE_SECONDS + math.ceil(longest_wait),
-            manifests=self._manifests,
-            commands=self._commands,
+            manifests={name: objects for each in everywhere for name, objects in each._manifests.items()},
+            commands=self._commands.lines,
+            workers=[each.cluster for each in self._workers],
         )
+
+    def _add(self, *lines: str) -> None:
+        self._commands.add(self.cluster, *lines)
+
+    def _take(self, request: Request) -> None:
+        if request.follows_a_wait:
+            self._await_state(request.before_entry)
+        if request.is_control:
+            self._add("sleep 2  # Kueue gathers its retries for a second")
+        elif request.verb in ("cut-off", "reconnect"):
+            self._add(f"{request.verb.replace('-', '_')} {self.renamed(request.name)}")
+        else:
+            if (request.verb, request.kind) == ("create", MULTIKUEUE_CLUSTER.kind):
+                self._add(f"connect {self.renamed(request.name)} {next(self._unconnected).cluster}")
+            self._send(request, may_be_refused=request.was_refused or self._is_validated(request))
+
+    def _mark_at(self, time: float) -> int:
+        """How many entries the history had then. `time` is in seconds since the epoch."""
+        first = self.recording.requests[0]
+        age = time - first.sent_at + first.seconds
+        return sum(entry.seconds <= age for entry in self._history.entries)
 
     def _is_validated(self, request: Request) -> bool:
         """The test failed because this was accepted, so a build with the fix refuses it."""
@@ -138,12 +206,12 @@ class Transcript:
             pattern = pattern.replace(f"-{part}", "-[^-]*")
         return self.renamed(pattern)
 
-    def _await_state(self, mark: int) -> None:
+    def _await_state(self, mark: int, only_news: bool = False) -> None:
+        """With `only_news`, a cluster on which nothing more has come about is not left to settle."""
         state = {tuple(check) for check in self._state_at(mark)}
-        for check in sorted(state - self._awaited):
-            self._commands.append(shlex.join(["await", *check]))
-        self._awaited = state
-        self._commands.append("settle")
+        news, self._awaited = sorted(state - self._awaited), state
+        if news or not only_news:
+            self._add(*(shlex.join(["await", *check]) for check in news), "settle")
 
     def _state_at(self, mark: int) -> Iterator[Command]:
         for workload in self.objects(WORKLOAD, mark):
@@ -155,7 +223,11 @@ class Transcript:
                     self.pattern_of(workload),
                     *(reached[-1:] or ["QuotaReserved=False"]),
                 ]
-        for kind in (LOCAL_QUEUE, *([self.recording.adapter.kind] if self.recording.adapter else [])):
+        for kind in (
+            LOCAL_QUEUE,
+            MULTIKUEUE_CLUSTER,
+            *([self.recording.adapter.kind] if self.recording.adapter else []),
+        ):
             for item in self.objects(kind, mark):
                 if reached := [f"{each}=True" for each in _MILESTONES if item.has(each)]:
                     yield ["exists", resource_of(kind), self.pattern_of(item), reached[-1]]
@@ -185,20 +257,20 @@ class Transcript:
         if self._policies and labels.PINNED in Object(request.body).labels:
             for policy in self._policies:
                 self._create(json.loads(json.dumps(policy).replace("batch-conformance-", f"{self._name}-")), "")
-            self._commands.append("sleep 2  # until the API server enforces the policy")
+            self._add("sleep 2  # until the API server enforces the policy")
             self._policies = ()
         target = f"{resource_of(Kind(request.api_version, request.kind))} {self._target(request)}"
         action = self._history.entries[request.before_entry - 1] if request.before_entry else None
         if isinstance(action, Action):
-            self._commands.append("# " + " ".join(self.renamed(action.text).split())[:200])
+            self._add("# " + " ".join(self.renamed(action.text).split())[:200])
         if request.verb == "patch":
             options = [f"--subresource={request.subresource}"] if request.subresource else []
             patch = _with_relative_times(shlex.quote(json.dumps(self._portable(request.body))), request.sent_at)
-            self._commands.append(" ".join([f"{prefix}change", target, *options, "-p", patch]))
+            self._add(" ".join([f"{prefix}change", target, *options, "-p", patch]))
             return
         options = [f"--cascade={request.body['propagationPolicy'].lower()}"]
         options += ["--force", "--grace-period=0"] if "gracePeriodSeconds" in request.body else []
-        self._commands.append(f"{prefix}remove {target} {shlex.join(options)}")
+        self._add(f"{prefix}remove {target} {shlex.join(options)}")
         self._deleted.append(request)
 
     def _create(self, manifest: Manifest, prefix: str) -> None:
@@ -206,13 +278,14 @@ class Transcript:
         kind = Kind.of(manifest)
         if kind == NODE:
             manifest.setdefault("status", {}).setdefault("conditions", [{"type": "Ready", "status": "True"}])
-        if prefix or not self._commands or not self._commands[-1].startswith("create "):
-            file = f"manifests/{len(self._manifests) + 1:03}.yaml"
+        if prefix or not self._commands.last_on(self.cluster).startswith("create "):
+            folder = "manifests" if self.cluster == MAIN else f"manifests-{self.cluster}"
+            file = f"{folder}/{len(self._manifests) + 1:03}.yaml"
             self._manifests[file] = []
-            self._commands.append(f"{prefix}create {file}")
+            self._add(f"{prefix}create {file}")
         next(reversed(self._manifests.values())).append(manifest)
         if kind == NAMESPACE:
-            self._commands += ["renew_leases", *(["play_kubelets"] if self._has_kubelets else [])]
+            self._add("renew_leases", *(["play_kubelets"] if self._has_kubelets else []))
 
     def _portable(self, body: dict[str, Any]) -> dict[str, Any]:
         """Without the labels by which a run, or its kwok, would take the object for its own."""
@@ -231,9 +304,10 @@ class Transcript:
         if "*" not in pattern:
             return shlex.quote(self.renamed(request.name))
         if request.uid not in self._variables:
-            variable = self._variables[request.uid] = f"{kind.kind.lower()}{len(self._variables) + 1}"
+            where = "" if self.cluster == MAIN else f"_on_{self.cluster}"
+            variable = self._variables[request.uid] = f"{kind.kind.lower()}{len(self._variables) + 1}{where}"
             command = shlex.join(["pick", resource_of(kind), pattern, *self._terms_to_pick(before[0])])
-            self._commands.append(f"{variable}=$({command}) || exit 2")
+            self._add(f"{variable}=$({command}) || exit 2")
         return f'"${self._variables[request.uid]}"'
 
     def _terms_to_pick(self, item: Object) -> list[str]:
@@ -264,8 +338,8 @@ def _count_running(pods: Sequence[Object]) -> int:
 def _refuse_what_needs_more(recording: Recording) -> None:
     if not any(each.kind == NAMESPACE.kind for each in recording.requests):
         raise NoScript("its requests were not recorded")
-    if recording.has_worker_cluster or recording.workers:
-        raise NoScript("it needs a MultiKueue worker cluster")
+    if recording.has_worker_cluster and not recording.on_workers:
+        raise NoScript("what was done on its MultiKueue worker clusters was not recorded")
     needs = {"fault": "a request of a controller must fail or be delayed", "restart": "a controller must be restarted"}
     for entry in recording.history.entries:
         if isinstance(entry, Action) and entry.operation.do in needs:

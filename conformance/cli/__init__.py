@@ -99,7 +99,7 @@ def build_parser() -> Parser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_command(commands, "run", run.run, RunCommandOptions, "[options] [-- pytest's options]")
     _add_command(commands, "check", run.check, CheckOptions, "[JOB.yaml]... [options]")
-    _add_command(commands, "up", machine.up, StackOptions)
+    _add_command(commands, "up", machine.up, machine.UpOptions)
     _add_command(commands, "down", machine.down, Options)
     _add_command(commands, "clean", machine.clean, ClusterOptions)
     _add_command(commands, "list", catalogue.list_requirements, catalogue.ListOptions)

@@ -13,11 +13,12 @@ from pathlib import Path
 import psutil
 
 from conformance import labels, locations
+from conformance.bug_reports.script import kubeconfig_variable
 from conformance.errors import HarnessError, UsageError
 from conformance.execution import stacks
 from conformance.execution.protocol import StackRequest
 from conformance.execution.supervisor_client import SupervisorClient
-from conformance.inputs.options import Options
+from conformance.inputs.options import Options, at_least, option
 from conformance.kube import removal
 from conformance.kube.client import Client
 from conformance.kube.objects import NAMESPACE, WORKLOAD
@@ -25,7 +26,7 @@ from conformance.kube.polling import poll
 from conformance.programs import golang
 from conformance.programs.prepare import PreparedStack, estimate, prepare, preparers
 from conformance.providers import pidfiles
-from conformance.providers.base import MAIN, Cluster, provider_of
+from conformance.providers.base import MAIN, WORKERS, Cluster, provider_of
 from conformance.providers.existing.discovery import check_connection, discover_plan
 from conformance.providers.existing.provider import check_prerequisites
 from conformance.providers.kind.engine import find_engine
@@ -37,7 +38,7 @@ from conformance.stack.coverage import CoverageOptions, measure_coverage, not_me
 from conformance.stack.options import ClusterOptions, StackOptions
 from conformance.stack.plan import ON_REAL_NODES, Plan, resolve
 from conformance.stack.spec import Capability
-from conformance.stack.variant import Setting
+from conformance.stack.variant import DEFAULT, Setting, Variant
 
 OK, NOTE, MISSING, PROBLEM = "ok", "note", "missing", "problem"
 Finding = tuple[str, str]
@@ -151,11 +152,17 @@ def _stacks() -> Iterator[Finding]:
         yield NOTE, f"{len(abandoned)} killed run(s) left something; the next run or `conformance down` clears it"
 
 
-def up(options: StackOptions) -> int:
+@dataclass(frozen=True)
+class UpOptions(StackOptions):
+    worker_clusters: int = option("N", "also start one or two worker clusters for MultiKueue", at_least(0), default=0)
+
+
+def up(options: UpOptions) -> int:
     """Start a stack and keep it warm, for `run` with the same options and for kubectl."""
     plan = resolve(options.stack_file())
     if not plan.provider.owns_cluster:
         raise UsageError("an existing cluster is up already; use `conformance run`")
+    setting = Setting(next(iter(plan.gang_schedulers)), _with_workers(options.worker_clusters, plan))
     stacks.clear_abandoned()
     with errors_without_secrets(plan):
         prepared = provider_of(plan.stack).get_ready(plan)
@@ -163,24 +170,34 @@ def up(options: StackOptions) -> int:
         directory = stacks.warm()
         if directory and not stacks.serves(directory, plan, prepared):
             raise UsageError("a warm stack with other options or code is up; run `conformance down` first")
-        directory = directory or _start(plan, prepared)
-    kubeconfig = shlex.quote(str(directory / MAIN / "kubeconfig"))
-    print(f"The stack is up, with its logs in {directory / 'logs'}. Stop it with `conformance down`.")
-    print(f"export KUBECONFIG={kubeconfig}")
+        directory = directory or _start(plan, prepared, setting)
     with contextlib.closing(SupervisorClient(directory)) as supervisor:
-        metrics = supervisor.lease(Setting(next(iter(plan.gang_schedulers))), exclusive=False).clusters[MAIN].metrics
+        metrics = supervisor.lease(setting, exclusive=False).clusters[MAIN].metrics
+    print(f"The stack is up, with its logs in {directory / 'logs'}. Stop it with `conformance down`.")
+    print(f"export KUBECONFIG={shlex.quote(str(directory / MAIN / 'kubeconfig'))}")
+    for number, name in enumerate(WORKERS[: options.worker_clusters], 1):
+        print(f"export {kubeconfig_variable(f'worker{number}')}={shlex.quote(str(directory / name / 'kubeconfig'))}")
     if metrics:
         print(f"export KUEUE_METRICS=--server={metrics.server}")
     print(f"alias kubectl={shlex.quote(str(prepared['kubernetes'].programs['kubectl']))}")
     return 0
 
 
-def _start(plan: Plan, prepared: PreparedStack) -> Path:
-    directory, setting = pidfiles.new_directory(), Setting(next(iter(plan.gang_schedulers)))
+def _with_workers(count: int, plan: Plan) -> Variant:
+    if count > len(WORKERS):
+        raise UsageError(f"--worker-clusters takes at most {len(WORKERS)}, not {count}")
+    if count and (why := provider_of(plan.stack).why_cannot_give(plan, [Capability.WORKER_CLUSTER])):
+        raise UsageError(f"--worker-clusters: {why}")
+    return Variant(f"with-{count}-workers", worker_cluster=True, second_worker=count > 1) if count else DEFAULT
+
+
+def _start(plan: Plan, prepared: PreparedStack, setting: Setting) -> Path:
+    directory = pidfiles.new_directory()
     process = stacks.start(directory, StackRequest(plan, prepared, setting))
     try:
         with contextlib.closing(SupervisorClient(directory)) as supervisor:
-            _await_first_jobs_gone(supervisor.lease(setting, exclusive=False).clusters[MAIN], plan)
+            for cluster in supervisor.lease(setting, exclusive=False).clusters.values():
+                _await_first_jobs_gone(cluster, plan)
             status = supervisor.status()
     except BaseException:
         stacks.end(directory)

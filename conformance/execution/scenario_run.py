@@ -193,6 +193,7 @@ class ScenarioRun:
             has_worker_cluster=bool(scenario.workers),
             worker_jobs=tuple(worker_jobs),
             worker_job_versions=tuple(worker_job_versions),
+            on_workers=() if scenario.fleet else tuple(map(self._recording_on, scenario.workers)),
             workers=tuple(scenario.fleet.states()) if scenario.fleet else (),
             readings=tuple(scenario.metrics.readings),
             quiet_seconds=live.quiet_for(),
@@ -206,6 +207,10 @@ class ScenarioRun:
             waived=dict(scenario.waived),
         )
         return replace(recording, **self.intent | fields)
+
+    def _recording_on(self, worker: Scenario) -> Recording:
+        history = worker.history.up_to(worker.history.mark())
+        return Recording(history, self._adapter, requests=tuple(worker.workspace.requests))
 
     def is_at_rest(self) -> bool:
         """A controller at work passes through states that look like a defect. It does not rest in one."""

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Verb = Literal["create", "patch", "delete"]
+Verb = Literal["create", "patch", "delete", "cut-off", "reconnect"]
+"""The last two are what a test does to the network between the manager and a MultiKueueCluster."""
 
 
 @dataclass(frozen=True)

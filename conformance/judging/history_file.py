@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal
 
-from conformance.history.assertions import ended_history
+from conformance.history.assertions import History, ended_history
 from conformance.history.describe import narrate
 from conformance.history.record import Action, Change, Operation
 from conformance.history.requests import Request
@@ -57,6 +57,14 @@ class StoredJob(Entry):
     counts: dict[str, int]
 
 
+class StoredWorker(Entry):
+    """What a test did and saw on one worker cluster."""
+
+    kinds: list[tuple[str, str]]
+    requests: list[Request]
+    entries: list[StoredAction | StoredChange]
+
+
 class HistoryFile(Entry):
     """All that judging needs in order to come to the same results again. `Recording` says more of each key."""
 
@@ -92,6 +100,7 @@ class HistoryFile(Entry):
     has_worker_cluster: bool = False
     worker_jobs: list[dict[str, Any]] = []
     worker_job_versions: list[dict[str, Any]] = []
+    on_workers: list[StoredWorker] = []
     workers: list[Worker] = []
     log_lines: list[str] = []
     readings: list[Reading] = []
@@ -113,21 +122,12 @@ class HistoryFile(Entry):
         self.gang_scheduler = scheduler.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=unneeded)
 
 
-_CONVERTED = {"adapter", "jobs", "queue_specs"}
+_CONVERTED = {"adapter", "jobs", "on_workers", "queue_specs"}
 # These are the same in the file and in a recording.
 _AS_THEY_ARE = {each.name for each in fields(Recording)} & HistoryFile.model_fields.keys() - _CONVERTED
 
 
 def dump(recording: Recording, test: str, message: str = "", timeline: list[str] | None = None) -> dict[str, Any]:
-    moment, entries = recording.failure.moment if recording.failure else None, list[StoredAction | StoredChange]()
-    for entry, facts in narrate(recording.history.entries):
-        if isinstance(entry, Action):
-            said = {"operation": entry.operation, "harmless": entry.harmless, "target": entry.operation.target}
-            entries.append(
-                StoredAction(seconds=round(entry.seconds, 4), action=entry.text, may_stop=entry.may_stop, **said)
-            )
-        else:
-            entries.append(_stored(entry, violation=entry.index == moment, writer=entry.writer, changes=facts))
     file = HistoryFile(
         schema_version=1,
         test=test,
@@ -137,15 +137,37 @@ def dump(recording: Recording, test: str, message: str = "", timeline: list[str]
             StoredJob(uid=job.stored.uid, intent=job.intent.job, companions=job.intent.companions, counts=job.counts)
             for job in recording.jobs
         ],
-        kinds=[(kind.api_version, kind.kind) for kind in recording.history.kinds],
+        kinds=_kinds_of(recording),
         queue_specs=[_stored(change, before_entry=change.index) for change in recording.queue_specs],
-        entries=entries,
+        entries=_entries_of(recording),
         **{name: getattr(recording, name) for name in _AS_THEY_ARE},
     )
+    if recording.on_workers:
+        file.on_workers = [
+            StoredWorker(kinds=_kinds_of(each), requests=list(each.requests), entries=_entries_of(each))
+            for each in recording.on_workers
+        ]
     if recording.adapter and recording.gang:
         file.describe_kind(recording.adapter.file, recording.gang.scheduler)
         file.scheduler_acts = recording.gang.acts
     return file.model_dump(mode="json", exclude_unset=True)
+
+
+def _kinds_of(recording: Recording) -> list[tuple[str, str]]:
+    return [(kind.api_version, kind.kind) for kind in recording.history.kinds]
+
+
+def _entries_of(recording: Recording) -> list[StoredAction | StoredChange]:
+    moment, entries = recording.failure.moment if recording.failure else None, list[StoredAction | StoredChange]()
+    for entry, facts in narrate(recording.history.entries):
+        if isinstance(entry, Action):
+            said = {"operation": entry.operation, "harmless": entry.harmless, "target": entry.operation.target}
+            entries.append(
+                StoredAction(seconds=round(entry.seconds, 4), action=entry.text, may_stop=entry.may_stop, **said)
+            )
+        else:
+            entries.append(_stored(entry, violation=entry.index == moment, writer=entry.writer, changes=facts))
+    return entries
 
 
 def _stored(change: Change, **more: Any) -> StoredChange:
@@ -154,9 +176,8 @@ def _stored(change: Change, **more: Any) -> StoredChange:
 
 def load(file: HistoryFile, adapter: AdapterFile | None = None) -> Recording:
     """`adapter` takes the place of the file's own, and must be given if that names a Python class."""
-    entries = [_loaded(index, entry) for index, entry in enumerate(file.entries)]
     specs = [Change(each.before_entry, each.seconds, each.type, wrap(each.object)) for each in file.queue_specs]
-    history = ended_history([Kind(*kind) for kind in file.kinds], entries)
+    history = _history_of(file)
     recording = Recording(history, queue_specs=specs, **{name: getattr(file, name) for name in _AS_THEY_ARE})
     if not file.adapter:
         return recording
@@ -168,7 +189,13 @@ def load(file: HistoryFile, adapter: AdapterFile | None = None) -> Recording:
     for job in file.jobs:
         jobs.append(JobView(history, kind, Draft(job.intent, job.companions), firsts[job.uid].object, gang))
         jobs[-1].counts = job.counts
-    return replace(recording, adapter=kind, gang=gang, jobs=tuple(jobs))
+    on_workers = tuple(Recording(_history_of(each), kind, requests=each.requests) for each in file.on_workers)
+    return replace(recording, adapter=kind, gang=gang, jobs=tuple(jobs), on_workers=on_workers)
+
+
+def _history_of(stored: HistoryFile | StoredWorker) -> History:
+    entries = [_loaded(index, entry) for index, entry in enumerate(stored.entries)]
+    return ended_history([Kind(*kind) for kind in stored.kinds], entries)
 
 
 def _loaded(index: int, entry: StoredAction | StoredChange) -> Action | Change:

@@ -122,6 +122,8 @@ class Recording:
     worker_jobs: Sequence[Mapping[str, Any]] = ()
     """The jobs on the worker clusters, as they are now."""
     worker_job_versions: Sequence[Mapping[str, Any]] = ()
+    on_workers: Sequence["Recording"] = ()
+    """Of a test: the history and the requests on each worker cluster. They too are only for a reproduction."""
     workers: Sequence[Worker] = ()
     """Of a queue script: its worker clusters, as they are now."""
     readings: Sequence[Reading] = ()

@@ -46,16 +46,16 @@ class WorkerCluster:
         self._relay = Forwarder(listener, self._api_port)
         self._spare_listener = socket.socket()
         kubeconfig = replace(endpoint, server=f"https://127.0.0.1:{self._address[1]}").kubeconfig()
-        self._register(json.dumps(kubeconfig))
+        self._registered = self._register(json.dumps(kubeconfig))
         self.queue: Queue = scenario.queue(name=_QUEUE)
 
-    def _register(self, kubeconfig: str) -> None:
+    def _register(self, kubeconfig: str) -> Object:
         workspace = self._manager.workspace
         metadata = {"namespace": _KUEUE_NAMESPACE, "labels": workspace.labels}
         secret = objects.SECRET.new(self.name, metadata=metadata, data={"kubeconfig": encode(kubeconfig.encode())})
         workspace.created.append(workspace.client.create(secret))
         source = {"kubeConfig": {"locationType": "Secret", "location": self.name}}
-        workspace.create(MULTIKUEUE_CLUSTER.new(self.name, spec={"clusterSource": source}))
+        return workspace.create(MULTIKUEUE_CLUSTER.new(self.name, spec={"clusterSource": source}))
 
     def wait_connected(self, extra_seconds: float = 0) -> None:
         """Until its MultiKueueCluster is Active."""
@@ -83,7 +83,8 @@ class WorkerCluster:
     def cut(self) -> None:
         """The manager cannot reach it until `reconnect`."""
         self._manager.history.note(f"cuts the manager off from the worker cluster {self.name}")
-        self._relay.close()
+        with self._manager.workspace.sending("cut-off", self._registered, {}):
+            self._relay.close()
         # Until it listens, it refuses connections and keeps the port from others.
         self._spare_listener.close()
         self._spare_listener = socket.socket()
@@ -93,7 +94,8 @@ class WorkerCluster:
     def reconnect(self) -> None:
         """After `cut`."""
         self._manager.history.note(f"lets the manager reach the worker cluster {self.name} again")
-        self._spare_listener.listen()
+        with self._manager.workspace.sending("reconnect", self._registered, {}):
+            self._spare_listener.listen()
         self._relay = Forwarder(self._spare_listener, self._api_port)
 
     def close(self) -> None:

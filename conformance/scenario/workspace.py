@@ -144,7 +144,7 @@ class Workspace:
         return manifest
 
     def create(self, manifest: Manifest) -> Object:
-        with self._sending("create", Object(self.claim(manifest)), manifest):
+        with self.sending("create", Object(self.claim(manifest)), manifest):
             self.created.append(self.client.create(manifest))
         return self._seen("ADDED", self.created[-1])
 
@@ -167,7 +167,7 @@ class Workspace:
 
     def patch_unseen(self, target: Object, patch: Mapping[str, Any], subresource: str = "") -> Object:
         """As part of an action that has been recorded. It does not wait for the history to show the write."""
-        with self._sending("patch", target, patch, subresource):
+        with self.sending("patch", target, patch, subresource):
             return self.client.patch(target, patch, subresource)
 
     def update(
@@ -189,7 +189,7 @@ class Workspace:
             patch.clear()
             patch.update(merge_patch(before, data))
 
-        with self._sending("patch", target, patch, subresource):
+        with self.sending("patch", target, patch, subresource):
             written = self.client.update(target, change_and_compare, subresource)
         return self._seen("MODIFIED", written)
 
@@ -199,7 +199,7 @@ class Workspace:
         if target.kind == NODE:
             self.lost_nodes.add(target.name)
         options = {"propagationPolicy": policy, **({"gracePeriodSeconds": 0} if force else {})}
-        with self._sending("delete", target, options):
+        with self.sending("delete", target, options):
             self.client.delete(target, **options)
         self._keep_spec("DELETED", target)
 
@@ -213,7 +213,7 @@ class Workspace:
             self._is_control = False
 
     @contextlib.contextmanager
-    def _sending(self, verb: Verb, target: Object, body: Mapping[str, Any], subresource: str = "") -> Iterator[None]:
+    def sending(self, verb: Verb, target: Object, body: Mapping[str, Any], subresource: str = "") -> Iterator[None]:
         """Keeps the request once it is answered. It keeps no Secret, and nothing of a user's own namespace."""
         history = self.history
         request = Request(

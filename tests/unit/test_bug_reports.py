@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -17,7 +18,7 @@ from conformance.history.record import Action, Change, Operation
 from conformance.history.requests import Request, merge_patch
 from conformance.judging.known_failures import root_causes
 from conformance.judging.recording import Recording
-from conformance.kube.objects import NAMESPACE, WORKLOAD, wrap
+from conformance.kube.objects import MULTIKUEUE_CLUSTER, NAMESPACE, WORKLOAD, wrap
 
 DEFECTS = {entry.id: entry for entry in root_causes(SHIPPED) if not entry.only_for_test_pods}
 SENT_AT = 1_800_000_000
@@ -34,7 +35,7 @@ def test_every_defect_has_a_report_and_any_script_is_valid_shell(id):
     assert "AI disclosure" in files["report.md"]
     if text := files.get("reproduce.sh"):
         assert subprocess.run(["sh", "-n"], input=text, text=True).returncode == 0
-        assert set(re.findall(r"create (manifests/\S+)", text)) == {name for name in files if "manifests/" in name}
+        assert set(re.findall(r"create (manifests\S+)", text)) == {name for name in files if "manifests" in name}
         assert all_notes()[id].script.shows, "the end of a test that was cut short is no state to check"
 
 
@@ -112,6 +113,34 @@ def test_script_awaits_what_the_test_saw_and_finds_names_that_a_controller_made_
         """change workload.kueue.x-k8s.io "$workload1" -p '{"spec": {"active": false}}'""",
     ]
     assert steps.manifests["manifests/001.yaml"][0]["metadata"]["labels"] == {labels.TEST: "d1"}
+
+
+def test_requests_to_a_worker_take_their_turns_among_those_to_the_manager():
+    def at(seconds, *words, **more):
+        return replace(request(*words, **more), seconds=seconds, sent_at=SENT_AT + seconds)
+
+    cluster = MULTIKUEUE_CLUSTER.new("t1234abcd-a")
+    copy = WORKLOAD.new("w", metadata={"uid": "u"}, status={"conditions": [{"type": "Admitted", "status": "True"}]})
+    worker = Recording(ended_history([WORKLOAD], [Change(0, 3, "ADDED", wrap(copy))]), requests=[at(1, "create", OWN)])
+    requests = [at(0, "create", OWN), at(2, "create", cluster), at(4, "cut-off", cluster)]
+    manager = Recording(ended_history([], []), requests=requests, has_worker_cluster=True, on_workers=[worker])
+    steps = Transcript(manager, "d1").steps()
+    assert [line for line in steps.commands if line != "renew_leases"] == [
+        *("create manifests/001.yaml", "use worker1", "create manifests-worker1/001.yaml"),
+        *("use main", "connect d1-a worker1", "create manifests/002.yaml"),
+        *("use worker1", "await exists workload.kueue.x-k8s.io w Admitted=True", "settle"),
+        *("use main", "cut_off d1-a"),
+    ]
+
+
+@pytest.mark.parametrize(("worker", "reason"), [("", "set WORKER1_KUBECONFIG"), ("kubectl", "of one cluster")])
+def test_script_gives_no_verdict_without_a_worker_cluster_of_its_own(tmp_path, worker, reason):
+    assert explain("D63", "--out", tmp_path) == 0
+    (tmp_path / "kubectl").write_text('#!/bin/sh\ncase "$*" in config*) echo https://example.com;; esac\n')
+    (tmp_path / "kubectl").chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:/usr/bin:/bin", "WORKER1_KUBECONFIG": worker}
+    run = subprocess.run(["sh", "reproduce.sh"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (run.returncode, reason in run.stderr) == (2, True)
 
 
 def test_patch_reaches_kubectl_as_text_and_its_times_are_relative():
