@@ -2299,3 +2299,15 @@ defects:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, Evicted=True, Finished=True]
         - [running_pods, '2']
+  D200:
+    consequence: A job that waits for an admission check holds its quota for good once a user gives it a priority class.
+    code:
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/validation.go#L188-L194
+        says: ValidateUpdateForWorkloadPriorityClassName takes a suspended job for one that has no quota.
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L1125-L1136
+        says: UpdateWorkloadPriority adds the class whether or not the Workload has quota, and returns the refusal.
+    proposedFix: Leave the priority of a Workload alone while it has quota and no class.
+    script:
+      shows:
+        - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
+        - [prints, job.batch, .*, '{.spec.suspend}', 'true']

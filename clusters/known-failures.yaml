@@ -694,6 +694,7 @@ knownFailures:
         && status == 'False' && contains(message, 'untolerated taint')]]
     invariants:
       - {stepId: always.makes-progress/not-started, state: *taint-is-gone}
+      - {stepId: always.no-idle-quota/fits, observed: untolerated taint, state: *taint-is-gone}
       - stepId: &left-waiting [always.no-idle-quota/fits, always.no-idle-quota/could-preempt, always.restart-changes-nothing/reserves]
         observed: untolerated taint|match node affinity
         seen: >-
@@ -2142,7 +2143,8 @@ knownFailures:
       Each pod set goes on from the flavor that it last tried, so the attempts go round, and each has another message to
       write. In a BestEffortFIFO queue the Workload counts as having flavors left to try, so it stays at the head, and those
       behind it wait though they fit. One that preempts may turn to other flavors than those that it has freed.
-      With one pod set, the head of a StrictFIFO queue goes round the flavors on whose nodes it has no room.
+      With one pod set, the head of a StrictFIFO queue goes round the flavors on whose nodes it has no room, and so
+      does a preemptor until its victims have stopped.
     component: kueue
     status: open
     requirements: [quota.waits-quietly/two-flavors]
@@ -2160,6 +2162,13 @@ knownFailures:
           Workload[?status.conditions[?type == 'QuotaReserved' && contains(message, 'assign flavors')]]
         seen: >-
           Workload[].status.conditions[] | [?contains(message, ': topology "')]
+      - stepId: always.comes-to-rest/rewrites
+        state: >-
+          Topology && ClusterQueue[?spec.resourceGroups[?length(flavors) > `1`]] &&
+          Workload[?status.admission && status.conditions[?type == 'Preempted' && status == 'True']]
+        seen: >-
+          Workload[].status.conditions[].message | [?contains(@, ': topology "')] |
+          [?contains(@, 'Pending the preemption')] && [?!contains(@, 'Pending the preemption')]
       - stepId: always.comes-to-rest/preempts
         state: *goes-round-the-flavors
         seen: >-
@@ -2261,6 +2270,12 @@ knownFailures:
         [?contains(@, 'insufficient quota for cpu')] && [?contains(@, 'insufficient quota for pods')])
     invariants:
       - {stepId: always.comes-to-rest/loops, seen: *names-either-resource}
+      - stepId: always.comes-to-rest/loops
+        observed: ^a Workload,
+        state: *in-a-script
+        seen: >-
+          ClusterQueue[?spec.queueingStrategy == 'StrictFIFO'] && (Workload[].status.conditions[].message |
+          [?contains(@, 'quota for pods')] | [?contains(@, 'quota for cpu')] && [?!contains(@, 'quota for cpu')])
       - stepId: always.comes-to-rest/rewrites
         seen: *in-a-script
         state: >-
@@ -3499,8 +3514,8 @@ knownFailures:
   - id: D194
     title: A stop undoes an edit of a template's labels that the user made while the job waited
     cause: >-
-      A waiting Workload follows its job's containers and tolerations, but not its labels or annotations; that of an elastic job
-      follows only its size. The next stop restores the template from that old copy.
+      A waiting Workload follows its job's containers and tolerations, but not its labels, annotations or selector; that of an
+      elastic job follows only its size. The next stop restores the template from that old copy.
     component: kueue
     status: open
     remedy: Submit the job again, in place of editing it.
@@ -3514,7 +3529,19 @@ knownFailures:
     invariants:
       - stepId: always.user-spec-survives/lost
         observed: '^\S+\.metadata\.(labels|annotations)\.'
-        seen: Workload && (Edit[?suspended].fields[] | [?contains(@, '.metadata.')])
+        seen: &metadata-edited Workload && (Edit[?suspended].fields[] | [?contains(@, '.metadata.')])
+      - stepId: &pod-lacks [always.pods-match-template/lacks-main, always.pods-match-template/lacks-worker, always.pods-match-template/lacks-launcher]
+        observed: the label example\.com/own$
+        seen: *metadata-edited
+        # The job itself has lost it, so its operator is not at fault.
+        state: "!(*[] | [?kind != 'Pod' && contains(to_string(spec), 'example.com/own')])"
+      - stepId: always.user-spec-survives/lost
+        observed: '^\S+\.nodeSelector'
+        seen: &selector-edited Workload && (Edit[?suspended].fields[] | [?contains(@, '.nodeSelector')])
+      - stepId: *pod-lacks
+        observed: the selector kubernetes\.io/os=
+        seen: *selector-edited
+        state: "!(*[] | [?kind != 'Pod' && contains(to_string(spec), 'kubernetes.io/os')])"
       - stepId: always.user-spec-survives/lost
         observed: '^\S+\.(tolerations|nodeSelector)'
         seen: &elastic-job-edited >-
@@ -3624,3 +3651,24 @@ knownFailures:
         Workload[?metadata.annotations."kueue.x-k8s.io/workload-slice-replacement-for" && !(status.admission)]
     invariants:
       - {stepId: always.charged-for-what-runs/more-main, state: *evicted-slice-finished}
+
+  - id: D200
+    title: A suspended job that gets a priority-class label while it has quota never starts, and keeps its quota
+    cause: >-
+      Kueue's webhook lets a suspended job gain the label, but the API server refuses to give a class to a Workload that has
+      quota. Each reconcile ends at that refusal, before it starts or stops the job. v0.18.5 has the fix too.
+    component: kueue
+    status: fixed
+    fixedIn: v0.19.1
+    link: https://github.com/kubernetes-sigs/kueue/pull/13780
+    fix: https://github.com/kubernetes-sigs/kueue/pull/13780
+    mergedBy: "2026-08-05"
+    remedy: Give the label when you create the job. To free a job that is stuck, delete it.
+    requirements: [adapter.priority-with-quota]
+    signature:
+      stepId: job.started
+      state: &quota-without-class Workload[?status.admission && !(spec.priorityClassRef)]
+      log: &class-refused '^(kueue|appwrapper): .*priorityClassRef is immutable while workload quota reserved'
+    invariants:
+      - {stepId: always.makes-progress/not-started, state: *quota-without-class, log: *class-refused}
+      - {stepId: always.comes-to-rest/errors, observed: priorityClassRef is immutable, log: *class-refused}

@@ -146,6 +146,27 @@ def test_priority_label_added_to_an_unready_job_is_not_ignored(scenario: Scenari
     add_priority_label(scenario, job)
 
 
+@requirement(
+    "adapter.priority-with-quota",
+    "A job that is given a priority-class label while it has quota, and waits for an admission check, still starts.",
+    sources=[
+        "https://github.com/kubernetes-sigs/kueue/pull/13780",
+        "https://github.com/kubernetes-sigs/kueue/issues/14482",
+    ],
+    level=SHOULD,
+    method="PriorityClass",
+    features=["suspend-field"],
+)
+def test_job_that_gets_a_priority_label_while_it_has_quota_starts(scenario: Scenario) -> None:
+    check = scenario.admission_check()
+    job = scenario.submit(queue=scenario.queue(checks=[check.name]))
+    job.workload.wait("QuotaReserved")
+    name = scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)
+    accepts(lambda: job.label(PRIORITY_CLASS, name), naming="priority")
+    check.answer(job, "Ready")
+    job.wait_until("[job.started] the job is started", lambda now: not scenario.adapter.is_suspended(now))
+
+
 def add_priority_label(scenario: Scenario, job: Job) -> None:
     name = scenario.priority_class(1, WORKLOAD_PRIORITY_CLASS)
     if accepts(lambda: job.label(PRIORITY_CLASS, name), naming="priority"):

@@ -90,6 +90,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
                 "quota.share-rises",
                 "adapter.restore-keeps-early-edits",
                 "adapter.move-after-eviction",
+                "adapter.priority-with-quota",
                 "quota.fair-reclaim-removed-flavor",
                 "quota.preemption-ends",
                 "quota.drain-without-local-queue",

@@ -188,7 +188,7 @@ class ScenarioRun:
             requests=tuple(scenario.workspace.requests),
             flavor_labels={name: flavor.node_labels for name, flavor in scenario.flavors.items()},
             flavor_tolerations={name: flavor.tolerations for name, flavor in scenario.flavors.items()},
-            node_labels={name: scenario.nodes.labels_of(name) for name in nodes if name},
+            node_labels={name: found for name in nodes if name and (found := scenario.nodes.labels_of(name))},
             log_lines=tuple(self.log.lines()),
             has_worker_cluster=bool(scenario.workers),
             worker_jobs=tuple(worker_jobs),

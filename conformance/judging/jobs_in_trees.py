@@ -1,11 +1,13 @@
 """What holds of a real job in a queue script, where nobody else writes its Workload, and nothing holds a Pod back."""
 
 from collections import Counter
+from typing import cast
 
 from conformance import labels
 from conformance.history.describe import summaries
 from conformance.judging.job_state import JobState, Symptom, Symptoms
 from conformance.judging.recording import Party
+from conformance.kube.objects import Pod
 from conformance.model.placement import spelt
 from conformance.model.topology_request import placement_in
 
@@ -55,9 +57,10 @@ def leaves_nothing(state: JobState) -> Symptoms:
 
 
 def keeps_quota_while_pods_run(state: JobState) -> Symptoms:
-    """Of a job that Kueue holds by a gate. For the others, upstream calls it design that terminating Pods have none."""
+    """Of a job that Kueue holds by a gate. By upstream's design, only a Pod group keeps quota for terminating Pods."""
     if not is_in_a_tree(state) or not state.adapter.claims("scheduling-gate"):
         return
+    waits_for_groups = not state.recording.queue_rules.gates.get("FastQuotaReleaseInPodIntegration")
     released, held = [], set[str]()
     for workload in state.job.workload.versions():
         if workload.has("QuotaReserved"):
@@ -72,6 +75,7 @@ def keeps_quota_while_pods_run(state: JobState) -> Symptoms:
             for each in before.values()
             if each.type != "DELETED" and each.object.get("status.phase") == "Running"
         ]
+        pods = [pod for pod in pods if not pod.deleting or (waits_for_groups and cast(Pod, pod).group)]
         if pods := [pod for pod in pods if state.job.is_workload_of(workload, pod)]:
             facts = f"{workload}, for {workload.condition('QuotaReserved').get('reason')}: {summaries(pods, 'Pod')}"
             yield Symptom("[freed-early] a job's quota is freed while its Pods run", facts, party=Party.INTEGRATION)

@@ -10,7 +10,7 @@ from conformance.judging.known_failures import KnownFailure
 from conformance.judging.law import LawViolation
 from conformance.judging.laws import law_named, unchecked_laws, vacuous_laws, violations
 from conformance.judging.patterns import FailurePattern, Occasion, Scope, Stall
-from conformance.judging.recording import Party, Recording
+from conformance.judging.recording import Party, Recording, by_job
 from conformance.judging.refusals import Refusal, refusal_in
 from conformance.judging.results import Key, Outcome, Result, result_for
 from conformance.requirements import MUST
@@ -80,6 +80,11 @@ class Excuses:
     def _shown_by(self, violation: LawViolation, recording: Recording) -> Iterator[KnownFailure]:
         now = list(self.matching("law", violation.step, recording, violation.facts))
         yield from (entry for entry, pattern in now if not pattern.stall)
+        # Evidence that describes one job may not hold beside another. That for a tree is written for many.
+        is_beside_others = len(recording.jobs) > 1 and not recording.is_of_a_tree
+        if violation.job and is_beside_others and any(each.is_at("law", violation.step) for _, each in self.patterns):
+            alone = self.matching("law", violation.step, by_job(recording)[violation.job], violation.facts)
+            yield from (entry for entry, pattern in alone if not pattern.stall)
         for mark in violation.moments:  # evidence describes a job whose Pods live
             then = self.matching("law", violation.step, recording.up_to(mark), violation.facts)
             yield from (entry for entry, pattern in then if not pattern.stall)

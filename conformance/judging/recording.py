@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, TypeVar, cast
 
-from conformance.history.assertions import History
+from conformance.history.assertions import History, ended_history
 from conformance.history.record import Change
 from conformance.history.requests import Request
 from conformance.inputs.fieldpaths import leaves
@@ -203,6 +203,25 @@ def once_for_readings(derive: Callable[[Recording], T]) -> Callable[[Recording],
     """`once`, for what depends on `readings` or `reported`."""
     _OF_READINGS.add(derive)
     return once(derive)
+
+
+@once
+def by_job(recording: Recording) -> Mapping[str, Recording]:
+    """By the UID of each job, the recording without the objects of the other jobs."""
+    owned = {job.stored.uid: _uids_of(job) for job in recording.jobs}
+    found = {}
+    for uid, own in owned.items():
+        others = set[str]().union(*owned.values()) - own
+        changes = (each for each in recording.history.entries if isinstance(each, Change))
+        history = ended_history(recording.history.kinds, (each for each in changes if each.object.uid not in others))
+        found[uid] = replace(recording, history=history, jobs=())
+    return found
+
+
+def _uids_of(job: JobView) -> set[str]:
+    """Its own, and those of all the Workloads, batch Jobs and Pods that it has had."""
+    pods = (change.object for change in job.pod_changes())
+    return {each.uid for each in (job.stored, *job.workload.versions(), *job.child_jobs.versions(), *pods)}
 
 
 @once

@@ -179,9 +179,12 @@ class Nodes:
                 self._workspace.client.patch(pod, {"metadata": {"annotations": {_NUDGE: nudge}}})
 
     def labels_of(self, name: str) -> dict[str, str]:
+        """Empty for a node that has gone, and was never seen."""
         if name not in self._labels:
-            own = next((node for node in self.simulated if node.name == name), None)
-            node = own or self._workspace.client.get(NODE, name)
+            history = self._workspace.history
+            watched = [change.object for change in history.changes(NODE)] if NODE in history.kinds else []
+            known = next((node for node in (*self.simulated, *reversed(watched)) if node.name == name), None)
+            node = known or self._workspace.client.get(NODE, name)
             self._labels[name] = node.labels if node else {}
         return self._labels[name]
 

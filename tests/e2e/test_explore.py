@@ -22,6 +22,15 @@ LIMIT_ONLY = """
       - {do: release}
 """
 
+# Each meets a known defect otherwise than that defect's own test does.
+ROUNDABOUT = {
+    "D8": "steps: [{do: add-job}, {do: edit, set: {size: 1, suspend: true}}]",
+    "D31": "queue: open\nsteps: [{do: taint-flavor}]",
+    "D194": "queue: held\nsteps: [{do: edit, set: {worker.selector: linux}}, "
+    "{do: release}, {do: edit, set: {size: 3}}]",
+    "D200": "queue: open\nsteps: [{do: edit, set: {priority: 1, suspend: true}}]",
+}
+
 
 def explore(user, *options):
     run = user.command("explore", "--out", user.next_out(), *options)
@@ -71,6 +80,12 @@ def test_known_failure_replays_and_exits_0(user):
 
 
 @pytest.mark.shares_stack
+def test_known_defect_is_recognised_however_a_script_meets_it(user):
+    files = [user.write(f"{id}.yaml", f"job: mpijob\ngangScheduler: none\n{text}\n") for id, text in ROUNDABOUT.items()]
+    run, report = explore(user, "--gang-scheduler=none", *(f"--replay={each}" for each in files))
+    assert (run.status, [each["knownFailure"] for each in report["findings"]]) == (0, [*ROUNDABOUT]), run.output
+
+
 def test_replay_that_cannot_be_played_is_no_pass(user):
     header = "job: mpijob\ngangScheduler: none\nqueue: held\n"
     denied = user.write("denied.yaml", header + "start: {minAvailable: 99999999999}")

@@ -182,7 +182,7 @@ def test_unfixed_defects_apply_to_later_releases(component, version):
     fixed_since, newer = set(), set()
     if component == "kueue":
         fixed_since, newer = (
-            {"D31", "D145", "D147", "D131", "D170", "D176", "D178", "D190", "D193", "D196"},
+            {"D31", "D145", "D147", "D131", "D170", "D176", "D178", "D190", "D193", "D196", "D200"},
             {"D65", "D141", "D142", "D143", "D146", "D179", "D180"},
         )
     if (component, version) == ("kueue", "v9.0.0"):
