@@ -66,7 +66,9 @@ within() (
     sleep 0.3
   done
 )
-await() { within "$patience" "$@" || { say "This did not come about: $*" && missed=yes; }; }
+await() { within "$patience" "$@" || has_come_and_gone "$@" || { say "This did not come about: $*" && missed=yes; }; }
+# With a fix, an eviction may be over before any read shows it.
+has_come_and_gone() { [ "$1 ${4:-}" = 'exists Evicted=True' ] && prints "$2" "$3" '{.status.schedulingStats.evictions[*].count}' .; }
 all_came_about() { [ -z "$missed" ]; }
 settle() (
   for _ in 1 2 3 4; do
