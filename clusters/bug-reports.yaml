@@ -2311,3 +2311,21 @@ defects:
       shows:
         - [exists, workloads.kueue.x-k8s.io, .*, Admitted=True]
         - [prints, job.batch, .*, '{.spec.suspend}', 'true']
+  D201:
+    consequence: After an outage, a worker cluster stays idle while jobs wait for the other workers.
+    code:
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/admissionchecks/multikueue/workload.go#L269-L283
+        says: remoteClientsForAC leaves out the workers that are not connected, and only the others are nominated.
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/admissionchecks/multikueue/workload.go#L1014-L1023
+        says: The controller watches Workloads, their copies and the MultiKueueConfig, but no MultiKueueCluster.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/10428
+        says: It asks about missing reconciles when a worker's connection breaks, and not when it comes back.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/11668
+        says: It retries a Workload whose nominated worker is not connected, and this worker was never nominated.
+    proposedFix: Reconcile the waiting Workloads of a MultiKueueConfig when one of its workers becomes Active.
+    script:
+      shows:
+        - [exactly, '2', multikueuecluster.kueue.x-k8s.io, 'd201-.*', Active=True]
+        - [exists, workload.kueue.x-k8s.io, '.*', QuotaReserved=True, '!Admitted=True']
+      lasting: 15

@@ -3672,3 +3672,22 @@ knownFailures:
     invariants:
       - {stepId: always.makes-progress/not-started, state: *quota-without-class, log: *class-refused}
       - {stepId: always.comes-to-rest/errors, observed: priorityClassRef is immutable, log: *class-refused}
+
+  - id: D201
+    title: A worker cluster that comes back is not offered the jobs that began to wait while it was lost
+    cause: >-
+      MultiKueue nominates the workers that are connected when it reconciles a Workload, and a worker's return has no
+      waiting Workload reconciled. Such a job waits for a busy worker while that one is idle.
+    component: kueue
+    status: open
+    remedy: Change the waiting Workloads, for example by adding an annotation.
+    requirements: [multikueue.lost/returns-to-a-waiting-job]
+    signature:
+      stepId: workload.admitted
+      state: >-
+        length(MultiKueueCluster[?status.conditions[?type == 'Active' && status == 'True']]) == `2` &&
+        Workload[?status.admission && length(status.nominatedClusterNames || `[]`) == `1`]
+      seen: &a-worker-was-lost MultiKueueCluster[].status.conditions[] | [?type == 'Active' && status == 'False']
+    invariants:
+      # The worker that has room is not among the nominated ones.
+      - {stepId: always.dispatches/not-dispatched, observed: '(\S+) would admit it; nominated: \[(?![^]]*\1)[^]]', seen: *a-worker-was-lost}

@@ -248,6 +248,19 @@ def test_job_that_has_moved_stays_where_it_runs_once_its_first_worker_is_back(sc
     assert copy.present(), "[worker.keeps-copy] the copy on the worker that the manager names must stay"
 
 
+@lost.case("returns-to-a-waiting-job", level=SHOULD, jobs=["job"], variant=THREE_CLUSTERS)
+def test_job_that_came_while_a_worker_was_lost_runs_there_once_it_is_back(scenario: Scenario) -> None:
+    multikueue = with_a_full_second_worker(scenario)
+    worker = multikueue.workers[0]
+    worker.cut()
+    worker.wait_lost()
+    job = scenario.submit(queue=multikueue.queue)
+    job.workload.wait_until("the other worker is nominated", lambda now: now.get("status.nominatedClusterNames"))
+    worker.reconnect()
+    worker.wait_connected(RECONNECT_SECONDS)
+    job.wait_admitted()
+
+
 @requirement(
     "multikueue.reclaimed",
     "A job that is dispatched again after some of its Pods have succeeded runs no more Pods than it has quota for.",

@@ -62,6 +62,12 @@ class WorkerCluster:
         __tracebackhide__ = True
         self._manager.track(MULTIKUEUE_CLUSTER, self.name).wait("Active", extra_seconds=extra_seconds)
 
+    def wait_lost(self) -> None:
+        """Until its MultiKueueCluster is no longer Active."""
+        __tracebackhide__ = True
+        cluster = self._manager.track(MULTIKUEUE_CLUSTER, self.name)
+        cluster.wait_until("the worker's MultiKueueCluster is not Active", lambda now: now.has("Active", False))
+
     def remote(self, job: Job) -> Job:
         """Waits for the job's copy: for a new one, if the last has been removed."""
         __tracebackhide__ = True

@@ -92,6 +92,7 @@ FAULTS = [
     Fault("quota.elastic/beside-a-newcomer", "both get it", "kueue", "newcomer gets none", job="job", defect="D159"),
     Fault("quota.elastic/fails-while-growing", "a slice keeps it", "kueue", "is admitted", job="job", defect="D163"),
     Fault("quota.elastic/slice-deleted", "a slice keeps it", "kueue", "earlier slice", job="job", defect="D187"),
+    Fault("multikueue.lost/returns-to-a-waiting-job", "it waits on", "kueue", "is admitted", job="job", defect="D201"),
     Fault("adapter.priority-with-quota", "it never starts", "kueue", "is started", job="job", defect="D200"),
     Fault("quota.elastic/evicted-while-growing", "it runs on", "kueue", "is suspended", job="job", defect="D199"),
     Fault("topology.room-in-one-cycle", "each pod set fits by itself", "kueue", "room of another", defect="D160"),
