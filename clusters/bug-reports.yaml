@@ -1186,9 +1186,6 @@ defects:
         says: createResourceQuotas converts each quota to 64 bits with no check of its range.
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/cache/scheduler/resource_node.go#L210-L213
         says: accumulateFromChild adds up the quotas of a Cohort, also unchecked.
-    related:
-      - url: https://github.com/kubernetes-sigs/kueue/pull/11156
-        says: It is the fix, which gives quotas a type that cannot overflow, from v0.18.0.
     proposedFix: Cap quotas and their sums at the largest value.
   D128:
     consequence: One wrong parentName in a Cohort stops all admission in the cluster.
@@ -1223,8 +1220,8 @@ defects:
     related:
       - url: https://github.com/kubernetes-sigs/kueue/issues/13665
         says: >-
-          It is a clean-up after which, from v0.19.1, these loops go through a sorted slice by default, so it probably
-          cures this; that was not tried.
+          It is a clean-up after which, from v0.19.1, these loops go through a sorted slice by default. That probably
+          cures this: on v0.19.2 the test passed six times of six.
       - url: https://github.com/kubernetes-sigs/kueue/pull/907
         says: >-
           It ended endless updates of a queue's status by sorting its resources, and did not touch a Workload's message.

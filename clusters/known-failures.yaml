@@ -2217,8 +2217,10 @@ knownFailures:
       meant to be unlimited becomes negative.
     component: kueue
     status: fixed
-    fixedIn: v0.20.0
-    mergedBy: "2026-08-21"
+    fixedIn: v0.18.0
+    link: https://github.com/kubernetes-sigs/kueue/pull/11156
+    fix: https://github.com/kubernetes-sigs/kueue/pull/11156
+    mergedBy: "2026-05-27"
     remedy: Keep the sum of a tree's quotas below 9e15 CPUs, and below 8Ei of any other resource.
     requirements: [quota.huge-amounts/quota]
     signature:
@@ -2810,6 +2812,8 @@ knownFailures:
         length(Workload[?status.admission.podSetAssignments[?topologyAssignment]] || `[]`) == `2`
     invariants:
       - {stepId: always.fits-topology/overfull, observed: has nothing at all left, seen: Topology && Node}
+      - stepId: always.makes-progress/pod-not-started
+        state: Script && FullNode[?contains(lacks, 'cpu') && contains(lacks, 'pods') && !intruders]
 
   - id: D156
     title: A group that fits only with its leader on a smaller node is scheduled again without end

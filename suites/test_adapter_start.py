@@ -104,7 +104,7 @@ def test_job_has_one_workload(scenario: Scenario) -> None:
 
 podsets = requirement(
     "adapter.podsets",
-    "The Workload has the job's pod sets, in order, with their counts, requests and tolerations.",
+    "The Workload has the job's pod sets, with their counts, requests and tolerations.",
     sources=[
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobframework/interface.go#L61-L62",
         "https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/site/content/en/docs/concepts/workload.md?plain=1#L66-L82",
@@ -118,8 +118,7 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     job = scenario.submit(queue=queue, size=3 if scenario.adapter.claims("resizable") else 2)
     job.wait_reconciled()
-    ordered = sorted if scenario.adapter.claims("plain-pods") else list  # a group of Pods has no order
-    assert ordered(pod_sets(job)) == ordered(job.counts.items()), (
+    assert sorted(pod_sets(job)) == sorted(job.counts.items()), (
         "[workload.pod-sets] the Workload must have the job's pod sets"
     )
     for name, pod_set in job.by_pod_set(job.workload.now.get("spec.podSets")).items():
@@ -134,12 +133,21 @@ def test_workload_has_the_pod_sets(scenario: Scenario) -> None:
     job.wait_running()
 
 
+@podsets.case("order", level=SHOULD, features=["controller"])
+def test_pod_sets_are_in_the_adapters_order(scenario: Scenario) -> None:
+    """No source promises an order, but Kueue compares two Workloads' pod sets by position."""
+    job = scenario.submit(queue=scenario.queue(held=True))
+    assert [name for name, _ in pod_sets(job)] == list(job.counts), (
+        "[workload.pod-sets] the Workload's pod sets must be in the job's order"
+    )
+
+
 @podsets.case("shapes", features=["shapes"])
 def test_workload_of_each_shape_has_its_pod_sets(scenario: Scenario) -> None:
     queue = scenario.queue(held=True)
     for name, shape in scenario.adapter.file.shapes.items():
         shaped = scenario.submit(queue=queue, fields=shape.set)
-        assert pod_sets(shaped) == list(shape.counts.items()), (
+        assert sorted(pod_sets(shaped)) == sorted(shape.counts.items()), (
             f"[workload.shape] the Workload of the shape {name} must have its pod sets"
         )
 

@@ -40,10 +40,10 @@ FAULTS = [
         alter("workloads", {"spec.podSets[1].count": 2}),
     ),
     Fault(
-        "adapter.podsets",
+        "adapter.podsets/order",
         "the pod sets are in the wrong order",
         "kueue",
-        "must have the job's pod sets",
+        "must be in the job's order",
         on_write("CREATE workloads", lambda _, write: write.put({"spec.podSets": write.new.get("spec.podSets")[::-1]})),
     ),
     Fault(

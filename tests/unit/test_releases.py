@@ -182,11 +182,11 @@ def test_unfixed_defects_apply_to_later_releases(component, version):
     fixed_since, newer = set(), set()
     if component == "kueue":
         fixed_since, newer = (
-            {"D31", "D145", "D147", "D131", "D170", "D176", "D178", "D190", "D193", "D196", "D200"},
+            {"D31", "D127", "D145", "D147", "D131", "D170", "D176", "D178", "D190", "D193", "D196", "D200"},
             {"D65", "D141", "D142", "D143", "D146", "D179", "D180"},
         )
     if (component, version) == ("kueue", "v9.0.0"):
-        fixed_since |= {"D29", "D30", "D34", "D36", "D126", "D127", "D155", "D156", "D162"}
+        fixed_since |= {"D29", "D30", "D34", "D36", "D126", "D155", "D156", "D162"}
     later = applying(PreparedComponent(version), component)
     assert later - newer == applying(PreparedComponent(DEFAULT)) - fixed_since
 
