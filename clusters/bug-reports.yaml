@@ -2326,3 +2326,34 @@ defects:
         - [exactly, '2', multikueuecluster.kueue.x-k8s.io, 'd201-.*', Active=True]
         - [exists, workload.kueue.x-k8s.io, '.*', QuotaReserved=True, '!Admitted=True']
       lasting: 15
+  D202:
+    consequence: A StatefulSet stays gated for good after someone deletes its waiting Workload.
+    code:
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobframework/reconciler.go#L303-L308
+        says: ReconcileGenericJob finalizes the Workload of a Pod group that has no Pod, as a new StatefulSet's has none yet.
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/statefulset/statefulset_reconciler.go#L369-L379
+        says: The StatefulSet's reconciler, which makes the Workload, does not watch Workloads.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/14574
+        says: It has the same early finalization of an empty group, but is about an eviction that does not complete.
+    proposedFix: Have the StatefulSet's reconciler watch the Workloads that a StatefulSet owns.
+    script:
+      shows:
+        - [not, exists, workloads.kueue.x-k8s.io, .*]
+        - [exists, pod, .*]
+  D203:
+    consequence: A job runs more Pods than its queue is charged for, and Kueue fails without end to reconcile it.
+    exceedsQuota: true
+    code:
+      - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/webhooks/workload_webhook.go#L354-L393
+        says: validateReclaimablePodsUpdate refuses the removal unless the admission has more Pods than the pod set now has.
+    related:
+      - url: https://github.com/kubernetes-sigs/kueue/issues/14811
+        says: The same refusal keeps an eviction from completing there, and a comment meets it with an elastic Job.
+      - url: https://github.com/kubernetes-sigs/kueue/pull/12766
+        says: It added the exception for a scale-down, which a Workload that was admitted again does not meet.
+    proposedFix: Let the reclaimable Pods of an elastic Workload go down whenever its pod set is no larger than its admission.
+    script:
+      shows:
+        - [running_pods, '2']
+        - [prints, workloads.kueue.x-k8s.io, .*, '{.spec.podSets[0].count} {.status.reclaimablePods[0].count}', ^2 1$]

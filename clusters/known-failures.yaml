@@ -3695,3 +3695,40 @@ knownFailures:
     invariants:
       # The worker that has room is not among the nominated ones.
       - {stepId: always.dispatches/not-dispatched, observed: '(\S+) would admit it; nominated: \[(?![^]]*\1)[^]]', seen: *a-worker-was-lost}
+
+  - id: D202
+    title: A waiting StatefulSet whose Workload is deleted may get no new one, and never starts
+    cause: >-
+      Kueue takes the finalizer off a StatefulSet's Workload if it sees that before the first Pod. Such a Workload goes without
+      any change to a Pod, and the controller that would make a new one watches only StatefulSets and Pods.
+    component: kueue
+    status: open
+    remedy: Delete one of the StatefulSet's Pods.
+    requirements: [adapter.delete-workload/waiting-without-finalizer]
+    jobs: [statefulset]
+    signature:
+      stepId: workload.replaced
+      state: "!(Workload[?starts_with(metadata.name, 'statefulset-')]) && Pod[?spec.schedulingGates]"
+      log: &no-prebuilt-workload '^kueue: .*(prebuilt workload not found|failed to find a runnable pod in the group)'
+    invariants:
+      - stepId: always.makes-progress/no-workload
+        seen: Script && Workload[?starts_with(metadata.name, 'statefulset-') && !(metadata.finalizers) && !(metadata.deletionTimestamp)]
+        log: *no-prebuilt-workload
+
+  - id: D203
+    title: An elastic Job that sheds a succeeded Pod after an eviction is charged for too few Pods
+    cause: >-
+      Kueue's webhook lets reclaimable Pods be taken back only if the Workload is smaller than its admission. One that was
+      admitted again without its succeeded Pod is not, so the write is refused, and every reconcile of the job ends there.
+    component: kueue
+    status: open
+    requirements: [adapter.elastic/shrunk-after-a-return]
+    jobs: [job]
+    signature:
+      stepId: workload.reclaims-none
+      state: &reclaims-after-a-return >-
+        Workload[?metadata.annotations."kueue.x-k8s.io/elastic-job" && status.reclaimablePods && status.schedulingStats.evictions]
+      log: &cannot-take-back '^kueue: .*reclaimablePods.*cannot be (removed|less)'
+    invariants:
+      - {stepId: always.comes-to-rest/errors, observed: reclaimablePods, state: *reclaims-after-a-return, log: *cannot-take-back}
+      - {stepId: always.charged-for-what-runs/more-main, state: *reclaims-after-a-return, log: *cannot-take-back}

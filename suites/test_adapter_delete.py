@@ -95,6 +95,18 @@ def test_deleted_workload_of_a_waiting_job_is_replaced(scenario: Scenario) -> No
     job.wait_running()
 
 
+@delete_workload.case("waiting-without-finalizer", level=SHOULD, jobs=["statefulset"])
+def test_workload_that_goes_at_once_is_replaced(scenario: Scenario) -> None:
+    """Kueue itself takes the finalizer off a StatefulSet's Workload if it sees that before the first Pod."""
+    job = scenario.submit(queue=scenario.queue(held=True))
+    old = job.wait_unadmitted("stopped-queue")
+    job.assert_held()
+    scenario.edit(old, {"metadata.finalizers": None})
+    scenario.outwait_retries()
+    scenario.delete(old)
+    job.workload.wait_until("[workload.replaced] the job has a new Workload", lambda now: now.uid != old.uid)
+
+
 @requirement(
     "lifecycle.delete",
     "The Pods of a deleted job go with it.",

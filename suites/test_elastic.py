@@ -82,6 +82,25 @@ def test_grown_job_returns_after_an_eviction(scenario: Scenario) -> None:
     queue.wait_usage(cpu(3))
 
 
+@elastic.case("shrunk-after-a-return", level=SHOULD)
+def test_job_that_sheds_its_succeeded_pod_after_an_eviction_is_charged_for_the_rest(scenario: Scenario) -> None:
+    queue = scenario.queue()
+    job = scenario.submit(queue=queue, size=3, annotations=ELASTIC)
+    job.set_pods("succeeded", [max(job.wait_running(), key=lambda pod: pod.name)])
+    queue.wait_usage(cpu(2))
+    queue.drain()
+    job.wait_evicted("ClusterQueueStopped")
+    queue.release()
+    job.wait_admitted()
+    job.wait_until("the job has its other Pods again", lambda now: now.get("status.ready") == 2)
+    job.resize(2)
+    job.workload.wait_until(
+        "[workload.reclaims-none] the Workload no longer gives back the quota of the Pod that the job has shed",
+        lambda now: not any(each["count"] for each in now.get("status.reclaimablePods", [])),
+    )
+    queue.wait_usage(cpu(2))
+
+
 slices = requirement(
     "quota.elastic",
     "An elastic job takes only free quota, stops when it is evicted, and keeps no quota once it has ended or stopped.",

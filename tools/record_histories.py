@@ -91,6 +91,7 @@ def runs(folder: Path) -> dict[str, list[str]]:
                 "adapter.restore-keeps-early-edits",
                 "adapter.move-after-eviction",
                 "adapter.priority-with-quota",
+                "adapter.elastic/*/shrunk-after-a-return",
                 "multikueue.lost/job/*/returns-to-a-waiting-job",
                 "quota.fair-reclaim-removed-flavor",
                 "quota.preemption-ends",
