@@ -126,6 +126,23 @@ def test_defect_of_an_older_release_is_new_against_the_release_that_fixed_it_and
     assert (gauge["topic"], gauge["here"], gauge["there"]) == ("metric kueue_cluster_queue_lending_limit", "0", "inf")
 
 
+def test_error_that_only_one_release_logs_is_a_difference(user):
+    asks_for_a_rack = """
+        tree:
+          ResourceFlavor/f: {}
+          ClusterQueue/a: {quota: {f: {cpu: 2}}}
+          LocalQueue/a: {clusterQueue: a}
+        steps:
+          - do: add
+            target: Workload/w
+            set: {queueName: a, podSets: [{requests: {cpu: 1}, topologyRequest: {required: rack}}]}
+    """
+    script = user.write("rack.yaml", asks_for_a_rack)
+    run, report = explore(user, f"--replay={script}", "--use=kueue=v0.17.0", "--against=kueue=v0.17.8")
+    logged = "logged the error `Flavor * does not support TopologyAwareScheduling` here, but not on kueue v0.17.8"
+    assert any(logged in each["summary"] for each in report["differences"]), run.output
+
+
 def test_replay_ends_though_a_victim_cannot_give_up_its_quota(user):
     overflows = """
       - {do: rest}
