@@ -793,7 +793,7 @@ defects:
       - url: https://github.com/kubernetes-sigs/kueue/blob/818686e072da52af3564ba21f37f826fe05190af/pkg/controller/jobs/job/job_multikueue_adapter.go#L85-L102
         says: SyncJob copies the spec through the Go type of Kubernetes 1.35, which has no scheduling field.
     proposedFix: Build Kueue with the API of Kubernetes 1.37, or copy the Job as an unstructured object.
-    noScript: it needs a MultiKueue worker cluster
+    noScript: its test has not been recorded on Kubernetes 1.37
   D89:
     consequence: A gang Job with fewer completions than its parallelism never starts, and holds its quota.
     code:

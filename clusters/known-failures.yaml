@@ -3694,7 +3694,10 @@ knownFailures:
       seen: &a-worker-was-lost MultiKueueCluster[].status.conditions[] | [?type == 'Active' && status == 'False']
     invariants:
       # The worker that has room is not among the nominated ones.
-      - {stepId: always.dispatches/not-dispatched, observed: '(\S+) would admit it; nominated: \[(?![^]]*\1)[^]]', seen: *a-worker-was-lost}
+      - stepId: always.dispatches/not-dispatched
+        observed: '(\S+) would admit it; nominated: \[(?![^]]*\1)[^]]'
+        state: Script && Workload[?status.nominatedClusterNames && !(status.clusterName)]
+        seen: *a-worker-was-lost
 
   - id: D202
     title: A waiting StatefulSet whose Workload is deleted may get no new one, and never starts

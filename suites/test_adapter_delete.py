@@ -101,7 +101,8 @@ def test_workload_that_goes_at_once_is_replaced(scenario: Scenario) -> None:
     job = scenario.submit(queue=scenario.queue(held=True))
     old = job.wait_unadmitted("stopped-queue")
     job.assert_held()
-    scenario.workspace.patch(f"takes any finalizer off {old}", old, {"metadata": {"finalizers": None}})
+    for finalizers in (["example.com/own"], None):  # the same two writes, whether or not Kueue has done so
+        scenario.edit(old, {"metadata.finalizers": finalizers})
     scenario.outwait_retries()
     scenario.delete(old)
     job.workload.wait_until("[workload.replaced] the job has a new Workload", lambda now: now.uid != old.uid)

@@ -1,6 +1,6 @@
 # Written by `make reproductions`.
 test: adapter.delete-workload/statefulset/none/waiting-without-finalizer
-message: "expected: the job has a new Workload\nobserved: StatefulSet t7f7d12b1-job3\n          Pod t7f7d12b1-job3-0 [Pending, unbound, Scheduling is blocked due to non-empty scheduling gates]\n          Pod t7f7d12b1-job3-1 [Pending, unbound, Scheduling is blocked due to non-empty scheduling gates]"
+message: "expected: the job has a new Workload\nobserved: StatefulSet ta60156b5-job3\n          Pod ta60156b5-job3-0 [Pending, unbound, Scheduling is blocked due to non-empty scheduling gates]\n          Pod ta60156b5-job3-1 [Pending, unbound, Scheduling is blocked due to non-empty scheduling gates]"
 versions:
   etcd: v3.6.17
   kubernetes: v1.34.3
@@ -13,7 +13,7 @@ steps:
   namespace: conformance-d202
   selector: batch-conformance.test/test=d202
   watched: workload.kueue.x-k8s.io,statefulset.apps,pod
-  patience: 17
+  patience: 16
   manifests:
     manifests/001.yaml:
     - {apiVersion: v1, kind: Namespace, metadata: {name: conformance-d202, labels: {batch-conformance.test/test: d202}}}
@@ -31,9 +31,11 @@ steps:
   - await exists workload.kueue.x-k8s.io 'statefulset-d202-job3-[^-]*' QuotaReserved=False
   - settle
   - workload1=$(pick workload.kueue.x-k8s.io 'statefulset-d202-job3-[^-]*' deletedAt=) || exit 2
-  - '# takes any finalizer off Workload statefulset-d202-job3-a1a64'
+  - '# sets metadata.finalizers to [''example.com/own''] on Workload statefulset-d202-job3-4a646'
+  - 'change workload.kueue.x-k8s.io "$workload1" -p ''{"metadata": {"finalizers": ["example.com/own"]}}'''
+  - '# sets metadata.finalizers to None on Workload statefulset-d202-job3-4a646'
   - 'change workload.kueue.x-k8s.io "$workload1" -p ''{"metadata": {"finalizers": null}}'''
   - 'sleep 2  # Kueue gathers its retries for a second'
   - settle
-  - '# deletes Workload statefulset-d202-job3-a1a64'
+  - '# deletes Workload statefulset-d202-job3-4a646'
   - remove workload.kueue.x-k8s.io "$workload1" --cascade=background

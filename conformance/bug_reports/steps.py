@@ -139,8 +139,7 @@ class Transcript:
                     other._await_state(other._mark_at(request.sent_at), only_news=True)
                 sender._take(request)
             was_control = request.is_control
-        if self._workers:
-            self._add()
+        self._add()  # the script's check begins on the main cluster
         own = self.recording.requests[0]
         end = self._history.entries[-1].seconds if self._history.entries else 0
         times = [request.sent_at - own.sent_at + own.seconds for request, _ in requests]

@@ -28,6 +28,7 @@ each_release = pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda fo
 REMOVED_METHODS = {"History": ["check_whole"]}
 # D16's step pinned a limit that upstream never promised, and is gone. The old file has no entry for a newer test.
 NEWER_CASES = (
+    "returns-to-a-waiting-job",
     "after-running",
     "at-once",
     "conflict-annotation",
